@@ -1,0 +1,50 @@
+import type { DecimalType } from './types.js';
+
+/** An exact number: `unscaled / 10^scale`. */
+export interface Decimal {
+  readonly unscaled: bigint;
+  readonly scale: number;
+}
+
+// Anything further out is zero or overflows in every Hive decimal type.
+const MAX_EXPONENT = 400;
+
+export const powerOfTen = (exponent: number): bigint => 10n ** BigInt(exponent);
+
+export const absolute = (value: bigint): bigint => (value < 0n ? -value : value);
+
+export function parseDecimal(text: string): Decimal | undefined {
+  const [, sign = '', whole = '', fraction = '', exponent = '0'] =
+    /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?$/.exec(text) ?? [];
+  if (whole + fraction === '' || Math.abs(Number(exponent)) > MAX_EXPONENT) return undefined;
+  const unscaled = BigInt(sign + whole + fraction);
+  const scale = fraction.length - Number(exponent);
+  return scale < 0 ? { unscaled: unscaled * powerOfTen(-scale), scale: 0 } : { unscaled, scale };
+}
+
+export function withoutTrailingZeros({ unscaled, scale }: Decimal): Decimal {
+  for (; scale > 0 && unscaled % 10n === 0n; scale--) unscaled /= 10n;
+  return { unscaled, scale };
+}
+
+export const precisionOf = ({ unscaled, scale }: Decimal): number => Math.max(String(absolute(unscaled)).length, scale);
+
+/** Divides, rounding halves away from zero. */
+export function divideHalfUp(dividend: bigint, divisor: bigint): bigint {
+  const quotient = (2n * absolute(dividend) + absolute(divisor)) / (2n * absolute(divisor));
+  return dividend < 0n !== divisor < 0n ? -quotient : quotient;
+}
+
+export const rescale = ({ unscaled, scale }: Decimal, to: number): bigint =>
+  to >= scale ? unscaled * powerOfTen(to - scale) : divideHalfUp(unscaled, powerOfTen(scale - to));
+
+/** The unscaled value in `type`, rounded; null when it overflows. */
+export function fitDecimal(value: Decimal, type: DecimalType): bigint | null {
+  const unscaled = rescale(value, type.scale);
+  return absolute(unscaled) < powerOfTen(type.precision) ? unscaled : null;
+}
+
+export function formatDecimal({ unscaled, scale }: Decimal): string {
+  const digits = String(absolute(unscaled)).padStart(scale + 1, '0');
+  return (unscaled < 0n ? '-' : '') + (scale === 0 ? digits : `${digits.slice(0, -scale)}.${digits.slice(-scale)}`);
+}

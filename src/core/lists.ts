@@ -1,0 +1,47 @@
+/** The item at an index that the caller knows to be in range. */
+export function at<T>(items: ArrayLike<T>, index: number): T {
+  const item = items[index];
+  if (item === undefined) throw new RangeError(`No item at index ${index} of ${items.length}`);
+  return item;
+}
+
+/** Groups items by key, in order of first appearance. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export const sumOf = <T>(items: readonly T[], amount: (item: T) => number): number =>
+  items.reduce((total, item) => total + amount(item), 0);
+
+export const firstDuplicate = <T>(items: readonly T[]): T | undefined => {
+  const seen = new Set<T>();
+  return items.find((item) => seen.size === seen.add(item).size);
+};
+
+/** Like `Promise.all` over `map`, with a bound on the work in flight. No work is still running when it rejects. */
+export async function mapConcurrently<T, R>(
+  items: readonly T[],
+  work: (item: T, index: number) => Promise<R>,
+  limit = 16,
+): Promise<R[]> {
+  const results = new Array<R>(items.length);
+  const queue = items.entries();
+  const failures: unknown[] = [];
+  const worker = async () => {
+    for (const [index, item] of queue) {
+      if (failures.length > 0) return;
+      results[index] = await work(item, index);
+    }
+  };
+  const workers = Array.from({ length: Math.min(limit, items.length) }, worker);
+  await Promise.all(workers.map((running) => running.catch((error: unknown) => failures.push(error))));
+  if (failures.length > 0) throw failures[0];
+  return results;
+}

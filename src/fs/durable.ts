@@ -1,0 +1,59 @@
+// File operations that survive a crash or a power cut once they return.
+import { mkdir, open, readdir, rename, rmdir } from 'node:fs/promises';
+import path from 'node:path';
+import { systemCodeOf } from '../core/errors.js';
+import { mapConcurrently } from '../core/lists.js';
+
+/** Flushes a file's contents, or a directory's list of names. */
+export async function flush(fileOrDirectory: string): Promise<void> {
+  const handle = await open(fileOrDirectory, 'r');
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+
+export async function makeDirectory(directory: string): Promise<void> {
+  const firstCreated = await mkdir(directory, { recursive: true });
+  if (firstCreated === undefined) return;
+  for (let created = directory; created.length >= firstCreated.length; created = path.dirname(created)) {
+    await flush(path.dirname(created));
+  }
+}
+
+/** Fails if the file exists. */
+export async function writeNewFile(file: string, contents: Uint8Array | string): Promise<void> {
+  await makeDirectory(path.dirname(file));
+  const handle = await open(file, 'wx');
+  try {
+    await handle.writeFile(contents);
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+  await flush(path.dirname(file));
+}
+
+/** Flushes files and moves them, within one file system. */
+export async function moveFiles(moves: readonly { readonly from: string; readonly to: string }[]): Promise<void> {
+  const directories = [...new Set(moves.map(({ to }) => path.dirname(to)))];
+  await mapConcurrently(directories, makeDirectory);
+  await mapConcurrently(moves, async ({ from, to }) => {
+    await flush(from);
+    await rename(from, to);
+  });
+  await mapConcurrently(directories, flush);
+}
+
+/** Removes `directory` and those below it, as far as they hold no files. */
+export async function removeEmptyDirectories(directory: string): Promise<void> {
+  try {
+    for (const entry of await readdir(directory, { withFileTypes: true })) {
+      if (entry.isDirectory()) await removeEmptyDirectories(path.join(directory, entry.name));
+    }
+    await rmdir(directory);
+  } catch (error) {
+    if (!['ENOENT', 'ENOTEMPTY', 'EEXIST'].includes(String(systemCodeOf(error)))) throw error;
+  }
+}

@@ -1,0 +1,74 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { permissionError, systemCodeOf } from '../core/errors.js';
+import { isWithin, localPath } from './location.js';
+
+export interface PathRules {
+  readonly warehouse: string;
+  readonly writable: readonly string[];
+  readonly readable: readonly string[];
+  /** Out of reach even inside an allowed root, except for the warehouse within them. */
+  readonly forbidden: readonly string[];
+}
+
+/** Resolves symbolic links in a path that may not exist yet. */
+function resolveLinks(local: string): string {
+  try {
+    return realpathSync.native(local);
+  } catch (error) {
+    if (!['ENOENT', 'ENOTDIR'].includes(String(systemCodeOf(error)))) throw error;
+  }
+  const resolved = path.join(resolveLinks(path.dirname(local)), path.basename(local));
+  let target: string;
+  try {
+    target = readlinkSync(resolved);
+  } catch {
+    return resolved;
+  }
+  // A link to something that does not exist yet still decides where a write would land.
+  return resolveLinks(path.resolve(path.dirname(resolved), target));
+}
+
+/** Decides which locations statements may touch. Each check returns the local path, or throws. */
+export class PathGuard {
+  private readonly warehouse: string;
+  private readonly writableRoots: readonly string[];
+  private readonly readableRoots: readonly string[];
+  private readonly forbidden: readonly string[];
+
+  constructor(rules: PathRules) {
+    const resolve = (root: string) => resolveLinks(path.resolve(root));
+    this.warehouse = resolve(rules.warehouse);
+    this.writableRoots = [this.warehouse, ...rules.writable.map(resolve)];
+    this.readableRoots = [...this.writableRoots, ...rules.readable.map(resolve)];
+    this.forbidden = rules.forbidden.map(resolve);
+  }
+
+  readable(location: string): string {
+    return this.check(location, this.readableRoots, 'read');
+  }
+
+  writable(location: string): string {
+    return this.check(location, this.writableRoots, 'write');
+  }
+
+  /** For a directory that a statement may empty or remove. */
+  replaceable(location: string): string {
+    const local = this.writable(location);
+    const real = resolveLinks(local);
+    const held = [...this.readableRoots, ...this.forbidden].find((root) => isWithin(root, real));
+    if (held !== undefined) throw permissionError(`${local} is or holds ${held}, which no statement may replace`);
+    return local;
+  }
+
+  private check(location: string, roots: readonly string[], action: string): string {
+    if (location.includes('\0')) throw permissionError('a path cannot contain a NUL character');
+    const local = localPath(location);
+    const real = resolveLinks(local);
+    const isForbidden = (root: string) =>
+      isWithin(real, root) && !(isWithin(this.warehouse, root) && isWithin(real, this.warehouse));
+    if (this.forbidden.some(isForbidden)) throw permissionError(`${local} is the server's own state or configuration`);
+    if (roots.some((root) => isWithin(real, root))) return local;
+    throw permissionError(`cannot ${action} ${local}. Start the server with --allow-path to allow its directory.`);
+  }
+}

@@ -1,0 +1,21 @@
+import type { BatchStream } from '../core/column-batch.js';
+import type { Settings } from '../core/settings.js';
+import type { Value } from '../core/values.js';
+import type { Plan } from './plan.js';
+import type { WriteTarget, WrittenFile } from './write.js';
+
+export interface ExecutionContext {
+  readonly settings: Settings;
+  /** Aborting interrupts the engine; the pending call then rejects with the signal's reason. */
+  readonly signal: AbortSignal;
+}
+
+/** Runs plans whose scans have their splits. */
+export interface ExecutionEngine {
+  /** The plan's rows as clients see them, produced no faster than they are taken. */
+  query(plan: Plan, context: ExecutionContext): Promise<BatchStream>;
+  /** All rows of a small result with primitive columns, as exact values. */
+  values(plan: Plan, context: ExecutionContext): Promise<Value[][]>;
+  write(plan: Plan, target: WriteTarget, context: ExecutionContext): Promise<WrittenFile[]>;
+  close(): Promise<void>;
+}

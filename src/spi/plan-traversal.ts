@@ -1,0 +1,102 @@
+import { childrenOf, mapChildren, someExpr, type ColumnRef, type Expr } from './expr.js';
+import { outputOf, type Plan, type Scan, type SortKey } from './plan.js';
+
+export function mapInputs(plan: Plan, map: (input: Plan) => Plan): Plan {
+  if (plan.kind === 'join') return { ...plan, left: map(plan.left), right: map(plan.right) };
+  if (plan.kind === 'set-operation') return { ...plan, inputs: plan.inputs.map(map) };
+  return 'input' in plan ? { ...plan, input: map(plan.input) } : plan;
+}
+
+export function inputsOf(plan: Plan): readonly Plan[] {
+  if (plan.kind === 'join') return [plan.left, plan.right];
+  if (plan.kind === 'set-operation') return plan.inputs;
+  return 'input' in plan ? [plan.input] : [];
+}
+
+/** Rebuilds one node with each of its own expressions replaced. */
+export function mapExpressions(plan: Plan, map: (expr: Expr) => Expr): Plan {
+  const mapKeys = (keys: readonly SortKey[]) => keys.map((key) => ({ ...key, expr: map(key.expr) }));
+  switch (plan.kind) {
+    case 'scan':
+    case 'limit':
+    case 'set-operation':
+      return plan;
+    case 'values':
+      return { ...plan, rows: plan.rows.map((row) => row.map(map)) };
+    case 'filter':
+      return { ...plan, condition: map(plan.condition) };
+    case 'project':
+      return { ...plan, assignments: plan.assignments.map(({ column, expr }) => ({ column, expr: map(expr) })) };
+    case 'join':
+      return { ...plan, on: map(plan.on) };
+    case 'aggregate':
+      return { ...plan, calls: plan.calls.map((call) => ({ ...call, args: call.args.map(map) })) };
+    case 'window':
+      return {
+        ...plan,
+        calls: plan.calls.map((call) => ({
+          ...call,
+          args: call.args.map(map),
+          partitionBy: call.partitionBy.map(map),
+          orderBy: mapKeys(call.orderBy),
+        })),
+      };
+    case 'generate':
+      return { ...plan, args: plan.args.map(map) };
+    case 'sort':
+      return { ...plan, keys: mapKeys(plan.keys) };
+  }
+}
+
+export function expressionsOf(plan: Plan): Expr[] {
+  const found: Expr[] = plan.kind === 'aggregate' ? [...plan.keys] : [];
+  mapExpressions(plan, (expr) => {
+    found.push(expr);
+    return expr;
+  });
+  return found;
+}
+
+export const hasSubquery = (expr: Expr): boolean => someExpr(expr, (part) => part.kind === 'subquery');
+
+/** Rebuilds one node with the plans of the subqueries in its expressions replaced. */
+export function mapSubqueries(plan: Plan, map: (subquery: Plan) => Plan): Plan {
+  const visit = (expr: Expr): Expr => {
+    const rebuilt = mapChildren(expr, visit);
+    return rebuilt.kind === 'subquery' ? { ...rebuilt, plan: map(rebuilt.plan) } : rebuilt;
+  };
+  return mapExpressions(plan, (expr) => (hasSubquery(expr) ? visit(expr) : expr));
+}
+
+const subqueriesIn = (expr: Expr): Plan[] => [
+  ...childrenOf(expr).flatMap(subqueriesIn),
+  ...(expr.kind === 'subquery' ? [expr.plan] : []),
+];
+
+export const subqueriesOf = (plan: Plan): Plan[] => expressionsOf(plan).filter(hasSubquery).flatMap(subqueriesIn);
+
+/** Rewrites every node from the leaves up, those of subqueries too. */
+export function transformUp(plan: Plan, rewrite: (plan: Plan) => Plan): Plan {
+  const visit = (child: Plan) => transformUp(child, rewrite);
+  return rewrite(mapSubqueries(mapInputs(plan, visit), visit));
+}
+
+/** Every node, those of subqueries too. */
+export const nodesOf = (plan: Plan): Plan[] => [plan, ...[...inputsOf(plan), ...subqueriesOf(plan)].flatMap(nodesOf)];
+
+export const scansOf = (plan: Plan): Scan[] => nodesOf(plan).filter((node) => node.kind === 'scan');
+
+/** The columns that an expression needs from the rows it is evaluated on, those its subqueries refer to included. */
+export function freeColumns(expr: Expr): ColumnRef[] {
+  if (expr.kind === 'column') return [expr];
+  const own = childrenOf(expr).flatMap(freeColumns);
+  return expr.kind === 'subquery' ? [...own, ...outerColumns(expr.plan)] : own;
+}
+
+/** The columns that a plan takes from an enclosing query. */
+export function outerColumns(plan: Plan): ColumnRef[] {
+  const inputs = inputsOf(plan);
+  const provided = new Set(inputs.flatMap(outputOf).map((column) => column.id));
+  const used = expressionsOf(plan).flatMap(freeColumns);
+  return [...used.filter((column) => !provided.has(column.id)), ...inputs.flatMap(outerColumns)];
+}

@@ -1,0 +1,124 @@
+// The logical plan: immutable data that any engine can lower.
+import type { Predicate } from '../core/predicate.js';
+import type { ColumnRef, Expr } from './expr.js';
+import type { ScanPlan, VirtualColumn } from './scan.js';
+import type { TableHandle } from './storage-handler.js';
+
+export interface SortKey {
+  readonly expr: Expr;
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+export interface Assignment {
+  readonly column: ColumnRef;
+  readonly expr: Expr;
+}
+
+export interface AggregateCall {
+  readonly column: ColumnRef;
+  readonly name: string;
+  readonly args: readonly Expr[];
+  readonly distinct: boolean;
+}
+
+/** A frame's edge: a distance from the current row, negative before it. Infinite means unbounded. */
+export interface WindowFrame {
+  readonly unit: 'rows' | 'range';
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface WindowCall extends AggregateCall {
+  readonly partitionBy: readonly Expr[];
+  readonly orderBy: readonly SortKey[];
+  readonly frame: WindowFrame;
+  readonly ignoreNulls: boolean;
+}
+
+export interface ScanColumn {
+  /** Its name is the table's name for the column. */
+  readonly column: ColumnRef;
+  readonly virtual?: VirtualColumn;
+}
+
+export interface Scan {
+  readonly kind: 'scan';
+  readonly table: TableHandle;
+  readonly columns: readonly ScanColumn[];
+  /** What the handler agreed to use for skipping. */
+  readonly predicate: Predicate;
+  /** The files to read. The driver asks the handler for them once the plan is optimized. */
+  readonly planned?: ScanPlan;
+}
+
+export type JoinType = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti';
+
+export type Plan =
+  | Scan
+  | { readonly kind: 'values'; readonly columns: readonly ColumnRef[]; readonly rows: readonly (readonly Expr[])[] }
+  | { readonly kind: 'filter'; readonly input: Plan; readonly condition: Expr }
+  | { readonly kind: 'project'; readonly input: Plan; readonly assignments: readonly Assignment[] }
+  /** Semi and anti joins give the left columns only. */
+  | { readonly kind: 'join'; readonly type: JoinType; readonly left: Plan; readonly right: Plan; readonly on: Expr }
+  /** Keys keep their ids. With grouping sets, `id` has a bit per key that is left out, the first key highest. */
+  | {
+      readonly kind: 'aggregate';
+      readonly input: Plan;
+      readonly keys: readonly ColumnRef[];
+      readonly calls: readonly AggregateCall[];
+      readonly grouping?: { readonly sets: readonly (readonly ColumnRef[])[]; readonly id: ColumnRef } | undefined;
+    }
+  /** Adds a column per call to the input's. */
+  | { readonly kind: 'window'; readonly input: Plan; readonly calls: readonly WindowCall[] }
+  /** Joins each input row to the rows that a table function makes of it; `outer` keeps a row that makes none. */
+  | {
+      readonly kind: 'generate';
+      readonly input: Plan;
+      readonly name: string;
+      readonly args: readonly Expr[];
+      readonly columns: readonly ColumnRef[];
+      readonly outer: boolean;
+    }
+  | { readonly kind: 'sort'; readonly input: Plan; readonly keys: readonly SortKey[] }
+  | { readonly kind: 'limit'; readonly input: Plan; readonly count: number; readonly offset: number }
+  /** The inputs' columns match `columns` by position and type. */
+  | {
+      readonly kind: 'set-operation';
+      readonly operator: 'union' | 'intersect' | 'except';
+      readonly all: boolean;
+      readonly inputs: readonly Plan[];
+      readonly columns: readonly ColumnRef[];
+    };
+
+export type PlanOf<Kind extends Plan['kind']> = Extract<Plan, { kind: Kind }>;
+
+/** One row with no columns: the input of a SELECT without FROM. */
+export const SINGLE_ROW: Plan = { kind: 'values', columns: [], rows: [[]] };
+
+export const keep = (column: ColumnRef): Assignment => ({ column, expr: column });
+
+export function outputOf(plan: Plan): readonly ColumnRef[] {
+  const columnsOf = (items: readonly { column: ColumnRef }[]) => items.map((item) => item.column);
+  switch (plan.kind) {
+    case 'scan':
+      return columnsOf(plan.columns);
+    case 'values':
+    case 'set-operation':
+      return plan.columns;
+    case 'filter':
+    case 'sort':
+    case 'limit':
+      return outputOf(plan.input);
+    case 'project':
+      return columnsOf(plan.assignments);
+    case 'join':
+      return [...outputOf(plan.left), ...(plan.type === 'semi' || plan.type === 'anti' ? [] : outputOf(plan.right))];
+    case 'aggregate':
+      return [...plan.keys, ...columnsOf(plan.calls), ...(plan.grouping ? [plan.grouping.id] : [])];
+    case 'window':
+      return [...outputOf(plan.input), ...columnsOf(plan.calls)];
+    case 'generate':
+      return [...outputOf(plan.input), ...plan.columns];
+  }
+}

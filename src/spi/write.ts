@@ -1,0 +1,58 @@
+// What a handler tells an engine to write, and what the engine reports back.
+import type { Settings } from '../core/settings.js';
+import type { PresentValue, Value } from '../core/values.js';
+import type { ColumnRef, Expr } from './expr.js';
+import type { IdentifiedField } from './scan.js';
+
+export interface WriteRequest {
+  /** The rows to write: one column for each of the handle's, in its order and of its type. */
+  readonly columns: readonly ColumnRef[];
+  readonly settings: Settings;
+}
+
+export type OutputFormat = {
+  readonly format: 'parquet';
+  readonly compression: string;
+  readonly fieldIds?: readonly IdentifiedField[];
+};
+
+export interface WriteTarget {
+  /** A scratch directory that does not exist yet. The handler moves the files from it to their places. */
+  readonly directory: string;
+  readonly output: OutputFormat;
+  readonly columns: readonly { readonly name: string; readonly expr: Expr }[];
+  /** Rows that differ in these values go to different files. */
+  readonly partitionBy: readonly Expr[];
+  /** Start a new file at about this size. */
+  readonly targetFileBytes?: number;
+}
+
+export interface ColumnStatistics {
+  /** The column's name, then the names of the nested fields down to a primitive one. */
+  readonly path: readonly string[];
+  readonly bytes?: number | undefined;
+  /** NULL and NaN included. */
+  readonly values?: number | undefined;
+  readonly nulls?: number | undefined;
+  readonly nans?: number | undefined;
+  readonly lower?: PresentValue | undefined;
+  readonly upper?: PresentValue | undefined;
+}
+
+/** A file with at least one row. It is complete, but not yet flushed to disk. */
+export interface WrittenFile {
+  readonly path: string;
+  readonly rows: number;
+  readonly bytes: number;
+  /** The values of `partitionBy`. */
+  readonly partition: readonly Value[];
+  readonly statistics: readonly ColumnStatistics[];
+}
+
+export interface PendingWrite {
+  readonly target: WriteTarget;
+  /** Makes all of the files visible, durably, or none of them. */
+  commit(files: readonly WrittenFile[]): Promise<void>;
+  /** Removes whatever was not committed. Always called last, after a commit too. */
+  close(): Promise<void>;
+}
