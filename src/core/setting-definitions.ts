@@ -78,6 +78,7 @@ export const SETTINGS = {
     description: "The session's time zone; `LOCAL` is the server's.",
     check: (text) => (resolveTimeZone(text) ? undefined : 'LOCAL, an offset or a zone such as Europe/Paris'),
   },
+  'hive.int.timestamp.conversion.in.seconds': flag(false, 'An integer cast to a timestamp is seconds, not milliseconds.'),
   'iceberg.mr.schema.auto.conversion': flag(false, 'Store tinyint and smallint as int, char and varchar as string.'),
 } satisfies Record<string, SettingDefinition>;
 

@@ -1,3 +1,5 @@
+import { at } from './lists.js';
+
 /**
  * Hive's timestamps have nanoseconds, and the engine's fast form has microseconds. The precision says which form a
  * value travels in; users never see it.
@@ -89,13 +91,19 @@ export function childTypes(type: HiveType): readonly HiveType[] {
 export const containsType = (type: HiveType, test: (type: HiveType) => boolean): boolean =>
   test(type) || childTypes(type).some((child) => containsType(child, test));
 
+/** Rebuilds `type` around other nested types, given in the order of `childTypes`. */
+export function withChildTypes(type: HiveType, children: readonly HiveType[]): HiveType {
+  if (type.kind === 'array') return arrayOf(at(children, 0));
+  if (type.kind === 'map') return mapOf(at(children, 0), at(children, 1));
+  if (type.kind === 'struct') return structOf(type.fields.map(({ name }, i) => ({ name, type: at(children, i) })));
+  return type.kind === 'uniontype' ? { kind: 'uniontype', members: children } : type;
+}
+
 /** Rebuilds `type` with each primitive in it replaced. */
 export function mapPrimitives(type: HiveType, replace: (primitive: HiveType) => HiveType): HiveType {
-  const map = (child: HiveType) => mapPrimitives(child, replace);
-  if (type.kind === 'array') return arrayOf(map(type.element));
-  if (type.kind === 'map') return mapOf(map(type.key), map(type.value));
-  if (type.kind === 'struct') return structOf(type.fields.map((field) => ({ ...field, type: map(field.type) })));
-  return type.kind === 'uniontype' ? { kind: 'uniontype', members: type.members.map(map) } : replace(type);
+  if (isPrimitive(type)) return replace(type);
+  const children = childTypes(type).map((child) => mapPrimitives(child, replace));
+  return withChildTypes(type, children);
 }
 
 /** The type as Hive prints it. */

@@ -1,0 +1,100 @@
+// What a registry entry is. A function is declared once, and lowered per engine.
+import type { Position } from '../core/errors.js';
+import type { Settings } from '../core/settings.js';
+import type { Field, HiveType } from '../core/types.js';
+import type { Expr } from '../spi/expr.js';
+import type { Parameters } from './parameters.js';
+import type { Operand, Sql } from './sql.js';
+
+/** What a statement knows about its session. */
+export interface QueryEnvironment {
+  readonly settings: Settings;
+  readonly database: string;
+  readonly user: string;
+  /** Milliseconds since 1970; one value for the whole statement. */
+  readonly startedAt: number;
+}
+
+export interface CallSite extends QueryEnvironment {
+  /** The name as written, in lower case. */
+  readonly name: string;
+  readonly position: Position | undefined;
+  /** Resolves a call to another scalar function. */
+  readonly call: (name: string, ...args: Expr[]) => Expr;
+  /** Converts as CAST does; `expr` itself when it has the type already. */
+  readonly cast: (expr: Expr, type: HiveType) => Expr;
+  /** Rejects the call. Naming the argument makes it Hive's "Argument type mismatch". */
+  readonly fail: (reason: string, argument?: Expr) => never;
+}
+
+/** The arguments of a call. Those that the parameters require can be destructured with no check. */
+export type Arguments<T> = readonly [T, T, T, T, T, T, ...T[]];
+
+export interface LoweringContext {
+  readonly returns: HiveType;
+  readonly settings: Settings;
+}
+
+export interface AggregateContext extends LoweringContext {
+  readonly distinct: boolean;
+  /**
+   * One of the engine's own aggregate or window functions, with the call's DISTINCT and OVER clauses added.
+   * A lowering may combine several.
+   */
+  readonly native: (name: string, ...args: Sql[]) => Sql;
+}
+
+interface Entry {
+  /** The first is the one that plans use. */
+  readonly names: readonly [string, ...string[]];
+  /** The parameters as the reference shows them, such as `str, pos[, len]`. */
+  readonly usage: string;
+  readonly description: string;
+  /** Used by the compiler or a storage handler, and unknown to users. */
+  readonly internal?: boolean;
+  /** Checks the arguments and converts each to the type that its parameter picks. */
+  readonly takes: Parameters;
+}
+
+interface Typed<Context> extends Entry {
+  readonly returns: HiveType | ((args: Arguments<Expr>, site: CallSite) => HiveType);
+  /** Must give exactly the engine type of `returns`. */
+  readonly duckdb: (args: Arguments<Operand>, context: Context) => Sql;
+}
+
+export interface ScalarFunction extends Typed<LoweringContext> {
+  readonly kind: 'scalar';
+  /** May differ between two calls with equal arguments, or fail on purpose; never folded, moved or repeated. */
+  readonly volatile?: boolean;
+}
+
+/** A scalar function that is another expression in disguise, so that every engine has it for free. */
+export interface DerivedFunction extends Entry {
+  readonly kind: 'derived';
+  readonly expand: (args: Arguments<Expr>, site: CallSite) => Expr;
+}
+
+/** An aggregate also works with OVER; a window function works only with it. */
+export interface AggregateFunction extends Typed<AggregateContext> {
+  readonly kind: 'aggregate' | 'window';
+}
+
+export interface TableFunction extends Entry {
+  readonly kind: 'table';
+  readonly columns: (args: Arguments<Expr>, site: CallSite) => readonly Field[];
+  /** The rows made of one input row, as a list of structs with the fields `f0`, `f1`, and so on. */
+  readonly duckdb: (args: Arguments<Operand>, context: { settings: Settings; columns: readonly HiveType[] }) => Sql;
+}
+
+export type FunctionDefinition = ScalarFunction | DerivedFunction | AggregateFunction | TableFunction;
+
+type Spec<T> = Omit<T, 'kind'>;
+
+export const scalarFunction = (spec: Spec<ScalarFunction>): ScalarFunction => ({ kind: 'scalar', ...spec });
+export const derivedFunction = (spec: Spec<DerivedFunction>): DerivedFunction => ({ kind: 'derived', ...spec });
+export const tableFunction = (spec: Spec<TableFunction>): TableFunction => ({ kind: 'table', ...spec });
+export const windowFunction = (spec: Spec<AggregateFunction>): AggregateFunction => ({ kind: 'window', ...spec });
+export const aggregateFunction = (spec: Spec<AggregateFunction>): AggregateFunction => ({ kind: 'aggregate', ...spec });
+
+/** For a list whose length the function's parameters have checked. */
+export const asArguments = <T>(args: readonly T[]): Arguments<T> => args as Arguments<T>;

@@ -1,0 +1,107 @@
+// CAST as Hive means it: NULL for what cannot be converted, and Java's rules between numbers.
+import { at } from '../../core/lists.js';
+import type { Settings } from '../../core/settings.js';
+import * as types from '../../core/types.js';
+import type { HiveType, IntegerKind, TimestampType } from '../../core/types.js';
+import { bind, mapList, sql, typed, unlessNull, type Operand, type Sql } from '../sql.js';
+import { fromUnscaled, rescaleDecimal, unscaledOf } from './decimals.js';
+import { fromText } from './from-text.js';
+import { wrapTo } from './integers.js';
+import * as time from './timestamps.js';
+import { displayText } from './to-text.js';
+import { engineType, fieldOf, nativeCast, nullOf, storedFields, structValue } from './types.js';
+
+const SECONDS = types.decimal(38, 9);
+
+export function lowerCast(value: Operand, to: HiveType, settings: Settings): Operand {
+  if (types.sameType(value.type, to)) return value;
+  return typed(bind(value, (shared) => convert(shared, to, settings)), to);
+}
+
+function convert(value: Operand, to: HiveType, settings: Settings): Sql {
+  const from = value.type;
+  if (from.kind === 'void') return nullOf(to);
+  if (!types.isPrimitive(to)) return toComplex(value, to, settings);
+  if (types.isText(to)) return toText(value, to, settings);
+  if (types.isText(from)) return fromText(value, to, settings);
+  if (types.isTimestamp(to)) return toTimestamp(value, to, settings);
+  if (to.kind === 'date') return nativeCast(lowerCast(value, types.TIMESTAMP_MICROS, settings), to);
+  if (from.kind === 'date') return nullOf(to);
+  if (types.isTimestamp(from)) {
+    const nanos = time.epochNanos(value);
+    if (types.isInteger(to)) return wrapTo(time.floorDiv(nanos, 1e9), to.kind);
+    return lowerCast(typed(fromUnscaled(nanos, SECONDS), SECONDS), to, settings);
+  }
+  if (to.kind === 'boolean') return sql`(${value} <> 0)`;
+  if (from.kind === 'boolean') return lowerCast(typed(nativeCast(value, types.TINYINT), types.TINYINT), to, settings);
+  if (types.isInteger(to)) return toInteger(value, to.kind);
+  if (to.kind === 'decimal') {
+    // Hive goes through a double's text, so 1.005 rounds up.
+    if (types.isFloating(from)) return sql`TRY_CAST(CAST(${value} AS VARCHAR) AS ${engineType(to)})`;
+    return rescaleDecimal(value, to);
+  }
+  if (from.kind === 'double') return toFloat(value);
+  // DuckDB divides the digits by a power of ten, which rounds twice once they outgrow a double's 53 bits.
+  const isExact = from.kind !== 'decimal' || from.precision <= (to.kind === 'float' ? 7 : 15);
+  return nativeCast(isExact ? value : sql`CAST(${value} AS VARCHAR)`, to);
+}
+
+/** Rounds a DOUBLE to a FLOAT, overflowing to infinity. The caller shares `value`. */
+export const toFloat = (value: Sql): Sql =>
+  sql`coalesce(TRY_CAST(${value} AS FLOAT), CAST(${value} * CAST('inf' AS DOUBLE) AS FLOAT))`;
+
+function toText(value: Operand, to: HiveType, settings: Settings): Sql {
+  const shown = types.isText(value.type) ? value : displayText(value, settings);
+  const whole = value.type.kind === 'boolean' ? sql`upper(${shown})` : shown;
+  if (to.kind === 'char') return sql`rtrim(left(${whole}, ${to.length}), ' ')`;
+  return to.kind === 'varchar' ? sql`left(${whole}, ${to.length})` : whole;
+}
+
+function toInteger(value: Operand, kind: IntegerKind): Sql {
+  const from = value.type;
+  if (from.kind === 'decimal') return sql`TRY_CAST(trunc(${value}) AS ${engineType({ kind })})`;
+  if (types.isInteger(from)) {
+    return types.INTEGER_BITS[from.kind] <= types.INTEGER_BITS[kind] ? nativeCast(value, { kind }) : wrapTo(value, kind);
+  }
+  // Java saturates at the range of an int or a long, and then drops high bits.
+  const via = kind === 'bigint' ? 'bigint' : 'int';
+  const max = (1n << BigInt(types.INTEGER_BITS[via] - 1)) - 1n;
+  const saturated = sql`coalesce(TRY_CAST(trunc(${value}) AS ${engineType({ kind: via })}), ${nativeCast(
+    sql`CASE WHEN isnan(${value}) THEN 0 WHEN ${value} > 0 THEN ${max} WHEN ${value} < 0 THEN ${-max - 1n} END`,
+    { kind: via },
+  )})`;
+  return kind === via ? saturated : wrapTo(saturated, kind);
+}
+
+function toTimestamp(value: Operand, to: TimestampType, settings: Settings): Sql {
+  const from = value.type;
+  if (types.isTemporal(from)) {
+    const micros = from.kind === 'date' ? sql`CAST(${value} AS TIMESTAMP)` : time.microsOf(value);
+    const keepsZone = (from.kind === 'timestamptz') === (to.kind === 'timestamptz');
+    const shift = to.kind === 'timestamptz' ? time.instantOf : time.wallClock;
+    return time.makeTimestamp(keepsZone ? micros : shift(micros, settings.timeZone), time.nanosOf(value), to);
+  }
+  if (types.isInteger(from) || from.kind === 'boolean') {
+    const unit = settings.flag('hive.int.timestamp.conversion.in.seconds') ? 1e9 : 1e6;
+    return time.fromEpochNanos(sql`CAST(${value} AS HUGEINT) * ${unit}`, to);
+  }
+  const seconds = from.kind === 'float' ? lowerCast(value, types.DOUBLE, settings) : value;
+  return time.fromEpochNanos(unscaledOf(lowerCast(seconds, SECONDS, settings)), to);
+}
+
+function toComplex(value: Operand, to: HiveType, settings: Settings): Sql {
+  const from = value.type;
+  const each = (list: Sql, source: HiveType, target: HiveType) =>
+    types.sameType(source, target) ? list : mapList(list, source, (item) => lowerCast(item, target, settings));
+  if (from.kind === 'array' && to.kind === 'array') return each(value, from.element, to.element);
+  if (from.kind === 'map' && to.kind === 'map') {
+    const keys = each(sql`map_keys(${value})`, from.key, to.key);
+    return sql`map(${keys}, ${each(sql`map_values(${value})`, from.value, to.value)})`;
+  }
+  if (!('fields' in from || 'members' in from) || !('fields' in to || 'members' in to)) return nullOf(to);
+  const sources = storedFields(from);
+  const fields = storedFields(to).map(
+    ({ name, type }, i) => [name, lowerCast(fieldOf(value, at(sources, i)), type, settings)] as const,
+  );
+  return unlessNull(value, structValue(fields));
+}

@@ -1,0 +1,132 @@
+import { precisionOf } from '../../core/decimals.js';
+import * as types from '../../core/types.js';
+import type { DecimalType, HiveType, IntegerKind } from '../../core/types.js';
+import type { Expr } from '../../spi/expr.js';
+import { asDecimalType, commonNumericType } from '../coercion.js';
+import { exactNumber } from '../convert.js';
+import { scalarFunction, type CallSite } from '../definition.js';
+import { decimalArithmetic, type DecimalOperator } from '../duckdb/decimals.js';
+import { widen, wrapTo } from '../duckdb/integers.js';
+import { accept, anyInteger, anyNumber, matching, oneOf, type Signature } from '../parameters.js';
+import { keyword, sql, type Operand, type Sql } from '../sql.js';
+
+const MIN_SCALE = 6;
+
+/** Past 38 digits, Hive keeps the whole digits and gives up scale, down to six. */
+export function boundedDecimal(precision: number, scale: number): DecimalType {
+  const excess = Math.max(precision - types.MAX_DECIMAL_PRECISION, 0);
+  return types.decimal(precision - excess, Math.max(scale - excess, Math.min(scale, MIN_SCALE)));
+}
+
+export function decimalResult(operator: DecimalOperator, a: DecimalType, b: DecimalType): DecimalType {
+  const [wholeA, wholeB] = [a.precision - a.scale, b.precision - b.scale];
+  if (operator === '*') return boundedDecimal(a.precision + b.precision + 1, a.scale + b.scale);
+  if (operator === '/') {
+    const scale = Math.max(MIN_SCALE, a.scale + b.precision + 1);
+    return boundedDecimal(wholeA + b.scale + scale, scale);
+  }
+  const scale = Math.max(a.scale, b.scale);
+  return boundedDecimal((operator === '%' ? Math.min(wholeA, wholeB) : Math.max(wholeA, wholeB) + 1) + scale, scale);
+}
+
+/** Beside a decimal, an integer constant counts with just its own digits. */
+function decimalOperandType(expr: Expr): DecimalType {
+  const constant = expr.kind === 'literal' && types.isInteger(expr.type) ? exactNumber(expr) : undefined;
+  return constant ? types.decimal(precisionOf(constant), 0) : asDecimalType(expr.type);
+}
+
+/** Two numbers, converted to the type that `operator` works in. */
+export const numericOperands = (operator: DecimalOperator): Signature => ({
+  min: 2,
+  max: 2,
+  convert([a, b], site) {
+    const type = commonNumericType(accept(anyNumber, a, site), accept(anyNumber, b, site));
+    if (type.kind === 'decimal') return [decimalOperandType(a), decimalOperandType(b)];
+    return operator === '/' ? [types.DOUBLE, types.DOUBLE] : [type, type];
+  },
+});
+
+export const numericResult = (operator: DecimalOperator, a: HiveType, b: HiveType): HiveType =>
+  a.kind === 'decimal' ? decimalResult(operator, a, asDecimalType(b)) : a;
+
+function integerArithmetic(operator: DecimalOperator, a: Sql, b: Sql, kind: IntegerKind): Sql {
+  const apply = (left: Sql) => sql`${left} ${keyword(operator)} ${operator === '%' ? sql`nullif(${b}, 0)` : b}`;
+  const wrapped = wrapTo(apply(widen(a, kind)), kind);
+  // 128-bit arithmetic is slow, so only the rows that overflow pay for it.
+  return kind === 'bigint' ? sql`coalesce(try(${apply(a)}), ${wrapped})` : wrapped;
+}
+
+/** Hive's arithmetic: integers wrap around, decimals overflow to NULL, and a zero divisor gives NULL. */
+export function lowerArithmetic(operator: DecimalOperator, a: Operand, b: Operand, type: HiveType): Sql {
+  if (type.kind === 'decimal') return decimalArithmetic(operator, a, b, type);
+  if (types.isInteger(type)) return integerArithmetic(operator, a, b, type.kind);
+  return sql`${a} ${keyword(operator)} ${operator === '/' || operator === '%' ? sql`nullif(${b}, 0)` : b}`;
+}
+
+const binary = (names: readonly [DecimalOperator, ...string[]], description: string) =>
+  scalarFunction({
+    names,
+    usage: 'a, b',
+    description,
+    takes: numericOperands(names[0]),
+    returns: ([a, b]) => numericResult(names[0], a.type, b.type),
+    duckdb: ([a, b], { returns }) => lowerArithmetic(names[0], a, b, returns),
+  });
+
+const commonInteger = (args: readonly Expr[], site: CallSite) =>
+  args.map((argument) => accept(anyInteger, argument, site)).reduce(commonNumericType);
+
+const bitwise = (name: string, description: string, lower: (a: Sql, b: Sql) => Sql) =>
+  scalarFunction({
+    names: [name],
+    usage: 'a, b',
+    description,
+    takes: { min: 2, max: 2, convert: (args, site) => args.map(() => commonInteger(args, site)) },
+    returns: ([a]) => a.type,
+    duckdb: ([a, b]) => lower(a, b),
+  });
+
+const signed = oneOf(anyNumber, matching('an interval', types.isInterval));
+
+export const arithmetic = [
+  binary(['+'], 'The sum. Integers wrap around; a decimal that overflows is NULL.'),
+  binary(['-'], 'The difference.'),
+  binary(['*'], 'The product.'),
+  binary(['/'], 'The quotient, a double unless it is of decimals; NULL when `b` is zero.'),
+  binary(['%', 'mod'], 'The remainder, with the sign of `a`; NULL when `b` is zero.'),
+  scalarFunction({
+    names: ['div'],
+    usage: 'a, b',
+    description: 'The quotient of two integers, rounded towards zero.',
+    takes: [types.BIGINT, types.BIGINT],
+    returns: types.BIGINT,
+    duckdb: ([a, b]) => wrapTo(sql`${widen(a, 'bigint')} // nullif(${b}, 0)`, 'bigint'),
+  }),
+  scalarFunction({
+    names: ['negative'],
+    usage: 'a',
+    description: '`-a`.',
+    takes: [signed],
+    returns: ([a]) => a.type,
+    duckdb: ([a]) => (types.isInteger(a.type) ? wrapTo(sql`- ${widen(a, a.type.kind)}`, a.type.kind) : sql`- ${a}`),
+  }),
+  scalarFunction({
+    names: ['positive'],
+    usage: 'a',
+    description: '`+a`.',
+    takes: [signed],
+    returns: ([a]) => a.type,
+    duckdb: ([a]) => a,
+  }),
+  bitwise('&', 'Bitwise and.', (a, b) => sql`${a} & ${b}`),
+  bitwise('|', 'Bitwise or.', (a, b) => sql`${a} | ${b}`),
+  bitwise('^', 'Bitwise exclusive or.', (a, b) => sql`xor(${a}, ${b})`),
+  scalarFunction({
+    names: ['~'],
+    usage: 'a',
+    description: 'Bitwise not.',
+    takes: [anyInteger],
+    returns: ([a]) => a.type,
+    duckdb: ([a]) => sql`~ ${a}`,
+  }),
+];

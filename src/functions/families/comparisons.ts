@@ -1,0 +1,89 @@
+import { precisionOf, withoutTrailingZeros } from '../../core/decimals.js';
+import { at } from '../../core/lists.js';
+import * as types from '../../core/types.js';
+import { BOOLEAN, type HiveType } from '../../core/types.js';
+import { literal, type Expr } from '../../spi/expr.js';
+import { comparisonType } from '../coercion.js';
+import { convert, exactNumber } from '../convert.js';
+import { derivedFunction, scalarFunction, type CallSite } from '../definition.js';
+import { anyType, signature, type Signature } from '../parameters.js';
+import { keyword, sql } from '../sql.js';
+
+/**
+ * The type that a constant counts as beside a value of type `other`. Hive reads it as that type where nothing is
+ * lost, so a bigint compared with '9007199254740993' stays exact, and the column needs no cast.
+ */
+function typeBeside(expr: Expr, other: HiveType): HiveType {
+  if (expr.kind !== 'literal') return expr.type;
+  const isConvertible = () => convert(expr, other).kind === 'literal';
+  if (other.kind === 'timestamp' && isConvertible()) return other;
+  if (other.kind === 'char' && typeof expr.value === 'string') return { ...other, length: Math.max(other.length, expr.value.length) };
+  const exact = exactNumber(expr);
+  if (!exact) return expr.type;
+  const number = withoutTrailingZeros(exact);
+  if (types.isInteger(other) && number.scale === 0 && isConvertible()) return other;
+  if (other.kind === 'float') return other;
+  const precision = precisionOf(number);
+  const fits = precision <= types.MAX_DECIMAL_PRECISION;
+  return other.kind === 'decimal' && fits ? types.decimal(precision, number.scale) : expr.type;
+}
+
+/** The type that `left` and each of `others` are compared in. */
+export function comparedAs(left: Expr, others: readonly Expr[], site: CallSite): HiveType {
+  const first = at(others, 0);
+  return others.reduce(
+    (type, other) =>
+      comparisonType(type, left.kind === 'literal' ? other.type : typeBeside(other, left.type)) ??
+      site.fail(`cannot compare ${types.typeName(left.type)} with ${types.typeName(other.type)}`, other),
+    first.kind === 'literal' ? left.type : typeBeside(left, first.type),
+  );
+}
+
+const comparable = (max: number): Signature => ({
+  min: 2,
+  max,
+  convert: ([left, ...others], site) => new Array<HiveType>(others.length + 1).fill(comparedAs(left, others, site)),
+});
+
+const comparison = (names: readonly [string, ...string[]], description: string, operator = names[0]) =>
+  scalarFunction({
+    names,
+    usage: 'a, b',
+    description,
+    takes: comparable(2),
+    returns: BOOLEAN,
+    duckdb: ([a, b]) => sql`${a} ${keyword(operator)} ${b}`,
+  });
+
+export const comparisons = [
+  comparison(['=', '=='], 'Whether `a` equals `b`.'),
+  comparison(['<>', '!='], 'Whether `a` differs from `b`.'),
+  comparison(['<'], 'Whether `a` is less than `b`.'),
+  comparison(['<='], 'Whether `a` is at most `b`.'),
+  comparison(['>'], 'Whether `a` is greater than `b`.'),
+  comparison(['>='], 'Whether `a` is at least `b`.'),
+  comparison(['<=>'], 'Like `=`, but two NULLs are equal and the result is never NULL.', 'IS NOT DISTINCT FROM'),
+  scalarFunction({
+    names: ['in'],
+    usage: 'a, b, ...',
+    description: '`a IN (b, ...)`: whether `a` equals one of the others.',
+    takes: comparable(Infinity),
+    returns: BOOLEAN,
+    duckdb: ([value, ...candidates]) => sql`${value} IN (${candidates})`,
+  }),
+  scalarFunction({
+    names: ['between'],
+    usage: 'a, low, high',
+    description: '`a BETWEEN low AND high`, both ends included.',
+    takes: { ...comparable(3), min: 3 },
+    returns: BOOLEAN,
+    duckdb: ([value, low, high]) => sql`${value} BETWEEN ${low} AND ${high}`,
+  }),
+  derivedFunction({
+    names: ['nullif'],
+    usage: 'a, b',
+    description: 'NULL if `a` equals `b`, else `a`.',
+    takes: signature([anyType, anyType]),
+    expand: ([a, b], { call }) => call('when', call('=', a, b), literal(null, a.type), a),
+  }),
+];

@@ -1,0 +1,53 @@
+// Checks a call against its registry entry, and gives it its types.
+import { ErrorCode, semanticError, type Position } from '../core/errors.js';
+import { at } from '../core/lists.js';
+import type { HiveType } from '../core/types.js';
+import { call, type Expr } from '../spi/expr.js';
+import { convert } from './convert.js';
+import { asArguments, type Arguments, type CallSite, type FunctionDefinition } from './definition.js';
+import type { AggregateFunction, QueryEnvironment, ScalarFunction } from './definition.js';
+import { signature } from './parameters.js';
+import { definitionOf } from './registry.js';
+
+const show = (expr: Expr) =>
+  expr.kind === 'column' || expr.kind === 'call' ? expr.name : expr.kind === 'literal' ? String(expr.value) : expr.kind;
+
+export function callSite(name: string, environment: QueryEnvironment, position?: Position): CallSite {
+  const site: CallSite = {
+    ...environment,
+    name,
+    cast: convert,
+    call: (other, ...args) => resolveScalar(definitionOf(other), args, site),
+    fail: (reason, argument) => {
+      throw argument
+        ? semanticError(ErrorCode.argumentType, `Argument type mismatch '${show(argument)}': ${reason}`, position)
+        : semanticError(ErrorCode.wrongArguments, `Wrong arguments '${name}': ${reason}`, position);
+    },
+    position,
+  };
+  return site;
+}
+
+export function convertArguments({ takes }: FunctionDefinition, args: readonly Expr[], site: CallSite): Arguments<Expr> {
+  const { min, max, convert: pickTypes } = 'convert' in takes ? takes : signature(takes);
+  if (args.length < min || args.length > max) {
+    const count = min === max ? `${min}` : max === Infinity ? `at least ${min}` : `${min} to ${max}`;
+    const reason = `${site.name} takes ${count} argument${count === '1' ? '' : 's'}, not ${args.length}`;
+    throw semanticError(ErrorCode.argumentCount, `Arguments length mismatch '${site.name}': ${reason}`, site.position);
+  }
+  const types = pickTypes(asArguments(args), site);
+  return asArguments(args.map((argument, i) => convert(argument, at(types, i))));
+}
+
+export const resultType = (
+  { returns }: ScalarFunction | AggregateFunction,
+  args: Arguments<Expr>,
+  site: CallSite,
+): HiveType => (typeof returns === 'function' ? returns(args, site) : returns);
+
+export function resolveScalar(definition: FunctionDefinition, given: readonly Expr[], site: CallSite): Expr {
+  const args = convertArguments(definition, given, site);
+  if (definition.kind === 'derived') return definition.expand(args, site);
+  if (definition.kind !== 'scalar') return site.fail(`${definition.names[0]} is not a scalar function`);
+  return call(definition.names[0], args, resultType(definition, args, site));
+}

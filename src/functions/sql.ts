@@ -1,0 +1,138 @@
+// Builds engine SQL. Text enters only through a template in the source or one of the quoting functions here.
+import { at } from '../core/lists.js';
+import type { HiveType } from '../core/types.js';
+import type { Value } from '../core/values.js';
+import { asArguments, type Arguments } from './definition.js';
+import type { HostFunction } from './host.js';
+
+export interface SqlTraits {
+  /** Holds a subquery, an aggregate or a volatile call, none of which DuckDB allows inside a lambda or `try`. */
+  readonly impure: boolean;
+  /** The JavaScript functions that it calls. */
+  readonly hosts: readonly HostFunction[];
+}
+
+const PURE: SqlTraits = { impure: false, hosts: [] };
+
+/** A fragment of engine SQL. An expression is safe to embed once `share` or `bind` has passed it on. */
+export class Sql {
+  constructor(
+    readonly text: string,
+    readonly traits: SqlTraits = PURE,
+  ) {}
+}
+
+/** An expression with its Hive type, and with its value when it is a literal. */
+export class Operand extends Sql {
+  constructor(
+    expression: Sql,
+    readonly type: HiveType,
+    readonly constant?: Value,
+  ) {
+    super(expression.text, expression.traits);
+  }
+}
+
+export const typed = (expression: Sql, type: HiveType): Operand => new Operand(expression, type);
+
+function mergeTraits(parts: readonly Sql[]): SqlTraits {
+  const traits = parts.map((part) => part.traits).filter((each) => each !== PURE);
+  if (traits.length < 2) return traits[0] ?? PURE;
+  return { impure: traits.some((each) => each.impure), hosts: [...new Set(traits.flatMap((each) => each.hosts))] };
+}
+
+export const join = (parts: readonly Sql[], separator = ', '): Sql =>
+  new Sql(parts.map((part) => part.text).join(separator), mergeTraits(parts));
+
+/** A list is joined with commas. Strings are left out on purpose: they need `text` or `identifier`. */
+type Embeddable = Sql | number | bigint | readonly Sql[];
+
+export function sql(template: TemplateStringsArray, ...values: readonly Embeddable[]): Sql {
+  const parts = values.map((value) => {
+    if (value instanceof Sql) return value;
+    return typeof value === 'object' ? join(value) : new Sql(value < 0 ? `(${value})` : String(value));
+  });
+  // Raw, so that a regular expression in a template needs no doubled backslashes.
+  const whole = template.raw.map((piece, i) => piece + (parts[i]?.text ?? '')).join('');
+  return new Sql(whole, mergeTraits(parts));
+}
+
+/** SQL from the source code, such as an operator or a keyword; never users' text. */
+export const keyword = (words: string): Sql => new Sql(words);
+
+export const EMPTY = keyword('');
+
+export function text(value: string): Sql {
+  const pieces = value.split('\0').map((piece) => `'${piece.replaceAll("'", "''")}'`);
+  return new Sql(pieces.length > 1 ? `(${pieces.join(' || chr(0) || ')})` : at(pieces, 0));
+}
+
+export function identifier(name: string): Sql {
+  if (name.includes('\0')) throw new Error('A name cannot contain a NUL character');
+  return new Sql(`"${name.replaceAll('"', '""')}"`);
+}
+
+export const impure = (expression: Sql): Sql => new Sql(expression.text, { ...expression.traits, impure: true });
+
+/** Fails the statement with this message when a row reaches it. */
+export const raise = (message: Sql): Sql => impure(sql`error(${message})`);
+
+let variableCount = 0;
+
+/** A lambda variable that cannot capture or hide another. */
+export const freshVariable = (): Sql => new Sql(`v${++variableCount}`);
+
+// No quoted text holds a NUL, so a marker cannot be mistaken for part of a literal.
+const MARKER = /\0v\d+\0/g;
+const IS_ATOM = /^(\0?\w+\0?|'[^']{0,200}')$/;
+
+/**
+ * Lets `build` use each operand as often and wherever it likes: the result evaluates it once, and does not grow
+ * exponentially as calls nest.
+ */
+export function share(operands: readonly Operand[], build: (operands: Arguments<Operand>) => Sql): Sql {
+  const slots = new Map<string, { operand: Operand; variable: Sql; uses: number }>();
+  const standIns = asArguments(
+    operands.map((operand) => {
+      if (operand.constant !== undefined || IS_ATOM.test(operand.text)) return operand;
+      const variable = freshVariable();
+      const marker = `\0${variable.text}\0`;
+      slots.set(marker, { operand, variable, uses: 0 });
+      return typed(new Sql(marker), operand.type);
+    }),
+  );
+  const body = build(standIns);
+  if (slots.size === 0) return body;
+  for (const [marker] of body.text.matchAll(MARKER)) {
+    const slot = slots.get(marker);
+    if (slot) slot.uses++;
+  }
+  const used = [...slots.values()].filter((slot) => slot.uses > 0);
+  const isRestricted = used.some((slot) => slot.uses > 1) || /lambda |\btry\(/.test(body.text);
+  const bound = used.filter((slot) => slot.uses > 1 || (isRestricted && slot.operand.traits.impure));
+  const filled = new Sql(
+    body.text.replace(MARKER, (marker) => {
+      const slot = slots.get(marker);
+      if (!slot) return marker;
+      return bound.includes(slot) ? slot.variable.text : `(${slot.operand.text})`;
+    }),
+    mergeTraits([body, ...used.map((slot) => slot.operand)]),
+  );
+  if (bound.length === 0) return filled;
+  return sql`invoke(lambda ${bound.map((slot) => slot.variable)}: ${filled}, ${bound.map((slot) => slot.operand)})`;
+}
+
+/** `share` for one intermediate value. */
+export function bind(value: Operand, build: (value: Operand) => Sql): Sql;
+export function bind(value: Sql, build: (value: Sql) => Sql): Sql;
+export function bind(value: Sql, build: (value: Operand) => Sql): Sql {
+  return share([value instanceof Operand ? value : typed(value, { kind: 'void' })], ([shared]) => build(shared));
+}
+
+/** Applies `build` to each element of a list. */
+export function mapList(list: Sql, elementType: HiveType, build: (element: Operand) => Sql): Sql {
+  const element = freshVariable();
+  return sql`list_transform(${list}, lambda ${element}: ${build(typed(element, elementType))})`;
+}
+
+export const unlessNull = (value: Sql, result: Sql): Sql => sql`CASE WHEN ${value} IS NOT NULL THEN ${result} END`;
