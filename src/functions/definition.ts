@@ -77,6 +77,11 @@ export interface DerivedFunction extends Entry {
 /** An aggregate also works with OVER; a window function works only with it. */
 export interface AggregateFunction extends Typed<AggregateContext> {
   readonly kind: 'aggregate' | 'window';
+  /**
+   * The internal aggregate that stands in when the call has a WITHIN GROUP clause. After the call's own arguments it
+   * takes three per sort key: the key, and whether it is descending and has NULL first, as constants.
+   */
+  readonly withinGroup?: AggregateFunction;
 }
 
 export interface TableFunction extends Entry {

@@ -1,0 +1,39 @@
+import type { HiveType } from '../../core/types.js';
+import type { QueryEnvironment } from '../../functions/definition.js';
+import type { ColumnRef } from '../../spi/expr.js';
+import type { Plan } from '../../spi/plan.js';
+import type { CommonTable } from '../syntax/query.js';
+import type { Scope } from './scope.js';
+import type { LoadedTables } from './tables.js';
+
+export type NewColumn = (name: string, type: HiveType) => ColumnRef;
+
+/** Gives the columns of one statement their ids. */
+export function columnFactory(): NewColumn {
+  let lastId = 0;
+  return (name, type) => ({ kind: 'column', id: ++lastId, name, type });
+}
+
+/** What a query can see from where it stands in its statement. */
+export interface Analysis {
+  readonly environment: QueryEnvironment;
+  readonly tables: LoadedTables;
+  readonly newColumn: NewColumn;
+  /** Each with the analysis at the place of its definition. */
+  readonly commonTables?: ReadonlyMap<string, { readonly definition: CommonTable; readonly analysis: Analysis }>;
+  /** The enclosing query, for correlated subqueries. */
+  readonly outer?: Scope | undefined;
+}
+
+export interface OutputColumn {
+  readonly column: ColumnRef;
+  readonly name: string;
+  /** Set when the select list kept it, as `*` and `t.c` do; clients then see `t.c`. */
+  readonly table?: string | undefined;
+}
+
+/** The plan gives exactly these columns, in this order. */
+export interface AnalyzedQuery {
+  readonly plan: Plan;
+  readonly columns: readonly OutputColumn[];
+}

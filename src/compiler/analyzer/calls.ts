@@ -1,0 +1,108 @@
+import { ErrorCode, invalid, semanticError } from '../../core/errors.js';
+import { at } from '../../core/lists.js';
+import { plainType } from '../../core/type-text.js';
+import { BOOLEAN, type Field } from '../../core/types.js';
+import type { AggregateFunction, FunctionDefinition } from '../../functions/definition.js';
+import { definitionOf, findFunction } from '../../functions/registry.js';
+import { callSite, convertArguments, resolveScalar, resultType } from '../../functions/resolve.js';
+import { literal, TRUE, type Expr } from '../../spi/expr.js';
+import type { CallExpression, Expression } from '../syntax/query.js';
+import { analyzeCast, analyzeCondition, analyzeExpression, callFunction, sortKeyOf, type Place } from './expressions.js';
+
+function lookUp({ name, synthetic, at: position }: CallExpression): FunctionDefinition {
+  const definition = synthetic ? definitionOf(name) : findFunction(name);
+  if (!definition) throw semanticError(ErrorCode.invalidFunction, `Invalid function ${name}`, position);
+  return definition;
+}
+
+export const isTableFunctionCall = (node: Expression): node is CallExpression =>
+  node.kind === 'call' && findFunction(node.name)?.kind === 'table';
+
+const analyzeArguments = (nodes: readonly Expression[], place: Place): Expr[] =>
+  nodes.flatMap((node) =>
+    node.kind === 'star' ? place.scope.star(node.table, node.at).map(({ column }) => column) : analyzeExpression(node, place),
+  );
+
+/** The parts of `(a, b)`, or the expression alone. */
+export const rowParts = (node: Expression): readonly Expression[] =>
+  node.kind === 'call' && node.name === 'struct' ? node.args : [node];
+
+export function analyzeCall(node: CallExpression, place: Place): Expr {
+  const { name, args, at: position } = node;
+  const castType = args.length === 1 ? plainType(name) : undefined;
+  if (castType) return analyzeCast(analyzeExpression(at(args, 0), place), castType, position);
+  if (name === 'grouping' && place.grouping) return place.grouping.bitsOf(analyzeArguments(args, place), position);
+  const isRowComparison = ['=', '<>', 'in'].includes(name) && args.every((each) => rowParts(each).length > 1);
+  if (isRowComparison && args.length > 1) return analyzeRowComparison(node, place);
+
+  const definition = lookUp(node);
+  if (definition.kind === 'aggregate' || definition.kind === 'window') return analyzeAggregate(node, definition, place);
+  if (definition.kind === 'table') {
+    throw semanticError(10081, "UDTF's are not supported outside the SELECT clause, nor nested in expressions", position);
+  }
+  if (node.over || node.distinct || node.filter || node.withinGroup) {
+    throw invalid(`${name} is not an aggregate, so it takes no DISTINCT, FILTER, WITHIN GROUP or OVER`, position);
+  }
+  return resolveScalar(definition, analyzeArguments(args, place), callSite(name, place.analysis.environment, position));
+}
+
+/** `(a, b) IN ((1, 2), (3, 4))` column by column, so that each is converted and pushed down on its own. */
+function analyzeRowComparison({ name, args, at: position }: CallExpression, place: Place): Expr {
+  const call = (operator: string, operands: readonly Expr[]) => callFunction(operator, operands, position, place.analysis);
+  const [left = [], ...rows] = args.map((row) => analyzeArguments(rowParts(row), place));
+  const matches = rows.map((row) => {
+    if (row.length !== left.length) throw invalid(`Cannot compare ${left.length} values with ${row.length}`, position);
+    return call('and', row.map((value, i) => call('=', [at(left, i), value])));
+  });
+  const any = matches.length > 1 ? call('or', matches) : at(matches, 0);
+  return name === '<>' ? call('not', [any]) : any;
+}
+
+function analyzeAggregate(node: CallExpression, written: AggregateFunction, place: Place): Expr {
+  const { name, at: position, over, withinGroup, distinct = false } = node;
+  const { analysis, scope, grouping, windows } = place;
+  if (!over && written.kind === 'window' && !withinGroup) throw invalid(`Missing over clause for function : ${name}`, position);
+  if (over ? !windows : !grouping) {
+    throw semanticError(ErrorCode.misplacedAggregate, `Not yet supported place for UDAF '${name}'`, position);
+  }
+  const aliases = place.aliases && { ...place.aliases, first: false };
+  const inner: Place = over ? { analysis, scope, grouping, aliases } : { analysis, scope, aliases };
+  const countsRows = name === 'count' && !distinct && node.args[0]?.kind === 'star';
+  let given = countsRows ? [] : analyzeArguments(node.args, inner);
+  for (const item of withinGroup ?? []) {
+    const { expr, descending, nullsFirst } = sortKeyOf(item, analyzeExpression(item.expr, inner), analysis);
+    given.push(expr, literal(descending, BOOLEAN), literal(nullsFirst, BOOLEAN));
+  }
+  if (node.filter) {
+    const condition = analyzeCondition(node.filter, inner);
+    const filtered = (argument: Expr, i: number) =>
+      argument.kind === 'literal' && i > 0 ? argument : callFunction('when', [condition, argument], position, analysis);
+    given = (given.length > 0 ? given : [TRUE]).map(filtered);
+  }
+  const definition = withinGroup ? written.withinGroup : written;
+  if (!definition) throw invalid(`${name} takes no WITHIN GROUP clause`, position);
+  const site = callSite(name, analysis.environment, position);
+  const args = convertArguments(definition, given, site);
+  const column = analysis.newColumn(name, resultType(definition, args, site));
+  const call = { column, name: definition.names[0], args, distinct };
+  return over && windows ? windows.add(call, over, node.ignoreNulls ?? false, inner) : (grouping?.add(call) ?? column);
+}
+
+export interface TableFunctionCall {
+  readonly name: string;
+  readonly args: readonly Expr[];
+  readonly fields: readonly Field[];
+}
+
+export function analyzeTableFunction(node: CallExpression, aliases: readonly string[] | undefined, place: Place): TableFunctionCall {
+  const definition = lookUp(node);
+  if (definition.kind !== 'table') throw invalid(`${node.name} is not a table function`, node.at);
+  const site = callSite(node.name, place.analysis.environment, node.at);
+  const args = convertArguments(definition, analyzeArguments(node.args, place), site);
+  const fields = definition.columns(args, site);
+  if (aliases && aliases.length !== fields.length) {
+    const problem = 'The number of aliases supplied in the AS clause does not match the number of columns output by the UDTF';
+    throw semanticError(10083, `${problem} expected ${fields.length} aliases but got ${aliases.length}`, node.at);
+  }
+  return { name: definition.names[0], args, fields: fields.map(({ name, type }, i) => ({ name: aliases?.[i] ?? name, type })) };
+}

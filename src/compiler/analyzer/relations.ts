@@ -1,0 +1,116 @@
+// The FROM clause.
+import { ErrorCode, invalid, semanticError, unsupported, type Position } from '../../core/errors.js';
+import { firstDuplicate } from '../../core/lists.js';
+import { ALWAYS } from '../../core/predicate.js';
+import { STRING } from '../../core/types.js';
+import { conjunction, TRUE } from '../../spi/expr.js';
+import { keep, outputOf, type Assignment, type Plan, type ScanColumn } from '../../spi/plan.js';
+import type { TableHandle } from '../../spi/storage-handler.js';
+import type { JoinRelation, LateralView, Relation, TableReference } from '../syntax/query.js';
+import type { Analysis, AnalyzedQuery } from './analysis.js';
+import { analyzeTableFunction } from './calls.js';
+import { analyzeCondition, callFunction } from './expressions.js';
+import { analyzeQuery } from './queries.js';
+import { Scope, type ScopeColumn } from './scope.js';
+
+export interface AnalyzedRelation {
+  readonly plan: Plan;
+  readonly columns: readonly ScopeColumn[];
+}
+
+export function analyzeRelation(relation: Relation, analysis: Analysis): AnalyzedRelation {
+  switch (relation.kind) {
+    case 'table':
+      if (relation.sample) throw unsupported('TABLESAMPLE', undefined, relation.at);
+      return analyzeTable(relation, analysis);
+    case 'derived':
+      return named(analyzeQuery(relation.query, analysis), relation.alias, relation.columnAliases, relation.at);
+    case 'join':
+      return analyzeJoin(relation, analysis);
+    case 'lateral-view':
+      return analyzeLateralView(relation, analysis);
+  }
+}
+
+function named(query: AnalyzedQuery, table: string | undefined, names: readonly string[] | undefined, at: Position): AnalyzedRelation {
+  if (names && names.length > query.columns.length) {
+    throw invalid(`${table} has ${query.columns.length} columns, but ${names.length} names are given`, at);
+  }
+  return { plan: query.plan, columns: query.columns.map(({ column, name }, i) => ({ column, table, name: names?.[i] ?? name })) };
+}
+
+function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRelation {
+  const { table: name, alias = name.part ?? name.name, at } = reference;
+  const common = name.database === undefined ? analysis.commonTables?.get(name.name) : undefined;
+  if (common) return named(analyzeQuery(common.definition.query, common.analysis), alias, common.definition.columnAliases, at);
+  const table = analysis.tables(reference);
+  if (!('view' in table)) return scanOf(table, alias, analysis);
+  const { environment, tables, newColumn } = analysis;
+  const query = analyzeQuery(table.query, { environment, tables, newColumn });
+  const view = named(query, alias, table.columns.map((column) => column.name), at);
+  // A column that a table gained after the view was made is not part of the view.
+  return { ...view, columns: view.columns.slice(0, table.columns.length) };
+}
+
+export function scanOf(table: TableHandle, alias: string, { newColumn }: Analysis): AnalyzedRelation {
+  const columns: ScanColumn[] = [
+    ...table.columns.map(({ name, type }) => ({ column: newColumn(name, type) })),
+    { column: newColumn('input__file__name', STRING), virtual: 'file-name' },
+  ];
+  return {
+    plan: { kind: 'scan', table, columns, predicate: ALWAYS },
+    columns: columns.map(({ column, virtual }) => ({ column, name: column.name, table: alias, hidden: virtual && 'virtual' })),
+  };
+}
+
+function sideBySide(left: readonly ScopeColumn[], right: readonly ScopeColumn[], at: Position): ScopeColumn[] {
+  const tablesOf = (columns: readonly ScopeColumn[]) => [...new Set(columns.flatMap(({ table }) => table ?? []))];
+  const repeated = firstDuplicate([...tablesOf(left), ...tablesOf(right)]);
+  if (repeated !== undefined) throw semanticError(ErrorCode.ambiguousAlias, `Ambiguous table alias '${repeated}'`, at);
+  return [...left, ...right];
+}
+
+function analyzeJoin(join: JoinRelation, analysis: Analysis): AnalyzedRelation {
+  const [left, right] = [analyzeRelation(join.left, analysis), analyzeRelation(join.right, analysis)];
+  const both = sideBySide(left.columns, right.columns, join.at);
+  const keyIn = (side: AnalyzedRelation, name: string) => {
+    const key = new Scope(side.columns).find(undefined, name, join.at);
+    if (!key) throw semanticError(ErrorCode.invalidColumn, `Invalid column reference '${name}' in USING`, join.at);
+    return key;
+  };
+  const pairs = join.using?.map((name) => [keyIn(left, name), keyIn(right, name)] as const);
+  const call = (name: string, pair: readonly ScopeColumn[]) =>
+    callFunction(name, pair.map(({ column }) => column), join.at, analysis);
+  const on = join.on
+    ? analyzeCondition(join.on, { analysis, scope: new Scope(both, analysis.outer) })
+    : pairs
+      ? conjunction(pairs.map((pair) => call('=', pair)))
+      : TRUE;
+  const plan: Plan = { kind: 'join', type: join.type, left: left.plan, right: right.plan, on };
+  if (join.type === 'semi' || join.type === 'anti') return { plan, columns: left.columns };
+  if (!pairs) return { plan, columns: both };
+
+  const merged = pairs.map(([first, second]): Assignment => {
+    const expr = join.type === 'full' ? call('coalesce', [first, second]) : (join.type === 'right' ? second : first).column;
+    return { column: analysis.newColumn(first.name, expr.type), expr };
+  });
+  const keys = new Set(pairs.flat());
+  return {
+    plan: { kind: 'project', input: plan, assignments: [...outputOf(plan).map(keep), ...merged] },
+    columns: [
+      ...merged.map(({ column }) => ({ column, name: column.name })),
+      ...both.map((each) => (keys.has(each) ? { ...each, hidden: 'merged' as const } : each)),
+    ],
+  };
+}
+
+function analyzeLateralView(view: LateralView, analysis: Analysis): AnalyzedRelation {
+  const input = analyzeRelation(view.input, analysis);
+  const place = { analysis, scope: new Scope(input.columns, analysis.outer) };
+  const { name, args, fields } = analyzeTableFunction(view.call, view.columnAliases, place);
+  const columns = fields.map((field) => analysis.newColumn(field.name, field.type));
+  return {
+    plan: { kind: 'generate', input: input.plan, name, args, columns, outer: view.outer },
+    columns: sideBySide(input.columns, columns.map((column) => ({ column, name: column.name, table: view.alias })), view.at),
+  };
+}

@@ -1,0 +1,48 @@
+import { ErrorCode, semanticError, type Position } from '../../core/errors.js';
+import type { ColumnRef } from '../../spi/expr.js';
+
+export interface ScopeColumn {
+  readonly column: ColumnRef;
+  readonly name: string;
+  readonly table?: string | undefined;
+  /** `virtual`: left out of `*`. `merged`: a USING column, which only a qualified name still reaches. */
+  readonly hidden?: 'virtual' | 'merged' | undefined;
+}
+
+/** The columns that names can refer to. */
+export class Scope {
+  constructor(
+    readonly columns: readonly ScopeColumn[],
+    readonly outer?: Scope,
+  ) {}
+
+  /** Looks in this query only. */
+  findLocal(table: string | undefined, name: string, at: Position): ScopeColumn | undefined {
+    const [found, other] = this.columns.filter(
+      (each) => each.name === name && (table === undefined ? each.hidden !== 'merged' : each.table === table),
+    );
+    if (found && other) {
+      const tables = [...new Set([found.table, other.table])].join(' and ');
+      throw semanticError(ErrorCode.ambiguousColumn, `Ambiguous column reference ${name} in ${tables}`, at);
+    }
+    return found;
+  }
+
+  find(table: string | undefined, name: string, at: Position): ScopeColumn | undefined {
+    return this.findLocal(table, name, at) ?? this.outer?.find(table, name, at);
+  }
+
+  hasTable(table: string): boolean {
+    return this.columns.some((each) => each.table === table) || (this.outer?.hasTable(table) ?? false);
+  }
+
+  /** What `*` or `table.*` stands for. */
+  star(table: string | undefined, at: Position): ScopeColumn[] {
+    const columns = this.columns.filter((each) =>
+      table === undefined ? !each.hidden : each.table === table && each.hidden !== 'virtual',
+    );
+    if (columns.length > 0) return columns;
+    const problem = table === undefined ? '* needs a FROM clause' : `Invalid table alias '${table}'`;
+    throw semanticError(ErrorCode.invalidAlias, problem, at);
+  }
+}

@@ -1,0 +1,134 @@
+// One SELECT, clause by clause in the order of evaluation.
+import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
+import { substitute, type Expr } from '../../spi/expr.js';
+import { freeColumns } from '../../spi/plan-traversal.js';
+import { keep, outputOf, SINGLE_ROW, type Plan, type SortKey } from '../../spi/plan.js';
+import type { Expression, Query, Select, SelectItem } from '../syntax/query.js';
+import type { Analysis, AnalyzedQuery, OutputColumn } from './analysis.js';
+import { analyzeTableFunction, isTableFunctionCall } from './calls.js';
+import { expressionKey } from './expression-key.js';
+import { analyzeCondition, analyzeExpression, columnNamedBy, sortKeyOf, type Place } from './expressions.js';
+import { Grouping } from './grouping.js';
+import { analyzeRelation, type AnalyzedRelation } from './relations.js';
+import { Scope } from './scope.js';
+import { Windows } from './windows.js';
+
+type Ordering = Pick<Query, 'orderBy' | 'distributeBy'>;
+
+interface Selected extends Omit<OutputColumn, 'column'> {
+  readonly expr: Expr;
+}
+
+const filtered = (input: Plan, condition: Expr | undefined): Plan => (condition ? { kind: 'filter', input, condition } : input);
+
+export function analyzeSelect(select: Select, ordering: Ordering, analysis: Analysis): AnalyzedQuery {
+  const from = select.from ? analyzeRelation(select.from, analysis) : { plan: SINGLE_ROW, columns: [] };
+  return analyzeSelectFrom(from, select, ordering, analysis);
+}
+
+export function analyzeSelectFrom(from: AnalyzedRelation, select: Select, ordering: Ordering, analysis: Analysis): AnalyzedQuery {
+  const { settings } = analysis.environment;
+  const rows: Place = { analysis, scope: new Scope(from.columns, analysis.outer) };
+  const input = filtered(from.plan, select.where && analyzeCondition(select.where, rows));
+  const grouping = new Grouping(input, select.groupBy, rows, (key) => {
+    const expanded = () => select.items.flatMap(({ expr }) => expandStar(expr, rows));
+    const item = settings.flag('hive.groupby.position.alias') ? byPosition(key, expanded, 'GROUP BY') : undefined;
+    return item?.();
+  });
+  const windows = new Windows(select.windows);
+  const groups: Place = { ...rows, grouping, windows };
+
+  const [first] = select.items;
+  const generator =
+    select.items.length === 1 && first && isTableFunctionCall(first.expr)
+      ? analyzeTableFunction(first.expr, first.aliases.length > 0 ? first.aliases : undefined, groups)
+      : undefined;
+  const generated = generator?.fields.map(({ name, type }) => analysis.newColumn(name, type));
+  const selected: Selected[] = generated?.map((expr) => ({ name: expr.name, expr })) ?? analyzeItems(select.items, groups);
+
+  const find = (name: string, at: Position) => aliased(selected, name, at);
+  const having = select.having && analyzeCondition(select.having, { ...rows, grouping, aliases: { find, first: false } });
+  const qualify = select.qualify && analyzeCondition(select.qualify, { ...groups, aliases: { find, first: false } });
+  const sorting: Place = { ...groups, aliases: { find, first: true } };
+  const keys = ordering.orderBy.map((item) => {
+    const positional = settings.flag('hive.orderby.position.alias') && byPosition(item.expr, () => selected, 'ORDER BY');
+    return sortKeyOf(item, positional ? positional.expr : analyzeExpression(item.expr, sorting), analysis);
+  });
+  for (const key of ordering.distributeBy) analyzeExpression(key, sorting);
+
+  const { rewrite } = grouping;
+  let plan = windows.plan(filtered(grouping.plan(), having && rewrite(having)), rewrite, analysis.newColumn);
+  plan = filtered(plan, qualify && rewrite(qualify));
+  if (generator && generated) {
+    const { name, args } = generator;
+    plan = { kind: 'generate', input: plan, name, args: args.map(rewrite), columns: generated, outer: false };
+  }
+  return project(plan, selected, keys, select.distinct, rewrite, analysis);
+}
+
+function project(
+  input: Plan,
+  selected: readonly Selected[],
+  written: readonly SortKey[],
+  distinct: boolean,
+  rewrite: (expr: Expr) => Expr,
+  { newColumn }: Analysis,
+): AnalyzedQuery {
+  const columns = selected.map((item) => ({ ...item, column: newColumn(item.name, item.expr.type) }));
+  const outputs = columns.map(({ column }) => column);
+  // Sort by the selected values themselves: rand() must not be drawn twice.
+  const outputFor = (expr: Expr) =>
+    (columns.find((each) => each.expr === expr) ?? columns.find((each) => expressionKey(each.expr) === expressionKey(expr)))?.column;
+  const keys = written.map((key) => ({ ...key, expr: rewrite(substitute(key.expr, outputFor)) }));
+  const usedIds = new Set(keys.flatMap((key) => freeColumns(key.expr)).map((column) => column.id));
+  const unselected = outputOf(input).filter((column) => usedIds.has(column.id));
+  if (distinct && unselected[0]) {
+    const problem = `Invalid table alias or column reference '${unselected[0].name}': with DISTINCT, ORDER BY sees only the selected columns`;
+    throw semanticError(ErrorCode.invalidAliasOrColumn, problem);
+  }
+  const assignments = [...columns.map(({ column, expr }) => ({ column, expr: rewrite(expr) })), ...unselected.map(keep)];
+  let plan: Plan = { kind: 'project', input, assignments };
+  if (distinct) plan = { kind: 'aggregate', input: plan, keys: outputs, calls: [] };
+  if (keys.length > 0) plan = { kind: 'sort', input: plan, keys };
+  if (unselected.length > 0) plan = { kind: 'project', input: plan, assignments: outputs.map(keep) };
+  return { plan, columns };
+}
+
+function expandStar(node: Expression, place: Place): (() => Expr)[] {
+  if (node.kind !== 'star') return [() => analyzeExpression(node, place)];
+  return place.scope.star(node.table, node.at).map(({ column }) => () => column);
+}
+
+function analyzeItems(items: readonly SelectItem[], place: Place): Selected[] {
+  const selected: Selected[] = [];
+  for (const { expr: node, aliases } of items) {
+    if (aliases.length > (node.kind === 'star' ? 0 : 1)) throw invalid('AS clause has an invalid number of aliases', node.at);
+    if (node.kind === 'star') {
+      selected.push(...place.scope.star(node.table, node.at).map(({ column, name, table }) => ({ name, table, expr: column })));
+      continue;
+    }
+    const expr = analyzeExpression(node, place);
+    const [alias] = aliases;
+    const table = alias === undefined && node.kind === 'dot' ? columnNamedBy(node, place.scope)?.table : undefined;
+    const name = alias ?? (node.kind === 'name' || node.kind === 'dot' ? node.name : `_c${selected.length}`);
+    selected.push({ name, table, expr });
+  }
+  return selected;
+}
+
+function aliased(selected: readonly Selected[], name: string, at: Position): Expr | undefined {
+  const [match, ...others] = selected.filter((item) => item.name === name).map((item) => item.expr);
+  if (match && others.some((other) => expressionKey(other) !== expressionKey(match))) {
+    throw semanticError(ErrorCode.ambiguousColumn, `Ambiguous column reference ${name} in the select list`, at);
+  }
+  return match;
+}
+
+function byPosition<T>(key: Expression, list: () => readonly T[], clause: string): T | undefined {
+  if (key.kind !== 'literal' || key.type.kind !== 'int') return undefined;
+  const items = list();
+  const item = items[Number(key.value) - 1];
+  if (item !== undefined) return item;
+  const problem = `Invalid position alias in ${clause}: ${String(key.value)} is not from 1 to ${items.length}`;
+  throw semanticError(clause === 'GROUP BY' ? 10220 : 10221, problem, key.at);
+}

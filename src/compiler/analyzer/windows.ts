@@ -1,0 +1,65 @@
+import { invalid } from '../../core/errors.js';
+import type { ColumnRef, Expr } from '../../spi/expr.js';
+import { mapExpressions, mapInputs } from '../../spi/plan-traversal.js';
+import type { AggregateCall, Plan, WindowCall, WindowFrame } from '../../spi/plan.js';
+import type { Select, WindowSpec } from '../syntax/query.js';
+import type { NewColumn } from './analysis.js';
+import { expressionKey } from './expression-key.js';
+import { analyzeExpression, sortKeyOf, type Place } from './expressions.js';
+import { Precomputed } from './precomputed.js';
+
+const UP_TO_PEERS: WindowFrame = { unit: 'range', start: -Infinity, end: 0 };
+const WHOLE_PARTITION: WindowFrame = { unit: 'rows', start: -Infinity, end: Infinity };
+
+/** The window function calls of one SELECT. */
+export class Windows {
+  private readonly calls = new Map<string, WindowCall>();
+  private readonly named: ReadonlyMap<string, WindowSpec>;
+
+  constructor(definitions: Select['windows']) {
+    this.named = new Map(definitions);
+  }
+
+  add(call: AggregateCall, written: WindowSpec, ignoreNulls: boolean, place: Place): ColumnRef {
+    const spec = this.complete(written, []);
+    const partitionBy = spec.partitionBy.map((key) => analyzeExpression(key, place));
+    const orderBy = spec.orderBy.map((item) => sortKeyOf(item, analyzeExpression(item.expr, place), place.analysis));
+    const frame = spec.frame ?? (orderBy.length > 0 ? UP_TO_PEERS : WHOLE_PARTITION);
+    const hasDistance = [frame.start, frame.end].some((edge) => edge !== 0 && Number.isFinite(edge));
+    if (frame.unit === 'range' && hasDistance && orderBy.length > 1) {
+      throw invalid('Range value based Window Frame can have only 1 Sort Key', spec.at);
+    }
+    const key = JSON.stringify([
+      [call.name, call.distinct, ignoreNulls, frame.unit, String(frame.start), String(frame.end)],
+      call.args.map(expressionKey),
+      partitionBy.map(expressionKey),
+      orderBy.map((each) => ({ ...each, expr: expressionKey(each.expr) })),
+    ]);
+    const known = this.calls.get(key) ?? { ...call, partitionBy, orderBy, frame, ignoreNulls };
+    this.calls.set(key, known);
+    return known.column;
+  }
+
+  plan(input: Plan, rewrite: (expr: Expr) => Expr, newColumn: NewColumn): Plan {
+    if (this.calls.size === 0) return input;
+    const precomputed = new Precomputed(input, newColumn);
+    const node = mapExpressions({ kind: 'window', input, calls: [...this.calls.values()] }, (expr) =>
+      precomputed.argument(rewrite(expr)),
+    );
+    return mapInputs(node, () => precomputed.plan());
+  }
+
+  private complete(spec: WindowSpec, through: readonly string[]): WindowSpec {
+    if (spec.base === undefined) return spec;
+    const named = this.named.get(spec.base);
+    if (!named) throw invalid(`Window ${spec.base} is not defined`, spec.at);
+    if (through.includes(spec.base)) throw invalid(`Cycle in Window references ${through.join(', ')}`, spec.at);
+    const base = this.complete(named, [...through, spec.base]);
+    return {
+      at: spec.at,
+      partitionBy: spec.partitionBy.length > 0 ? spec.partitionBy : base.partitionBy,
+      orderBy: spec.orderBy.length > 0 ? spec.orderBy : base.orderBy,
+      frame: spec.frame ?? base.frame,
+    };
+  }
+}

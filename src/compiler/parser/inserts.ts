@@ -1,0 +1,38 @@
+import type { CommonTable, Relation } from '../syntax/query.js';
+import type { InsertClause, PartitionSpec, Statement } from '../syntax/statements.js';
+import { parseArithmetic } from './expressions.js';
+import { parseQuery, parseWith, seesParenthesizedQuery } from './queries.js';
+import { parseFrom, parseLateralViews } from './relations.js';
+import type { TokenStream } from './token-stream.js';
+
+export function parsePartitionSpec(tokens: TokenStream): PartitionSpec {
+  if (!tokens.accept('PARTITION')) return [];
+  return tokens.parenthesizedList(() => ({
+    column: tokens.name('partition column'),
+    value: tokens.acceptOneOf('=', '==') ? parseArithmetic(tokens) : undefined,
+  }));
+}
+
+function parseInsertClause(tokens: TokenStream, commonTables: CommonTable[], from?: Relation): InsertClause {
+  tokens.expect('INSERT');
+  const overwrite = tokens.expectOneOf('INTO', 'OVERWRITE') === 'OVERWRITE';
+  if (overwrite) tokens.expect('TABLE');
+  else tokens.accept('TABLE');
+  const table = tokens.qualifiedName();
+  const partition = parsePartitionSpec(tokens);
+  const columns = seesParenthesizedQuery(tokens) ? undefined : tokens.optionalNames();
+  const query = from
+    ? parseQuery(tokens, commonTables, parseLateralViews(tokens, from))
+    : parseQuery(tokens, [...commonTables, ...parseWith(tokens)]);
+  return { at: table.at, overwrite, table, partition, columns, query };
+}
+
+/** A query or an insert; they can begin alike, with WITH or FROM. */
+export function parseQueryOrInsert(tokens: TokenStream): Statement {
+  const commonTables = parseWith(tokens);
+  const from = tokens.accept('FROM') ? parseFrom(tokens) : undefined;
+  if (!tokens.sees('INSERT')) return parseQuery(tokens, commonTables, from);
+  const clauses = [parseInsertClause(tokens, commonTables, from)];
+  while (from && tokens.sees('INSERT')) clauses.push(parseInsertClause(tokens, commonTables, from));
+  return { kind: 'insert', clauses };
+}

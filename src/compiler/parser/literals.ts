@@ -1,0 +1,62 @@
+import { NANOS_PER_MICRO, parseDate, parseTimestamp } from '../../core/datetime.js';
+import { parseDecimal, precisionOf, rescale, withoutTrailingZeros } from '../../core/decimals.js';
+import { invalid, type Position } from '../../core/errors.js';
+import * as types from '../../core/types.js';
+import type { HiveType, IntegerKind } from '../../core/types.js';
+import { integerValue, type Value } from '../../core/values.js';
+import type { Expression } from '../syntax/query.js';
+import type { TokenStream } from './token-stream.js';
+
+export const literalAt = (at: Position, value: Value, type: HiveType): Expression => ({ kind: 'literal', at, value, type });
+
+const INTEGER_SUFFIXES: Readonly<Record<string, readonly IntegerKind[]>> = {
+  '': ['int', 'bigint'],
+  Y: ['tinyint'],
+  S: ['smallint'],
+  L: ['bigint'],
+};
+
+/** `spelled` is a number token's value, perhaps with a minus sign before it. */
+export function numberLiteral(spelled: string, at: Position): Expression {
+  const [, digits = '', suffix = ''] = /^(.*?)(BD|[LSYDF])?$/.exec(spelled) ?? [];
+  if (/^-?\d+$/.test(digits)) {
+    for (const kind of INTEGER_SUFFIXES[suffix] ?? []) {
+      const value = integerValue(BigInt(digits), kind);
+      if (value !== undefined) return literalAt(at, value, { kind });
+    }
+  }
+  if (suffix === 'F') return literalAt(at, Math.fround(Number(digits)), types.FLOAT);
+  const double = literalAt(at, Number(digits), types.DOUBLE);
+  if (suffix === 'D' || (suffix === '' && digits.includes('E'))) return double;
+  const parsed = suffix === '' || suffix === 'BD' ? parseDecimal(digits) : undefined;
+  const excess = parsed ? Math.max(precisionOf(withoutTrailingZeros(parsed)) - types.MAX_DECIMAL_PRECISION, 0) : 0;
+  const scale = parsed ? withoutTrailingZeros(parsed).scale - excess : -1;
+  if (parsed && scale >= 0) {
+    const number = withoutTrailingZeros({ unscaled: rescale(parsed, scale), scale });
+    const precision = precisionOf(number);
+    if (precision <= types.MAX_DECIMAL_PRECISION) return literalAt(at, number.unscaled, types.decimal(precision, number.scale));
+  }
+  if (suffix === '') return double;
+  throw invalid(`Invalid numerical constant '${spelled}'`, at);
+}
+
+/** NULL, a boolean, a number, a string, or a date or timestamp literal; undefined when none comes next. */
+export function parseLiteral(tokens: TokenStream): Expression | undefined {
+  const { kind, at } = tokens.peek();
+  if (kind === 'number') return numberLiteral(tokens.next().value, at);
+  if (kind === 'string') return literalAt(at, tokens.string(), types.STRING);
+  if (tokens.accept('NULL')) return literalAt(at, null, types.VOID);
+  if (tokens.sees('TRUE') || tokens.sees('FALSE')) return literalAt(at, tokens.next().value === 'TRUE', types.BOOLEAN);
+  if (tokens.peek(1).kind !== 'string') return undefined;
+  const word = tokens.acceptOneOf('DATE', 'TIMESTAMP', 'TIMESTAMPLOCALTZ');
+  if (!word) return undefined;
+  const text = tokens.string().trim();
+  const zoned: Expression = { kind: 'cast', at, operand: literalAt(at, text, types.STRING), type: types.TIMESTAMPTZ };
+  if (word === 'TIMESTAMPLOCALTZ') return zoned;
+  const value = word === 'DATE' ? parseDate(text) : parseTimestamp(text);
+  if (typeof value === 'number') return literalAt(at, value, types.DATE);
+  if (value !== undefined) return literalAt(at, value, value % NANOS_PER_MICRO ? types.TIMESTAMP : types.TIMESTAMP_MICROS);
+  const clock = /^(.*:[\d.]+) ?[A-Za-z+-][\w/:+-]*$/.exec(text)?.[1];
+  if (word === 'TIMESTAMP' && clock !== undefined && parseTimestamp(clock) !== undefined) return zoned;
+  throw invalid(`Unable to convert ${word.toLowerCase()} literal '${text}' to a ${word.toLowerCase()} value`, at);
+}

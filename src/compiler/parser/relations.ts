@@ -1,0 +1,84 @@
+// The FROM clause.
+import { unsupported } from '../../core/errors.js';
+import type { JoinType } from '../../spi/plan.js';
+import type { Relation, TableSample } from '../syntax/query.js';
+import { parseExpression, parseExpressions } from './expressions.js';
+import { parseCall } from './primaries.js';
+import { parseQuery, seesParenthesizedQuery } from './queries.js';
+import type { TokenStream } from './token-stream.js';
+
+/** Words that can be names, except where they start the next clause. */
+function seesClause(tokens: TokenStream): boolean {
+  const [word, following] = [tokens.word(), tokens.peek(1)];
+  if (['SORT', 'CLUSTER', 'DISTRIBUTE'].includes(word)) return following.value === 'BY';
+  return word === 'LIMIT' ? following.kind === 'number' : word === 'QUALIFY';
+}
+
+export function parseAlias(tokens: TokenStream): string | undefined {
+  if (tokens.accept('AS')) return tokens.name('alias');
+  return tokens.seesName() && !seesClause(tokens) ? tokens.name() : undefined;
+}
+
+function parseJoinType(tokens: TokenStream): JoinType | undefined {
+  if (tokens.accept(',')) return 'inner';
+  if (tokens.accept('LEFT', 'SEMI', 'JOIN')) return 'semi';
+  if (tokens.accept('LEFT', 'ANTI', 'JOIN') || tokens.accept('ANTI', 'JOIN')) return 'anti';
+  const side = tokens.acceptOneOf('LEFT', 'RIGHT', 'FULL');
+  if (side) tokens.accept('OUTER');
+  else if (!tokens.acceptOneOf('INNER', 'CROSS') && !tokens.sees('JOIN')) return undefined;
+  tokens.expect('JOIN');
+  return side ? ({ LEFT: 'left', RIGHT: 'right', FULL: 'full' } as const)[side] : 'inner';
+}
+
+export function parseFrom(tokens: TokenStream): Relation {
+  if (tokens.sees('UNIQUEJOIN')) throw unsupported('UNIQUEJOIN', 'Use FULL OUTER JOIN.', tokens.position);
+  let left = parseSource(tokens);
+  for (let type; (type = parseJoinType(tokens)); ) {
+    const right = parseSource(tokens);
+    const on = tokens.accept('ON') ? parseExpression(tokens) : undefined;
+    const using = !on && tokens.accept('USING') ? tokens.parenthesizedList(() => tokens.name('column name')) : undefined;
+    left = parseLateralViews(tokens, { kind: 'join', at: right.at, type, left, right, on, using });
+  }
+  return left;
+}
+
+export function parseLateralViews(tokens: TokenStream, source: Relation): Relation {
+  let input = source;
+  for (;;) {
+    const at = tokens.position;
+    if (!tokens.accept('LATERAL', 'VIEW')) return input;
+    const [outer, call, alias] = [tokens.accept('OUTER'), parseCall(tokens), tokens.name('table alias')];
+    const columnAliases = tokens.accept('AS') ? tokens.list(() => tokens.name('column alias')) : undefined;
+    input = { kind: 'lateral-view', at, input, call, outer, alias, columnAliases };
+  }
+}
+
+const parseSource = (tokens: TokenStream) => parseLateralViews(tokens, parsePlainSource(tokens));
+
+function parsePlainSource(tokens: TokenStream): Relation {
+  const at = tokens.position;
+  if (tokens.accept('TABLE') || seesParenthesizedQuery(tokens)) {
+    const query = tokens.parenthesized(() => parseQuery(tokens));
+    return { kind: 'derived', at, query, alias: parseAlias(tokens), columnAliases: tokens.optionalNames() };
+  }
+  if (tokens.sees('(')) return tokens.parenthesized(() => parseFrom(tokens));
+  const table = tokens.qualifiedName();
+  if (tokens.sees('(')) {
+    throw unsupported(`The partitioned table function ${table.name}`, 'Use window functions or LATERAL VIEW.', at);
+  }
+  const sample = tokens.accept('TABLESAMPLE') ? tokens.parenthesized(() => parseSample(tokens)) : undefined;
+  return { kind: 'table', at, table, sample, alias: tokens.sees('ANTI', 'JOIN') ? undefined : parseAlias(tokens) };
+}
+
+function parseSample(tokens: TokenStream): TableSample {
+  if (tokens.accept('BUCKET')) {
+    const bucket = tokens.integer();
+    tokens.expect('OUT', 'OF');
+    return { by: 'bucket', bucket, outOf: tokens.integer(), on: tokens.accept('ON') ? parseExpressions(tokens) : [] };
+  }
+  const [, digits, unit] = /^([\d.]+)([BKMG])?$/.exec(tokens.peek().value) ?? [];
+  if (digits === undefined) throw tokens.unrecognized('table sample');
+  tokens.next();
+  if (unit) return { by: 'bytes', amount: Number(digits) * 1024 ** 'BKMG'.indexOf(unit) };
+  return { by: tokens.expectOneOf('ROWS', 'PERCENT') === 'ROWS' ? 'rows' : 'percent', amount: Number(digits) };
+}

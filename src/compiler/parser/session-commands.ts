@@ -1,0 +1,30 @@
+// Hive does not parse these as SQL: what follows the first word is plain text.
+import type { Statement } from '../syntax/statements.js';
+
+const LEADING_COMMENTS = /^(?:\s|--[^\n]*|\/\*[^]*?\*\/)*/;
+
+function parseSet(rest: string): Statement {
+  if (rest === '' || rest === '-v') return { kind: 'set', all: rest === '-v' };
+  const zone = /^time\s+zone\s+'?([^']*)'?$/i.exec(rest)?.[1];
+  if (zone !== undefined) return { kind: 'set', key: 'hive.local.time.zone', value: zone };
+  const equals = rest.indexOf('=');
+  if (equals < 0) return { kind: 'set', key: rest };
+  return { kind: 'set', key: rest.slice(0, equals).trim(), value: rest.slice(equals + 1).trim() };
+}
+
+/** Undefined when `source` is SQL. */
+export function parseSessionCommand(source: string): Statement | undefined {
+  const text = source.replace(LEADING_COMMENTS, '').trimEnd();
+  const word = /^\w+/.exec(text)?.[0] ?? '';
+  const rest = text.slice(word.length).replace(/;$/, '').trim();
+  switch (word.toUpperCase()) {
+    case 'SET':
+      return parseSet(rest);
+    case 'RESET': {
+      const words = rest.split(/\s+/).filter((each) => each !== '');
+      return { kind: 'reset', keys: words.filter((each) => each !== '-d'), toDefault: words.includes('-d') };
+    }
+    default:
+      return undefined;
+  }
+}
