@@ -106,3 +106,9 @@ export interface BatchSlice {
   readonly start: number;
   readonly end: number;
 }
+
+/** Copies a value's bytes. A loop beats the call into `set` for the short values that are the rule. */
+export function copyBytes(source: Uint8Array, from: number, target: Uint8Array, to: number, length: number): void {
+  if (length > 48) target.set(source.subarray(from, from + length), to);
+  else for (let i = 0; i < length; i++) target[to + i] = source[from + i] ?? 0;
+}

@@ -37,6 +37,7 @@ export interface LoweringContext {
 
 export interface AggregateContext extends LoweringContext {
   readonly distinct: boolean;
+  readonly ignoreNulls: boolean;
   /**
    * One of the engine's own aggregate or window functions, with the call's DISTINCT and OVER clauses added.
    * A lowering may combine several.

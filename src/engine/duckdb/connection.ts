@@ -1,0 +1,92 @@
+import type { DuckDBConnection, DuckDBResult, JS } from '@duckdb/node-api';
+import { executionError, messageOf, type HiveError } from '../../core/errors.js';
+import type { Settings } from '../../core/settings.js';
+import type { HostFunction } from '../../functions/host.js';
+import type { Sql } from '../../functions/sql.js';
+import type { ExecutionContext } from '../../spi/engine.js';
+import { toScalarFunction } from './host-functions.js';
+
+const INTERRUPT_EVERY_MS = 10;
+
+/** DuckDB's messages quote the engine's SQL, which means nothing to the user. */
+const engineError = (error: unknown): HiveError =>
+  executionError(
+    messageOf(error)
+      .replace(/\s*\nLINE \d+:[^]*$/, '')
+      .replace(/^(Invalid Input Error: |Attempting to execute an unsuccessful.*\nError: )+/, ''),
+    error,
+  );
+
+/** One statement's connection to the engine; an open stream would make a shared one fail. */
+export class Connection {
+  readonly settings: Settings;
+  readonly signal: AbortSignal;
+  private readonly closing = new AbortController();
+  private readonly cleanups: (() => Promise<void> | void)[] = [];
+  private pending: Promise<unknown> = Promise.resolve();
+  private closed: Promise<void> | undefined;
+
+  /** `registered` are the host functions that the engine instance already has. */
+  constructor(
+    private readonly raw: DuckDBConnection,
+    private readonly registered: Set<HostFunction>,
+    context: ExecutionContext,
+  ) {
+    this.settings = context.settings;
+    this.signal = AbortSignal.any([context.signal, this.closing.signal]);
+  }
+
+  async stream(statement: Sql): Promise<DuckDBResult> {
+    for (const host of statement.traits.hosts) {
+      if (!this.registered.has(host)) this.raw.registerScalarFunction(toScalarFunction(host));
+      this.registered.add(host);
+    }
+    return this.interruptibly(async () => {
+      const result = await this.raw.stream(statement.text);
+      this.onClose(() => result.closeSync());
+      return result;
+    });
+  }
+
+  async rows(statement: Sql): Promise<JS[][]> {
+    const result = await this.stream(statement);
+    return this.interruptibly(() => result.getRowsJS());
+  }
+
+  /** Runs one engine call, and interrupts it when the statement is cancelled. */
+  async interruptibly<T>(work: () => Promise<T>): Promise<T> {
+    const { signal } = this;
+    signal.throwIfAborted();
+    let timer: NodeJS.Timeout | undefined;
+    // An interrupt that arrives before the query starts is lost, so it is repeated.
+    const interrupt = () => (timer = setInterval(() => this.raw.interrupt(), INTERRUPT_EVERY_MS));
+    signal.addEventListener('abort', interrupt);
+    try {
+      const running = work();
+      this.pending = running.catch(() => undefined);
+      return await running;
+    } catch (error) {
+      signal.throwIfAborted();
+      throw engineError(error);
+    } finally {
+      signal.removeEventListener('abort', interrupt);
+      clearInterval(timer);
+    }
+  }
+
+  /** Cleanups run in reverse order, once the engine has stopped working for this connection. */
+  onClose(cleanup: () => Promise<void> | void): void {
+    this.cleanups.unshift(cleanup);
+  }
+
+  close(): Promise<void> {
+    this.closing.abort();
+    return (this.closed ??= this.pending.then(async () => {
+      try {
+        for (const cleanup of this.cleanups) await cleanup();
+      } finally {
+        this.raw.closeSync();
+      }
+    }));
+  }
+}

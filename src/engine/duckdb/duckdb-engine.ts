@@ -1,0 +1,110 @@
+import { DuckDBInstance } from '@duckdb/node-api';
+import { encodingOf, type BatchStream } from '../../core/column-batch.js';
+import { at } from '../../core/lists.js';
+import type { Value } from '../../core/values.js';
+import type { HostFunction } from '../../functions/host.js';
+import { sql, type Operand, type Sql } from '../../functions/sql.js';
+import type { ExecutionContext, ExecutionEngine } from '../../spi/engine.js';
+import { scansOf } from '../../spi/plan-traversal.js';
+import { outputOf, type Plan, type Scan } from '../../spi/plan.js';
+import type { WriteTarget, WrittenFile } from '../../spi/write.js';
+import { readBatch, toBatchForm } from './batches.js';
+import { Connection } from './connection.js';
+import { fromExactText, toExactText } from './exact-text.js';
+import { lowerExpr, type Lowering } from './lower-expr.js';
+import { createLowering } from './lower-plan.js';
+import { lowerScan } from './lower-scan.js';
+import { writeFiles } from './writers/write-files.js';
+
+export interface DuckDbOptions {
+  /** Where the engine spills. */
+  readonly scratchDirectory: string;
+  readonly memoryLimit: string;
+}
+
+async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowering> {
+  const scans = new Map<Scan, Sql>();
+  for (const scan of scansOf(plan)) scans.set(scan, await lowerScan(scan, connection));
+  return createLowering(connection.settings, (scan) => scans.get(scan) ?? sql`NULL`);
+}
+
+async function selectEach(plan: Plan, connection: Connection, form: (value: Operand) => Sql): Promise<Sql> {
+  const lowering = await prepareLowering(plan, connection);
+  return sql`SELECT ${outputOf(plan).map((column) => form(lowerExpr(column, lowering)))} FROM (${lowering.plan(plan)})`;
+}
+
+/** Executes on this machine. It stores nothing: every table is files that a handler names. */
+export class DuckDbEngine implements ExecutionEngine {
+  private readonly hostFunctions = new Set<HostFunction>();
+  private readonly connections = new Set<Connection>();
+
+  private constructor(private readonly instance: DuckDBInstance) {}
+
+  static async start({ scratchDirectory, memoryLimit }: DuckDbOptions): Promise<DuckDbEngine> {
+    const instance = await DuckDBInstance.create(':memory:', {
+      temp_directory: scratchDirectory,
+      autoinstall_known_extensions: 'false',
+      autoload_known_extensions: 'false',
+      // It would keep every file that was read in memory.
+      enable_external_file_cache: 'false',
+      ...(memoryLimit === '' ? {} : { memory_limit: memoryLimit }),
+    });
+    const setup = await instance.connect();
+    // Time zones are explicit in the SQL, so the engine's own must never show.
+    await setup.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+    setup.closeSync();
+    return new DuckDbEngine(instance);
+  }
+
+  async query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
+    const connection = await this.connect(context);
+    try {
+      const select = await selectEach(plan, connection, (value) => toBatchForm(value, context.settings));
+      const result = await connection.stream(select);
+      const encodings = outputOf(plan).map(({ type }) => encodingOf(type));
+      const next = async () => {
+        const chunk = await connection.interruptibly(() => result.fetchChunk());
+        return chunk && chunk.rowCount > 0 ? readBatch(chunk, encodings) : undefined;
+      };
+      return { next, close: () => connection.close() };
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  values(plan: Plan, context: ExecutionContext): Promise<Value[][]> {
+    const columns = outputOf(plan);
+    return this.connected(context, async (connection) => {
+      const rows = await connection.rows(await selectEach(plan, connection, toExactText));
+      return rows.map((row) => row.map((cell, i) => (typeof cell === 'string' ? fromExactText(cell, at(columns, i).type) : null)));
+    });
+  }
+
+  write(plan: Plan, target: WriteTarget, context: ExecutionContext): Promise<WrittenFile[]> {
+    return this.connected(context, async (connection) =>
+      writeFiles(plan, target, await prepareLowering(plan, connection), connection),
+    );
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.connections].map((connection) => connection.close()));
+    this.instance.closeSync();
+  }
+
+  private async connect(context: ExecutionContext): Promise<Connection> {
+    const connection = new Connection(await this.instance.connect(), this.hostFunctions, context);
+    this.connections.add(connection);
+    connection.onClose(() => void this.connections.delete(connection));
+    return connection;
+  }
+
+  private async connected<T>(context: ExecutionContext, work: (connection: Connection) => Promise<T>): Promise<T> {
+    const connection = await this.connect(context);
+    try {
+      return await work(connection);
+    } finally {
+      await connection.close();
+    }
+  }
+}

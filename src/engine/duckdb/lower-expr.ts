@@ -1,0 +1,48 @@
+import { at } from '../../core/lists.js';
+import type { Settings } from '../../core/settings.js';
+import { lowerCast } from '../../functions/duckdb/cast.js';
+import { fieldOf, literalOperand } from '../../functions/duckdb/types.js';
+import { definitionOf } from '../../functions/registry.js';
+import { impure, keyword, mapList, share, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
+import type { ColumnRef, Expr, Subquery } from '../../spi/expr.js';
+import type { Plan } from '../../spi/plan.js';
+
+export interface Lowering {
+  readonly settings: Settings;
+  readonly plan: (plan: Plan) => Sql;
+}
+
+export const columnName = ({ id }: ColumnRef): Sql => keyword(`c${id}`);
+
+export function lowerExpr(expr: Expr, lowering: Lowering): Operand {
+  const lower = (child: Expr) => lowerExpr(child, lowering);
+  const { type } = expr;
+  switch (expr.kind) {
+    case 'column':
+      return typed(columnName(expr), type);
+    case 'literal':
+      return literalOperand(expr.value, type);
+    case 'cast':
+      return lowerCast(lower(expr.operand), type, lowering.settings);
+    case 'field': {
+      const operand = lower(expr.operand);
+      const field = (struct: Sql) => fieldOf(struct, expr);
+      const { type: source } = operand;
+      return typed(source.kind === 'array' ? mapList(operand, source.element, field) : field(operand), type);
+    }
+    case 'subquery':
+      return typed(impure(lowerSubquery(expr, expr.operands.map(lower), lowering.plan(expr.plan))), type);
+    case 'call': {
+      const definition = definitionOf(expr.name);
+      if (definition.kind !== 'scalar') throw new Error(`${expr.name} is not a scalar function`);
+      const context = { returns: type, settings: lowering.settings };
+      const call = share(expr.args.map(lower), (args) => definition.duckdb(args, context));
+      return typed(definition.volatile ? impure(call) : call, type);
+    }
+  }
+}
+
+function lowerSubquery({ form, operator = '=' }: Subquery, operands: readonly Sql[], query: Sql): Sql {
+  if (form !== 'any') return form === 'exists' ? sql`EXISTS (${query})` : sql`(${query})`;
+  return sql`(${operands.length > 1 ? operands : at(operands, 0)}) ${keyword(operator)} ANY (${query})`;
+}

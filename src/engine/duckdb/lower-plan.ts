@@ -1,0 +1,91 @@
+// Each node becomes a SELECT over its inputs, with a column named after each id. DuckDB flattens them.
+import { at } from '../../core/lists.js';
+import type { Settings } from '../../core/settings.js';
+import { definitionOf } from '../../functions/registry.js';
+import { bind, EMPTY, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
+import type { ColumnRef } from '../../spi/expr.js';
+import { outputOf, type Plan, type PlanOf, type Scan } from '../../spi/plan.js';
+import { lowerAggregate, sortKeySql } from './lower-aggregates.js';
+import { columnName, lowerExpr, type Lowering } from './lower-expr.js';
+
+/** SQL has no relation without columns. */
+export const selectList = (items: readonly Sql[]): Sql => (items.length > 0 ? join(items) : sql`true AS present`);
+
+export const named = (value: Sql, column: ColumnRef): Sql => sql`${value} AS ${columnName(column)}`;
+
+export function createLowering(settings: Settings, scanSql: (scan: Scan) => Sql): Lowering {
+  const lowering: Lowering = { settings, plan: (plan) => (plan.kind === 'scan' ? scanSql(plan) : lowerNode(plan, lowering)) };
+  return lowering;
+}
+
+function lowerNode(plan: Exclude<Plan, Scan>, lowering: Lowering): Sql {
+  const from = (input: Plan) => sql`FROM (${lowering.plan(input)})`;
+  const selectAll = () => sql`SELECT ${selectList(outputOf(plan).map(columnName))}`;
+  switch (plan.kind) {
+    case 'values': {
+      const rows = plan.rows.map((row) => sql`(${[sql`true`, ...row.map((cell) => lowerExpr(cell, lowering))]})`);
+      return sql`${selectAll()} FROM (VALUES ${rows}) AS listed(${[sql`present`, ...plan.columns.map(columnName)]})`;
+    }
+    case 'filter':
+      return sql`SELECT * ${from(plan.input)} WHERE ${lowerExpr(plan.condition, lowering)}`;
+    case 'project': {
+      const items = plan.assignments.map(({ column, expr }) => named(lowerExpr(expr, lowering), column));
+      return sql`SELECT ${selectList(items)} ${from(plan.input)}`;
+    }
+    case 'join': {
+      const right = sql`${keyword(plan.type)} JOIN (${lowering.plan(plan.right)})`;
+      return sql`${selectAll()} ${from(plan.left)} ${right} ON ${lowerExpr(plan.on, lowering)}`;
+    }
+    case 'aggregate':
+      return lowerGrouping(plan, from(plan.input), lowering);
+    case 'window': {
+      const calls = plan.calls.map((call) => named(lowerAggregate(call, lowering), call.column));
+      return sql`SELECT ${[...outputOf(plan.input).map(columnName), ...calls]} ${from(plan.input)}`;
+    }
+    case 'generate':
+      return lowerGenerate(plan, from(plan.input), lowering);
+    case 'sort': {
+      // A bare constant would be taken for a position.
+      const keys = plan.keys.filter((key) => key.expr.kind !== 'literal').map((key) => sortKeySql(lowerExpr(key.expr, lowering), key));
+      return sql`SELECT * ${from(plan.input)} ${keys.length > 0 ? sql`ORDER BY ${keys}` : EMPTY}`;
+    }
+    case 'limit': {
+      // Beside its ORDER BY, a LIMIT keeps only the top rows while it sorts.
+      const input = plan.input.kind === 'sort' ? lowering.plan(plan.input) : sql`SELECT * ${from(plan.input)}`;
+      return sql`${input} LIMIT ${plan.count} OFFSET ${plan.offset}`;
+    }
+    case 'set-operation': {
+      const branches = plan.inputs.map((input) => {
+        const items = outputOf(input).map((column, i) => named(columnName(column), at(plan.columns, i)));
+        return sql`(SELECT ${selectList(items)} ${from(input)})`;
+      });
+      return join(branches, ` ${plan.operator}${plan.all ? ' ALL' : ''} `);
+    }
+  }
+}
+
+function lowerGrouping({ keys, calls, grouping }: PlanOf<'aggregate'>, from: Sql, lowering: Lowering): Sql {
+  const results = calls.map((call) => named(lowerAggregate(call, lowering), call.column));
+  if (!grouping) {
+    if (keys.length === 0) return sql`SELECT ${[...results, sql`count(*) AS present`]} ${from}`;
+    return sql`SELECT ${[...keys.map(columnName), ...results]} ${from} GROUP BY ${keys.map(columnName)}`;
+  }
+  // DuckDB knows a key only if some set has it, so a set of all keys is added when needed and then filtered out.
+  const hasEveryKey = keys.every((key) => grouping.sets.some((set) => set.includes(key)));
+  const sets = [...grouping.sets, ...(hasEveryKey ? [] : [keys])].map((set) => sql`(${set.map(columnName)})`);
+  const id = keys.length > 0 ? sql`GROUPING(${keys.map(columnName)})` : sql`0`;
+  const items = [...keys.map(columnName), ...results, named(sql`CAST(${id} AS BIGINT)`, grouping.id)];
+  return sql`SELECT ${items} ${from} GROUP BY GROUPING SETS (${sets}) ${hasEveryKey ? EMPTY : sql`HAVING ${id} > 0`}`;
+}
+
+function lowerGenerate(plan: PlanOf<'generate'>, from: Sql, lowering: Lowering): Sql {
+  const definition = definitionOf(plan.name);
+  if (definition.kind !== 'table') throw new Error(`${plan.name} is not a table function`);
+  const context = { settings: lowering.settings, columns: plan.columns.map(({ type }) => type) };
+  const args = plan.args.map((argument) => lowerExpr(argument, lowering));
+  const made = share(args, (shared) => definition.duckdb(shared, context));
+  const rows = plan.outer ? bind(made, (list) => sql`CASE WHEN len(${list}) > 0 THEN ${list} ELSE [NULL] END`) : made;
+  const kept = outputOf(plan.input).map(columnName);
+  const fields = plan.columns.map((column, i) => named(sql`struct_extract(made, ${text(`f${i}`)})`, column));
+  return sql`SELECT ${[...kept, ...fields]} FROM (SELECT ${[...kept, sql`unnest(${rows}) AS made`]} ${from})`;
+}

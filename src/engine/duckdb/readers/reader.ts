@@ -1,0 +1,24 @@
+import type { Field } from '../../../core/types.js';
+import { sql, text, type Sql } from '../../../functions/sql.js';
+import type { Split } from '../../../spi/scan.js';
+import type { Connection } from '../connection.js';
+
+/** Files of one layout, and the columns wanted from them. */
+export interface FileScan {
+  readonly splits: readonly Split[];
+  readonly columns: readonly Field[];
+  /** The statement's connection, for a reader that must look at the files first. */
+  readonly connection: Connection;
+}
+
+export interface FileRows {
+  /** A table expression. */
+  readonly from: Sql;
+  /** An expression over it for each of the wanted columns, of exactly the column's type. */
+  readonly values: readonly Sql[];
+  /** The position of a row's file among the splits. */
+  readonly fileIndex: Sql;
+}
+
+/** DuckDB takes a path with `*`, `?` or `[` for a pattern. */
+export const fileList = (paths: readonly string[]): Sql => sql`[${paths.map((path) => text(path.replace(/[*?[]/g, '[$&]')))}]`;

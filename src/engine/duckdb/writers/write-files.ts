@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { at } from '../../../core/lists.js';
+import { identifier, sql, text } from '../../../functions/sql.js';
+import type { Plan } from '../../../spi/plan.js';
+import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
+import type { Connection } from '../connection.js';
+import { fromExactText, toExactText } from '../exact-text.js';
+import { lowerExpr, type Lowering } from '../lower-expr.js';
+import { parquetOptions, parquetStatistics } from './parquet.js';
+
+type Entries<T> = readonly { key: string; value: T }[] | null;
+
+/** A row of COPY's RETURN_STATS. */
+type CopyRow = [file: string, rows: bigint, bytes: bigint, footer: bigint, Entries<Entries<string>>, keys: Entries<string>];
+
+const mapOf = <T>(entries: Entries<T>) => new Map(entries?.map(({ key, value }) => [key, value]));
+
+export async function writeFiles(plan: Plan, target: WriteTarget, lowering: Lowering, connection: Connection): Promise<WrittenFile[]> {
+  const { columns, partitionBy, directory, targetFileBytes } = target;
+  const keyPrefix = `k${randomUUID().slice(0, 8)}`;
+  const keyNames = partitionBy.map((_, i) => `${keyPrefix}${i}`);
+  // The prefix tells NULL from any text, which DuckDB's directory names would not.
+  const keys = partitionBy.map((key) => sql`coalesce('v' || ${toExactText(lowerExpr(key, lowering))}, 'n')`);
+  const items = [
+    ...columns.map(({ name, expr }) => sql`${lowerExpr(expr, lowering)} AS ${identifier(name)}`),
+    ...keys.map((key, i) => sql`${key} AS ${identifier(at(keyNames, i))}`),
+  ];
+  const options = [
+    ...parquetOptions(target.output),
+    ...(keys.length > 0 ? [sql`PARTITION_BY (${keyNames.map(identifier)})`] : []),
+    ...(targetFileBytes === undefined ? [] : [sql`FILE_SIZE_BYTES ${targetFileBytes}`]),
+    sql`RETURN_STATS`,
+  ];
+  await mkdir(directory, { recursive: true });
+  const destination = path.join(directory, 'rows');
+  const copy = sql`COPY (SELECT ${items} FROM (${lowering.plan(plan)})) TO ${text(destination)} (${options})`;
+  const written = (await connection.rows(copy)) as CopyRow[];
+  const fields = columns.map(({ name, expr }) => ({ name, type: expr.type }));
+  return written
+    .filter(([, rows]) => rows > 0)
+    .map(([file, rows, bytes, , statistics, partitionKeys]) => ({
+      path: file,
+      rows: Number(rows),
+      bytes: Number(bytes),
+      partition: partitionBy.map(({ type }, i) => {
+        const key = mapOf(partitionKeys).get(at(keyNames, i));
+        return key?.startsWith('v') ? fromExactText(key.slice(1), type) : null;
+      }),
+      statistics: parquetStatistics(new Map(statistics?.map(({ key, value }) => [key, mapOf(value)])), fields),
+    }));
+}

@@ -1,0 +1,8 @@
+import type { PathGuard } from '../fs/path-guard.js';
+import type { Catalog } from '../spi/catalog.js';
+
+/** What a handler gets from the server. */
+export interface StorageContext {
+  readonly catalog: Catalog;
+  readonly guard: PathGuard;
+}
