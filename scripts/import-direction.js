@@ -29,7 +29,8 @@ export const importDirection = {
     const check = ({ source }) => {
       if (!allowed || typeof source?.value !== 'string' || !source.value.startsWith('.')) return;
       const to = layerOf(path.resolve(path.dirname(context.filename), source.value));
-      if (to !== from && !allowed.includes(to)) context.report({ node: source, messageId: 'against', data: { from, to } });
+      if (to !== from && !allowed.includes(to))
+        context.report({ node: source, messageId: 'against', data: { from, to } });
     };
     return {
       ImportDeclaration: check,

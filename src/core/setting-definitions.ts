@@ -64,7 +64,12 @@ export const SETTINGS = {
     description: 'Memory for the engine before it spills to disk, such as `4GB`. Empty means 80% of the machine.',
     check: (text) => (/^(\d+(\.\d+)? ?[KMGT]i?B)?$/i.test(text) ? undefined : 'a size such as 4GB'),
   }),
-  'hive.server2.thrift.resultset.default.fetch.size': integer(1000, 1, MAX_INT, 'The fetch size that JDBC starts with.'),
+  'hive.server2.thrift.resultset.default.fetch.size': integer(
+    1000,
+    1,
+    MAX_INT,
+    'The fetch size that JDBC starts with.',
+  ),
   'hive.server2.long.polling.timeout': duration('500ms', 'How long a status call waits for a running statement.'),
   'hive.query.timeout.seconds': duration('0s', 'Cancel a statement that runs this long; 0 is never.'),
   'hive.variable.substitute': flag(true, 'Replace `${name}` in statements.'),
@@ -78,7 +83,10 @@ export const SETTINGS = {
     description: "The session's time zone; `LOCAL` is the server's.",
     check: (text) => (resolveTimeZone(text) ? undefined : 'LOCAL, an offset or a zone such as Europe/Paris'),
   },
-  'hive.int.timestamp.conversion.in.seconds': flag(false, 'An integer cast to a timestamp is seconds, not milliseconds.'),
+  'hive.int.timestamp.conversion.in.seconds': flag(
+    false,
+    'An integer cast to a timestamp is seconds, not milliseconds.',
+  ),
   'iceberg.mr.schema.auto.conversion': flag(false, 'Store tinyint and smallint as int, char and varchar as string.'),
 } satisfies Record<string, SettingDefinition>;
 

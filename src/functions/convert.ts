@@ -30,7 +30,9 @@ function convertLiteral(source: Literal, to: HiveType): Value | undefined {
   if (to.kind === 'timestamp') {
     if (from.kind === 'date') return toBigInt(value) * NANOS_PER_DAY;
     const nanos = typeof value === 'string' ? parseTimestamp(value) : from.kind === 'timestamp' ? value : undefined;
-    return typeof nanos === 'bigint' && (to.precision === 'nanos' || nanos % NANOS_PER_MICRO === 0n) ? nanos : undefined;
+    return typeof nanos === 'bigint' && (to.precision === 'nanos' || nanos % NANOS_PER_MICRO === 0n)
+      ? nanos
+      : undefined;
   }
   const number = exactNumber(source);
   if (!number) return undefined;

@@ -33,5 +33,5 @@ export function hostFunction<const Takes extends readonly HostType[], Returns ex
   const host = { ...definition, name: `skep_${definition.name}` } as unknown as HostFunction;
   // Impure, so that an enclosing `try` cannot swallow its errors.
   const callee = new Sql(host.name, { impure: true, hosts: [host] });
-  return (...args) => sql`${callee}(${args as readonly Sql[]})`;
+  return (...args) => sql`${callee}(${args})`;
 }

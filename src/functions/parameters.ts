@@ -45,7 +45,8 @@ export const asString = castTo(types.STRING, 'a primitive type', types.isPrimiti
 /** A number as it is; text counts as a double. */
 export const anyNumber: Matcher = {
   expects: 'a number',
-  match: (type) => (types.isNumeric(type) ? type : types.isText(type) || type.kind === 'void' ? types.DOUBLE : undefined),
+  match: (type) =>
+    types.isNumeric(type) ? type : types.isText(type) || type.kind === 'void' ? types.DOUBLE : undefined,
 };
 
 const matcherOf = (parameter: Parameter): Matcher =>
@@ -65,7 +66,9 @@ export const oneOf = (...parameters: readonly Parameter[]): Matcher => {
 /** The type that `parameter` converts `argument` to; rejects the call when there is none. */
 export function accept(parameter: Parameter, argument: Expr, site: CallSite): HiveType {
   const { match, expects } = matcherOf(parameter);
-  return match(argument.type) ?? site.fail(`${site.name} takes ${expects}, not ${types.typeName(argument.type)}`, argument);
+  return (
+    match(argument.type) ?? site.fail(`${site.name} takes ${expects}, not ${types.typeName(argument.type)}`, argument)
+  );
 }
 
 /** Required parameters, then optional ones, then any number of `rest`. */

@@ -28,7 +28,11 @@ export function callSite(name: string, environment: QueryEnvironment, position?:
   return site;
 }
 
-export function convertArguments({ takes }: FunctionDefinition, args: readonly Expr[], site: CallSite): Arguments<Expr> {
+export function convertArguments(
+  { takes }: FunctionDefinition,
+  args: readonly Expr[],
+  site: CallSite,
+): Arguments<Expr> {
   const { min, max, convert: pickTypes } = 'convert' in takes ? takes : signature(takes);
   if (args.length < min || args.length > max) {
     const count = min === max ? `${min}` : max === Infinity ? `at least ${min}` : `${min} to ${max}`;

@@ -25,7 +25,8 @@ export interface TableRow {
 type StoredColumn = Omit<Column, 'type'> & { type: string };
 
 const storeProperties = (properties: Properties) => JSON.stringify(Object.fromEntries(properties));
-const loadProperties = (json: string): Properties => new Map(Object.entries(JSON.parse(json) as Record<string, string>));
+const loadProperties = (json: string): Properties =>
+  new Map(Object.entries(JSON.parse(json) as Record<string, string>));
 
 const storeColumns = (columns: readonly Column[]) =>
   JSON.stringify(columns.map(({ name, type, comment }): StoredColumn => ({ name, type: typeToText(type), comment })));

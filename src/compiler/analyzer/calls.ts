@@ -7,7 +7,14 @@ import { definitionOf, findFunction } from '../../functions/registry.js';
 import { callSite, convertArguments, resolveScalar, resultType } from '../../functions/resolve.js';
 import { literal, TRUE, type Expr } from '../../spi/expr.js';
 import type { CallExpression, Expression } from '../syntax/query.js';
-import { analyzeCast, analyzeCondition, analyzeExpression, callFunction, sortKeyOf, type Place } from './expressions.js';
+import {
+  analyzeCast,
+  analyzeCondition,
+  analyzeExpression,
+  callFunction,
+  sortKeyOf,
+  type Place,
+} from './expressions.js';
 
 function lookUp({ name, synthetic, at: position }: CallExpression): FunctionDefinition {
   const definition = synthetic ? definitionOf(name) : findFunction(name);
@@ -20,7 +27,9 @@ export const isTableFunctionCall = (node: Expression): node is CallExpression =>
 
 const analyzeArguments = (nodes: readonly Expression[], place: Place): Expr[] =>
   nodes.flatMap((node) =>
-    node.kind === 'star' ? place.scope.star(node.table, node.at).map(({ column }) => column) : analyzeExpression(node, place),
+    node.kind === 'star'
+      ? place.scope.star(node.table, node.at).map(({ column }) => column)
+      : analyzeExpression(node, place),
   );
 
 /** The parts of `(a, b)`, or the expression alone. */
@@ -38,7 +47,11 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
   const definition = lookUp(node);
   if (definition.kind === 'aggregate' || definition.kind === 'window') return analyzeAggregate(node, definition, place);
   if (definition.kind === 'table') {
-    throw semanticError(10081, "UDTF's are not supported outside the SELECT clause, nor nested in expressions", position);
+    throw semanticError(
+      10081,
+      "UDTF's are not supported outside the SELECT clause, nor nested in expressions",
+      position,
+    );
   }
   if (node.over || node.distinct || node.filter || node.withinGroup) {
     throw invalid(`${name} is not an aggregate, so it takes no DISTINCT, FILTER, WITHIN GROUP or OVER`, position);
@@ -48,11 +61,15 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
 
 /** `(a, b) IN ((1, 2), (3, 4))` column by column, so that each is converted and pushed down on its own. */
 function analyzeRowComparison({ name, args, at: position }: CallExpression, place: Place): Expr {
-  const call = (operator: string, operands: readonly Expr[]) => callFunction(operator, operands, position, place.analysis);
+  const call = (operator: string, operands: readonly Expr[]) =>
+    callFunction(operator, operands, position, place.analysis);
   const [left = [], ...rows] = args.map((row) => analyzeArguments(rowParts(row), place));
   const matches = rows.map((row) => {
     if (row.length !== left.length) throw invalid(`Cannot compare ${left.length} values with ${row.length}`, position);
-    return call('and', row.map((value, i) => call('=', [at(left, i), value])));
+    return call(
+      'and',
+      row.map((value, i) => call('=', [at(left, i), value])),
+    );
   });
   const any = matches.length > 1 ? call('or', matches) : at(matches, 0);
   return name === '<>' ? call('not', [any]) : any;
@@ -61,7 +78,8 @@ function analyzeRowComparison({ name, args, at: position }: CallExpression, plac
 function analyzeAggregate(node: CallExpression, written: AggregateFunction, place: Place): Expr {
   const { name, at: position, over, withinGroup, distinct = false } = node;
   const { analysis, scope, grouping, windows } = place;
-  if (!over && written.kind === 'window' && !withinGroup) throw invalid(`Missing over clause for function : ${name}`, position);
+  if (!over && written.kind === 'window' && !withinGroup)
+    throw invalid(`Missing over clause for function : ${name}`, position);
   if (over ? !windows : !grouping) {
     throw semanticError(ErrorCode.misplacedAggregate, `Not yet supported place for UDAF '${name}'`, position);
   }
@@ -94,15 +112,24 @@ export interface TableFunctionCall {
   readonly fields: readonly Field[];
 }
 
-export function analyzeTableFunction(node: CallExpression, aliases: readonly string[] | undefined, place: Place): TableFunctionCall {
+export function analyzeTableFunction(
+  node: CallExpression,
+  aliases: readonly string[] | undefined,
+  place: Place,
+): TableFunctionCall {
   const definition = lookUp(node);
   if (definition.kind !== 'table') throw invalid(`${node.name} is not a table function`, node.at);
   const site = callSite(node.name, place.analysis.environment, node.at);
   const args = convertArguments(definition, analyzeArguments(node.args, place), site);
   const fields = definition.columns(args, site);
   if (aliases && aliases.length !== fields.length) {
-    const problem = 'The number of aliases supplied in the AS clause does not match the number of columns output by the UDTF';
+    const problem =
+      'The number of aliases supplied in the AS clause does not match the number of columns output by the UDTF';
     throw semanticError(10083, `${problem} expected ${fields.length} aliases but got ${aliases.length}`, node.at);
   }
-  return { name: definition.names[0], args, fields: fields.map(({ name, type }, i) => ({ name: aliases?.[i] ?? name, type })) };
+  return {
+    name: definition.names[0],
+    args,
+    fields: fields.map(({ name, type }, i) => ({ name: aliases?.[i] ?? name, type })),
+  };
 }

@@ -109,9 +109,16 @@ function analyzeField({ base, name, at }: Expression & { kind: 'dot' }, place: P
 export function analyzeCast(operand: Expr, type: HiveType, at: Position): Expr {
   const from = operand.type;
   if (!isCastable(from, type)) {
-    throw semanticError(ErrorCode.wrongArguments, `Wrong arguments: cannot cast ${typeName(from)} to ${typeName(type)}`, at);
+    throw semanticError(
+      ErrorCode.wrongArguments,
+      `Wrong arguments: cannot cast ${typeName(from)} to ${typeName(type)}`,
+      at,
+    );
   }
   // A value with no nanoseconds stays in the fast form.
   const isMicros = from.kind === 'date' || ('precision' in from && from.precision === 'micros');
-  return convert(operand, isMicros && (type.kind === 'timestamp' || type.kind === 'timestamptz') ? { ...type, precision: 'micros' } : type);
+  return convert(
+    operand,
+    isMicros && (type.kind === 'timestamp' || type.kind === 'timestamptz') ? { ...type, precision: 'micros' } : type,
+  );
 }

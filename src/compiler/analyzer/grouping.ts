@@ -35,7 +35,8 @@ export class Grouping {
     this.precomputed = new Precomputed(input, place.analysis.newColumn);
     const keys = groupBy?.keys.map((key) => this.addKey(key)) ?? [];
     this.sets = groupBy?.sets && this.expandSets(groupBy.sets, keys);
-    if (this.sets && this.keys.size > MAX_KEYS_IN_SETS) throw invalid(`Grouping sets take at most ${MAX_KEYS_IN_SETS} keys`);
+    if (this.sets && this.keys.size > MAX_KEYS_IN_SETS)
+      throw invalid(`Grouping sets take at most ${MAX_KEYS_IN_SETS} keys`);
     this.id = this.sets ? place.analysis.newColumn('grouping__id', BIGINT) : groupBy && literal(0n, BIGINT);
   }
 
@@ -101,7 +102,8 @@ export class Grouping {
   private expandSets(sets: NonNullable<GroupBy['sets']>, keys: readonly ColumnRef[]): ColumnRef[][] {
     if (sets === 'rollup') return [[...keys], ...keys.map((_, i) => keys.slice(0, keys.length - 1 - i))];
     if (sets !== 'cube') return sets.map((set) => set.map((key) => this.addKey(key)));
-    if (keys.length > MAX_KEYS_IN_CUBE) throw invalid(`CUBE takes at most ${MAX_KEYS_IN_CUBE} keys`, at(this.groupBy?.keys ?? [], 0).at);
+    if (keys.length > MAX_KEYS_IN_CUBE)
+      throw invalid(`CUBE takes at most ${MAX_KEYS_IN_CUBE} keys`, at(this.groupBy?.keys ?? [], 0).at);
     return keys.reduce<ColumnRef[][]>((subsets, key) => subsets.flatMap((set) => [[...set, key], set]), [[]]);
   }
 }

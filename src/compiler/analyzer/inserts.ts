@@ -33,11 +33,17 @@ export function analyzeInsert(clause: InsertClause, table: TableHandle, analysis
   const columnNamed = (name: string) => {
     const column = table.columns.find((each) => each.name === name);
     if (column) return column;
-    throw semanticError(ErrorCode.invalidColumn, `Invalid column reference '${name}' in ${table.table.name}`, clause.at);
+    throw semanticError(
+      ErrorCode.invalidColumn,
+      `Invalid column reference '${name}' in ${table.table.name}`,
+      clause.at,
+    );
   };
 
   const fixed = new Map(
-    partition.flatMap(({ column, value }) => (value ? [[columnNamed(column), analyzeConstant(value, analysis)] as const] : [])),
+    partition.flatMap(({ column, value }) =>
+      value ? [[columnNamed(column), analyzeConstant(value, analysis)] as const] : [],
+    ),
   );
   const dynamic = partition.flatMap(({ column, value }) => (value ? [] : [columnNamed(column)]));
   const listed = clause.columns?.map(columnNamed);

@@ -28,6 +28,10 @@ export class Precomputed {
   /** The input, with the columns added. */
   plan(): Plan {
     if (this.assignments.size === 0) return this.input;
-    return { kind: 'project', input: this.input, assignments: [...outputOf(this.input).map(keep), ...this.assignments.values()] };
+    return {
+      kind: 'project',
+      input: this.input,
+      assignments: [...outputOf(this.input).map(keep), ...this.assignments.values()],
+    };
   }
 }

@@ -27,7 +27,8 @@ export function withCommonTables(query: Query, enclosing: Analysis): Analysis {
 export function analyzeQuery(query: Query, enclosing: Analysis): AnalyzedQuery {
   const { body, limit } = query;
   const analysis = withCommonTables(query, enclosing);
-  const { plan, columns } = body.kind === 'select' ? analyzeSelect(body, query, analysis) : analyzeOrdered(query, analysis);
+  const { plan, columns } =
+    body.kind === 'select' ? analyzeSelect(body, query, analysis) : analyzeOrdered(query, analysis);
   return { plan: limit ? { kind: 'limit', input: plan, ...limit } : plan, columns };
 }
 
@@ -52,7 +53,11 @@ function analyzeBody(body: QueryBody, analysis: Analysis): AnalyzedQuery {
   }
 }
 
-export function convertColumns({ plan, columns }: AnalyzedQuery, types: readonly HiveType[], { newColumn }: Analysis): Plan {
+export function convertColumns(
+  { plan, columns }: AnalyzedQuery,
+  types: readonly HiveType[],
+  { newColumn }: Analysis,
+): Plan {
   if (columns.every(({ column }, i) => sameType(column.type, at(types, i)))) return plan;
   const assignments = columns.map(({ column, name }, i) => {
     const expr = convert(column, at(types, i));
@@ -65,7 +70,8 @@ export function convertColumns({ plan, columns }: AnalyzedQuery, types: readonly
 function commonTypes(rows: readonly (readonly Expr[])[], what: string, position: Position): HiveType[] {
   const width = at(rows, 0).length;
   const uneven = rows.find((row) => row.length !== width);
-  if (uneven) throw invalid(`Schema of both sides of ${what} should match: ${width} and ${uneven.length} columns`, position);
+  if (uneven)
+    throw invalid(`Schema of both sides of ${what} should match: ${width} and ${uneven.length} columns`, position);
   return at(rows, 0).map((_, i) =>
     rows.reduce<HiveType>((type, row) => {
       const other = at(row, i).type;

@@ -32,22 +32,36 @@ export function analyzeRelation(relation: Relation, analysis: Analysis): Analyze
   }
 }
 
-function named(query: AnalyzedQuery, table: string | undefined, names: readonly string[] | undefined, at: Position): AnalyzedRelation {
+function named(
+  query: AnalyzedQuery,
+  table: string | undefined,
+  names: readonly string[] | undefined,
+  at: Position,
+): AnalyzedRelation {
   if (names && names.length > query.columns.length) {
     throw invalid(`${table} has ${query.columns.length} columns, but ${names.length} names are given`, at);
   }
-  return { plan: query.plan, columns: query.columns.map(({ column, name }, i) => ({ column, table, name: names?.[i] ?? name })) };
+  return {
+    plan: query.plan,
+    columns: query.columns.map(({ column, name }, i) => ({ column, table, name: names?.[i] ?? name })),
+  };
 }
 
 function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRelation {
   const { table: name, alias = name.part ?? name.name, at } = reference;
   const common = name.database === undefined ? analysis.commonTables?.get(name.name) : undefined;
-  if (common) return named(analyzeQuery(common.definition.query, common.analysis), alias, common.definition.columnAliases, at);
+  if (common)
+    return named(analyzeQuery(common.definition.query, common.analysis), alias, common.definition.columnAliases, at);
   const table = analysis.tables(reference);
   if (!('view' in table)) return scanOf(table, alias, analysis);
   const { environment, tables, newColumn } = analysis;
   const query = analyzeQuery(table.query, { environment, tables, newColumn });
-  const view = named(query, alias, table.columns.map((column) => column.name), at);
+  const view = named(
+    query,
+    alias,
+    table.columns.map((column) => column.name),
+    at,
+  );
   // A column that a table gained after the view was made is not part of the view.
   return { ...view, columns: view.columns.slice(0, table.columns.length) };
 }
@@ -59,7 +73,12 @@ export function scanOf(table: TableHandle, alias: string, { newColumn }: Analysi
   ];
   return {
     plan: { kind: 'scan', table, columns, predicate: ALWAYS },
-    columns: columns.map(({ column, virtual }) => ({ column, name: column.name, table: alias, hidden: virtual && 'virtual' })),
+    columns: columns.map(({ column, virtual }) => ({
+      column,
+      name: column.name,
+      table: alias,
+      hidden: virtual && 'virtual',
+    })),
   };
 }
 
@@ -80,7 +99,12 @@ function analyzeJoin(join: JoinRelation, analysis: Analysis): AnalyzedRelation {
   };
   const pairs = join.using?.map((name) => [keyIn(left, name), keyIn(right, name)] as const);
   const call = (name: string, pair: readonly ScopeColumn[]) =>
-    callFunction(name, pair.map(({ column }) => column), join.at, analysis);
+    callFunction(
+      name,
+      pair.map(({ column }) => column),
+      join.at,
+      analysis,
+    );
   const on = join.on
     ? analyzeCondition(join.on, { analysis, scope: new Scope(both, analysis.outer) })
     : pairs
@@ -91,7 +115,8 @@ function analyzeJoin(join: JoinRelation, analysis: Analysis): AnalyzedRelation {
   if (!pairs) return { plan, columns: both };
 
   const merged = pairs.map(([first, second]): Assignment => {
-    const expr = join.type === 'full' ? call('coalesce', [first, second]) : (join.type === 'right' ? second : first).column;
+    const expr =
+      join.type === 'full' ? call('coalesce', [first, second]) : (join.type === 'right' ? second : first).column;
     return { column: analysis.newColumn(first.name, expr.type), expr };
   });
   const keys = new Set(pairs.flat());
@@ -111,6 +136,10 @@ function analyzeLateralView(view: LateralView, analysis: Analysis): AnalyzedRela
   const columns = fields.map((field) => analysis.newColumn(field.name, field.type));
   return {
     plan: { kind: 'generate', input: input.plan, name, args, columns, outer: view.outer },
-    columns: sideBySide(input.columns, columns.map((column) => ({ column, name: column.name, table: view.alias })), view.at),
+    columns: sideBySide(
+      input.columns,
+      columns.map((column) => ({ column, name: column.name, table: view.alias })),
+      view.at,
+    ),
   };
 }

@@ -19,14 +19,20 @@ interface Selected extends Omit<OutputColumn, 'column'> {
   readonly expr: Expr;
 }
 
-const filtered = (input: Plan, condition: Expr | undefined): Plan => (condition ? { kind: 'filter', input, condition } : input);
+const filtered = (input: Plan, condition: Expr | undefined): Plan =>
+  condition ? { kind: 'filter', input, condition } : input;
 
 export function analyzeSelect(select: Select, ordering: Ordering, analysis: Analysis): AnalyzedQuery {
   const from = select.from ? analyzeRelation(select.from, analysis) : { plan: SINGLE_ROW, columns: [] };
   return analyzeSelectFrom(from, select, ordering, analysis);
 }
 
-export function analyzeSelectFrom(from: AnalyzedRelation, select: Select, ordering: Ordering, analysis: Analysis): AnalyzedQuery {
+export function analyzeSelectFrom(
+  from: AnalyzedRelation,
+  select: Select,
+  ordering: Ordering,
+  analysis: Analysis,
+): AnalyzedQuery {
   const { settings } = analysis.environment;
   const rows: Place = { analysis, scope: new Scope(from.columns, analysis.outer) };
   const input = filtered(from.plan, select.where && analyzeCondition(select.where, rows));
@@ -44,14 +50,17 @@ export function analyzeSelectFrom(from: AnalyzedRelation, select: Select, orderi
       ? analyzeTableFunction(first.expr, first.aliases.length > 0 ? first.aliases : undefined, groups)
       : undefined;
   const generated = generator?.fields.map(({ name, type }) => analysis.newColumn(name, type));
-  const selected: Selected[] = generated?.map((expr) => ({ name: expr.name, expr })) ?? analyzeItems(select.items, groups);
+  const selected: Selected[] =
+    generated?.map((expr) => ({ name: expr.name, expr })) ?? analyzeItems(select.items, groups);
 
   const find = (name: string, at: Position) => aliased(selected, name, at);
-  const having = select.having && analyzeCondition(select.having, { ...rows, grouping, aliases: { find, first: false } });
+  const having =
+    select.having && analyzeCondition(select.having, { ...rows, grouping, aliases: { find, first: false } });
   const qualify = select.qualify && analyzeCondition(select.qualify, { ...groups, aliases: { find, first: false } });
   const sorting: Place = { ...groups, aliases: { find, first: true } };
   const keys = ordering.orderBy.map((item) => {
-    const positional = settings.flag('hive.orderby.position.alias') && byPosition(item.expr, () => selected, 'ORDER BY');
+    const positional =
+      settings.flag('hive.orderby.position.alias') && byPosition(item.expr, () => selected, 'ORDER BY');
     return sortKeyOf(item, positional ? positional.expr : analyzeExpression(item.expr, sorting), analysis);
   });
   for (const key of ordering.distributeBy) analyzeExpression(key, sorting);
@@ -78,7 +87,10 @@ function project(
   const outputs = columns.map(({ column }) => column);
   // Sort by the selected values themselves: rand() must not be drawn twice.
   const outputFor = (expr: Expr) =>
-    (columns.find((each) => each.expr === expr) ?? columns.find((each) => expressionKey(each.expr) === expressionKey(expr)))?.column;
+    (
+      columns.find((each) => each.expr === expr) ??
+      columns.find((each) => expressionKey(each.expr) === expressionKey(expr))
+    )?.column;
   const keys = written.map((key) => ({ ...key, expr: rewrite(substitute(key.expr, outputFor)) }));
   const usedIds = new Set(keys.flatMap((key) => freeColumns(key.expr)).map((column) => column.id));
   const unselected = outputOf(input).filter((column) => usedIds.has(column.id));
@@ -86,7 +98,10 @@ function project(
     const problem = `Invalid table alias or column reference '${unselected[0].name}': with DISTINCT, ORDER BY sees only the selected columns`;
     throw semanticError(ErrorCode.invalidAliasOrColumn, problem);
   }
-  const assignments = [...columns.map(({ column, expr }) => ({ column, expr: rewrite(expr) })), ...unselected.map(keep)];
+  const assignments = [
+    ...columns.map(({ column, expr }) => ({ column, expr: rewrite(expr) })),
+    ...unselected.map(keep),
+  ];
   let plan: Plan = { kind: 'project', input, assignments };
   if (distinct) plan = { kind: 'aggregate', input: plan, keys: outputs, calls: [] };
   if (keys.length > 0) plan = { kind: 'sort', input: plan, keys };
@@ -96,15 +111,22 @@ function project(
 
 function expandStar(node: Expression, place: Place): (() => Expr)[] {
   if (node.kind !== 'star') return [() => analyzeExpression(node, place)];
-  return place.scope.star(node.table, node.at).map(({ column }) => () => column);
+  return place.scope.star(node.table, node.at).map(
+    ({ column }) =>
+      () =>
+        column,
+  );
 }
 
 function analyzeItems(items: readonly SelectItem[], place: Place): Selected[] {
   const selected: Selected[] = [];
   for (const { expr: node, aliases } of items) {
-    if (aliases.length > (node.kind === 'star' ? 0 : 1)) throw invalid('AS clause has an invalid number of aliases', node.at);
+    if (aliases.length > (node.kind === 'star' ? 0 : 1))
+      throw invalid('AS clause has an invalid number of aliases', node.at);
     if (node.kind === 'star') {
-      selected.push(...place.scope.star(node.table, node.at).map(({ column, name, table }) => ({ name, table, expr: column })));
+      selected.push(
+        ...place.scope.star(node.table, node.at).map(({ column, name, table }) => ({ name, table, expr: column })),
+      );
       continue;
     }
     const expr = analyzeExpression(node, place);

@@ -19,9 +19,13 @@ export function analyzeSubquery({ query, test, at: position }: SubqueryExpressio
   const operands = test.form === 'any' ? rowParts(test.operand).map((part) => analyzeExpression(part, place)) : [];
   const expected = Math.max(operands.length, 1);
   if (columns.length !== expected) {
-    throw invalid(`The subquery must give ${expected} column${expected > 1 ? 's' : ''}, not ${columns.length}`, position);
+    throw invalid(
+      `The subquery must give ${expected} column${expected > 1 ? 's' : ''}, not ${columns.length}`,
+      position,
+    );
   }
-  if (test.form !== 'any') return { kind: 'subquery', form: 'scalar', operands, plan, type: at(columns, 0).column.type };
+  if (test.form !== 'any')
+    return { kind: 'subquery', form: 'scalar', operands, plan, type: at(columns, 0).column.type };
 
   const site = callSite(test.operator, analysis.environment, position);
   const types = operands.map((operand, i) => comparedAs(operand, [at(columns, i).column], site));

@@ -18,7 +18,9 @@ const isFoldable = (expr: Expr) =>
 
 const inConditions = (plan: Plan, replacement: (expr: Expr) => Expr | undefined) =>
   transformUp(plan, (node) =>
-    node.kind === 'filter' || node.kind === 'join' ? mapExpressions(node, (expr) => substitute(expr, replacement)) : node,
+    node.kind === 'filter' || node.kind === 'join'
+      ? mapExpressions(node, (expr) => substitute(expr, replacement))
+      : node,
   );
 
 export async function foldConstants(plan: Plan, evaluate: Evaluate): Promise<Plan> {

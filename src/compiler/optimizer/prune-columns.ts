@@ -18,10 +18,16 @@ function prune(plan: Plan, needed: ReadonlySet<number>): Plan {
     // Any other set operation compares whole rows.
     const isNeeded = ({ id }: ColumnRef) => needed.has(id) || plan.operator !== 'union' || !plan.all;
     const select = (columns: readonly ColumnRef[]) => columns.filter((_, i) => isNeeded(at(plan.columns, i)));
-    return { ...plan, columns: select(plan.columns), inputs: plan.inputs.map((input) => exactly(input, select(outputOf(input)))) };
+    return {
+      ...plan,
+      columns: select(plan.columns),
+      inputs: plan.inputs.map((input) => exactly(input, select(outputOf(input)))),
+    };
   }
   const node = mapSubqueries(withoutUnused(plan, needed), pruneColumns);
-  const used = expressionsOf(node).flatMap(freeColumns).map((column) => column.id);
+  const used = expressionsOf(node)
+    .flatMap(freeColumns)
+    .map((column) => column.id);
   const passesColumnsOn = node.kind !== 'project' && node.kind !== 'aggregate';
   const neededBelow = new Set(passesColumnsOn ? [...needed, ...used] : used);
   const pruned = mapInputs(node, (input) => prune(input, neededBelow));
@@ -29,7 +35,8 @@ function prune(plan: Plan, needed: ReadonlySet<number>): Plan {
 }
 
 function withoutUnused(plan: Plan, needed: ReadonlySet<number>): Plan {
-  const used = <T extends { column: ColumnRef }>(items: readonly T[]) => items.filter(({ column }) => needed.has(column.id));
+  const used = <T extends { column: ColumnRef }>(items: readonly T[]) =>
+    items.filter(({ column }) => needed.has(column.id));
   if (plan.kind === 'scan') return { ...plan, columns: used(plan.columns) };
   if (plan.kind === 'project') return { ...plan, assignments: used(plan.assignments) };
   if (plan.kind === 'window') return { ...plan, calls: used(plan.calls) };

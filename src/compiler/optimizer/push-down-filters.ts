@@ -31,9 +31,15 @@ function inline(conditions: readonly Expr[], assignments: readonly Assignment[])
 
 function push(node: Plan, conditions: readonly Expr[]): Plan {
   const plan = mapSubqueries(node, pushDownFilters);
-  const through = (columns: readonly ColumnRef[], restate: (moved: Expr[], input: Plan) => Expr[] = (moved) => moved) => {
+  const through = (
+    columns: readonly ColumnRef[],
+    restate: (moved: Expr[], input: Plan) => Expr[] = (moved) => moved,
+  ) => {
     const [moved, kept] = split(conditions, columns);
-    return filter(mapInputs(plan, (input) => push(input, restate(moved, input))), kept);
+    return filter(
+      mapInputs(plan, (input) => push(input, restate(moved, input))),
+      kept,
+    );
   };
   switch (plan.kind) {
     case 'scan':
@@ -42,12 +48,18 @@ function push(node: Plan, conditions: readonly Expr[]): Plan {
       return push(plan.input, [...conjunctsOf(plan.condition), ...conditions]);
     case 'project': {
       const movable = plan.assignments.filter(({ expr }) => isMovable(expr));
-      return through(movable.map(({ column }) => column), (moved) => inline(moved, movable));
+      return through(
+        movable.map(({ column }) => column),
+        (moved) => inline(moved, movable),
+      );
     }
     case 'set-operation':
       return through(plan.columns, (moved, input) => {
         const sources = outputOf(input);
-        return inline(moved, plan.columns.map((column, i) => ({ column, expr: at(sources, i) })));
+        return inline(
+          moved,
+          plan.columns.map((column, i) => ({ column, expr: at(sources, i) })),
+        );
       });
     case 'join':
       return pushIntoJoin(plan, conditions);
@@ -56,7 +68,9 @@ function push(node: Plan, conditions: readonly Expr[]): Plan {
       return through(outputOf(plan.input));
     case 'aggregate':
       // With no keys, or with grouping sets, even no input gives a row.
-      return plan.keys.length > 0 && !plan.grouping ? through(plan.keys) : filter(mapInputs(plan, pushDownFilters), conditions);
+      return plan.keys.length > 0 && !plan.grouping
+        ? through(plan.keys)
+        : filter(mapInputs(plan, pushDownFilters), conditions);
     case 'window': {
       const partitions = ({ id }: ColumnRef) =>
         plan.calls.every(({ partitionBy }) => partitionBy.some((key) => key.kind === 'column' && key.id === id));
@@ -91,7 +105,10 @@ function implied(on: readonly Expr[], known: readonly Expr[], target: readonly C
   });
   return twins.flatMap((twin) => {
     const [onTwin] = split(known, [twin.column]);
-    return inline(onTwin.filter((each) => freeColumns(each).length > 0), [twin]);
+    return inline(
+      onTwin.filter((each) => freeColumns(each).length > 0),
+      [twin],
+    );
   });
 }
 

@@ -57,7 +57,9 @@ function translateTest({ name, args }: Call, columns: ReadonlySet<number>, negat
   if (name === 'in') {
     const values = points.filter((point) => point.isExact).map((point) => point.floor);
     if (negated ? points.length < constants.length : values.length === 0) return exactly(NEVER);
-    return exactly(values.length > 0 ? { ...column, kind: negated ? 'not-in' : 'in', values } : { ...column, kind: 'not-null' });
+    return exactly(
+      values.length > 0 ? { ...column, kind: negated ? 'not-in' : 'in', values } : { ...column, kind: 'not-null' },
+    );
   }
   const [point] = points;
   if (name === 'like' && !negated && typeof point?.floor === 'string') {

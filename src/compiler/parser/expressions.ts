@@ -18,7 +18,14 @@ const not = (operand: Expression) => callAt(operand.at, 'not', operand);
 
 const BINARY_LEVELS = [['|'], ['&'], ['||'], ['+', '-'], ['*', '/', '%', 'DIV'], ['^']];
 const PRECEDENCE = new Map(BINARY_LEVELS.flatMap((level, i) => level.map((operator) => [operator, i] as const)));
-const OPPOSITES: Readonly<Record<string, string>> = { '=': '<>', '<>': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' };
+const OPPOSITES: Readonly<Record<string, string>> = {
+  '=': '<>',
+  '<>': '=',
+  '<': '>=',
+  '<=': '>',
+  '>': '<=',
+  '>=': '<',
+};
 const SPELLINGS: Readonly<Record<string, string>> = { '==': '=', '!=': '<>', '||': 'concat', REGEXP: 'rlike' };
 const functionName = (operator: string) => SPELLINGS[operator] ?? operator.toLowerCase();
 
@@ -58,7 +65,7 @@ function parseIs(tokens: TokenStream, left: Expression): Expression {
 
 function parseComparison(tokens: TokenStream, first = parseSimilar(tokens)): Expression {
   let left = first;
-  for (let word; (word = tokens.acceptOneOf('=', '==', '<>', '!=', '<=>')); ) {
+  for (let word; (word = tokens.acceptOneOf('=', '==', '<>', '!=', '<=>'));) {
     left = parseComparedWith(tokens, left, functionName(word), parseSimilar);
   }
   return left;
@@ -118,7 +125,7 @@ function parseMembership(tokens: TokenStream, left: Expression): Expression | un
 
 export function parseArithmetic(tokens: TokenStream, loosest = 0): Expression {
   let left = parseUnary(tokens);
-  for (let level; (level = PRECEDENCE.get(tokens.word()) ?? -1) >= loosest; ) {
+  for (let level; (level = PRECEDENCE.get(tokens.word()) ?? -1) >= loosest;) {
     left = callAt(left.at, functionName(tokens.next().value), left, parseArithmetic(tokens, level + 1));
   }
   return left;

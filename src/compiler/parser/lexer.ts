@@ -29,10 +29,13 @@ const ESCAPES: Readonly<Record<string, string>> = {
 };
 
 const unescape = (body: string): string =>
-  body.replace(/\\(?:u([\da-fA-F]{4})|([01][0-7]{2})|([^]))/g, (_, unicode?: string, octal?: string, other: string = '') => {
-    if (unicode !== undefined) return String.fromCharCode(parseInt(unicode, 16));
-    return octal === undefined ? (ESCAPES[other] ?? other) : String.fromCharCode(parseInt(octal, 8));
-  });
+  body.replace(
+    /\\(?:u([\da-fA-F]{4})|([01][0-7]{2})|([^]))/g,
+    (_, unicode?: string, octal?: string, other: string = '') => {
+      if (unicode !== undefined) return String.fromCharCode(parseInt(unicode, 16));
+      return octal === undefined ? (ESCAPES[other] ?? other) : String.fromCharCode(parseInt(octal, 8));
+    },
+  );
 
 /** The offset past the quote that closes the one at `start`, or -1. */
 function endOfQuoted(source: string, start: number): number {
@@ -52,7 +55,8 @@ export function tokenize(source: string): Token[] {
     return pattern.exec(source)?.[0];
   };
   const advance = (text: string) => {
-    for (let i = text.indexOf('\n'); i >= 0; i = text.indexOf('\n', i + 1)) [line, lineStart] = [line + 1, offset + i + 1];
+    for (let i = text.indexOf('\n'); i >= 0; i = text.indexOf('\n', i + 1))
+      [line, lineStart] = [line + 1, offset + i + 1];
     offset += text.length;
   };
   const scan = (at: Position): Pick<Token, 'kind' | 'text' | 'value'> => {

@@ -7,7 +7,12 @@ import { integerValue, type Value } from '../../core/values.js';
 import type { Expression } from '../syntax/query.js';
 import type { TokenStream } from './token-stream.js';
 
-export const literalAt = (at: Position, value: Value, type: HiveType): Expression => ({ kind: 'literal', at, value, type });
+export const literalAt = (at: Position, value: Value, type: HiveType): Expression => ({
+  kind: 'literal',
+  at,
+  value,
+  type,
+});
 
 const INTEGER_SUFFIXES: Readonly<Record<string, readonly IntegerKind[]>> = {
   '': ['int', 'bigint'],
@@ -34,7 +39,8 @@ export function numberLiteral(spelled: string, at: Position): Expression {
   if (parsed && scale >= 0) {
     const number = withoutTrailingZeros({ unscaled: rescale(parsed, scale), scale });
     const precision = precisionOf(number);
-    if (precision <= types.MAX_DECIMAL_PRECISION) return literalAt(at, number.unscaled, types.decimal(precision, number.scale));
+    if (precision <= types.MAX_DECIMAL_PRECISION)
+      return literalAt(at, number.unscaled, types.decimal(precision, number.scale));
   }
   if (suffix === '') return double;
   throw invalid(`Invalid numerical constant '${spelled}'`, at);
@@ -55,7 +61,8 @@ export function parseLiteral(tokens: TokenStream): Expression | undefined {
   if (word === 'TIMESTAMPLOCALTZ') return zoned;
   const value = word === 'DATE' ? parseDate(text) : parseTimestamp(text);
   if (typeof value === 'number') return literalAt(at, value, types.DATE);
-  if (value !== undefined) return literalAt(at, value, value % NANOS_PER_MICRO ? types.TIMESTAMP : types.TIMESTAMP_MICROS);
+  if (value !== undefined)
+    return literalAt(at, value, value % NANOS_PER_MICRO ? types.TIMESTAMP : types.TIMESTAMP_MICROS);
   const clock = /^(.*:[\d.]+) ?[A-Za-z+-][\w/:+-]*$/.exec(text)?.[1];
   if (word === 'TIMESTAMP' && clock !== undefined && parseTimestamp(clock) !== undefined) return zoned;
   throw invalid(`Unable to convert ${word.toLowerCase()} literal '${text}' to a ${word.toLowerCase()} value`, at);

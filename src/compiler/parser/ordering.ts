@@ -14,7 +14,8 @@ export const withoutParentheses = (keys: readonly Expression[]): readonly Expres
 
 export const parseKeys = (tokens: TokenStream): readonly Expression[] => withoutParentheses(parseExpressions(tokens));
 
-export const ascending = (keys: readonly Expression[]): OrderItem[] => keys.map((expr) => ({ expr, descending: false }));
+export const ascending = (keys: readonly Expression[]): OrderItem[] =>
+  keys.map((expr) => ({ expr, descending: false }));
 
 /** Whether a parenthesis comes next that holds a direction of its own, as in `(a DESC, b)`. */
 function seesParenthesizedOrder(tokens: TokenStream): boolean {

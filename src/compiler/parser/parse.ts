@@ -23,7 +23,7 @@ const EXPLAIN_OPTIONS = `EXTENDED FORMATTED DEPENDENCY CBO COST JOINCOST LOGICAL
 
 function parseExplain(tokens: TokenStream): Statement {
   let analyze = false;
-  for (let option; (option = tokens.acceptOneOf('ANALYZE', ...EXPLAIN_OPTIONS)); ) analyze ||= option === 'ANALYZE';
+  for (let option; (option = tokens.acceptOneOf('ANALYZE', ...EXPLAIN_OPTIONS));) analyze ||= option === 'ANALYZE';
   return { kind: 'explain', analyze, statement: parseAnyStatement(tokens) };
 }
 

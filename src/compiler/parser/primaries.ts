@@ -24,7 +24,8 @@ export function parsePrimary(tokens: TokenStream): Expression {
     const items = tokens.parenthesized(() => parseExpressions(tokens));
     return items.length === 1 && items[0] ? items[0] : callAt(at, 'struct', ...items);
   }
-  if (tokens.word(1) === '(' && (tokens.seesName() || RESERVED_FUNCTIONS.includes(tokens.word()))) return parseCall(tokens);
+  if (tokens.word(1) === '(' && (tokens.seesName() || RESERVED_FUNCTIONS.includes(tokens.word())))
+    return parseCall(tokens);
   if (CALLS_WITHOUT_PARENTHESES.includes(tokens.word())) return callAt(at, tokens.name());
   return { kind: 'name', at, name: tokens.name('expression specification') };
 }
@@ -72,7 +73,9 @@ export function parseCall(tokens: TokenStream): CallExpression {
     tokens.expect(')');
     return inner;
   };
-  const withinGroup = tokens.accept('WITHIN', 'GROUP', '(', 'ORDER', 'BY') ? closed(parseOrderItems(tokens)) : undefined;
+  const withinGroup = tokens.accept('WITHIN', 'GROUP', '(', 'ORDER', 'BY')
+    ? closed(parseOrderItems(tokens))
+    : undefined;
   const filter = tokens.accept('FILTER', '(', 'WHERE') ? closed(parseExpression(tokens)) : undefined;
   const over = tokens.accept('OVER') ? parseWindowSpec(tokens) : undefined;
   return { kind: 'call', at, name, args, distinct, ignoreNulls, withinGroup, filter, over };

@@ -1,5 +1,15 @@
 import { unsupported } from '../../core/errors.js';
-import type { CommonTable, Expression, GroupBy, Query, QueryBody, Relation, Select, SelectItem, Values } from '../syntax/query.js';
+import type {
+  CommonTable,
+  Expression,
+  GroupBy,
+  Query,
+  QueryBody,
+  Relation,
+  Select,
+  SelectItem,
+  Values,
+} from '../syntax/query.js';
 import { parseExpression, parseExpressions } from './expressions.js';
 import { ascending, parseKeys, parseOrderItems, parseWindowSpec, withoutParentheses } from './ordering.js';
 import { parseAlias, parseFrom, parseLateralViews } from './relations.js';
@@ -34,7 +44,7 @@ export function parseQuery(tokens: TokenStream, commonTables = parseWith(tokens)
   const at = tokens.position;
   let body = parseQueryTerm(tokens, from);
   // All set operators bind alike in Hive, from the left.
-  for (let word; (word = tokens.acceptOneOf('UNION', 'INTERSECT', 'EXCEPT', 'MINUS')); ) {
+  for (let word; (word = tokens.acceptOneOf('UNION', 'INTERSECT', 'EXCEPT', 'MINUS'));) {
     const all = tokens.acceptOneOf('ALL', 'DISTINCT') === 'ALL';
     body = { kind: 'set-operation', at, operator: SET_OPERATORS[word], all, left: body, right: parseQueryTerm(tokens) };
   }
@@ -85,7 +95,11 @@ function parseSelect(tokens: TokenStream, leadingFrom: Relation | undefined): Se
   if (!tokens.accept('SELECT')) throw tokens.unrecognized('query');
   const distinct = tokens.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
   const items = tokens.list(() => parseSelectItem(tokens));
-  const from = leadingFrom ? parseLateralViews(tokens, leadingFrom) : tokens.accept('FROM') ? parseFrom(tokens) : undefined;
+  const from = leadingFrom
+    ? parseLateralViews(tokens, leadingFrom)
+    : tokens.accept('FROM')
+      ? parseFrom(tokens)
+      : undefined;
   const after = (word: string) => (tokens.accept(word) ? parseExpression(tokens) : undefined);
   const [where, groupBy, having] = [after('WHERE'), parseGroupBy(tokens), after('HAVING')];
   const windows = parseWindows(tokens);
@@ -109,6 +123,7 @@ function parseGroupBy(tokens: TokenStream): GroupBy | undefined {
   const keys = tokens.accept('(', ')') || tokens.sees('GROUPING', 'SETS') ? [] : parseKeys(tokens);
   if (tokens.accept('WITH')) return { keys, sets: shorthand(tokens.expectOneOf('ROLLUP', 'CUBE')) };
   if (!tokens.accept('GROUPING', 'SETS')) return { keys };
-  const set = (): readonly Expression[] => (tokens.accept('(', ')') ? [] : withoutParentheses([parseExpression(tokens)]));
+  const set = (): readonly Expression[] =>
+    tokens.accept('(', ')') ? [] : withoutParentheses([parseExpression(tokens)]);
   return { keys, sets: tokens.parenthesizedList(set) };
 }

@@ -33,10 +33,11 @@ function parseJoinType(tokens: TokenStream): JoinType | undefined {
 export function parseFrom(tokens: TokenStream): Relation {
   if (tokens.sees('UNIQUEJOIN')) throw unsupported('UNIQUEJOIN', 'Use FULL OUTER JOIN.', tokens.position);
   let left = parseSource(tokens);
-  for (let type; (type = parseJoinType(tokens)); ) {
+  for (let type; (type = parseJoinType(tokens));) {
     const right = parseSource(tokens);
     const on = tokens.accept('ON') ? parseExpression(tokens) : undefined;
-    const using = !on && tokens.accept('USING') ? tokens.parenthesizedList(() => tokens.name('column name')) : undefined;
+    const using =
+      !on && tokens.accept('USING') ? tokens.parenthesizedList(() => tokens.name('column name')) : undefined;
     left = parseLateralViews(tokens, { kind: 'join', at: right.at, type, left, right, on, using });
   }
   return left;

@@ -37,7 +37,8 @@ function parseStruct(tokens: TokenStream): HiveType {
   const { position } = tokens;
   const fields = angled(tokens, () => tokens.list(field));
   const repeated = firstDuplicate(fields.map(({ name }) => name));
-  if (repeated !== undefined) throw semanticError(ErrorCode.duplicateColumn, `Duplicate field name: ${repeated}`, position);
+  if (repeated !== undefined)
+    throw semanticError(ErrorCode.duplicateColumn, `Duplicate field name: ${repeated}`, position);
   return types.structOf(fields);
 }
 

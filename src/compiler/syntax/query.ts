@@ -157,7 +157,9 @@ export interface Query extends Node {
 
 /** Equal for two trees that differ only in where they stand. */
 export const syntaxKey = (node: Expression): string =>
-  JSON.stringify(node, (key, value: unknown) => (key === 'at' ? undefined : typeof value === 'bigint' ? `${value}n` : value));
+  JSON.stringify(node, (key, value: unknown) =>
+    key === 'at' ? undefined : typeof value === 'bigint' ? `${value}n` : value,
+  );
 
 /** Every table that a tree names, at any depth. */
 export function tableReferencesIn(tree: unknown, found: TableReference[] = []): TableReference[] {

@@ -48,7 +48,12 @@ export type Statement =
   | { readonly kind: 'show-tables'; readonly database?: string | undefined; readonly pattern?: string | undefined }
   | { readonly kind: 'describe-table'; readonly table: QualifiedName; readonly formatted: boolean }
   /** With no key it lists settings; with no value it shows one. */
-  | { readonly kind: 'set'; readonly key?: string | undefined; readonly value?: string | undefined; readonly all?: boolean }
+  | {
+      readonly kind: 'set';
+      readonly key?: string | undefined;
+      readonly value?: string | undefined;
+      readonly all?: boolean;
+    }
   | { readonly kind: 'reset'; readonly keys: readonly string[]; readonly toDefault: boolean };
 
 export type StatementOf<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;

@@ -66,6 +66,8 @@ function readVector(vector: Vector, rows: number, encoding: Encoding): ColumnVec
 }
 
 export function readBatch({ chunk, rowCount }: DuckDBDataChunk, encodings: readonly Encoding[]): ColumnBatch {
-  const columns = encodings.map((encoding, i) => readVector(bindings.data_chunk_get_vector(chunk, i), rowCount, encoding));
+  const columns = encodings.map((encoding, i) =>
+    readVector(bindings.data_chunk_get_vector(chunk, i), rowCount, encoding),
+  );
   return { rowCount, columns };
 }

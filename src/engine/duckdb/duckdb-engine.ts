@@ -77,7 +77,9 @@ export class DuckDbEngine implements ExecutionEngine {
     const columns = outputOf(plan);
     return this.connected(context, async (connection) => {
       const rows = await connection.rows(await selectEach(plan, connection, toExactText));
-      return rows.map((row) => row.map((cell, i) => (typeof cell === 'string' ? fromExactText(cell, at(columns, i).type) : null)));
+      return rows.map((row) =>
+        row.map((cell, i) => (typeof cell === 'string' ? fromExactText(cell, at(columns, i).type) : null)),
+      );
     });
   }
 

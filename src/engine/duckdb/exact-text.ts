@@ -8,7 +8,11 @@ import { sql, type Operand, type Sql } from '../../functions/sql.js';
 export function toExactText(value: Operand): Sql {
   const { type } = value;
   if (type.kind === 'binary') return sql`hex(${value})`;
-  const plain = isTimestamp(type) ? epochNanos(value) : type.kind === 'date' ? sql`(${value}) - DATE '1970-01-01'` : value;
+  const plain = isTimestamp(type)
+    ? epochNanos(value)
+    : type.kind === 'date'
+      ? sql`(${value}) - DATE '1970-01-01'`
+      : value;
   return sql`CAST(${plain} AS VARCHAR)`;
 }
 

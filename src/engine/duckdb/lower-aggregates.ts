@@ -12,7 +12,8 @@ export const sortKeySql = (value: Sql, { descending, nullsFirst }: SortKey): Sql
 
 export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lowering): Sql {
   const definition = definitionOf(call.name);
-  if (definition.kind !== 'aggregate' && definition.kind !== 'window') throw new Error(`${call.name} is not an aggregate`);
+  if (definition.kind !== 'aggregate' && definition.kind !== 'window')
+    throw new Error(`${call.name} is not an aggregate`);
   const window = 'frame' in call ? call : undefined;
   const over = window ? sql` OVER (${windowSql(window, lowering)})` : EMPTY;
   const distinct = keyword(call.distinct ? 'DISTINCT ' : '');
@@ -47,7 +48,8 @@ function windowSql({ partitionBy, orderBy, frame }: WindowCall, lowering: Loweri
     const amount = Number.isFinite(distance) ? sql`${BigInt(Math.abs(distance)) * unit}` : sql`UNBOUNDED`;
     return sql`${amount} ${keyword(distance < 0 ? 'PRECEDING' : 'FOLLOWING')}`;
   };
-  const partition = partitionBy.length > 0 ? sql`PARTITION BY ${partitionBy.map((key) => lowerExpr(key, lowering))}` : EMPTY;
+  const partition =
+    partitionBy.length > 0 ? sql`PARTITION BY ${partitionBy.map((key) => lowerExpr(key, lowering))}` : EMPTY;
   const order = keys.length > 0 ? sql`ORDER BY ${keys}` : EMPTY;
   return sql`${partition} ${order} ${keyword(frame.unit)} BETWEEN ${edge(frame.start)} AND ${edge(frame.end)}`;
 }

@@ -14,7 +14,10 @@ export const selectList = (items: readonly Sql[]): Sql => (items.length > 0 ? jo
 export const named = (value: Sql, column: ColumnRef): Sql => sql`${value} AS ${columnName(column)}`;
 
 export function createLowering(settings: Settings, scanSql: (scan: Scan) => Sql): Lowering {
-  const lowering: Lowering = { settings, plan: (plan) => (plan.kind === 'scan' ? scanSql(plan) : lowerNode(plan, lowering)) };
+  const lowering: Lowering = {
+    settings,
+    plan: (plan) => (plan.kind === 'scan' ? scanSql(plan) : lowerNode(plan, lowering)),
+  };
   return lowering;
 }
 
@@ -46,7 +49,9 @@ function lowerNode(plan: Exclude<Plan, Scan>, lowering: Lowering): Sql {
       return lowerGenerate(plan, from(plan.input), lowering);
     case 'sort': {
       // A bare constant would be taken for a position.
-      const keys = plan.keys.filter((key) => key.expr.kind !== 'literal').map((key) => sortKeySql(lowerExpr(key.expr, lowering), key));
+      const keys = plan.keys
+        .filter((key) => key.expr.kind !== 'literal')
+        .map((key) => sortKeySql(lowerExpr(key.expr, lowering), key));
       return sql`SELECT * ${from(plan.input)} ${keys.length > 0 ? sql`ORDER BY ${keys}` : EMPTY}`;
     }
     case 'limit': {

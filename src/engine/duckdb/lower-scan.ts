@@ -15,7 +15,11 @@ function perFile(values: readonly Value[], type: HiveType, fileIndex: Sql): Sql 
   return sql`[${values.map((value) => literalOperand(value, type))}][CAST(${fileIndex} AS BIGINT) + 1]`;
 }
 
-async function lowerSplits(splits: readonly Split[], columns: readonly ScanColumn[], connection: Connection): Promise<Sql> {
+async function lowerSplits(
+  splits: readonly Split[],
+  columns: readonly ScanColumn[],
+  connection: Connection,
+): Promise<Sql> {
   const { layout, constants } = at(splits, 0);
   const stored = columns.filter(({ column, virtual }) => !virtual && !constants?.has(column.name));
   const rows = await readFiles(layout, { splits, columns: stored.map(({ column }) => column), connection });

@@ -60,7 +60,7 @@ export async function encodeContainer(
 }
 
 function decodeAt<T>(type: avro.Type, bytes: Buffer, start: number): [T, number] {
-  const { value, offset } = type.decode(bytes, start) as { value: T; offset: number };
+  const { value, offset } = type.decode(bytes, start);
   if (offset < 0) throw new Error('the Avro file is truncated');
   return [value, offset];
 }
@@ -73,11 +73,12 @@ export async function decodeContainer(bytes: Buffer, typeFor: (schemaText: strin
   if (codec !== 'null' && codec !== 'deflate') throw new Error(`the Avro codec ${codec} is not supported`);
   const type = typeFor(header.meta['avro.schema']?.toString() ?? '');
   const records: unknown[] = [];
-  for (let offset = firstBlock; offset < bytes.length; ) {
+  for (let offset = firstBlock; offset < bytes.length;) {
     const [block, next] = decodeAt<{ count: number; data: Buffer; sync: Buffer }>(BLOCK, bytes, offset);
     if (!block.sync.equals(header.sync)) throw new Error('an Avro block is corrupt');
     const data = codec === 'deflate' ? await promisify(inflateRaw)(block.data) : block.data;
-    for (let i = 0, position = 0; i < block.count; i++) [records[records.length], position] = decodeAt(type, data, position);
+    for (let i = 0, position = 0; i < block.count; i++)
+      [records[records.length], position] = decodeAt(type, data, position);
     offset = next;
   }
   return records;

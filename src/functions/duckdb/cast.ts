@@ -15,7 +15,10 @@ const SECONDS = types.decimal(38, 9);
 
 export function lowerCast(value: Operand, to: HiveType, settings: Settings): Operand {
   if (types.sameType(value.type, to)) return value;
-  return typed(bind(value, (shared) => convert(shared, to, settings)), to);
+  return typed(
+    bind(value, (shared) => convert(shared, to, settings)),
+    to,
+  );
 }
 
 function convert(value: Operand, to: HiveType, settings: Settings): Sql {
@@ -61,7 +64,9 @@ function toInteger(value: Operand, kind: IntegerKind): Sql {
   const from = value.type;
   if (from.kind === 'decimal') return sql`TRY_CAST(trunc(${value}) AS ${engineType({ kind })})`;
   if (types.isInteger(from)) {
-    return types.INTEGER_BITS[from.kind] <= types.INTEGER_BITS[kind] ? nativeCast(value, { kind }) : wrapTo(value, kind);
+    return types.INTEGER_BITS[from.kind] <= types.INTEGER_BITS[kind]
+      ? nativeCast(value, { kind })
+      : wrapTo(value, kind);
   }
   // Java saturates at the range of an int or a long, and then drops high bits.
   const via = kind === 'bigint' ? 'bigint' : 'int';

@@ -15,7 +15,8 @@ const hugeint = (value: bigint) => sql`CAST(${text(String(value))} AS HUGEINT)`;
 export function unscaledOf(value: Operand): Sql {
   const { precision, scale } = asDecimalType(value.type);
   if (typeof value.constant === 'bigint') return hugeint(value.constant);
-  if (precision + scale >= MAX_DECIMAL_PRECISION) return sql`CAST(replace(CAST(${value} AS VARCHAR), '.', '') AS HUGEINT)`;
+  if (precision + scale >= MAX_DECIMAL_PRECISION)
+    return sql`CAST(replace(CAST(${value} AS VARCHAR), '.', '') AS HUGEINT)`;
   const shift = literalOperand(exact.powerOfTen(scale), decimal(scale + 1, 0));
   return sql`CAST(${nativeCast(value, decimal(precision + scale + 1, scale))} * ${shift} AS HUGEINT)`;
 }
@@ -88,7 +89,12 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
     const divisor = operator === '%' ? sql`nullif(${right}, 0)` : right;
     return nativeCast(sql`${left} ${keyword(operator)} ${divisor}`, type);
   }
-  const spelled = bigArithmetic(text(operator), sql`CAST(${a} AS VARCHAR)`, sql`CAST(${b} AS VARCHAR)`, sql`${type.scale}`);
+  const spelled = bigArithmetic(
+    text(operator),
+    sql`CAST(${a} AS VARCHAR)`,
+    sql`CAST(${b} AS VARCHAR)`,
+    sql`${type.scale}`,
+  );
   const big = sql`TRY_CAST(${spelled} AS ${engineType(type)})`;
   const huge = hugeArithmetic(operator, a, b, type.scale);
   const isDefined = sql`${a} IS NOT NULL AND ${b} ${operator === '/' || operator === '%' ? sql`<> 0` : sql`IS NOT NULL`}`;

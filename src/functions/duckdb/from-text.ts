@@ -57,7 +57,10 @@ function intervalFrom(value: Sql, type: HiveType): Sql {
   const [pattern, units] =
     type.kind === 'interval_year_month'
       ? [String.raw`([+-]?)(\d+)-(0?\d|1[01])`, [12, 1]]
-      : [String.raw`([+-]?)(\d+) ([01]?\d|2[0-3]):([0-5]?\d):([0-5]?\d)(?:\.(\d{1,9}))?`, [864e11, 36e11, 6e10, 1e9, 1]];
+      : [
+          String.raw`([+-]?)(\d+) ([01]?\d|2[0-3]):([0-5]?\d):([0-5]?\d)(?:\.(\d{1,9}))?`,
+          [864e11, 36e11, 6e10, 1e9, 1],
+        ];
   const group = (index: number) => sql`regexp_extract(${value}, ${whole(pattern)}, ${index})`;
   const total = units
     .map((unit, i) => sql`TRY_CAST(${i === 4 ? sql`rpad(${group(6)}, 9, '0')` : group(i + 2)} AS HUGEINT) * ${unit}`)

@@ -22,7 +22,9 @@ export const nanosOf = (value: Operand): Sql => (hasNanos(value) ? sql`struct_ex
 /** The reverse of `microsOf` and `nanosOf`. */
 export function makeTimestamp(micros: Sql, nanos: Sql, type: TimestampType): Sql {
   if (type.precision === 'micros') return micros;
-  return bind(micros, (time) => unlessNull(time, sql`struct_pack(micros := ${time}, nanos := CAST(${nanos} AS SMALLINT))`));
+  return bind(micros, (time) =>
+    unlessNull(time, sql`struct_pack(micros := ${time}, nanos := CAST(${nanos} AS SMALLINT))`),
+  );
 }
 
 const fromEpochMicros = (micros: Sql, { kind }: TimestampType) =>

@@ -92,23 +92,32 @@ function complexText(value: Operand, type: HiveType, settings: Settings): Sql {
       { name: 'value', type: type.value },
     ];
     const entries = mapList(sql`map_entries(${value})`, structOf(fields), (entry) =>
-      join(fields.map((field) => nested(fieldOf(entry, field))), " || ':' || "),
+      join(
+        fields.map((field) => nested(fieldOf(entry, field))),
+        " || ':' || ",
+      ),
     );
     return sql`'{' || array_to_string(${entries}, ',') || '}'`;
   }
   if (type.kind === 'uniontype') {
     const fields = storedFields(type).map((field) => fieldOf(value, field));
-    const members = fields.slice(1).map((member, tag) => sql`WHEN ${tag} THEN ${text(`{${tag}:`)} || ${nested(member)}`);
+    const members = fields
+      .slice(1)
+      .map((member, tag) => sql`WHEN ${tag} THEN ${text(`{${tag}:`)} || ${nested(member)}`);
     return sql`CASE ${at(fields, 0)} ${join(members, ' ')} END || '}'`;
   }
   const fields = type.kind === 'struct' ? type.fields : [];
-  const parts = fields.map((field, i) => sql`${text(`${i ? ',' : ''}"${field.name}":`)}, ${nested(fieldOf(value, field))}`);
+  const parts = fields.map(
+    (field, i) => sql`${text(`${i ? ',' : ''}"${field.name}":`)}, ${nested(fieldOf(value, field))}`,
+  );
   return unlessNull(value, sql`concat('{', ${parts}, '}')`);
 }
 
 /** The text that a client gets for a value. */
 export const displayText = (value: Operand, settings: Settings): Sql =>
   bind(value, (shared) => {
-    const shown = isPrimitive(shared.type) ? primitiveText(shared, settings) : complexText(shared, shared.type, settings);
+    const shown = isPrimitive(shared.type)
+      ? primitiveText(shared, settings)
+      : complexText(shared, shared.type, settings);
     return sql`(${shown})`;
   });

@@ -12,7 +12,9 @@ export const summable: Matcher = {
   expects: 'a number',
   match(type) {
     if (types.isInteger(type) || type.kind === 'decimal') return type;
-    return types.isFloating(type) || types.isText(type) || ['void', 'timestamp'].includes(type.kind) ? DOUBLE : undefined;
+    return types.isFloating(type) || types.isText(type) || ['void', 'timestamp'].includes(type.kind)
+      ? DOUBLE
+      : undefined;
   },
 };
 
@@ -54,7 +56,10 @@ export const aggregates = [
     returns: BIGINT,
     duckdb(args, { native }) {
       if (args.length < 2) return native('count', args.at(0) ?? sql`*`);
-      const isComplete = join(args.map((value) => sql`${value} IS NOT NULL`), ' AND ');
+      const isComplete = join(
+        args.map((value) => sql`${value} IS NOT NULL`),
+        ' AND ',
+      );
       return native('count', sql`CASE WHEN ${isComplete} THEN row(${args}) END`);
     },
   }),

@@ -17,7 +17,8 @@ function typeBeside(expr: Expr, other: HiveType): HiveType {
   if (expr.kind !== 'literal') return expr.type;
   const isConvertible = () => convert(expr, other).kind === 'literal';
   if (other.kind === 'timestamp' && isConvertible()) return other;
-  if (other.kind === 'char' && typeof expr.value === 'string') return { ...other, length: Math.max(other.length, expr.value.length) };
+  if (other.kind === 'char' && typeof expr.value === 'string')
+    return { ...other, length: Math.max(other.length, expr.value.length) };
   const exact = exactNumber(expr);
   if (!exact) return expr.type;
   const number = withoutTrailingZeros(exact);

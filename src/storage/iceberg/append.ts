@@ -77,7 +77,11 @@ export class Append implements PendingWrite {
     const { metadata, partitioning, context } = this;
     const files = written.map((file, i) => {
       const name = `${String(i).padStart(5, '0')}-${this.id}.parquet`;
-      return dataFileOf(file, [metadata.location, 'data', ...partitionPath(partitioning, file.partition), name].join('/'), this.fields);
+      return dataFileOf(
+        file,
+        [metadata.location, 'data', ...partitionPath(partitioning, file.partition), name].join('/'),
+        this.fields,
+      );
     });
     await moveFiles(files.map((file, i) => ({ from: at(written, i).path, to: this.claim(file.file_path) })));
     const spec = specOf(metadata);

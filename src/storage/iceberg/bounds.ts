@@ -7,10 +7,16 @@ import { floorDivide, toBigInt, toBytes, type PresentValue } from '../../core/va
 export function decimalBytes(unscaled: bigint, size?: number): Buffer {
   let length = size ?? 1;
   while (BigInt.asIntN(length * 8, unscaled) !== unscaled) length++;
-  return Buffer.from(BigInt.asUintN(length * 8, unscaled).toString(16).padStart(length * 2, '0'), 'hex');
+  return Buffer.from(
+    BigInt.asUintN(length * 8, unscaled)
+      .toString(16)
+      .padStart(length * 2, '0'),
+    'hex',
+  );
 }
 
-export const decimalFromBytes = (bytes: Buffer): bigint => BigInt.asIntN(bytes.length * 8, BigInt(`0x0${bytes.toString('hex')}`));
+export const decimalFromBytes = (bytes: Buffer): bigint =>
+  BigInt.asIntN(bytes.length * 8, BigInt(`0x0${bytes.toString('hex')}`));
 
 export function encodeBound(value: PresentValue, type: HiveType): Buffer {
   const bytesOf = (array: { buffer: ArrayBuffer }) => Buffer.from(array.buffer);

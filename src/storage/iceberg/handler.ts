@@ -76,7 +76,8 @@ export class IcebergHandler implements StorageHandler {
       ['uuid', metadata['table-uuid']],
     ]);
     const location = await writeMetadata(metadata, undefined, this.context);
-    if (this.context.catalog.createTable(pointedAt({ ...table, kind: 'external', properties }, location, metadata))) return true;
+    if (this.context.catalog.createTable(pointedAt({ ...table, kind: 'external', properties }, location, metadata)))
+      return true;
     await rm(this.context.guard.writable(location));
     return false;
   }
@@ -91,7 +92,8 @@ export class IcebergHandler implements StorageHandler {
       const latest = catalog.table(table);
       if (!latest) return;
       catalog.dropTable(latest);
-      if (latest.properties.get(PURGE)?.toUpperCase() === 'TRUE') await purge(latest.location, pointerOf(latest), guard);
+      if (latest.properties.get(PURGE)?.toUpperCase() === 'TRUE')
+        await purge(latest.location, pointerOf(latest), guard);
     });
   }
 }

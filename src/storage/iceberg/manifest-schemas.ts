@@ -26,12 +26,19 @@ export const MANIFEST_LIST_SCHEMA = record('manifest_file', [
   field(512, 'added_rows_count', 'long'),
   field(513, 'existing_rows_count', 'long'),
   field(514, 'deleted_rows_count', 'long'),
-  optional(507, 'partitions', list(508, record('r508', [
-    field(509, 'contains_null', 'boolean'),
-    optional(518, 'contains_nan', 'boolean'),
-    optional(510, 'lower_bound', 'bytes'),
-    optional(511, 'upper_bound', 'bytes'),
-  ]))),
+  optional(
+    507,
+    'partitions',
+    list(
+      508,
+      record('r508', [
+        field(509, 'contains_null', 'boolean'),
+        optional(518, 'contains_nan', 'boolean'),
+        optional(510, 'lower_bound', 'bytes'),
+        optional(511, 'upper_bound', 'bytes'),
+      ]),
+    ),
+  ),
   optional(519, 'key_metadata', 'bytes'),
 ]);
 
@@ -48,7 +55,14 @@ function avroTypeOf(type: HiveType, id: number): unknown {
       return { type: 'long', logicalType: 'timestamp-micros', 'adjust-to-utc': type.kind === 'timestamptz' };
     case 'decimal': {
       const { precision, scale } = type;
-      return { type: 'fixed', name: `decimal_${id}`, size: decimalSize(precision), logicalType: 'decimal', precision, scale };
+      return {
+        type: 'fixed',
+        name: `decimal_${id}`,
+        size: decimalSize(precision),
+        logicalType: 'decimal',
+        precision,
+        scale,
+      };
     }
     default:
       return type.kind;
@@ -69,22 +83,26 @@ export const manifestSchema = (partitioning: readonly PartitionField[]): unknown
     optional(1, 'snapshot_id', 'long'),
     optional(3, 'sequence_number', 'long'),
     optional(4, 'file_sequence_number', 'long'),
-    field(2, 'data_file', record('r2', [
-      field(134, 'content', 'int'),
-      field(100, 'file_path', 'string'),
-      field(101, 'file_format', 'string'),
-      field(102, 'partition', record('r102', partitioning.map(partitionField))),
-      field(103, 'record_count', 'long'),
-      field(104, 'file_size_in_bytes', 'long'),
-      optional(108, 'column_sizes', byColumn(117, 118, 'long')),
-      optional(109, 'value_counts', byColumn(119, 120, 'long')),
-      optional(110, 'null_value_counts', byColumn(121, 122, 'long')),
-      optional(137, 'nan_value_counts', byColumn(138, 139, 'long')),
-      optional(125, 'lower_bounds', byColumn(126, 127, 'bytes')),
-      optional(128, 'upper_bounds', byColumn(129, 130, 'bytes')),
-      optional(131, 'key_metadata', 'bytes'),
-      optional(132, 'split_offsets', list(133, 'long')),
-      optional(135, 'equality_ids', list(136, 'int')),
-      optional(140, 'sort_order_id', 'int'),
-    ])),
+    field(
+      2,
+      'data_file',
+      record('r2', [
+        field(134, 'content', 'int'),
+        field(100, 'file_path', 'string'),
+        field(101, 'file_format', 'string'),
+        field(102, 'partition', record('r102', partitioning.map(partitionField))),
+        field(103, 'record_count', 'long'),
+        field(104, 'file_size_in_bytes', 'long'),
+        optional(108, 'column_sizes', byColumn(117, 118, 'long')),
+        optional(109, 'value_counts', byColumn(119, 120, 'long')),
+        optional(110, 'null_value_counts', byColumn(121, 122, 'long')),
+        optional(137, 'nan_value_counts', byColumn(138, 139, 'long')),
+        optional(125, 'lower_bounds', byColumn(126, 127, 'bytes')),
+        optional(128, 'upper_bounds', byColumn(129, 130, 'bytes')),
+        optional(131, 'key_metadata', 'bytes'),
+        optional(132, 'split_offsets', list(133, 'long')),
+        optional(135, 'equality_ids', list(136, 'int')),
+        optional(140, 'sort_order_id', 'int'),
+      ]),
+    ),
   ]);

@@ -66,7 +66,8 @@ const MAX_CACHED_TYPES = 256;
 const cachedTypes = new Map<string, Type>();
 
 // Older writers named these three fields differently.
-const currentNames = (schemaText: string) => schemaText.replace(/"(added|existing|deleted)_data_files_count"/g, '"$1_files_count"');
+const currentNames = (schemaText: string) =>
+  schemaText.replace(/"(added|existing|deleted)_data_files_count"/g, '"$1_files_count"');
 
 /** avsc generates code for each schema, which costs more than decoding a small manifest. */
 function typeFor(schemaText: string): Type {
@@ -78,7 +79,10 @@ function typeFor(schemaText: string): Type {
 
 function encode(schema: unknown, records: readonly unknown[], header: Record<string, string>): Promise<Buffer> {
   const schemaText = JSON.stringify(schema);
-  return encodeContainer(schemaText, typeFor(schemaText), records, { ...header, 'format-version': String(FORMAT_VERSION) });
+  return encodeContainer(schemaText, typeFor(schemaText), records, {
+    ...header,
+    'format-version': String(FORMAT_VERSION),
+  });
 }
 
 const readRecords = (location: string, guard: PathGuard) =>
@@ -116,7 +120,9 @@ export function encodeManifest(
   partitioning: readonly PartitionField[],
 ): Promise<Buffer> {
   const entries = files.map((file) => {
-    const values = partitioning.map(({ name, type }, i) => [avroName(name), toAvroValue(file.partition[i] ?? null, type)] as const);
+    const values = partitioning.map(
+      ({ name, type }, i) => [avroName(name), toAvroValue(file.partition[i] ?? null, type)] as const,
+    );
     return { status: EntryStatus.added, data_file: { ...file, partition: Object.fromEntries(values) } };
   });
   return encode(manifestSchema(partitioning), entries, {
@@ -128,10 +134,15 @@ export function encodeManifest(
   });
 }
 
-export const summarizePartitions = (files: readonly DataFile[], partitioning: readonly PartitionField[]): PartitionSummary[] =>
+export const summarizePartitions = (
+  files: readonly DataFile[],
+  partitioning: readonly PartitionField[],
+): PartitionSummary[] =>
   partitioning.map(({ type }, i) => {
     const values = files.map((file) => file.partition[i] ?? null);
-    const ordered = values.flatMap((value) => (value === null || Number.isNaN(value) ? [] : [value])).sort(compareValues);
+    const ordered = values
+      .flatMap((value) => (value === null || Number.isNaN(value) ? [] : [value]))
+      .sort(compareValues);
     const [lower, upper] = [ordered.at(0), ordered.at(-1)];
     return {
       contains_null: values.includes(null),

@@ -7,7 +7,12 @@ import type { PathGuard } from '../../fs/path-guard.js';
 export type IcebergType =
   | string
   | { readonly type: 'struct'; readonly fields: readonly NestedField[] }
-  | { readonly type: 'list'; readonly 'element-id': number; readonly element: IcebergType; readonly 'element-required': boolean }
+  | {
+      readonly type: 'list';
+      readonly 'element-id': number;
+      readonly element: IcebergType;
+      readonly 'element-required': boolean;
+    }
   | {
       readonly type: 'map';
       readonly 'key-id': number;
@@ -82,24 +87,39 @@ function required<T>(item: T | undefined, what: string): T {
 }
 
 export const currentSchema = (metadata: TableMetadata): Schema =>
-  required(metadata.schemas.find((schema) => schema['schema-id'] === metadata['current-schema-id']), 'its current schema');
+  required(
+    metadata.schemas.find((schema) => schema['schema-id'] === metadata['current-schema-id']),
+    'its current schema',
+  );
 
 export const specOf = (metadata: TableMetadata, id = metadata['default-spec-id']): PartitionSpec =>
-  required(metadata['partition-specs'].find((spec) => spec['spec-id'] === id), `partition spec ${id}`);
+  required(
+    metadata['partition-specs'].find((spec) => spec['spec-id'] === id),
+    `partition spec ${id}`,
+  );
 
 export function currentSnapshot({ snapshots, 'current-snapshot-id': id }: TableMetadata): Snapshot | undefined {
   if (id === NO_SNAPSHOT) return undefined;
-  return required(snapshots.findLast((snapshot) => snapshot['snapshot-id'] === id), `snapshot ${id}`);
+  return required(
+    snapshots.findLast((snapshot) => snapshot['snapshot-id'] === id),
+    `snapshot ${id}`,
+  );
 }
 
 // Snapshot ids use 63 bits, which JSON.parse would round.
-const parseNumber = (text: string) => (isInteger(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text));
-const revive = (key: string, value: unknown) => (key.endsWith('snapshot-id') && typeof value === 'number' ? BigInt(value) : value);
+const parseNumber = (text: string) =>
+  isInteger(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
+const revive = (key: string, value: unknown) =>
+  key.endsWith('snapshot-id') && typeof value === 'number' ? BigInt(value) : value;
 
 export const toJson = (value: unknown): string => stringify(value) ?? 'null';
 
 /** Reads one of a table's metadata or manifest files; a failure names the file. */
-export async function readTableFile<T>(location: string, guard: PathGuard, decode: (bytes: Buffer) => T | Promise<T>): Promise<T> {
+export async function readTableFile<T>(
+  location: string,
+  guard: PathGuard,
+  decode: (bytes: Buffer) => T | Promise<T>,
+): Promise<T> {
   try {
     return await decode(await readFile(guard.readable(location)));
   } catch (error) {

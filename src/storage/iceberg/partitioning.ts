@@ -28,7 +28,9 @@ export const bindSpec = (spec: PartitionSpec, fields: readonly IdentifiedField[]
 /** What a predicate on rows implies about their partition values, by the partition fields' names. */
 export const projectPredicate = (predicate: Predicate, partitioning: readonly PartitionField[]): Predicate =>
   mapTests(predicate, (test) =>
-    allOf(partitioning.filter(({ source }) => source.name === test.column).map(({ name }) => ({ ...test, column: name }))),
+    allOf(
+      partitioning.filter(({ source }) => source.name === test.column).map(({ name }) => ({ ...test, column: name })),
+    ),
   );
 
 function humanText(value: Value, type: HiveType): string {

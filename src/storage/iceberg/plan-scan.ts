@@ -38,23 +38,36 @@ function columnSummary(file: DataFile, field: IdentifiedField | undefined): Colu
   };
 }
 
-export async function planScan(metadata: TableMetadata, { predicate, signal }: ScanRequest, guard: PathGuard): Promise<ScanPlan> {
+export async function planScan(
+  metadata: TableMetadata,
+  { predicate, signal }: ScanRequest,
+  guard: PathGuard,
+): Promise<ScanPlan> {
   const snapshot = currentSnapshot(metadata);
   const fields = identifiedFields(currentSchema(metadata));
   const manifests = await readManifestList(snapshot, guard);
-  if (manifests.some((manifest) => manifest.content !== Content.data)) throw unsupported('An Iceberg table with delete files');
+  if (manifests.some((manifest) => manifest.content !== Content.data))
+    throw unsupported('An Iceberg table with delete files');
 
   const matchingFiles = async (manifest: ManifestFile) => {
     signal.throwIfAborted();
     const partitioning = bindSpec(specOf(metadata, manifest.partition_spec_id), fields);
     const onPartitions = projectPredicate(predicate, partitioning);
     if (!mightMatch(onPartitions, (name) => manifestSummary(manifest, partitioning, name))) return [];
-    const partitionValue = (file: DataFile, name: string) => file.partition[partitioning.findIndex((field) => field.name === name)];
+    const partitionValue = (file: DataFile, name: string) =>
+      file.partition[partitioning.findIndex((field) => field.name === name)];
     return (await readManifest(manifest, partitioning, guard))
       .filter((entry) => entry.status !== EntryStatus.deleted)
       .map((entry) => entry.data_file)
       .filter((file) => mightMatch(onPartitions, (name) => constantSummary(partitionValue(file, name) ?? null)))
-      .filter((file) => mightMatch(predicate, (name) => columnSummary(file, fields.find((field) => field.name === name))));
+      .filter((file) =>
+        mightMatch(predicate, (name) =>
+          columnSummary(
+            file,
+            fields.find((field) => field.name === name),
+          ),
+        ),
+      );
   };
   // The list has the newest manifest first; rows read better in the order they were written.
   const files = (await mapConcurrently(manifests.toReversed(), matchingFiles)).flat();
@@ -71,7 +84,11 @@ export async function planScan(metadata: TableMetadata, { predicate, signal }: S
   const totalBytes = snapshot ? snapshot.summary['total-files-size'] : '0';
   return {
     splits,
-    kept: { files: files.length, rows: sumOf(files, (file) => Number(file.record_count)), bytes: sumOf(splits, ({ bytes }) => bytes) },
+    kept: {
+      files: files.length,
+      rows: sumOf(files, (file) => Number(file.record_count)),
+      bytes: sumOf(splits, ({ bytes }) => bytes),
+    },
     total: {
       files: sumOf(manifests, (manifest) => manifest.added_files_count + manifest.existing_files_count),
       rows: sumOf(manifests, (manifest) => Number(manifest.added_rows_count + manifest.existing_rows_count)),

@@ -19,7 +19,11 @@ const MAX_ATTEMPTS = 5;
 export const pointerOf = (table: Table): string => table.properties.get(METADATA_LOCATION) ?? '';
 
 /** Writes the metadata file that follows `previous`, and returns its location. */
-export async function writeMetadata(metadata: TableMetadata, previous: string | undefined, { guard }: StorageContext): Promise<string> {
+export async function writeMetadata(
+  metadata: TableMetadata,
+  previous: string | undefined,
+  { guard }: StorageContext,
+): Promise<string> {
   const version = previous === undefined ? 0 : (parseInt(path.basename(previous), 10) || 0) + 1;
   const location = `${metadata.location}/metadata/${String(version).padStart(5, '0')}-${randomUUID()}.metadata.json`;
   await writeNewFile(guard.writable(location), toJson(metadata));
@@ -56,9 +60,14 @@ export function commit(
       }
       const now = Math.max(Date.now(), base['last-updated-ms']);
       const log = [...base['metadata-log'], { 'timestamp-ms': base['last-updated-ms'], 'metadata-file': previous }];
-      const next = { ...(await change(base, now)), 'last-updated-ms': now, 'metadata-log': log.slice(-MAX_LOGGED_VERSIONS) };
+      const next = {
+        ...(await change(base, now)),
+        'last-updated-ms': now,
+        'metadata-log': log.slice(-MAX_LOGGED_VERSIONS),
+      };
       const location = await writeMetadata(next, previous, context);
-      const swap = (current: Table) => (pointerOf(current) === previous ? pointedAt(current, location, next) : undefined);
+      const swap = (current: Table) =>
+        pointerOf(current) === previous ? pointedAt(current, location, next) : undefined;
       if (catalog.updateTable(name, swap)) return;
       await rm(guard.writable(location));
     }

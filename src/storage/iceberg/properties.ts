@@ -12,11 +12,16 @@ export const DEFAULT_PROPERTIES = {
 };
 
 /** How a table's properties ask for its data files to be written. Throws when that cannot be done. */
-export function writeOptions(properties: Readonly<Record<string, string>>): { compression: string; targetFileBytes: number } {
+export function writeOptions(properties: Readonly<Record<string, string>>): {
+  compression: string;
+  targetFileBytes: number;
+} {
   const format = properties['write.format.default'] ?? 'parquet';
-  if (format.toLowerCase() !== 'parquet') throw unsupported(`Iceberg data in the format ${format}`, 'Use STORED AS PARQUET.');
+  if (format.toLowerCase() !== 'parquet')
+    throw unsupported(`Iceberg data in the format ${format}`, 'Use STORED AS PARQUET.');
   const compression = (properties['write.parquet.compression-codec'] ?? 'zstd').toLowerCase();
-  if (!CODECS.includes(compression)) throw unsupported(`The Parquet codec '${compression}'`, `Use one of ${CODECS.join(', ')}.`);
+  if (!CODECS.includes(compression))
+    throw unsupported(`The Parquet codec '${compression}'`, `Use one of ${CODECS.join(', ')}.`);
   const targetFileBytes = Number(properties['write.target-file-size-bytes'] ?? DEFAULT_TARGET_FILE_BYTES);
   if (!Number.isSafeInteger(targetFileBytes) || targetFileBytes <= 0) {
     throw invalid('write.target-file-size-bytes must be a positive whole number');

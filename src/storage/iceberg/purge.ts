@@ -11,9 +11,12 @@ async function reachableFiles(pointer: string, guard: PathGuard): Promise<Set<st
   const metadata = await readMetadata(pointer, guard);
   const files = new Set([pointer]);
   // Each metadata file logs only the latest of those before it.
-  for (let log = metadata['metadata-log']; log[0] && !files.has(log[0]['metadata-file']); ) {
+  for (let log = metadata['metadata-log']; log[0] && !files.has(log[0]['metadata-file']);) {
     for (const entry of log) files.add(entry['metadata-file']);
-    log = await readMetadata(log[0]['metadata-file'], guard).then((oldest) => oldest['metadata-log'], () => []);
+    log = await readMetadata(log[0]['metadata-file'], guard).then(
+      (oldest) => oldest['metadata-log'],
+      () => [],
+    );
   }
   const manifests = new Map<string, ManifestFile>();
   for (const snapshot of metadata.snapshots) {

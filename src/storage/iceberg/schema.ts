@@ -19,7 +19,12 @@ const PRIMITIVES: ReadonlyMap<string, HiveType> = new Map([
   ['binary', types.BINARY],
 ]);
 
-const WIDENED: Partial<Record<types.TypeKind, string>> = { tinyint: 'int', smallint: 'int', char: 'string', varchar: 'string' };
+const WIDENED: Partial<Record<types.TypeKind, string>> = {
+  tinyint: 'int',
+  smallint: 'int',
+  char: 'string',
+  varchar: 'string',
+};
 
 /** Numbers the fields as Java does: a struct's own before anything nested in them. */
 export function toIcebergSchema(columns: readonly Column[], widen: boolean): { schema: Schema; lastColumnId: number } {
@@ -27,7 +32,13 @@ export function toIcebergSchema(columns: readonly Column[], widen: boolean): { s
   const convertFields = (fields: readonly Column[]): NestedField[] =>
     fields
       .map((field) => ({ field, id: ++lastColumnId }))
-      .map(({ field, id }) => ({ id, name: field.name, required: false, type: convert(field.type), doc: field.comment }));
+      .map(({ field, id }) => ({
+        id,
+        name: field.name,
+        required: false,
+        type: convert(field.type),
+        doc: field.comment,
+      }));
   const convert = (type: HiveType): IcebergType => {
     if (type.kind === 'struct') return { type: 'struct', fields: convertFields(type.fields) };
     if (type.kind === 'decimal') return `decimal(${type.precision}, ${type.scale})`;
@@ -49,7 +60,12 @@ export function toIcebergSchema(columns: readonly Column[], widen: boolean): { s
 }
 
 function identify(id: number, name: string, type: IcebergType): IdentifiedField {
-  const field = (hiveType: HiveType, ...children: IdentifiedField[]) => ({ id, name: name.toLowerCase(), type: hiveType, children });
+  const field = (hiveType: HiveType, ...children: IdentifiedField[]) => ({
+    id,
+    name: name.toLowerCase(),
+    type: hiveType,
+    children,
+  });
   if (typeof type === 'string') {
     const [, precision, scale] = /^decimal\(\s*(\d+)\s*,\s*(\d+)\s*\)$/.exec(type) ?? [];
     const primitive = precision ? types.decimal(Number(precision), Number(scale)) : PRIMITIVES.get(type);

@@ -10,7 +10,8 @@ export function readParquetById(fields: readonly IdentifiedField[], { splits, co
   // Named after the ids, since a user's column could hide DuckDB's virtual ones.
   const alias = ({ id }: IdentifiedField) => `field${id}`;
   const schema = (wanted.length > 0 ? wanted : [at(fields, 0)]).map(
-    (field) => sql`${field.id}: {name: ${text(alias(field))}, type: ${text(engineType(field.type).text)}, default_value: NULL}`,
+    (field) =>
+      sql`${field.id}: {name: ${text(alias(field))}, type: ${text(engineType(field.type).text)}, default_value: NULL}`,
   );
   return {
     from: sql`read_parquet(${fileList(splits.map(({ path }) => path))}, hive_partitioning = false, schema = MAP {${schema}})`,

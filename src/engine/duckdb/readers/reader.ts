@@ -21,4 +21,5 @@ export interface FileRows {
 }
 
 /** DuckDB takes a path with `*`, `?` or `[` for a pattern. */
-export const fileList = (paths: readonly string[]): Sql => sql`[${paths.map((path) => text(path.replace(/[*?[]/g, '[$&]')))}]`;
+export const fileList = (paths: readonly string[]): Sql =>
+  sql`[${paths.map((path) => text(path.replace(/[*?[]/g, '[$&]')))}]`;

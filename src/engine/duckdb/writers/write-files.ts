@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { executionError, messageOf } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
 import { identifier, sql, text } from '../../../functions/sql.js';
 import type { Plan } from '../../../spi/plan.js';
@@ -13,11 +14,23 @@ import { parquetOptions, parquetStatistics } from './parquet.js';
 type Entries<T> = readonly { key: string; value: T }[] | null;
 
 /** A row of COPY's RETURN_STATS. */
-type CopyRow = [file: string, rows: bigint, bytes: bigint, footer: bigint, Entries<Entries<string>>, keys: Entries<string>];
+type CopyRow = [
+  file: string,
+  rows: bigint,
+  bytes: bigint,
+  footer: bigint,
+  Entries<Entries<string>>,
+  keys: Entries<string>,
+];
 
 const mapOf = <T>(entries: Entries<T>) => new Map(entries?.map(({ key, value }) => [key, value]));
 
-export async function writeFiles(plan: Plan, target: WriteTarget, lowering: Lowering, connection: Connection): Promise<WrittenFile[]> {
+export async function writeFiles(
+  plan: Plan,
+  target: WriteTarget,
+  lowering: Lowering,
+  connection: Connection,
+): Promise<WrittenFile[]> {
   const { columns, partitionBy, directory, targetFileBytes } = target;
   const keyPrefix = `k${randomUUID().slice(0, 8)}`;
   const keyNames = partitionBy.map((_, i) => `${keyPrefix}${i}`);
@@ -36,7 +49,10 @@ export async function writeFiles(plan: Plan, target: WriteTarget, lowering: Lowe
   await mkdir(directory, { recursive: true });
   const destination = path.join(directory, 'rows');
   const copy = sql`COPY (SELECT ${items} FROM (${lowering.plan(plan)})) TO ${text(destination)} (${options})`;
-  const written = (await connection.rows(copy)) as CopyRow[];
+  const written = (await connection.rows(copy).catch((error: unknown) => {
+    const isTooLong = keys.length > 0 && messageOf(error).includes('File name too long');
+    throw isTooLong ? executionError('A partition value is too long to be the name of a directory', error) : error;
+  })) as CopyRow[];
   const fields = columns.map(({ name, expr }) => ({ name, type: expr.type }));
   return written
     .filter(([, rows]) => rows > 0)

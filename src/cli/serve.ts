@@ -1,0 +1,47 @@
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { StartupError } from '../core/errors.js';
+import { loadSettings, parseAssignment, type Assignment } from './configuration.js';
+import { createLogger } from './logging.js';
+import { runServer } from './server.js';
+
+const SETTING_FLAGS = {
+  host: 'hive.server2.thrift.bind.host',
+  port: 'hive.server2.thrift.port',
+  'web-port': 'hive.server2.webui.port',
+} as const;
+
+export async function serve(args: string[]): Promise<void> {
+  const { values: flags } = parseArgs({
+    args,
+    options: {
+      'data-dir': { type: 'string', default: process.env.SKEP_DATA_DIR || 'skep-data' },
+      host: { type: 'string' },
+      port: { type: 'string' },
+      'web-port': { type: 'string' },
+      'allow-path': { type: 'string', multiple: true, default: [] },
+      hiveconf: { type: 'string', multiple: true, default: [] },
+    },
+  });
+  const service = process.env.SERVICE_NAME;
+  if (service === 'metastore')
+    throw new StartupError('Skep has its metastore built in, so SERVICE_NAME must be hiveserver2.');
+  const fromFlags = (['host', 'port', 'web-port'] as const).flatMap((flag): Assignment[] =>
+    flags[flag] === undefined ? [] : [[SETTING_FLAGS[flag], flags[flag]]],
+  );
+  const settings = loadSettings([...flags.hiveconf.map(parseAssignment), ...fromFlags]);
+  const logger = await createLogger(settings.text('skep.log.level'));
+  const dataDirectory = path.resolve(flags['data-dir']);
+  const server = await runServer({ dataDirectory, allowedPaths: flags['allow-path'], settings, logger });
+
+  let stopping: Promise<void> | undefined;
+  const stop = () => void (stopping ??= server.stop().then(() => process.exit(0)));
+  // `disconnect` comes when the program that called startServer is gone.
+  for (const event of ['SIGINT', 'SIGTERM', 'disconnect']) process.once(event, stop);
+
+  const { host, port, webPort } = server;
+  const name = ['127.0.0.1', '0.0.0.0', '::'].includes(host) ? 'localhost' : host.includes(':') ? `[${host}]` : host;
+  const jdbcUrl = `jdbc:hive2://${name}:${port}/`;
+  logger.info({ dataDirectory, webPort, ms: Math.round(performance.now()) }, `Skep is ready at ${jdbcUrl}`);
+  process.send?.({ port, webPort, jdbcUrl });
+}

@@ -1,0 +1,66 @@
+// What a command gets and what it gives back.
+import { batchOf, streamOf, type BatchStream } from '../core/column-batch.js';
+import { STRING, type Field } from '../core/types.js';
+import type { Value } from '../core/values.js';
+import type { PathGuard } from '../fs/path-guard.js';
+import type { QueryEnvironment } from '../functions/definition.js';
+import type { Catalog } from '../spi/catalog.js';
+import type { ExecutionContext, ExecutionEngine } from '../spi/engine.js';
+import type { HandlerRegistry } from '../storage/registry.js';
+import type { SessionState } from './session-state.js';
+
+/** The parts of the server that statements work with. */
+export interface Services {
+  readonly catalog: Catalog;
+  readonly handlers: HandlerRegistry;
+  readonly engine: ExecutionEngine;
+  readonly guard: PathGuard;
+  /** The warehouse's location. */
+  readonly warehouse: string;
+}
+
+export interface StatementContext extends Services, QueryEnvironment, ExecutionContext {
+  readonly session: SessionState;
+  /** Adds a line to the operation log, which Beeline shows. */
+  readonly log: (level: 'INFO' | 'WARN', message: string) => void;
+  /** Throws if the statement was cancelled. From here on it cannot be, so a client is never told of a false rollback. */
+  readonly beginCommit: () => void;
+}
+
+export interface Outcome {
+  readonly rows?: BatchStream;
+  readonly modifiedRows?: number;
+}
+
+/** A compiled statement. Compiling changes nothing, and reports what it can of what is wrong. */
+export interface Command {
+  /** Absent when the statement gives no result set. */
+  readonly columns?: readonly Field[];
+  /** Finishes before the client gets its reply, and never queues: it only touches the session or the catalog. */
+  readonly immediate?: boolean;
+  run(): Promise<Outcome>;
+  /** The lines of EXPLAIN. With `analyze` it does the reading, but changes nothing. */
+  explain?(analyze: boolean): Promise<string[]>;
+}
+
+export type Row = readonly Value[];
+
+/** A command with no result set. */
+export const action = (work: () => Promise<void> | void): Command => ({
+  async run() {
+    await work();
+    return {};
+  },
+});
+
+/** A command that makes its own few rows. A bare name is a string column. */
+export function listing(
+  columns: readonly (string | Field)[],
+  rows: () => Promise<readonly Row[]> | readonly Row[],
+): Command {
+  const fields = columns.map((column) => (typeof column === 'string' ? { name: column, type: STRING } : column));
+  const types = fields.map(({ type }) => type);
+  return { columns: fields, run: async () => ({ rows: streamOf(batchOf(types, await rows())) }) };
+}
+
+export const oneColumn = (lines: readonly string[]): Row[] => lines.map((line) => [line]);

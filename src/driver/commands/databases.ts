@@ -1,0 +1,78 @@
+import type { StatementOf } from '../../compiler/syntax/statements.js';
+import { ddlError, ErrorCode, invalid } from '../../core/errors.js';
+import { DEFAULT_DATABASE, nameMatcher } from '../../core/names.js';
+import { makeDirectory, removeEmptyDirectories } from '../../fs/durable.js';
+import { escapePathName, localPath, locationOf } from '../../fs/location.js';
+import { action, listing, oneColumn, type Command, type StatementContext } from '../command.js';
+import { requireDatabase } from '../lookup.js';
+
+/** The directory name of a database or table. A dot would make its name ambiguous, here and in SQL. */
+export function directoryName(name: string): string {
+  if (/[.\p{Cc}]/u.test(name) || Buffer.byteLength(escapePathName(name)) > 250)
+    throw invalid(`Invalid name: [${name}]`);
+  return escapePathName(name);
+}
+
+export function createDatabase(statement: StatementOf<'create-database'>, context: StatementContext): Command {
+  const { name, comment, properties, ifNotExists } = statement;
+  const defaultLocation = `${context.warehouse}/${directoryName(name)}.db`;
+  const directory = context.guard.writable(statement.location ?? defaultLocation);
+  return action(async () => {
+    if (!context.catalog.database(name)) await makeDirectory(directory);
+    const created = context.catalog.createDatabase({
+      name,
+      comment,
+      properties,
+      location: locationOf(directory),
+      owner: context.user,
+    });
+    if (!created && !ifNotExists) throw ddlError(`Database ${name} already exists`, ErrorCode.databaseExists);
+  });
+}
+
+export function dropDatabase(
+  { name, ifExists, cascade }: StatementOf<'drop-database'>,
+  context: StatementContext,
+): Command {
+  const { catalog, handlers } = context;
+  if (!catalog.database(name) && (ifExists || context.settings.flag('hive.exec.drop.ignorenonexistent')))
+    return action(() => undefined);
+  const { location } = requireDatabase(name, context);
+  return action(async () => {
+    if (name === DEFAULT_DATABASE) throw ddlError('MetaException(message:Can not drop default database)');
+    for (const table of cascade ? catalog.tables(name) : []) await handlers.named(table.handler).drop(table);
+    if (!catalog.dropDatabase(name)) {
+      throw ddlError(`InvalidOperationException(message:Database ${name} is not empty. One or more tables exist.)`);
+    }
+    const isOwnDirectory = location === `${context.warehouse}/${directoryName(name)}.db`;
+    if (isOwnDirectory && catalog.tablesUnder(location).length === 0) await removeEmptyDirectories(localPath(location));
+  });
+}
+
+export function use({ name }: StatementOf<'use'>, context: StatementContext): Command {
+  requireDatabase(name, context);
+  return { ...action(() => void (context.session.database = name)), immediate: true };
+}
+
+export const showDatabases = ({ pattern }: StatementOf<'show-databases'>, { catalog }: StatementContext): Command =>
+  listing(['database_name'], () => oneColumn(catalog.databaseNames().filter(nameMatcher(pattern))));
+
+export function describeDatabase(
+  { name, extended }: StatementOf<'describe-database'>,
+  context: StatementContext,
+): Command {
+  const { comment = '', location, owner, properties } = requireDatabase(name, context);
+  const columns = [
+    'db_name',
+    'comment',
+    'location',
+    'managedLocation',
+    'owner_name',
+    'owner_type',
+    'connector_name',
+    'remote_dbname',
+  ];
+  const pairs = [...properties].map(([key, value]) => `${key}=${value}`).sort();
+  const row = [name, comment, location, '', owner, 'USER', '', '', pairs.length > 0 ? `{${pairs.join(', ')}}` : ''];
+  return listing(extended ? [...columns, 'parameters'] : columns, () => [row]);
+}

@@ -1,0 +1,127 @@
+// The catalog as JDBC's metadata calls see it.
+import { nameMatcher } from '../core/names.js';
+import { plainType } from '../core/type-text.js';
+import { STRING, type Field } from '../core/types.js';
+import { findFunction, functionNames } from '../functions/registry.js';
+import type { Table } from '../spi/catalog.js';
+import { listing, oneColumn, type Command, type StatementContext } from './command.js';
+import { columnTypeFacts, typeInfoRows } from './jdbc-types.js';
+
+/** Patterns; an absent one matches everything. */
+export interface MetadataFilter {
+  readonly schema?: string | undefined;
+  readonly table?: string | undefined;
+  readonly column?: string | undefined;
+  readonly tableTypes?: readonly string[] | undefined;
+}
+
+export type MetadataCall = (context: StatementContext) => Command;
+
+/** Columns written as `NAME` or `NAME:type`. */
+const columns = (list: string): Field[] =>
+  list.split(/\s+/).map((column) => {
+    const [name = '', type = ''] = column.split(':');
+    return { name, type: plainType(type) ?? STRING };
+  });
+
+const databases = ({ schema }: MetadataFilter, { catalog }: StatementContext) =>
+  catalog.databaseNames().filter(nameMatcher(schema || undefined));
+
+function matchingTables(filter: MetadataFilter, context: StatementContext): Table[] {
+  const matches = nameMatcher(filter.table);
+  return databases(filter, context).flatMap((name) =>
+    context.catalog.tables(name).filter((table) => matches(table.name)),
+  );
+}
+
+export const getCatalogs: MetadataCall = () => listing(['TABLE_CAT'], () => []);
+
+export const getSchemas =
+  (filter: MetadataFilter): MetadataCall =>
+  (context) =>
+    listing(['TABLE_SCHEM', 'TABLE_CATALOG'], () => databases(filter, context).map((name) => [name, '']));
+
+export const getTableTypes: MetadataCall = () => listing(['TABLE_TYPE'], () => oneColumn(['TABLE', 'VIEW']));
+
+const TABLE_COLUMNS = columns(`TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME
+  SELF_REFERENCING_COL_NAME REF_GENERATION`);
+
+export const getTables =
+  (filter: MetadataFilter): MetadataCall =>
+  (context) =>
+    listing(TABLE_COLUMNS, () =>
+      matchingTables(filter, context)
+        .map(({ database, name, properties }) => ['', database, name, 'TABLE', properties.get('comment') ?? null])
+        .filter(
+          ([, , , type]) =>
+            !filter.tableTypes?.length || filter.tableTypes.some((each) => each.trim().toUpperCase() === type),
+        ),
+    );
+
+const COLUMN_COLUMNS = columns(`TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE:int TYPE_NAME COLUMN_SIZE:int
+  BUFFER_LENGTH:tinyint DECIMAL_DIGITS:int NUM_PREC_RADIX:int NULLABLE:int REMARKS COLUMN_DEF SQL_DATA_TYPE:int
+  SQL_DATETIME_SUB:int CHAR_OCTET_LENGTH:int ORDINAL_POSITION:int IS_NULLABLE SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE
+  SOURCE_DATA_TYPE:smallint IS_AUTO_INCREMENT`);
+
+export const getColumns =
+  (filter: MetadataFilter): MetadataCall =>
+  (context) => {
+    const matches = nameMatcher(filter.column);
+    const unknown = [null, null, null, null];
+    return listing(COLUMN_COLUMNS, () =>
+      matchingTables(filter, context).flatMap((table) =>
+        table.columns.flatMap(({ name, type, comment = null }, i) =>
+          matches(name)
+            ? [
+                [
+                  null,
+                  table.database,
+                  table.name,
+                  name,
+                  ...columnTypeFacts(type),
+                  1,
+                  comment,
+                  ...unknown,
+                  i + 1,
+                  'YES',
+                  ...unknown,
+                  'NO',
+                ],
+              ]
+            : [],
+        ),
+      ),
+    );
+  };
+
+export const getFunctions =
+  (pattern: string): MetadataCall =>
+  () =>
+    listing(columns('FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE:int SPECIFIC_NAME'), () =>
+      functionNames()
+        .filter(nameMatcher(pattern))
+        .map((name) => [
+          null,
+          null,
+          name,
+          findFunction(name)?.description ?? '',
+          findFunction(name)?.kind === 'table' ? 2 : 1,
+          name,
+        ]),
+    );
+
+const TYPE_COLUMNS = columns(`TYPE_NAME DATA_TYPE:int PRECISION:int LITERAL_PREFIX LITERAL_SUFFIX CREATE_PARAMS
+  NULLABLE:smallint CASE_SENSITIVE:boolean SEARCHABLE:smallint UNSIGNED_ATTRIBUTE:boolean FIXED_PREC_SCALE:boolean
+  AUTO_INCREMENT:boolean LOCAL_TYPE_NAME MINIMUM_SCALE:smallint MAXIMUM_SCALE:smallint SQL_DATA_TYPE:int
+  SQL_DATETIME_SUB:int NUM_PREC_RADIX:int`);
+
+export const getTypeInfo: MetadataCall = () => listing(TYPE_COLUMNS, typeInfoRows);
+
+export const getPrimaryKeys: MetadataCall = () =>
+  listing(columns('TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:int PK_NAME'), () => []);
+
+// KEQ_SEQ is Hive's spelling.
+const REFERENCE_COLUMNS = columns(`PKTABLE_CAT PKTABLE_SCHEM PKTABLE_NAME PKCOLUMN_NAME FKTABLE_CAT FKTABLE_SCHEM
+  FKTABLE_NAME FKCOLUMN_NAME KEQ_SEQ:int UPDATE_RULE:int DELETE_RULE:int FK_NAME PK_NAME DEFERRABILITY:int`);
+
+export const getCrossReference: MetadataCall = () => listing(REFERENCE_COLUMNS, () => []);

@@ -1,0 +1,56 @@
+import { settingError } from '../core/errors.js';
+import { DEFAULT_DATABASE } from '../core/names.js';
+import { settingProblem, type Settings } from '../core/settings.js';
+
+const MAX_SUBSTITUTION_DEPTH = 40;
+const VARIABLE = /\$\{([^}$ ]+)\}/g;
+
+/** `settings` with `key` set, as a session may do it. */
+export function changeSetting(settings: Settings, key: string, value: string): Settings {
+  const problem = settingProblem(key, value, 'session');
+  if (problem) throw settingError(problem);
+  return settings.with(key, value);
+}
+
+/** What statements of one session share. */
+export class SessionState {
+  database = DEFAULT_DATABASE;
+  settings: Settings;
+  /** By their full names: `hivevar:x` or `system:x`. The server's own environment is never exposed. */
+  readonly variables = new Map<string, string>();
+
+  /** `strictDescribe` is for clients that fail on a section of DESCRIBE that Hive 2 did not have. */
+  constructor(
+    readonly user: string,
+    readonly serverSettings: Settings,
+    readonly strictDescribe = false,
+  ) {
+    this.settings = serverSettings;
+  }
+
+  set(name: string, value: string): void {
+    if (name.startsWith('env:')) throw settingError('env:* variables can not be set.');
+    if (/^(hivevar|system):/.test(name)) this.variables.set(name, value);
+    else this.settings = changeSetting(this.settings, name.replace(/^hiveconf:/, ''), value);
+  }
+
+  lookup(name: string): string | undefined {
+    return this.variables.get(name) ?? this.settings.lookup(name.replace(/^hiveconf:/, ''));
+  }
+
+  /** Replaces each `${name}` that has a value. */
+  substitute(statement: string): string {
+    if (!this.settings.flag('hive.variable.substitute')) return statement;
+    const valueOf = (name: string) => (name.includes(':') ? this.lookup(name) : this.variables.get(`hivevar:${name}`));
+    const limit = this.settings.number('hive.server2.thrift.max.message.size');
+    let text = statement;
+    for (let depth = 0; depth < MAX_SUBSTITUTION_DEPTH && text.length <= limit; depth++) {
+      const replaced = text.replace(VARIABLE, (whole, name: string) => valueOf(name) ?? whole);
+      if (replaced === text) return text;
+      text = replaced;
+    }
+    throw settingError(
+      `Variable substitution depth too large: a variable in '${statement.slice(0, 200)}' refers to itself`,
+    );
+  }
+}

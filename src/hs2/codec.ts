@@ -1,0 +1,47 @@
+// Thrift's binary protocol over whole messages in memory.
+import thrift from 'thrift';
+import { ProtocolError } from './transports.js';
+
+/** The methods that every generated struct has, and its declarations leave out. */
+export interface Struct {
+  read(input: thrift.TProtocol): void;
+  write(output: thrift.TProtocol): void;
+}
+
+export const asStruct = (generated: object): Struct => generated as Struct;
+
+export function protocolReading(message: Buffer): thrift.TProtocol {
+  let position = 0;
+  const read = (length: number) => {
+    if (length < 0 || position + length > message.length) throw new ProtocolError('a message ends too soon');
+    return message.subarray(position, (position += length));
+  };
+  const transport = {
+    read,
+    readByte: () => read(1).readInt8(),
+    readI16: () => read(2).readInt16BE(),
+    readI32: () => read(4).readInt32BE(),
+    readDouble: () => read(8).readDoubleBE(),
+    readString: (length: number) => read(length).toString(),
+  };
+  return new thrift.TBinaryProtocol(transport as unknown as thrift.TTransport, true, true);
+}
+
+const LARGE_PIECE = 16 * 1024;
+
+/** The bytes that `write` produces. Large pieces, such as columns, are passed on without a copy. */
+export function encodeMessage(write: (output: thrift.TProtocol) => void): Buffer[] {
+  const pieces: Buffer[] = [];
+  let small: Buffer[] = [];
+  const transport = {
+    setCurrSeqId: () => undefined,
+    write(data: Buffer | string) {
+      const bytes = typeof data === 'string' ? Buffer.from(data) : data;
+      if (bytes.length < LARGE_PIECE) return void small.push(bytes);
+      pieces.push(Buffer.concat(small), bytes);
+      small = [];
+    },
+  };
+  write(new thrift.TBinaryProtocol(transport as unknown as thrift.TTransport, true, true));
+  return [...pieces, Buffer.concat(small)];
+}

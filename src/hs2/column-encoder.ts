@@ -1,0 +1,93 @@
+// Batches as the bytes of a TColumn. The generated writer would need a JavaScript value per cell.
+import thrift from 'thrift';
+import { copyBytes, FIXED_WIDTHS, isFixed, isNullAt } from '../core/column-batch.js';
+import type { BatchSlice, ColumnVector, Encoding } from '../core/column-batch.js';
+import { at, sumOf } from '../core/lists.js';
+
+const { Type } = thrift.Thrift;
+
+/** The member of the TColumn union, and the type of its values. */
+const MEMBERS: Readonly<Record<Encoding, readonly [fieldId: number, valueType: number]>> = {
+  boolean: [1, Type.BOOL],
+  int8: [2, Type.BYTE],
+  int16: [3, Type.I16],
+  int32: [4, Type.I32],
+  int64: [5, Type.I64],
+  double: [6, Type.DOUBLE],
+  text: [7, Type.STRING],
+  binary: [8, Type.STRING],
+};
+
+const FIELD_HEADER = 3;
+const BEFORE_VALUES = 2 * FIELD_HEADER + 5;
+
+interface Part {
+  readonly vector: ColumnVector;
+  readonly start: number;
+  readonly end: number;
+}
+
+function writeFixed(parts: readonly Part[], width: number, out: Buffer): void {
+  let position = 0;
+  for (const { vector, start, end } of parts) {
+    vector.bytes.copy(out, position, start * width, end * width);
+    // The slot of a NULL holds whatever was in the engine's memory.
+    for (let row = start; vector.validity && row < end; row++) {
+      if (!isNullAt(vector.validity, row)) continue;
+      for (let i = 0; i < width; i++) out[position + (row - start) * width + i] = 0;
+    }
+    position += (end - start) * width;
+  }
+  if (width === 2) out.swap16();
+  if (width === 4) out.swap32();
+  if (width === 8) out.swap64();
+}
+
+function writeVariable(parts: readonly Part[], out: Buffer): void {
+  const view = new DataView(out.buffer, out.byteOffset, out.length);
+  let position = 0;
+  for (const { vector, start, end } of parts) {
+    for (let row = start; row < end; row++) {
+      const from = vector.offsets?.[row] ?? 0;
+      const length = (vector.offsets?.[row + 1] ?? 0) - from;
+      view.setInt32(position, length);
+      copyBytes(vector.bytes, from, out, position + 4, length);
+      position += 4 + length;
+    }
+  }
+}
+
+function writeNulls(parts: readonly Part[], out: Buffer): void {
+  out.fill(0);
+  let first = 0;
+  for (const { vector, start, end } of parts) {
+    for (let row = start, bit = first; vector.validity && row < end; row++, bit++) {
+      if (isNullAt(vector.validity, row)) out[bit >> 3] = (out[bit >> 3] ?? 0) | (1 << (bit & 7));
+    }
+    first += end - start;
+  }
+}
+
+export function encodeColumn(slices: readonly BatchSlice[], index: number, encoding: Encoding): Buffer {
+  const parts = slices.map(({ batch, start, end }) => ({ vector: at(batch.columns, index), start, end }));
+  const rows = sumOf(parts, ({ start, end }) => end - start);
+  const valueBytes = isFixed(encoding)
+    ? rows * FIXED_WIDTHS[encoding]
+    : rows * 4 + sumOf(parts, ({ vector: { offsets }, start, end }) => (offsets?.[end] ?? 0) - (offsets?.[start] ?? 0));
+  const nullBytes = Math.ceil(rows / 8);
+  const afterValues = BEFORE_VALUES + valueBytes;
+  const nullsAt = afterValues + FIELD_HEADER + 4;
+  const out = Buffer.allocUnsafe(nullsAt + nullBytes + 2);
+
+  const [member, valueType] = MEMBERS[encoding];
+  out.set([Type.STRUCT, 0, member, Type.LIST, 0, 1, valueType]);
+  out.writeInt32BE(rows, BEFORE_VALUES - 4);
+  const values = out.subarray(BEFORE_VALUES, afterValues);
+  if (isFixed(encoding)) writeFixed(parts, FIXED_WIDTHS[encoding], values);
+  else writeVariable(parts, values);
+  out.set([Type.STRING, 0, 2], afterValues);
+  out.writeInt32BE(nullBytes, nullsAt - 4);
+  writeNulls(parts, out.subarray(nullsAt, nullsAt + nullBytes));
+  out.set([Type.STOP, Type.STOP], nullsAt + nullBytes);
+  return out;
+}

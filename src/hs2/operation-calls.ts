@@ -1,0 +1,107 @@
+import { batchOf } from '../core/column-batch.js';
+import { HiveError } from '../core/errors.js';
+import { STRING } from '../core/types.js';
+import { oneColumn } from '../driver/command.js';
+import type { OperationState } from '../session/operation-state.js';
+import wire from './generated/TCLIService_types.js';
+import { handleOf, operationHandle, operationOf, sessionOf, type Caller } from './handles.js';
+import { fromInt64, toInt64 } from './int64.js';
+import { resultSchema } from './result-schema.js';
+import { rowSet } from './row-sets.js';
+import { rpc } from './rpc.js';
+
+const { TOperationState: State, TFetchOrientation: Orientation } = wire;
+const FETCH_LOG = 1;
+const LOG_COLUMNS = [{ name: 'operation_log', type: STRING }];
+
+// Never PENDING: Superset and gohive take it for done.
+const STATES: Readonly<Record<OperationState, wire.TOperationState>> = {
+  compiling: State.RUNNING_STATE,
+  queued: State.RUNNING_STATE,
+  running: State.RUNNING_STATE,
+  finished: State.FINISHED_STATE,
+  failed: State.ERROR_STATE,
+  canceled: State.CANCELED_STATE,
+  'timed-out': State.TIMEDOUT_STATE,
+  closed: State.CLOSED_STATE,
+};
+
+async function executeStatement(request: wire.TExecuteStatementReq, caller: Caller) {
+  const operation = await sessionOf(request, caller).execute(request.statement, {
+    runAsync: request.runAsync ?? false,
+    overlay: request.confOverlay ?? {},
+    timeoutMs: fromInt64(request.queryTimeout) * 1000,
+  });
+  return { operationHandle: operationHandle(operation, wire.TOperationType.EXECUTE_STATEMENT) };
+}
+
+async function getOperationStatus(request: wire.TGetOperationStatusReq, caller: Caller) {
+  const { session, operation } = operationOf(request, caller);
+  await operation.settled(session.state.settings.millis('hive.server2.long.polling.timeout'));
+  const { state, error } = operation;
+  // impyla's protocol has no TIMEDOUT.
+  const lacksState =
+    state === 'timed-out' && session.protocolVersion < Number(wire.TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V9);
+  return {
+    operationState: STATES[lacksState ? 'failed' : state],
+    hasResultSet: operation.columns !== undefined,
+    sqlState: error?.sqlState,
+    errorCode: error?.code,
+    errorMessage: error?.message,
+    operationStarted: toInt64(operation.startedAt),
+    operationCompleted: toInt64(operation.completedAt ?? 0),
+    numModifiedRows: toInt64(operation.modifiedRows),
+  };
+}
+
+async function fetchResults(request: wire.TFetchResultsReq, caller: Caller) {
+  const { session, operation } = operationOf(request, caller);
+  const { orientation = Orientation.FETCH_NEXT } = request;
+  const fromStart = orientation === Orientation.FETCH_FIRST;
+  if (!fromStart && orientation !== Orientation.FETCH_NEXT) {
+    throw new HiveError(`The fetch type ${Orientation[orientation]} is not supported for this resultset`, 'HY106');
+  }
+  const { settings } = session.state;
+  const asked =
+    Math.max(fromInt64(request.maxRows), 0) || settings.number('hive.server2.thrift.resultset.default.fetch.size');
+  const maxRows = Math.min(asked, settings.number('hive.server2.thrift.resultset.max.fetch.size'));
+  if (request.fetchType === FETCH_LOG) {
+    const batch = batchOf([STRING], oneColumn(operation.log.read(maxRows, fromStart)));
+    return {
+      hasMoreRows: false,
+      results: rowSet(LOG_COLUMNS, [{ batch, start: 0, end: batch.rowCount }], 0, session.protocolVersion),
+    };
+  }
+  const { slices, offset, hasMore } = await operation.fetch(maxRows, fromStart);
+  return { hasMoreRows: hasMore, results: rowSet(operation.columns ?? [], slices, offset, session.protocolVersion) };
+}
+
+const find = ({ operationHandle: { operationId } }: { operationHandle: wire.TOperationHandle }, { sessions }: Caller) =>
+  sessions.operation(handleOf(operationId));
+
+export const OPERATION_CALLS = {
+  ExecuteStatement: rpc(wire.TExecuteStatementReq, wire.TExecuteStatementResp, executeStatement),
+  GetOperationStatus: rpc(wire.TGetOperationStatusReq, wire.TGetOperationStatusResp, getOperationStatus),
+  FetchResults: rpc(wire.TFetchResultsReq, wire.TFetchResultsResp, fetchResults),
+  GetResultSetMetadata: rpc(wire.TGetResultSetMetadataReq, wire.TGetResultSetMetadataResp, (request, caller) => {
+    const { session, operation } = operationOf(request, caller);
+    return { schema: resultSchema(operation.columns ?? [], session.protocolVersion) };
+  }),
+  CancelOperation: rpc(wire.TCancelOperationReq, wire.TCancelOperationResp, (request, caller) => {
+    operationOf(request, caller).operation.cancel();
+    return {};
+  }),
+  CloseOperation: rpc(wire.TCloseOperationReq, wire.TCloseOperationResp, async (request, caller) => {
+    const found = find(request, caller);
+    await found?.session.closeOperation(found.operation);
+    return {};
+  }),
+  GetQueryId: rpc(
+    wire.TGetQueryIdReq,
+    wire.TGetQueryIdResp,
+    (request, caller) => ({ queryId: find(request, caller)?.operation.id ?? '' }),
+    {
+      queryId: '',
+    },
+  ),
+};

@@ -1,0 +1,86 @@
+import { HiveError } from '../core/errors.js';
+import { HIVE_VERSION } from '../core/version.js';
+import wire from './generated/TCLIService_types.js';
+import { handleOf, identifierOf, operationHandle, sessionOf, type Caller } from './handles.js';
+import { toInt64 } from './int64.js';
+import { rpc } from './rpc.js';
+
+const { TProtocolVersion: Version, TGetInfoType: Info } = wire;
+const NEWEST_VERSION: number = Version.HIVE_CLI_SERVICE_PROTOCOL_V11;
+const PYTHON_VERSION: number = Version.HIVE_CLI_SERVICE_PROTOCOL_V6;
+const PROXY_USER = 'hive.server2.proxy.user';
+// JDBC cannot connect without these.
+const REPORTED_SETTINGS = ['hive.server2.thrift.resultset.default.fetch.size', 'hive.default.nulls.last'] as const;
+
+function openSession(request: wire.TOpenSessionReq, caller: Caller) {
+  const { 'use:database': database, [PROXY_USER]: proxyUser, ...others } = request.configuration ?? {};
+  const asked: number = request.client_protocol ?? PYTHON_VERSION;
+  const protocolVersion = Math.min(asked < 0 ? PYTHON_VERSION : asked, NEWEST_VERSION);
+  const session = caller.sessions.open({
+    user: proxyUser || caller.user || request.username || 'anonymous',
+    database,
+    assignments: Object.entries(others).map(([key, value]) => [key.replace(/^set:/, ''), value]),
+    protocolVersion,
+    strictDescribe: protocolVersion === PYTHON_VERSION,
+  });
+  caller.opened.add(session);
+  return {
+    serverProtocolVersion: protocolVersion,
+    sessionHandle: new wire.TSessionHandle({ sessionId: identifierOf(session) }),
+    configuration: Object.fromEntries(REPORTED_SETTINGS.map((key) => [key, session.state.settings.text(key)])),
+  };
+}
+
+async function closeSession({ sessionHandle }: wire.TCloseSessionReq, { sessions, opened }: Caller) {
+  const session = sessions.session(handleOf(sessionHandle.sessionId));
+  if (session) {
+    opened.delete(session);
+    await sessions.close(session);
+  }
+  return {};
+}
+
+const NAME_LENGTH = { lenValue: toInt64(128) };
+const INFO = new Map<wire.TGetInfoType, wire.TGetInfoValue>([
+  [Info.CLI_SERVER_NAME, { stringValue: 'Hive' }],
+  [Info.CLI_DBMS_NAME, { stringValue: 'Apache Hive' }],
+  [Info.CLI_DBMS_VER, { stringValue: HIVE_VERSION }],
+  [Info.CLI_ODBC_KEYWORDS, { stringValue: 'LATERAL,MINUS,OVER,PARTITION,QUALIFY,REGEXP,RLIKE,TABLESAMPLE,WINDOW' }],
+  [Info.CLI_MAX_COLUMN_NAME_LEN, NAME_LENGTH],
+  [Info.CLI_MAX_SCHEMA_NAME_LEN, NAME_LENGTH],
+  [Info.CLI_MAX_TABLE_NAME_LEN, NAME_LENGTH],
+]);
+
+function getInfo(request: wire.TGetInfoReq, caller: Caller) {
+  sessionOf(request, caller);
+  const value = INFO.get(request.infoType);
+  if (!value) throw new HiveError(`Unrecognized GetInfoType value: ${Info[request.infoType] ?? request.infoType}`);
+  return { infoValue: new wire.TGetInfoValue(value) };
+}
+
+const refuse = (reason: string) => (): never => {
+  throw new HiveError(reason, '0A000');
+};
+const noTokens = refuse('Delegation tokens need Kerberos, which is not supported');
+const noTransfer = refuse('Uploading and downloading data is not supported');
+const NO_OPERATION = {
+  operationHandle: operationHandle({ id: '', secret: '', columns: undefined }, wire.TOperationType.UNKNOWN),
+};
+
+export const SESSION_CALLS = {
+  OpenSession: rpc(wire.TOpenSessionReq, wire.TOpenSessionResp, openSession, { serverProtocolVersion: PYTHON_VERSION }),
+  CloseSession: rpc(wire.TCloseSessionReq, wire.TCloseSessionResp, closeSession),
+  GetInfo: rpc(wire.TGetInfoReq, wire.TGetInfoResp, getInfo, {
+    infoValue: new wire.TGetInfoValue({ stringValue: '' }),
+  }),
+  SetClientInfo: rpc(
+    wire.TSetClientInfoReq,
+    wire.TSetClientInfoResp,
+    (request, caller) => sessionOf(request, caller) && {},
+  ),
+  GetDelegationToken: rpc(wire.TGetDelegationTokenReq, wire.TGetDelegationTokenResp, noTokens),
+  CancelDelegationToken: rpc(wire.TCancelDelegationTokenReq, wire.TCancelDelegationTokenResp, noTokens),
+  RenewDelegationToken: rpc(wire.TRenewDelegationTokenReq, wire.TRenewDelegationTokenResp, noTokens),
+  UploadData: rpc(wire.TUploadDataReq, wire.TUploadDataResp, noTransfer, NO_OPERATION),
+  DownloadData: rpc(wire.TDownloadDataReq, wire.TDownloadDataResp, noTransfer, NO_OPERATION),
+};

@@ -1,0 +1,96 @@
+import { FIXED_WIDTHS, type BatchSlice, type BatchStream, type ColumnBatch } from '../core/column-batch.js';
+import { HiveError } from '../core/errors.js';
+import { sumOf } from '../core/lists.js';
+
+// gohive refuses a reply of over 16 MB.
+const MAX_FETCH_BYTES = 8 * 1024 * 1024;
+const MAX_REWIND_BYTES = 16 * 1024 * 1024;
+
+export interface Fetched {
+  readonly slices: readonly BatchSlice[];
+  /** The number of rows before these. */
+  readonly offset: number;
+  readonly hasMore: boolean;
+}
+
+const sizeOf = ({ batch, start, end }: BatchSlice) =>
+  sumOf(
+    batch.columns,
+    ({ offsets }) => (end - start) * FIXED_WIDTHS.int64 + (offsets?.[end] ?? 0) - (offsets?.[start] ?? 0),
+  );
+
+/** Hands out a stream's rows in the portions that a client asks for, one batch ahead so it knows if there are more. */
+export class ResultCursor {
+  private ahead: ColumnBatch[] = [];
+  private rowInBatch = 0;
+  private offset = 0;
+  private isExhausted = false;
+  /** The batches already handed out, while they are few enough to keep for a rewind. */
+  private behind: ColumnBatch[] | undefined = [];
+  private bytesBehind = 0;
+  private lastFetch: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly stream: BatchStream) {}
+
+  /** The batch that holds the next row. */
+  async current(): Promise<ColumnBatch | undefined> {
+    if (this.ahead.length === 0 && !this.isExhausted) {
+      const batch = await this.stream.next();
+      this.isExhausted = !batch;
+      if (batch) this.ahead.push(batch);
+      else await this.stream.close();
+    }
+    return this.ahead[0];
+  }
+
+  /** Fetches may arrive over several connections, so they take turns. */
+  fetch(maxRows: number, fromStart: boolean): Promise<Fetched> {
+    const fetched = this.lastFetch.then(() => {
+      if (fromStart) this.rewind();
+      return this.take(maxRows);
+    });
+    this.lastFetch = fetched.catch(() => undefined);
+    return fetched;
+  }
+
+  close(): Promise<void> {
+    [this.ahead, this.behind] = [[], undefined];
+    return this.stream.close();
+  }
+
+  private async take(maxRows: number): Promise<Fetched> {
+    const { offset } = this;
+    const slices: BatchSlice[] = [];
+    let batch = await this.current();
+    for (
+      let bytes = 0;
+      batch && this.offset - offset < maxRows && bytes < MAX_FETCH_BYTES / 2;
+      batch = await this.current()
+    ) {
+      const start = this.rowInBatch;
+      let slice = { batch, start, end: Math.min(batch.rowCount, start + maxRows - (this.offset - offset)) };
+      while (slice.end - start > 1 && sizeOf(slice) > MAX_FETCH_BYTES / 2)
+        slice = { ...slice, end: (start + slice.end) >> 1 };
+      slices.push(slice);
+      bytes += sizeOf(slice);
+      this.advance(slice);
+    }
+    return { slices, offset, hasMore: batch !== undefined };
+  }
+
+  private advance(slice: BatchSlice): void {
+    this.offset += slice.end - slice.start;
+    this.rowInBatch = slice.end % slice.batch.rowCount;
+    this.bytesBehind += sizeOf(slice);
+    if (this.bytesBehind > MAX_REWIND_BYTES) this.behind = undefined;
+    if (this.rowInBatch > 0) return;
+    this.ahead.shift();
+    this.behind?.push(slice.batch);
+  }
+
+  private rewind(): void {
+    if (!this.behind) throw new HiveError('The result is too large to rewind; run the query again.', 'HY106');
+    this.ahead = [...this.behind, ...this.ahead];
+    [this.behind, this.bytesBehind, this.rowInBatch, this.offset] = [[], 0, 0, 0];
+  }
+}

@@ -1,0 +1,95 @@
+import { HiveError, messageOf } from '../core/errors.js';
+import type { Logger } from '../core/logger.js';
+import type { Settings } from '../core/settings.js';
+import type { Services } from '../driver/command.js';
+import { SessionState } from '../driver/session-state.js';
+import { Admission } from './admission.js';
+import type { Operation } from './operation.js';
+import { Session, type SessionHost } from './session.js';
+
+export interface SessionRequest {
+  readonly user: string;
+  readonly database: string | undefined;
+  /** Each as SET would take it. */
+  readonly assignments: readonly (readonly [name: string, value: string])[];
+  readonly protocolVersion: number;
+  readonly strictDescribe: boolean;
+}
+
+/** What a client holds to name a session or an operation. */
+export interface Handle {
+  readonly id: string;
+  readonly secret: string;
+}
+
+const MAX_IDLE_CHECK_MS = 60_000;
+
+/** The open sessions. Handles are valid server-wide, since a client may use several connections. */
+export class SessionManager {
+  private readonly sessions = new Map<string, Session>();
+  private readonly host: SessionHost;
+  private readonly idleCheck: NodeJS.Timeout | undefined;
+
+  constructor(
+    services: Services,
+    readonly settings: Settings,
+    logger: Logger,
+  ) {
+    this.host = {
+      services,
+      logger,
+      admission: new Admission(settings.number('hive.server2.async.exec.threads')),
+      owners: new Map(),
+    };
+    const idleMs = settings.millis('hive.server2.idle.session.timeout');
+    if (idleMs > 0)
+      this.idleCheck = setInterval(() => this.closeIdle(idleMs), Math.min(idleMs, MAX_IDLE_CHECK_MS)).unref();
+  }
+
+  open({ user, database, assignments, protocolVersion, strictDescribe }: SessionRequest): Session {
+    const state = new SessionState(user, this.settings, strictDescribe);
+    try {
+      for (const [name, value] of assignments) state.set(name, value);
+      if (database) state.database = database.toLowerCase();
+      if (!this.host.services.catalog.database(state.database)) throw new Error(`Database ${database} does not exist`);
+    } catch (error) {
+      throw new HiveError(`Failed to open new session: ${messageOf(error)}`, '08S01');
+    }
+    const session = new Session(state, protocolVersion, this.host);
+    this.sessions.set(session.id, session);
+    this.host.logger.debug({ session: session.id, user }, 'Session opened');
+    return session;
+  }
+
+  session({ id, secret }: Handle): Session | undefined {
+    const session = this.sessions.get(id);
+    if (session?.secret !== secret) return undefined;
+    session.lastUsedAt = Date.now();
+    return session;
+  }
+
+  operation({ id, secret }: Handle): { session: Session; operation: Operation } | undefined {
+    const session = this.host.owners.get(id);
+    const operation = session?.operations.get(id);
+    if (!session || operation?.secret !== secret) return undefined;
+    session.lastUsedAt = Date.now();
+    return { session, operation };
+  }
+
+  /** Safe to repeat. */
+  async close(session: Session): Promise<void> {
+    if (this.sessions.delete(session.id)) this.host.logger.debug({ session: session.id }, 'Session closed');
+    await session.close();
+  }
+
+  async closeAll(): Promise<void> {
+    clearInterval(this.idleCheck);
+    await Promise.all([...this.sessions.values()].map((session) => this.close(session)));
+  }
+
+  private closeIdle(idleMs: number): void {
+    for (const session of this.sessions.values()) {
+      if (!session.isBusy && Date.now() - session.lastUsedAt > idleMs) void this.close(session);
+    }
+  }
+}

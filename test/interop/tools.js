@@ -1,0 +1,59 @@
+// Installs pinned outside tools into the ignored .cache/, once. A tool that cannot be had fails the tests.
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { projectRoot } from '../support/server.js';
+
+export const cache = path.join(projectRoot, '.cache');
+
+/** Runs a program to its end and gives what it printed. */
+export async function run(program, args, options = {}) {
+  const running = promisify(execFile)(program, args, { maxBuffer: 1 << 28, ...options });
+  running.child.stdin.end(options.input);
+  return running;
+}
+
+/** Runs `install` unless `directory` already holds these pins. */
+function installed(name, pins, install) {
+  const directory = path.join(cache, name);
+  const stamp = path.join(directory, 'pins.txt');
+  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== pins) {
+    mkdirSync(directory, { recursive: true });
+    install(directory);
+    writeFileSync(stamp, pins);
+  }
+  return directory;
+}
+
+export function python() {
+  const requirements = path.join(import.meta.dirname, 'requirements.txt');
+  const venv = installed('venv', readFileSync(requirements, 'utf8'), (directory) => {
+    execFileSync('python3', ['-m', 'venv', directory]);
+    execFileSync(path.join(directory, 'bin/python'), ['-m', 'pip', 'install', '--quiet', '-r', requirements]);
+  });
+  return path.join(venv, 'bin/python');
+}
+
+export const sparkHome = () =>
+  execFileSync(
+    python(),
+    ['-c', 'import importlib.util as u; print(u.find_spec("pyspark").submodule_search_locations[0])'],
+    {
+      encoding: 'utf8',
+    },
+  ).trim();
+
+/** A class path of exactly these Maven artifacts, without their dependencies. */
+export function jars(name, artifacts) {
+  const directory = installed(name, artifacts.join('\n'), (target) => {
+    for (const artifact of artifacts) {
+      execFileSync('mvn', ['-B', '-q', 'dependency:copy', `-Dartifact=${artifact}`, `-DoutputDirectory=${target}`], {
+        cwd: target,
+      });
+    }
+  });
+  return path.join(directory, '*');
+}
+
+export const hiveJdbc = () => jars('hive-jdbc', ['org.apache.hive:hive-jdbc:4.1.0:jar:standalone']);
