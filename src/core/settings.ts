@@ -1,4 +1,5 @@
-import { SETTINGS, type SettingDefinition, type SettingKey } from './setting-definitions.js';
+import { SETTINGS, type SettingKey } from './setting-definitions.js';
+import type { SettingDefinition } from './setting-kinds.js';
 import { parseDuration, resolveTimeZone } from './setting-values.js';
 
 const DEFINITIONS: ReadonlyMap<string, SettingDefinition> = new Map(Object.entries(SETTINGS));

@@ -94,6 +94,9 @@ export interface TableFunction extends Entry {
 
 export type FunctionDefinition = ScalarFunction | DerivedFunction | AggregateFunction | TableFunction;
 
+/** Functions under the headings that the reference gives them. */
+export type Families = Readonly<Record<string, readonly FunctionDefinition[]>>;
+
 type Spec<T> = Omit<T, 'kind'>;
 
 export const scalarFunction = (spec: Spec<ScalarFunction>): ScalarFunction => ({ kind: 'scalar', ...spec });

@@ -1,23 +1,13 @@
 import { someExpr, type Expr } from '../spi/expr.js';
-import type { FunctionDefinition } from './definition.js';
-import { aggregates } from './families/aggregates.js';
-import { arithmetic } from './families/arithmetic.js';
-import { comparisons } from './families/comparisons.js';
-import { conditionals } from './families/conditionals.js';
-import { logic } from './families/logic.js';
-import { patterns } from './families/patterns.js';
-import { session } from './families/session.js';
+import type { Families, FunctionDefinition } from './definition.js';
+import { AGGREGATES } from './families/aggregates/index.js';
+import { COLLECTIONS } from './families/collections/index.js';
+import { GENERAL } from './families/general/index.js';
+import { NUMBERS } from './families/numbers/index.js';
+import { TEXT } from './families/text/index.js';
+import { TIME } from './families/time/index.js';
 
-/** Every built-in function, under the heading that the reference gives it. */
-export const FAMILIES: Readonly<Record<string, readonly FunctionDefinition[]>> = {
-  Logic: logic,
-  Comparison: comparisons,
-  Arithmetic: arithmetic,
-  Conditionals: conditionals,
-  Patterns: patterns,
-  Session: session,
-  Aggregates: aggregates,
-};
+export const FAMILIES: Families = { ...GENERAL, ...NUMBERS, ...TEXT, ...TIME, ...COLLECTIONS, ...AGGREGATES };
 
 const BY_NAME = new Map<string, FunctionDefinition>();
 for (const definition of Object.values(FAMILIES).flat()) {

@@ -2,7 +2,7 @@ import { invalid } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
 import { BOOLEAN } from '../../core/types.js';
 import { convert } from '../../functions/convert.js';
-import { comparedAs } from '../../functions/families/comparisons.js';
+import { comparedAs } from '../../functions/families/general/comparisons.js';
 import { callSite } from '../../functions/resolve.js';
 import type { Expr } from '../../spi/expr.js';
 import type { SubqueryExpression } from '../syntax/query.js';

@@ -60,9 +60,9 @@ export async function encodeContainer(
 }
 
 function decodeAt<T>(type: avro.Type, bytes: Buffer, start: number): [T, number] {
-  const { value, offset } = type.decode(bytes, start);
+  const { value, offset }: { value: unknown; offset: number } = type.decode(bytes, start);
   if (offset < 0) throw new Error('the Avro file is truncated');
-  return [value, offset];
+  return [value as T, offset];
 }
 
 /** `typeFor` makes the codec from the schema in the file's header. */

@@ -1,14 +1,14 @@
-import { precisionOf } from '../../core/decimals.js';
-import * as types from '../../core/types.js';
-import type { DecimalType, HiveType, IntegerKind } from '../../core/types.js';
-import type { Expr } from '../../spi/expr.js';
-import { asDecimalType, commonNumericType } from '../coercion.js';
-import { exactNumber } from '../convert.js';
-import { scalarFunction, type CallSite } from '../definition.js';
-import { decimalArithmetic, type DecimalOperator } from '../duckdb/decimals.js';
-import { widen, wrapTo } from '../duckdb/integers.js';
-import { accept, anyInteger, anyNumber, matching, oneOf, type Signature } from '../parameters.js';
-import { keyword, sql, type Operand, type Sql } from '../sql.js';
+import { precisionOf } from '../../../core/decimals.js';
+import * as types from '../../../core/types.js';
+import type { DecimalType, HiveType, IntegerKind } from '../../../core/types.js';
+import type { Expr } from '../../../spi/expr.js';
+import { asDecimalType, commonNumericType } from '../../coercion.js';
+import { exactNumber } from '../../convert.js';
+import { scalarFunction, type CallSite } from '../../definition.js';
+import { decimalArithmetic, type DecimalOperator } from '../../duckdb/decimals.js';
+import { widen, wrapTo } from '../../duckdb/integers.js';
+import { accept, anyInteger, anyNumber, matching, oneOf, type Signature } from '../../parameters.js';
+import { keyword, sql, type Operand, type Sql } from '../../sql.js';
 
 const MIN_SCALE = 6;
 

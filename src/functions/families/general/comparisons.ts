@@ -1,13 +1,13 @@
-import { precisionOf, withoutTrailingZeros } from '../../core/decimals.js';
-import { at } from '../../core/lists.js';
-import * as types from '../../core/types.js';
-import { BOOLEAN, type HiveType } from '../../core/types.js';
-import { literal, type Expr } from '../../spi/expr.js';
-import { comparisonType } from '../coercion.js';
-import { convert, exactNumber } from '../convert.js';
-import { derivedFunction, scalarFunction, type CallSite } from '../definition.js';
-import { anyType, signature, type Signature } from '../parameters.js';
-import { keyword, sql } from '../sql.js';
+import { precisionOf, withoutTrailingZeros } from '../../../core/decimals.js';
+import { at } from '../../../core/lists.js';
+import * as types from '../../../core/types.js';
+import { BOOLEAN, type HiveType } from '../../../core/types.js';
+import { literal, type Expr } from '../../../spi/expr.js';
+import { comparisonType } from '../../coercion.js';
+import { convert, exactNumber } from '../../convert.js';
+import { derivedFunction, scalarFunction, type CallSite } from '../../definition.js';
+import { anyType, signature, type Signature } from '../../parameters.js';
+import { keyword, sql } from '../../sql.js';
 
 /**
  * The type that a constant counts as beside a value of type `other`. Hive reads it as that type where nothing is

@@ -1,11 +1,11 @@
-import * as types from '../../core/types.js';
-import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/types.js';
-import { aggregateFunction, type AggregateContext } from '../definition.js';
-import { decimalArithmetic, fromUnscaled, unscaledOf, wholeDecimal } from '../duckdb/decimals.js';
-import { wrapTo } from '../duckdb/integers.js';
-import { engineType } from '../duckdb/types.js';
-import { anyType, signature, type Matcher } from '../parameters.js';
-import { bind, join, share, sql, typed, type Operand, type Sql } from '../sql.js';
+import * as types from '../../../core/types.js';
+import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType } from '../../../core/types.js';
+import { aggregateFunction, type AggregateContext } from '../../definition.js';
+import { decimalArithmetic, fromUnscaled, unscaledOf, wholeDecimal } from '../../duckdb/decimals.js';
+import { wrapTo } from '../../duckdb/integers.js';
+import { engineType } from '../../duckdb/types.js';
+import { anyType, signature, type Matcher } from '../../parameters.js';
+import { bind, join, share, sql, typed, type Operand, type Sql } from '../../sql.js';
 
 /** Integers and decimals as they are; any other number, text or timestamp as a double. */
 export const summable: Matcher = {

@@ -1,7 +1,7 @@
-import { BOOLEAN, isPrimitive } from '../../core/types.js';
-import { scalarFunction } from '../definition.js';
-import { anyType, castTo, signature } from '../parameters.js';
-import { join, keyword, sql } from '../sql.js';
+import { BOOLEAN, isPrimitive } from '../../../core/types.js';
+import { scalarFunction } from '../../definition.js';
+import { anyType, castTo, signature } from '../../parameters.js';
+import { join, keyword, sql } from '../../sql.js';
 
 /** Hive casts any primitive that stands where a condition should. */
 export const condition = castTo(BOOLEAN, 'a boolean', isPrimitive);

@@ -1,8 +1,8 @@
-import { at } from '../../core/lists.js';
-import { BOOLEAN } from '../../core/types.js';
-import { derivedFunction, scalarFunction } from '../definition.js';
-import { accept, anyType, commonTypeOf, ofCommonType } from '../parameters.js';
-import { join, sql } from '../sql.js';
+import { at } from '../../../core/lists.js';
+import { BOOLEAN } from '../../../core/types.js';
+import { derivedFunction, scalarFunction } from '../../definition.js';
+import { accept, anyType, commonTypeOf, ofCommonType } from '../../parameters.js';
+import { join, sql } from '../../sql.js';
 
 const isCondition = (args: readonly unknown[], index: number) => index % 2 === 0 && index < args.length - 1;
 

@@ -1,7 +1,7 @@
-import { STRING } from '../../core/types.js';
-import { HIVE_VERSION } from '../../core/version.js';
-import { literal } from '../../spi/expr.js';
-import { derivedFunction, type QueryEnvironment } from '../definition.js';
+import { STRING } from '../../../core/types.js';
+import { HIVE_VERSION } from '../../../core/version.js';
+import { literal } from '../../../spi/expr.js';
+import { derivedFunction, type QueryEnvironment } from '../../definition.js';
 
 const fact = (names: readonly [string, ...string[]], description: string, read: (of: QueryEnvironment) => string) =>
   derivedFunction({ names, usage: '', description, takes: [], expand: (_, site) => literal(read(site), STRING) });

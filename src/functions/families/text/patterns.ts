@@ -1,7 +1,7 @@
-import { BOOLEAN } from '../../core/types.js';
-import { scalarFunction } from '../definition.js';
-import { asString } from '../parameters.js';
-import { sql, text } from '../sql.js';
+import { BOOLEAN } from '../../../core/types.js';
+import { scalarFunction } from '../../definition.js';
+import { asString } from '../../parameters.js';
+import { sql, text } from '../../sql.js';
 
 // In Hive a backslash escapes only `%` and `_`; anywhere else it is itself.
 const LONE_BACKSLASH = /\\(?![%_])/g;

@@ -1,0 +1,10 @@
+import { duration, flag, type SettingDefinition } from '../setting-kinds.js';
+
+export const QUERIES_SETTINGS = {
+  'hive.query.timeout.seconds': duration('0s', 'Cancel a statement that runs this long; 0 is never.'),
+  'hive.variable.substitute': flag(true, 'Replace `${name}` in statements.'),
+  'hive.resultset.use.unique.column.names': flag(true, 'Name result columns `table.column`.'),
+  'hive.default.nulls.last': flag(true, 'NULL sorts above every value: last ascending, first descending.'),
+  'hive.groupby.position.alias': flag(false, 'A number in GROUP BY is a position in the select list.'),
+  'hive.orderby.position.alias': flag(true, 'A number in ORDER BY is a position in the select list.'),
+} satisfies Record<string, SettingDefinition>;

@@ -1,0 +1,41 @@
+import { parseDuration } from './setting-values.js';
+
+export interface SettingDefinition {
+  readonly default: string;
+  readonly description: string;
+  /** Returns what a valid value looks like, when `value` is not one. */
+  readonly check?: (value: string) => string | undefined;
+  /** Fixed when the server starts; a session cannot change it. */
+  readonly serverOnly?: boolean;
+}
+
+export const flag = (value: boolean, description: string): SettingDefinition => ({
+  default: String(value),
+  description,
+  check: (text) => (/^(true|false)$/i.test(text) ? undefined : 'true or false'),
+});
+
+export const integer = (value: number, min: number, max: number, description: string): SettingDefinition => ({
+  default: String(value),
+  description,
+  check: (text) =>
+    /^-?\d+$/.test(text) && Number(text) >= min && Number(text) <= max
+      ? undefined
+      : `a whole number from ${min} to ${max}`,
+});
+
+export const duration = (value: string, description: string): SettingDefinition => ({
+  default: value,
+  description,
+  check: (text) => (parseDuration(text, 1) === undefined ? 'a duration such as 30s, 5m or 2h' : undefined),
+});
+
+export const choice = (values: readonly [string, ...string[]], description: string): SettingDefinition => ({
+  default: values[0],
+  description,
+  check: (text) => (values.some((v) => v.toLowerCase() === text.toLowerCase()) ? undefined : values.join(' or ')),
+});
+
+export const server = (definition: SettingDefinition): SettingDefinition => ({ ...definition, serverOnly: true });
+
+export const MAX_INT = 2 ** 31 - 1;

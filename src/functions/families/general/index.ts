@@ -1,0 +1,12 @@
+import type { Families } from '../../definition.js';
+import { comparisons } from './comparisons.js';
+import { conditionals } from './conditionals.js';
+import { logic } from './logic.js';
+import { session } from './session.js';
+
+export const GENERAL: Families = {
+  Logic: logic,
+  Comparison: comparisons,
+  Conditionals: conditionals,
+  Session: session,
+};

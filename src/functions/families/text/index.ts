@@ -1,0 +1,4 @@
+import type { Families } from '../../definition.js';
+import { patterns } from './patterns.js';
+
+export const TEXT: Families = { Patterns: patterns };
