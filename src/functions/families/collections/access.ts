@@ -1,0 +1,65 @@
+import { semanticError } from '../../../core/errors.js';
+import * as types from '../../../core/types.js';
+import { INT, type HiveType } from '../../../core/types.js';
+import { isImplicitlyConvertible } from '../../coercion.js';
+import { scalarFunction, type Arguments, type CallSite } from '../../definition.js';
+import type { Expr } from '../../../spi/expr.js';
+import { anyArray, anyMap, oneOf } from '../../parameters.js';
+import { sql } from '../../sql.js';
+import { elementType, keyType, valueType } from './lists.js';
+
+function subscriptTypes([{ type }, subscript]: Arguments<Expr>, { position }: CallSite): HiveType[] {
+  if (type.kind === 'array') {
+    if (types.isInteger(subscript.type) || subscript.type.kind === 'void') return [type, types.BIGINT];
+    throw semanticError(
+      10030,
+      'Not proper type for index of ARRAY. Currently, only integer type is supported',
+      position,
+    );
+  }
+  if (type.kind !== 'map') {
+    throw semanticError(10033, `[] not valid on non-collection types: ${types.typeName(type)}`, position);
+  }
+  if (isImplicitlyConvertible(subscript.type, type.key)) return [type, type.key];
+  throw semanticError(10032, 'MAP key type does not match index expression type', position);
+}
+
+export const access = [
+  scalarFunction({
+    names: ['index'],
+    usage: 'collection, key',
+    description: '`a[i]`, counting from 0, or `m[key]`; NULL when there is no such element.',
+    takes: { min: 2, max: 2, convert: subscriptTypes },
+    returns: ([collection]) => (collection.type.kind === 'map' ? valueType(collection) : elementType(collection)),
+    duckdb([collection, key]) {
+      if (collection.type.kind === 'map') return sql`map_extract_value(${collection}, ${key})`;
+      // The engine counts from 1, and from the end when the position is negative.
+      return sql`list_extract(${collection}, least(greatest(${key}, -1), 2147483647) + 1)`;
+    },
+  }),
+  scalarFunction({
+    names: ['size'],
+    usage: 'collection',
+    description: 'The number of elements of an array or a map; -1 for NULL.',
+    takes: [oneOf(anyArray, anyMap)],
+    returns: INT,
+    duckdb: ([items]) =>
+      sql`CAST(coalesce(${items.type.kind === 'map' ? sql`cardinality` : sql`len`}(${items}), -1) AS INTEGER)`,
+  }),
+  scalarFunction({
+    names: ['map_keys'],
+    usage: 'map',
+    description: 'The keys of a map, as an array; empty for NULL.',
+    takes: [anyMap],
+    returns: ([map]) => types.arrayOf(keyType(map)),
+    duckdb: ([map]) => sql`coalesce(map_keys(${map}), [])`,
+  }),
+  scalarFunction({
+    names: ['map_values'],
+    usage: 'map',
+    description: 'The values of a map, as an array; empty for NULL.',
+    takes: [anyMap],
+    returns: ([map]) => types.arrayOf(valueType(map)),
+    duckdb: ([map]) => sql`coalesce(map_values(${map}), [])`,
+  }),
+];

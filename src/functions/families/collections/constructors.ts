@@ -1,0 +1,94 @@
+import { at, firstDuplicate } from '../../../core/lists.js';
+import * as types from '../../../core/types.js';
+import type { HiveType } from '../../../core/types.js';
+import type { Expr } from '../../../spi/expr.js';
+import { scalarFunction, type CallSite } from '../../definition.js';
+import { nativeCast, storedFields, structValue } from '../../duckdb/types.js';
+import { anyPrimitive, accept, anyType, commonTypeOf, signature } from '../../parameters.js';
+import { sql, type Sql } from '../../sql.js';
+import { mapOfEntries } from './lists.js';
+
+const evens = <T>(items: readonly T[]) => items.filter((_, i) => i % 2 === 0);
+const odds = <T>(items: readonly T[]) => items.filter((_, i) => i % 2 === 1);
+
+/** With nothing but NULL to go by, Hive picks string. */
+function memberType(members: readonly Expr[], site: CallSite): HiveType {
+  const type = commonTypeOf(members, site);
+  return type.kind === 'void' ? types.STRING : type;
+}
+
+function checkPairs(args: readonly Expr[], site: CallSite): void {
+  if (args.length % 2 === 1) site.fail(`${site.name} takes its arguments in pairs`);
+}
+
+function packed(values: readonly Sql[], type: HiveType): Sql {
+  const fields = type.kind === 'struct' ? storedFields(type) : [];
+  return structValue(fields.map(({ name }, i) => [name, at(values, i)]));
+}
+
+function fieldName(name: Expr, site: CallSite): string {
+  if (name.kind === 'literal' && typeof name.value === 'string') return name.value.toLowerCase();
+  return site.fail('a field name must be a constant string', name);
+}
+
+export const constructors = [
+  scalarFunction({
+    names: ['array'],
+    usage: 'a, ...',
+    description: 'An array of the arguments.',
+    takes: {
+      min: 0,
+      max: Infinity,
+      convert: (args, site) => new Array<HiveType>(args.length).fill(memberType(args, site)),
+    },
+    returns: (args) => types.arrayOf(args.at(0)?.type ?? types.STRING),
+    duckdb: (args, { returns }) => (args.length > 0 ? sql`[${args}]` : nativeCast(sql`[]`, returns)),
+  }),
+  scalarFunction({
+    names: ['map'],
+    usage: 'key, value, ...',
+    description: 'A map of the pairs. A repeated key keeps its last value, and a NULL key is left out.',
+    takes: {
+      min: 0,
+      max: Infinity,
+      convert(args, site) {
+        checkPairs(args, site);
+        for (const key of evens(args)) accept(anyPrimitive, key, site);
+        const pair = [memberType(evens(args), site), memberType(odds(args), site)];
+        return args.map((_, i) => at(pair, i % 2));
+      },
+    },
+    returns: (args) => types.mapOf(args.at(0)?.type ?? types.STRING, args.at(1)?.type ?? types.STRING),
+    duckdb(args, { returns }) {
+      if (args.length === 0) return nativeCast(sql`map()`, returns);
+      const [keys, values] = [evens(args), odds(args)];
+      const isPlain =
+        keys.every(({ constant }) => constant !== undefined && constant !== null) &&
+        new Set(keys.map(({ constant }) => String(constant))).size === keys.length;
+      if (isPlain) return sql`map([${keys}], [${values}])`;
+      return mapOfEntries(sql`[${keys.map((key, i) => sql`{'key': ${key}, 'value': ${at(values, i)}}`)}]`);
+    },
+  }),
+  scalarFunction({
+    names: ['struct'],
+    usage: 'a, ...',
+    description: 'A struct with the fields `col1`, `col2`, and so on.',
+    takes: signature([], { rest: anyType }),
+    returns: (args) => types.structOf(args.map(({ type }, i) => ({ name: `col${i + 1}`, type }))),
+    duckdb: (args, { returns }) => packed(args, returns),
+  }),
+  scalarFunction({
+    names: ['named_struct'],
+    usage: 'name, value, ...',
+    description: 'A struct with the given field names.',
+    takes: signature([], { rest: anyType }),
+    returns(args, site) {
+      checkPairs(args, site);
+      const names = evens(args).map((name) => fieldName(name, site));
+      const repeated = firstDuplicate(names);
+      if (repeated !== undefined) site.fail(`the field name ${repeated} is given twice`);
+      return types.structOf(odds(args).map(({ type }, i) => ({ name: at(names, i), type })));
+    },
+    duckdb: (args, { returns }) => packed(odds(args), returns),
+  }),
+];

@@ -1,0 +1,102 @@
+// The functions that make rows of a value.
+import { at } from '../../../core/lists.js';
+import * as types from '../../../core/types.js';
+import { INT, type Field } from '../../../core/types.js';
+import type { Expr } from '../../../spi/expr.js';
+import { tableFunction, type Arguments, type CallSite } from '../../definition.js';
+import { fieldOf, nullOf, structValue } from '../../duckdb/types.js';
+import { anyArray, anyMap, anyType, castTo, commonTypeOf, oneOf, signature } from '../../parameters.js';
+import { sql, type Sql } from '../../sql.js';
+import { elementType, keyType, transform, valueType } from './lists.js';
+
+const row = (cells: readonly Sql[]) => structValue(cells.map((cell, i) => [`f${i}`, cell]));
+
+const numbered = (values: readonly Expr[]): Field[] => values.map(({ type }, i) => ({ name: `col${i}`, type }));
+
+function fieldsOfElements(array: { readonly type: types.HiveType }): readonly Field[] {
+  const element = elementType(array);
+  return element.kind === 'struct' ? element.fields : [];
+}
+
+/** How many columns `stack` makes of its values. */
+function stackWidth([count, ...values]: Arguments<Expr>, site: CallSite): number {
+  const rows = count.kind === 'literal' && types.isInteger(count.type) ? Number(count.value) : 0;
+  if (rows < 1) site.fail('the number of rows must be a constant integer of at least 1', count);
+  return Math.ceil(values.length / rows);
+}
+
+export const generators = [
+  tableFunction({
+    names: ['explode'],
+    usage: 'collection',
+    description: 'A row for each element of an array, or for each key and value of a map.',
+    takes: [oneOf(anyArray, anyMap)],
+    columns: ([items]) =>
+      items.type.kind === 'map'
+        ? [
+            { name: 'key', type: keyType(items) },
+            { name: 'value', type: valueType(items) },
+          ]
+        : [{ name: 'col', type: elementType(items) }],
+    duckdb: ([items]) =>
+      items.type.kind === 'map'
+        ? transform(sql`map_entries(${items})`, (entry) => row([sql`${entry}['key']`, sql`${entry}['value']`]))
+        : transform(items, (element) => row([element])),
+  }),
+  tableFunction({
+    names: ['posexplode'],
+    usage: 'array',
+    description: 'A row for each element, with its position from 0.',
+    takes: [anyArray],
+    columns: ([items]) => [
+      { name: 'pos', type: INT },
+      { name: 'val', type: elementType(items) },
+    ],
+    duckdb: ([items]) => transform(items, (element, i) => row([sql`CAST(${i} - 1 AS INTEGER)`, element])),
+  }),
+  tableFunction({
+    names: ['inline'],
+    usage: 'array',
+    description: 'A row for each struct of an array, with a column for each field.',
+    takes: [
+      {
+        expects: 'an array of structs',
+        match: (type) => (type.kind === 'array' && type.element.kind === 'struct' ? type : undefined),
+      },
+    ],
+    columns: ([items]) => fieldsOfElements(items),
+    duckdb: ([items]) =>
+      transform(items, (element) => row(fieldsOfElements(items).map((field) => fieldOf(element, field)))),
+  }),
+  tableFunction({
+    names: ['stack'],
+    usage: 'n, a, ...',
+    description: 'Lays the values out in `n` rows, left to right, and fills the rest with NULL.',
+    takes: {
+      min: 2,
+      max: Infinity,
+      convert(args, site) {
+        const [, ...values] = args;
+        const width = stackWidth(args, site);
+        const columns = Array.from({ length: width }, (_, column) => values.filter((_, i) => i % width === column));
+        const columnTypes = columns.map((cells) => commonTypeOf(cells, site));
+        return [INT, ...values.map((_, i) => at(columnTypes, i % width))];
+      },
+    },
+    columns: (args, site) => numbered(args.slice(1, 1 + stackWidth(args, site))),
+    duckdb([count, ...values], { columns }) {
+      const rows = Array.from({ length: Math.ceil(values.length / columns.length) }, (_, r) =>
+        row(columns.map((type, c) => values.at(r * columns.length + c) ?? nullOf(type))),
+      );
+      return rows.length === count.constant ? sql`[${rows}]` : sql`list_resize([${rows}], ${count})`;
+    },
+  }),
+  tableFunction({
+    names: ['replicate_rows'],
+    usage: 'n, a, ...',
+    description: 'The arguments as a row, `n` times.',
+    takes: signature([castTo(types.BIGINT, 'an integer', types.isInteger), anyType], { rest: anyType }),
+    columns: numbered,
+    duckdb: (args) => sql`repeat([${row(args)}], ${args[0]})`,
+  }),
+];
