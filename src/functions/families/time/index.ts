@@ -1,3 +1,4 @@
 import type { Families } from '../../definition.js';
+import { intervals } from './intervals.js';
 
-export const TIME: Families = {};
+export const TIME: Families = { 'Dates and times': [...intervals] };
