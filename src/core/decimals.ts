@@ -35,6 +35,13 @@ export function divideHalfUp(dividend: bigint, divisor: bigint): bigint {
   return dividend < 0n !== divisor < 0n ? -quotient : quotient;
 }
 
+/** Divides, rounding halves to the even neighbour. */
+export function divideHalfEven(dividend: bigint, divisor: bigint): bigint {
+  const quotient = dividend / divisor;
+  const isHalf = 2n * absolute(dividend % divisor) === absolute(divisor);
+  return isHalf && quotient % 2n === 0n ? quotient : divideHalfUp(dividend, divisor);
+}
+
 export const rescale = ({ unscaled, scale }: Decimal, to: number): bigint =>
   to >= scale ? unscaled * powerOfTen(to - scale) : divideHalfUp(unscaled, powerOfTen(scale - to));
 

@@ -1,0 +1,165 @@
+import * as types from '../../../core/types.js';
+import { DOUBLE, type DecimalType, type HiveType } from '../../../core/types.js';
+import { literal } from '../../../spi/expr.js';
+import { asDecimalType, comparisonType } from '../../coercion.js';
+import { derivedFunction, scalarFunction } from '../../definition.js';
+import { wrapTo, widen } from '../../duckdb/integers.js';
+import { nativeCast } from '../../duckdb/types.js';
+import { anyPrimitive, accept, matching, oneOf } from '../../parameters.js';
+import { bind, join, keyword, sql, typed, type Sql } from '../../sql.js';
+import { boundedDecimal, lowerArithmetic, numericOperands } from './arithmetic.js';
+
+const native = (name: string) => (x: Sql) => sql`${keyword(name)}(${x})`;
+
+/** NULL where `isOutside` holds. DuckDB orders NaN above every number; Java's comparisons let it through. */
+const except = (isOutside: (x: Sql) => Sql, lower: (x: Sql) => Sql) => (x: Sql) =>
+  sql`CASE WHEN NOT (${isOutside(x)}) OR isnan(${x}) THEN ${lower(x)} END`;
+
+const notPositive = (x: Sql) => sql`${x} <= 0`;
+const beyondOne = (x: Sql) => sql`abs(${x}) > 1`;
+
+const ofDouble = (name: string, description: string, lower = native(name)) =>
+  scalarFunction({
+    names: [name],
+    usage: 'x',
+    description,
+    takes: [DOUBLE],
+    returns: DOUBLE,
+    duckdb: ([x]) => lower(x),
+  });
+
+const constant = (name: string, description: string, value: number) =>
+  derivedFunction({ names: [name], usage: '', description, takes: [], expand: () => literal(value, DOUBLE) });
+
+/** The C library's root may be off in its last digit, so a shorter number that cubes to `x` is preferred. */
+const cubeRoot = (x: Sql) =>
+  bind(sql`round(cbrt(${x}), 5)`, (short) => sql`CASE WHEN pow(${short}, 3) = ${x} THEN ${short} ELSE cbrt(${x}) END`);
+
+const extreme = (name: string, description: string) =>
+  scalarFunction({
+    names: [name],
+    usage: 'a, b, ...',
+    description,
+    takes: {
+      min: 2,
+      max: Infinity,
+      convert(args, site) {
+        const common = args.reduce<HiveType>(
+          (type, argument) => comparisonType(type, accept(anyPrimitive, argument, site)) ?? DOUBLE,
+          types.VOID,
+        );
+        return args.map(() => common);
+      },
+    },
+    returns: ([a]) => a.type,
+    duckdb(args) {
+      const present = args.map((argument) => sql`${argument} IS NOT NULL`);
+      return sql`CASE WHEN ${join(present, ' AND ')} THEN ${keyword(name)}(${args}) END`;
+    },
+  });
+
+const isDecimal = (type: HiveType) => type.kind === 'decimal';
+const decimalOrDouble = oneOf(matching('a number', isDecimal, DOUBLE), DOUBLE);
+
+const positiveRemainderType = (a: DecimalType, b: DecimalType) => {
+  const scale = Math.max(a.scale, b.scale);
+  return boundedDecimal(b.precision - b.scale + scale, scale);
+};
+
+export const math = [
+  scalarFunction({
+    names: ['abs'],
+    usage: 'x',
+    description: 'The absolute value.',
+    takes: [oneOf(types.INT, types.BIGINT, decimalOrDouble)],
+    returns: ([x]) => x.type,
+    duckdb: ([x]) =>
+      types.isInteger(x.type) ? wrapTo(sql`abs(${widen(x, x.type.kind)})`, x.type.kind) : sql`abs(${x})`,
+  }),
+  scalarFunction({
+    names: ['sign'],
+    usage: 'x',
+    description: '-1, 0 or 1, as `x` is negative, zero or positive.',
+    takes: [decimalOrDouble],
+    returns: ([x]) => (isDecimal(x.type) ? types.INT : DOUBLE),
+    duckdb: ([x], { returns }) => nativeCast(sql`sign(${x})`, returns),
+  }),
+  scalarFunction({
+    names: ['pmod'],
+    usage: 'a, b',
+    description: 'The remainder with the sign of `b`; NULL when `b` is zero.',
+    takes: numericOperands('%'),
+    returns: ([a, b]) => (b.type.kind === 'decimal' ? positiveRemainderType(asDecimalType(a.type), b.type) : a.type),
+    duckdb([a, b], { returns }) {
+      const remainder = typed(lowerArithmetic('%', a, b, returns), returns);
+      return bind(remainder, (rest) => {
+        const sum = lowerArithmetic('+', rest, b, returns);
+        if (isDecimal(returns)) return sql`CASE WHEN sign(${rest}) * sign(${b}) < 0 THEN ${sum} ELSE ${rest} END`;
+        return bind(typed(sum, returns), (shifted) => lowerArithmetic('%', shifted, b, returns));
+      });
+    },
+  }),
+  scalarFunction({
+    names: ['power', 'pow'],
+    usage: 'x, p',
+    description: '`x` to the power `p`.',
+    takes: [DOUBLE, DOUBLE],
+    returns: DOUBLE,
+    // C gives 1 for a base of 1 or -1 and a power that is not finite.
+    duckdb: ([x, p]) =>
+      sql`CASE WHEN abs(${x}) = 1 AND NOT isfinite(${p}) THEN CAST('nan' AS DOUBLE) ELSE pow(${x}, ${p}) END`,
+  }),
+  ofDouble(
+    'sqrt',
+    'The square root; NULL if `x` is negative.',
+    except((x) => sql`${x} < 0`, native('sqrt')),
+  ),
+  ofDouble('cbrt', 'The cube root.', cubeRoot),
+  ofDouble('exp', 'e to the power `x`.'),
+  ofDouble('ln', 'The natural logarithm; NULL unless `x` is positive.', except(notPositive, native('ln'))),
+  ofDouble('log10', 'The logarithm to base 10.', except(notPositive, native('log10'))),
+  ofDouble(
+    'log2',
+    'The logarithm to base 2.',
+    except(notPositive, (x) => sql`ln(${x}) / ln(2e0)`),
+  ),
+  derivedFunction({
+    names: ['log'],
+    usage: '[base, ]x',
+    description: 'The logarithm, natural unless a base is given; NULL unless the base is above 1.',
+    takes: { min: 1, max: 2, convert: (args, site) => args.map((argument) => accept(DOUBLE, argument, site)) },
+    expand: (args, { call }) => call(args.length === 1 ? 'ln' : 'log_base', ...args),
+  }),
+  scalarFunction({
+    names: ['log_base'],
+    usage: 'base, x',
+    description: 'The logarithm to a base above 1.',
+    internal: true,
+    takes: [DOUBLE, DOUBLE],
+    returns: DOUBLE,
+    duckdb: ([base, x]) => sql`CASE WHEN ${base} > 1 AND ${x} > 0 THEN ln(${x}) / ln(${base}) END`,
+  }),
+  ofDouble('sin', 'The sine of `x` radians.'),
+  ofDouble('cos', 'The cosine of `x` radians.'),
+  ofDouble('tan', 'The tangent of `x` radians.'),
+  ofDouble('asin', 'The arc sine; NULL unless `x` is from -1 to 1.', except(beyondOne, native('asin'))),
+  ofDouble('acos', 'The arc cosine; NULL unless `x` is from -1 to 1.', except(beyondOne, native('acos'))),
+  ofDouble('atan', 'The arc tangent.'),
+  ofDouble('sinh', 'The hyperbolic sine.'),
+  ofDouble('cosh', 'The hyperbolic cosine.'),
+  ofDouble('tanh', 'The hyperbolic tangent.'),
+  ofDouble('degrees', '`x` radians in degrees.', (x) => sql`${x} * 180 / pi()`),
+  ofDouble('radians', '`x` degrees in radians.', (x) => sql`${x} / 180 * pi()`),
+  constant('e', 'The base of natural logarithms.', Math.E),
+  constant('pi', 'The ratio of a circle to its diameter.', Math.PI),
+  scalarFunction({
+    names: ['factorial'],
+    usage: 'n',
+    description: '`n!`; NULL unless `n` is from 0 to 20.',
+    takes: [types.INT],
+    returns: types.BIGINT,
+    duckdb: ([n]) => sql`CAST(factorial(CASE WHEN ${n} BETWEEN 0 AND 20 THEN ${n} END) AS BIGINT)`,
+  }),
+  extreme('greatest', 'The greatest argument; NULL if any is NULL.'),
+  extreme('least', 'The least argument; NULL if any is NULL.'),
+];
