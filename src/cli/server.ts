@@ -66,6 +66,7 @@ export async function runServer({ dataDirectory, allowedPaths, settings, logger 
   });
   const engine = await DuckDbEngine.start({ scratchDirectory, memoryLimit: settings.text('skep.engine.memory.limit') });
   const handlers = new HandlerRegistry({ catalog, guard });
+  await handlers.recover();
   const sessions = new SessionManager(
     { catalog, guard, engine, handlers, warehouse: locationOf(warehouse) },
     settings,

@@ -1,5 +1,6 @@
 // The settings that Skep acts on. Any other key is accepted and kept, since scripts set many that only tune Hadoop.
 import { CONVERSIONS_SETTINGS } from './setting-areas/conversions.js';
+import { FORMATS_SETTINGS } from './setting-areas/formats.js';
 import { ICEBERG_SETTINGS } from './setting-areas/iceberg.js';
 import { QUERIES_SETTINGS } from './setting-areas/queries.js';
 import { SERVER_SETTINGS } from './setting-areas/server.js';
@@ -12,6 +13,7 @@ export const SETTINGS = {
   ...TIME_SETTINGS,
   ...CONVERSIONS_SETTINGS,
   ...TABLES_SETTINGS,
+  ...FORMATS_SETTINGS,
   ...ICEBERG_SETTINGS,
 };
 

@@ -43,6 +43,12 @@ export interface Command {
   explain?(analyze: boolean): Promise<string[]>;
 }
 
+export type Compiler<Statement> = (statement: Statement, context: StatementContext) => Command | Promise<Command>;
+
+export type Compilers<Statement extends { kind: string }> = {
+  readonly [Kind in Statement['kind']]: Compiler<Extract<Statement, { kind: Kind }>>;
+};
+
 export type Row = readonly Value[];
 
 /** A command with no result set. */

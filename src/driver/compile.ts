@@ -1,30 +1,22 @@
 import { parseStatement } from '../compiler/parser/parse.js';
 import type { Statement, StatementOf } from '../compiler/syntax/statements.js';
-import { listing, oneColumn, type Command, type StatementContext } from './command.js';
-import * as databases from './commands/databases.js';
-import { describeTable } from './commands/describe-table.js';
+import { listing, oneColumn, type Command, type Compiler, type Compilers, type StatementContext } from './command.js';
+import { ICEBERG_COMMANDS } from './commands/iceberg/index.js';
 import { insert } from './commands/insert.js';
+import { INSPECTION_COMMANDS } from './commands/inspection/index.js';
 import { query } from './commands/query.js';
 import { reset, set } from './commands/settings.js';
-import * as tables from './commands/tables.js';
+import { TABLE_COMMANDS } from './commands/tables/index.js';
 
-type Compiler<S> = (statement: S, context: StatementContext) => Command | Promise<Command>;
-
-const COMPILERS: { readonly [Kind in Statement['kind']]: Compiler<StatementOf<Kind>> } = {
+const COMPILERS: Compilers<Statement> = {
   query,
   insert,
   explain,
   set,
   reset,
-  use: databases.use,
-  'create-database': databases.createDatabase,
-  'drop-database': databases.dropDatabase,
-  'show-databases': databases.showDatabases,
-  'describe-database': databases.describeDatabase,
-  'create-table': tables.createTable,
-  'drop-table': tables.dropTable,
-  'show-tables': tables.showTables,
-  'describe-table': describeTable,
+  ...TABLE_COMMANDS,
+  ...INSPECTION_COMMANDS,
+  ...ICEBERG_COMMANDS,
 };
 
 const compileStatement: Compiler<Statement> = (statement, context) =>

@@ -1,9 +1,9 @@
 // Finds databases and tables by the names that statements give.
 import type { QualifiedName } from '../compiler/syntax/query.js';
-import { ErrorCode, semanticError, unsupported } from '../core/errors.js';
-import type { TableName } from '../core/names.js';
+import { ErrorCode, invalid, semanticError, unsupported } from '../core/errors.js';
+import { fullName, type TableName } from '../core/names.js';
 import type { Database, Table } from '../spi/catalog.js';
-import type { TableHandle } from '../spi/storage-handler.js';
+import type { OpenOptions, TableHandle } from '../spi/storage-handler.js';
 import type { StatementContext } from './command.js';
 
 export function requireDatabase(name: string, { catalog }: StatementContext): Database {
@@ -30,12 +30,21 @@ export function requireTable(name: QualifiedName, context: StatementContext): Ta
   );
 }
 
-/** For queries and inserts. */
+/** For queries and inserts, whose names may have a third part. */
 export function resolveTable(name: QualifiedName, context: StatementContext): Table {
-  const table = findTable(name, context);
+  const table = findTable({ ...name, part: undefined }, context);
   if (table) return table;
   throw semanticError(ErrorCode.tableNotFound, `Table not found '${name.name}'`, name.at);
 }
 
-export const openTable = (table: Table, { handlers }: StatementContext): Promise<TableHandle> =>
-  handlers.named(table.handler).open(table);
+export function openTable(
+  table: Table,
+  { handlers, settings }: StatementContext,
+  version: Omit<OpenOptions, 'settings'> = {},
+): Promise<TableHandle> {
+  const handler = handlers.named(table.handler);
+  if ((version.asOf ?? version.part) !== undefined && !handler.hasHistory) {
+    throw invalid(`${fullName(table)} has no snapshots, branches or metadata tables; an Iceberg table does`);
+  }
+  return handler.open(table, { ...version, settings });
+}

@@ -1,29 +1,74 @@
 // From a syntax tree to a plan that an engine can run.
 import { columnFactory, type Analysis } from '../compiler/analyzer/analysis.js';
-import { loadTables } from '../compiler/analyzer/tables.js';
+import { analyzeCast } from '../compiler/analyzer/expressions.js';
+import { analyzeConstant } from '../compiler/analyzer/inserts.js';
+import { loadTables, type LoadedTables } from '../compiler/analyzer/tables.js';
 import { explainPlan, scanSummary } from '../compiler/explain.js';
 import { optimize } from '../compiler/optimizer/optimize.js';
+import { tableReferencesIn, type Expression, type TableReference } from '../compiler/syntax/query.js';
+import { NANOS_PER_MILLI } from '../core/datetime.js';
+import { invalid } from '../core/errors.js';
 import { at } from '../core/lists.js';
-import type { Value } from '../core/values.js';
+import { isPrimitive, STRING, TIMESTAMPTZ, type HiveType } from '../core/types.js';
+import { floorDivide, type Value } from '../core/values.js';
 import type { Expr } from '../spi/expr.js';
 import { scansOf, transformUp } from '../spi/plan-traversal.js';
 import { SINGLE_ROW, type Plan } from '../spi/plan.js';
 import type { ScanPlan } from '../spi/scan.js';
+import type { TableHandle, TimeTravel } from '../spi/storage-handler.js';
 import type { StatementContext } from './command.js';
 import { openTable, resolveTable } from './lookup.js';
+import { partitionSelector } from './partition-selector.js';
 
-/** Opens the tables that `tree` reads, each of them once. */
+const analysisOf = (tables: LoadedTables, { settings, database, user, startedAt }: StatementContext): Analysis => ({
+  environment: { settings, database, user, startedAt },
+  tables,
+  newColumn: columnFactory(),
+});
+
+/** Opens the tables that `tree` reads, each version of each of them once. */
 export async function beginAnalysis(tree: unknown, context: StatementContext): Promise<Analysis> {
-  const opened = new Map<string, ReturnType<typeof openTable>>();
-  const tables = await loadTables(tree, context.database, (reference, database) => {
+  const opened = new Map<string, Promise<TableHandle>>();
+  const tables = await loadTables(tree, context.database, async (reference, database) => {
     const table = resolveTable(reference.table, { ...context, database });
-    const key = JSON.stringify([table.database, table.name]);
-    const handle = opened.get(key) ?? openTable(table, context);
+    const { part } = reference.table;
+    if (table.view && !reference.asOf && part === undefined)
+      return { ...table.view, view: table, columns: table.columns };
+    if (reference.asOf) return openTable(table, context, { part, asOf: await timeTravel(reference.asOf, context) });
+    const key = JSON.stringify([table.database, table.name, part]);
+    const handle = opened.get(key) ?? openTable(table, context, { part });
     opened.set(key, handle);
     return handle;
   });
-  const { settings, database, user, startedAt } = context;
-  return { environment: { settings, database, user, startedAt }, tables, newColumn: columnFactory() };
+  return analysisOf(tables, context);
+}
+
+/** The value of a constant expression, cast to `type` or else in its own. */
+export async function evaluateConstant(
+  node: Expression,
+  type: HiveType | undefined,
+  context: StatementContext,
+): Promise<Value> {
+  const expr = analyzeConstant(node, await beginAnalysis(node, context));
+  if (tableReferencesIn(node).length > 0 || !isPrimitive(type ?? expr.type))
+    throw invalid('A primitive constant is needed here', node.at);
+  return at(await evaluate([type ? analyzeCast(expr, type, node.at) : expr], context), 0);
+}
+
+/** Milliseconds since 1970 of a constant time. Without a zone of its own it is in the session's. */
+export async function evaluateInstant(node: Expression, context: StatementContext): Promise<number> {
+  const nanos = await evaluateConstant(node, TIMESTAMPTZ, context);
+  if (typeof nanos !== 'bigint') throw invalid('This is not a valid timestamp', node.at);
+  return Number(floorDivide(nanos, NANOS_PER_MILLI));
+}
+
+async function timeTravel(
+  { by, value }: NonNullable<TableReference['asOf']>,
+  context: StatementContext,
+): Promise<TimeTravel> {
+  if (by === 'time') return { by, millis: await evaluateInstant(value, context) };
+  const version = String(await evaluateConstant(value, STRING, context));
+  return /^-?\d+$/.test(version) ? { by, id: BigInt(version) } : { by: 'name', name: version };
 }
 
 /** The values of constant expressions of primitive types. */
@@ -53,10 +98,15 @@ export async function prepare(analyzed: Plan, context: StatementContext): Promis
     planned.clear();
   };
   try {
-    for (const { table, columns, predicate } of scansOf(logical)) {
+    for (const scan of scansOf(logical)) {
+      const { table, columns, predicate } = scan;
+      if (planned.has(columns)) continue;
       const names = columns.flatMap(({ column, virtual }) => (virtual ? [] : [column.name]));
-      if (!planned.has(columns))
-        planned.set(columns, await table.planScan({ columns: names, predicate, signal: context.signal }));
+      const selectPartitions = partitionSelector(scan, context);
+      planned.set(
+        columns,
+        await table.planScan({ columns: names, predicate, selectPartitions, signal: context.signal }),
+      );
     }
   } catch (error) {
     release();

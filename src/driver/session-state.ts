@@ -1,5 +1,5 @@
 import { settingError } from '../core/errors.js';
-import { DEFAULT_DATABASE } from '../core/names.js';
+import { DEFAULT_DATABASE, type TableName } from '../core/names.js';
 import { settingProblem, type Settings } from '../core/settings.js';
 
 const MAX_SUBSTITUTION_DEPTH = 40;
@@ -18,6 +18,11 @@ export class SessionState {
   settings: Settings;
   /** By their full names: `hivevar:x` or `system:x`. The server's own environment is never exposed. */
   readonly variables = new Map<string, string>();
+
+  /** The session's temporary tables: where the catalog keeps each, by the `database.name` that statements use. */
+  readonly temporaryTables = new Map<string, TableName>();
+  /** Run when the session closes. */
+  readonly cleanups: (() => Promise<void>)[] = [];
 
   /** `strictDescribe` is for clients that fail on a section of DESCRIBE that Hive 2 did not have. */
   constructor(

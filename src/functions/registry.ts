@@ -4,10 +4,19 @@ import { AGGREGATES } from './families/aggregates/index.js';
 import { COLLECTIONS } from './families/collections/index.js';
 import { GENERAL } from './families/general/index.js';
 import { NUMBERS } from './families/numbers/index.js';
+import { STORAGE } from './families/storage/index.js';
 import { TEXT } from './families/text/index.js';
 import { TIME } from './families/time/index.js';
 
-export const FAMILIES: Families = { ...GENERAL, ...NUMBERS, ...TEXT, ...TIME, ...COLLECTIONS, ...AGGREGATES };
+export const FAMILIES: Families = {
+  ...GENERAL,
+  ...NUMBERS,
+  ...TEXT,
+  ...TIME,
+  ...COLLECTIONS,
+  ...AGGREGATES,
+  ...STORAGE,
+};
 
 const BY_NAME = new Map<string, FunctionDefinition>();
 for (const definition of Object.values(FAMILIES).flat()) {

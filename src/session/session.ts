@@ -60,13 +60,11 @@ export class Session {
     await operation.close();
   }
 
-  /** Closes every operation, even if closing one fails. */
+  /** Closes every operation and runs every cleanup, even if one fails. */
   async close(): Promise<void> {
-    const closing = [...this.operations.values()].map((operation) => this.closeOperation(operation));
-    for (const result of await Promise.allSettled(closing)) {
-      if (result.status === 'rejected')
-        this.host.logger.error({ err: result.reason as unknown }, 'Closing an operation failed');
-    }
+    const report = (error: unknown) => this.host.logger.error({ err: error }, 'Closing a session failed in part');
+    await Promise.all([...this.operations.values()].map((operation) => this.closeOperation(operation).catch(report)));
+    for (const cleanup of this.state.cleanups.splice(0)) await cleanup().catch(report);
   }
 
   private async start(

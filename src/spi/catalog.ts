@@ -25,6 +25,8 @@ export interface Table extends TableName {
   /** Milliseconds since 1970. */
   readonly createdAt: number;
   readonly properties: Properties;
+  /** Set for a view: its query, and the database in which the query's unqualified names are looked up. */
+  readonly view?: { readonly text: string; readonly database: string } | undefined;
 }
 
 /** Names are lower case. Each change is durable when its call returns. */

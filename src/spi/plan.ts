@@ -48,6 +48,8 @@ export interface Scan {
   readonly columns: readonly ScanColumn[];
   /** What the handler agreed to use for skipping. */
   readonly predicate: Predicate;
+  /** The conditions on this table alone, by which a handler can rule out whole partitions. */
+  readonly conditions?: readonly Expr[];
   /** The files to read. The driver asks the handler for them once the plan is optimized. */
   readonly planned?: ScanPlan;
 }

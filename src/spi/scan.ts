@@ -1,22 +1,28 @@
 // What a handler tells an engine to read.
 import type { Predicate } from '../core/predicate.js';
-import type { HiveType } from '../core/types.js';
+import type { StorageFormat } from '../core/storage-format.js';
+import type { Field } from '../core/types.js';
 import type { Value } from '../core/values.js';
+import type { VersionedLayout, VersionedSplit } from './versioned-files.js';
 
 export type VirtualColumn = 'file-name';
 
-/** A column or nested field with its id in the file. The children of a list or map are `element`, `key`, `value`. */
-export interface IdentifiedField {
-  readonly id: number;
-  readonly name: string;
-  readonly type: HiveType;
-  readonly children: readonly IdentifiedField[];
+/** Files as a native Hive table or partition declares them. */
+export interface HiveLayout {
+  readonly format: 'hive';
+  /** Its properties include the table's, as a SerDe sees them in Hive. */
+  readonly storage: StorageFormat;
+  /**
+   * The columns in the files, under the table's names. A partition's may be fewer than the table's, and the rest are
+   * NULL; or of other types, and the engine converts them.
+   */
+  readonly columns: readonly Field[];
 }
 
 /** How to read a file. Splits that share one layout object are read together. */
-export type FileLayout = { readonly format: 'parquet-by-id'; readonly fields: readonly IdentifiedField[] };
+export type FileLayout = HiveLayout | VersionedLayout;
 
-export interface Split {
+export interface Split extends VersionedSplit {
   /** A local path. */
   readonly path: string;
   /** The file as INPUT__FILE__NAME shows it. */
@@ -31,6 +37,14 @@ export interface ScanRequest {
   /** The table's columns that the query uses. */
   readonly columns: readonly string[];
   readonly predicate: Predicate;
+  /**
+   * Which of these partitions pass the query's conditions on `columns` alone, those that `predicate` cannot express
+   * included, such as `year(day) = 2024`.
+   */
+  readonly selectPartitions: (
+    columns: readonly Field[],
+    partitions: readonly (readonly Value[])[],
+  ) => Promise<boolean[]>;
   readonly signal: AbortSignal;
 }
 

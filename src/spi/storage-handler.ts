@@ -2,29 +2,33 @@ import type { Predicate } from '../core/predicate.js';
 import type { Settings } from '../core/settings.js';
 import type { Column, Table } from './catalog.js';
 import type { ScanPlan, ScanRequest } from './scan.js';
+import type { TableDdl, TableDescription } from './table-definition.js';
 import type { PendingWrite, WriteRequest } from './write.js';
 
-/** CREATE TABLE, resolved. */
-export interface TableDefinition {
-  readonly table: Table;
-  /** The columns of PARTITIONED BY. They are not among the table's. */
-  readonly partitionColumns: readonly Column[];
-  /** The format of STORED AS, in lower case. */
-  readonly fileFormat?: string | undefined;
+/** FOR SYSTEM_TIME or FOR SYSTEM_VERSION AS OF. */
+export type TimeTravel =
+  | { readonly by: 'time'; readonly millis: number }
+  | { readonly by: 'version'; readonly id: bigint }
+  | { readonly by: 'name'; readonly name: string };
+
+export interface OpenOptions {
   readonly settings: Settings;
+  readonly asOf?: TimeTravel | undefined;
+  /** The third part of the table's name, such as a branch or a metadata table. */
+  readonly part?: string | undefined;
 }
 
 /** A table format. The driver knows handlers only through this contract. */
-export interface StorageHandler {
+export interface StorageHandler extends TableDdl {
   readonly name: string;
   /** The Java classes that STORED BY may give in place of the name. */
   readonly classNames: readonly string[];
-  /** Prepares the table's files, then adds it to the catalog. False when its name is taken. */
-  create(definition: TableDefinition): Promise<boolean>;
+  /** Whether `open` takes `asOf` and `part`. */
+  readonly hasHistory?: boolean;
+  /** Finishes or undoes what a crash interrupted. Called once, before the server listens. */
+  recover?(): Promise<void>;
   /** Pins one version of the table, so that every scan in a statement sees the same files. */
-  open(table: Table): Promise<TableHandle>;
-  /** Removes the table from the catalog, then the files that it owns. */
-  drop(table: Table): Promise<void>;
+  open(table: Table, options: OpenOptions): Promise<TableHandle>;
 }
 
 /**
@@ -33,19 +37,12 @@ export interface StorageHandler {
  */
 export type Pushdown = 'exact' | 'inexact' | 'unsupported';
 
-/** What DESCRIBE shows beyond the catalog's entry. */
-export interface TableDescription {
-  readonly partitionTransforms: readonly { readonly column: string; readonly transform: string }[];
-  readonly serde: string;
-  readonly inputFormat: string;
-  readonly outputFormat: string;
-  readonly properties: ReadonlyMap<string, string>;
-}
-
 export interface TableHandle {
   readonly table: Table;
   /** All columns in the order of `SELECT *`, with the types that they are read and written in. */
   readonly columns: readonly Column[];
+  /** Columns that `*` leaves out. They come from a split's constants or from its reader, like any other. */
+  readonly hiddenColumns?: readonly Column[];
   describe(): TableDescription;
   pushdown(predicate: Predicate): Pushdown;
   /** Describes files; engine SQL is no business of a handler. */

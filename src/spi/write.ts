@@ -1,20 +1,28 @@
 // What a handler tells an engine to write, and what the engine reports back.
 import type { Settings } from '../core/settings.js';
+import type { StorageFormat } from '../core/storage-format.js';
+import type { HiveType } from '../core/types.js';
 import type { PresentValue, Value } from '../core/values.js';
 import type { ColumnRef, Expr } from './expr.js';
-import type { IdentifiedField } from './scan.js';
+import type { SortKey } from './plan.js';
+import type { VersionedOutput } from './versioned-files.js';
 
 export interface WriteRequest {
   /** The rows to write: one column for each of the handle's, in its order and of its type. */
   readonly columns: readonly ColumnRef[];
+  readonly overwrite: boolean;
+  /** The PARTITION clause: a value of the column's type, or undefined for a dynamic one. The rows carry the values too. */
+  readonly partition: ReadonlyMap<string, Value | undefined>;
+  /** Leave the partition alone if it exists. */
+  readonly ifNotExists: boolean;
   readonly settings: Settings;
+  /** Build the expressions of a target, from any function in the registry. */
+  readonly call: (name: string, ...args: Expr[]) => Expr;
+  readonly cast: (expr: Expr, type: HiveType) => Expr;
 }
 
-export type OutputFormat = {
-  readonly format: 'parquet';
-  readonly compression: string;
-  readonly fieldIds?: readonly IdentifiedField[];
-};
+/** The properties of a Hive format include the table's. */
+export type OutputFormat = { readonly format: 'hive'; readonly storage: StorageFormat } | VersionedOutput;
 
 export interface WriteTarget {
   /** A scratch directory that does not exist yet. The handler moves the files from it to their places. */
@@ -23,7 +31,9 @@ export interface WriteTarget {
   readonly columns: readonly { readonly name: string; readonly expr: Expr }[];
   /** Rows that differ in these values go to different files. */
   readonly partitionBy: readonly Expr[];
-  /** Start a new file at about this size. */
+  /** The order of the rows within each file. */
+  readonly sortBy?: readonly SortKey[];
+  /** Without it, each partition gets exactly one file. With it, start a new one at about this size. */
   readonly targetFileBytes?: number;
 }
 

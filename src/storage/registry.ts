@@ -10,6 +10,10 @@ export class HandlerRegistry {
     this.handlers = [new IcebergHandler(context)];
   }
 
+  async recover(): Promise<void> {
+    for (const handler of this.handlers) await handler.recover?.();
+  }
+
   /** By its name or one of its class names. */
   named(name: string): StorageHandler {
     const handler = this.handlers.find((each) => each.name === name.toLowerCase() || each.classNames.includes(name));

@@ -68,16 +68,16 @@ function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRe
 
 export function scanOf(table: TableHandle, alias: string, { newColumn }: Analysis): AnalyzedRelation {
   const columns: ScanColumn[] = [
-    ...table.columns.map(({ name, type }) => ({ column: newColumn(name, type) })),
+    ...[...table.columns, ...(table.hiddenColumns ?? [])].map(({ name, type }) => ({ column: newColumn(name, type) })),
     { column: newColumn('input__file__name', STRING), virtual: 'file-name' },
   ];
   return {
     plan: { kind: 'scan', table, columns, predicate: ALWAYS },
-    columns: columns.map(({ column, virtual }) => ({
+    columns: columns.map(({ column }, i) => ({
       column,
       name: column.name,
       table: alias,
-      hidden: virtual && 'virtual',
+      hidden: i < table.columns.length ? undefined : 'virtual',
     })),
   };
 }

@@ -91,7 +91,7 @@ function pushIntoScan(scan: Scan, conditions: readonly Expr[]): Plan {
     if (pushdown !== 'unsupported') pushed.push(predicate);
     return !exact || pushdown !== 'exact';
   });
-  return filter({ ...scan, predicate: allOf(pushed) }, residual);
+  return filter({ ...scan, predicate: allOf(pushed), conditions: split(residual, outputOf(scan))[0] }, residual);
 }
 
 /** From `a.k = b.k` and a condition on `a.k` alone follows the same condition on `b.k`. */

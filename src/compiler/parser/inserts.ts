@@ -20,11 +20,12 @@ function parseInsertClause(tokens: TokenStream, commonTables: CommonTable[], fro
   else tokens.accept('TABLE');
   const table = tokens.qualifiedName();
   const partition = parsePartitionSpec(tokens);
+  const ifNotExists = overwrite && tokens.accept('IF', 'NOT', 'EXISTS');
   const columns = seesParenthesizedQuery(tokens) ? undefined : tokens.optionalNames();
   const query = from
     ? parseQuery(tokens, commonTables, parseLateralViews(tokens, from))
     : parseQuery(tokens, [...commonTables, ...parseWith(tokens)]);
-  return { at: table.at, overwrite, table, partition, columns, query };
+  return { at: table.at, overwrite, ifNotExists, table, partition, columns, query };
 }
 
 /** A query or an insert; they can begin alike, with WITH or FROM. */

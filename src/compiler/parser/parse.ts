@@ -1,21 +1,16 @@
-import type { Query } from '../syntax/query.js';
+import type { Expression, Query } from '../syntax/query.js';
 import type { Statement } from '../syntax/statements.js';
-import { parseCreate, parseDescribe, parseDrop, parseShow } from './definitions.js';
+import { parseExpression } from './expressions.js';
+import { parseIcebergStatement } from './iceberg/index.js';
+import { parseInspection } from './inspection/index.js';
+import { parseTableStatement } from './tables/index.js';
 import { parseQueryOrInsert } from './inserts.js';
 import { parseQuery } from './queries.js';
 import { parseSessionCommand } from './session-commands.js';
 import { TokenStream } from './token-stream.js';
 
-/** Each parser starts after its word. */
-const BY_FIRST_WORD: Readonly<Record<string, (tokens: TokenStream) => Statement>> = {
-  CREATE: parseCreate,
-  DROP: parseDrop,
-  SHOW: parseShow,
-  DESCRIBE: parseDescribe,
-  DESC: parseDescribe,
-  USE: (tokens) => ({ kind: 'use', name: tokens.name('database name') }),
-  EXPLAIN: parseExplain,
-};
+/** Each returns undefined for a statement of another family. The more specific come first. */
+const FAMILIES = [parseIcebergStatement, parseTableStatement, parseInspection];
 
 // They choose among Hive's views of a plan; Skep has one.
 const EXPLAIN_OPTIONS = `EXTENDED FORMATTED DEPENDENCY CBO COST JOINCOST LOGICAL AUTHORIZATION REOPTIMIZATION LOCKS AST
@@ -29,10 +24,12 @@ function parseExplain(tokens: TokenStream): Statement {
 
 function parseAnyStatement(tokens: TokenStream): Statement {
   if (['SELECT', 'INSERT', 'WITH', 'FROM', 'VALUES', '('].includes(tokens.word())) return parseQueryOrInsert(tokens);
-  const parse = BY_FIRST_WORD[tokens.word()];
-  if (!parse) throw tokens.unrecognized('statement');
-  tokens.next();
-  return parse(tokens);
+  if (tokens.accept('EXPLAIN')) return parseExplain(tokens);
+  for (const parse of FAMILIES) {
+    const statement = tokens.attempt(() => parse(tokens));
+    if (statement) return statement;
+  }
+  throw tokens.unrecognized('statement');
 }
 
 function parseWhole<T>(source: string, parse: (tokens: TokenStream) => T): T {
@@ -46,3 +43,5 @@ export const parseStatement = (source: string): Statement =>
   parseSessionCommand(source) ?? parseWhole(source, parseAnyStatement);
 
 export const parseQueryText = (source: string): Query => parseWhole(source, (tokens) => parseQuery(tokens));
+
+export const parseExpressionText = (source: string): Expression => parseWhole(source, parseExpression);

@@ -1,8 +1,8 @@
 // The FROM clause.
 import { unsupported } from '../../core/errors.js';
 import type { JoinType } from '../../spi/plan.js';
-import type { Relation, TableSample } from '../syntax/query.js';
-import { parseExpression, parseExpressions } from './expressions.js';
+import type { Relation, TableReference, TableSample } from '../syntax/query.js';
+import { parseArithmetic, parseExpression, parseExpressions } from './expressions.js';
 import { parseCall } from './primaries.js';
 import { parseQuery, seesParenthesizedQuery } from './queries.js';
 import type { TokenStream } from './token-stream.js';
@@ -67,8 +67,23 @@ function parsePlainSource(tokens: TokenStream): Relation {
   if (tokens.sees('(')) {
     throw unsupported(`The partitioned table function ${table.name}`, 'Use window functions or LATERAL VIEW.', at);
   }
+  const asOf = parseAsOf(tokens);
   const sample = tokens.accept('TABLESAMPLE') ? tokens.parenthesized(() => parseSample(tokens)) : undefined;
-  return { kind: 'table', at, table, sample, alias: tokens.sees('ANTI', 'JOIN') ? undefined : parseAlias(tokens) };
+  return {
+    kind: 'table',
+    at,
+    table,
+    asOf,
+    sample,
+    alias: tokens.sees('ANTI', 'JOIN') ? undefined : parseAlias(tokens),
+  };
+}
+
+function parseAsOf(tokens: TokenStream): TableReference['asOf'] {
+  if (!tokens.accept('FOR')) return undefined;
+  const by = tokens.expectOneOf('SYSTEM_TIME', 'SYSTEM_VERSION') === 'SYSTEM_TIME' ? 'time' : 'version';
+  tokens.expect('AS', 'OF');
+  return { by, value: parseArithmetic(tokens) };
 }
 
 function parseSample(tokens: TokenStream): TableSample {

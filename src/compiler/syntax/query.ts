@@ -69,6 +69,7 @@ export interface TableReference extends Node {
   readonly kind: 'table';
   readonly table: QualifiedName;
   readonly alias?: string | undefined;
+  readonly asOf?: { readonly by: 'time' | 'version'; readonly value: Expression } | undefined;
   readonly sample?: TableSample | undefined;
 }
 

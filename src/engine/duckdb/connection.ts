@@ -30,6 +30,8 @@ export class Connection {
   constructor(
     private readonly raw: DuckDBConnection,
     private readonly registered: Set<HostFunction>,
+    /** For files of the engine's own. It is emptied when the server starts. */
+    readonly scratchDirectory: string,
     context: ExecutionContext,
   ) {
     this.settings = context.settings;

@@ -38,7 +38,10 @@ export class DuckDbEngine implements ExecutionEngine {
   private readonly hostFunctions = new Set<HostFunction>();
   private readonly connections = new Set<Connection>();
 
-  private constructor(private readonly instance: DuckDBInstance) {}
+  private constructor(
+    private readonly instance: DuckDBInstance,
+    private readonly scratchDirectory: string,
+  ) {}
 
   static async start({ scratchDirectory, memoryLimit }: DuckDbOptions): Promise<DuckDbEngine> {
     const instance = await DuckDBInstance.create(':memory:', {
@@ -52,8 +55,10 @@ export class DuckDbEngine implements ExecutionEngine {
     const setup = await instance.connect();
     // Time zones are explicit in the SQL, so the engine's own must never show.
     await setup.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+    // Past this many partitions DuckDB starts second files, and a bucket must be one file.
+    await setup.run('SET GLOBAL partitioned_write_max_open_files = 4096');
     setup.closeSync();
-    return new DuckDbEngine(instance);
+    return new DuckDbEngine(instance, scratchDirectory);
   }
 
   async query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
@@ -95,7 +100,12 @@ export class DuckDbEngine implements ExecutionEngine {
   }
 
   private async connect(context: ExecutionContext): Promise<Connection> {
-    const connection = new Connection(await this.instance.connect(), this.hostFunctions, context);
+    const connection = new Connection(
+      await this.instance.connect(),
+      this.hostFunctions,
+      this.scratchDirectory,
+      context,
+    );
     this.connections.add(connection);
     connection.onClose(() => void this.connections.delete(connection));
     return connection;

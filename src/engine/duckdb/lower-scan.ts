@@ -1,11 +1,13 @@
 import { at, groupBy } from '../../core/lists.js';
-import type { HiveType } from '../../core/types.js';
+import { ALWAYS, mapTests } from '../../core/predicate.js';
+import { sameType, type Field, type HiveType } from '../../core/types.js';
 import type { Value } from '../../core/values.js';
 import { literalOperand, nullOf } from '../../functions/duckdb/types.js';
-import { join, sql, type Sql } from '../../functions/sql.js';
-import type { Scan, ScanColumn } from '../../spi/plan.js';
+import { join, sql, typed, type Sql } from '../../functions/sql.js';
+import type { Scan } from '../../spi/plan.js';
 import type { Split } from '../../spi/scan.js';
 import type { Connection } from './connection.js';
+import { lowerEvolution } from './evolution.js';
 import { named, selectList } from './lower-plan.js';
 import { readFiles } from './readers/read-files.js';
 
@@ -15,28 +17,36 @@ function perFile(values: readonly Value[], type: HiveType, fileIndex: Sql): Sql 
   return sql`[${values.map((value) => literalOperand(value, type))}][CAST(${fileIndex} AS BIGINT) + 1]`;
 }
 
-async function lowerSplits(
-  splits: readonly Split[],
-  columns: readonly ScanColumn[],
-  connection: Connection,
-): Promise<Sql> {
+async function lowerSplits(splits: readonly Split[], scan: Scan, connection: Connection): Promise<Sql> {
   const { layout, constants } = at(splits, 0);
-  const stored = columns.filter(({ column, virtual }) => !virtual && !constants?.has(column.name));
-  const rows = await readFiles(layout, { splits, columns: stored.map(({ column }) => column), connection });
-  const items = columns.map((each) => {
-    const { column, virtual } = each;
-    if (stored.includes(each)) return named(at(rows.values, stored.indexOf(each)), column);
+  const inFile = (column: Field) =>
+    layout.format === 'hive' ? layout.columns.find(({ name }) => name === column.name) : column;
+  const stored = scan.columns.flatMap(({ column, virtual }) =>
+    virtual || constants?.has(column.name) ? [] : (inFile(column) ?? []),
+  );
+  // A test says nothing about a file whose column has another type than the table's.
+  const predicate = mapTests(scan.predicate, (test) =>
+    stored.some(({ name, type }) => name === test.column && sameType(type, test.type)) ? test : ALWAYS,
+  );
+  const rows = await readFiles(layout, { splits, columns: stored, predicate, connection });
+  const items = scan.columns.map(({ column, virtual }) => {
+    const index = virtual ? -1 : stored.findIndex(({ name }) => name === column.name);
+    if (index >= 0) {
+      const value = typed(at(rows.values, index), at(stored, index).type);
+      return named(lowerEvolution(value, column.type, connection.settings), column);
+    }
     const values = splits.map((split) => (virtual ? split.location : (split.constants?.get(column.name) ?? null)));
     return named(perFile(values, column.type, rows.fileIndex), column);
   });
   return sql`SELECT ${selectList(items)} FROM ${rows.from}`;
 }
 
-export async function lowerScan({ columns, planned }: Scan, connection: Connection): Promise<Sql> {
+export async function lowerScan(scan: Scan, connection: Connection): Promise<Sql> {
+  const { columns, planned } = scan;
   if (!planned) throw new Error('A scan reached the engine without its splits');
   const parts: Sql[] = [];
   for (const splits of groupBy(planned.splits, (split) => split.layout).values()) {
-    parts.push(await lowerSplits(splits, columns, connection));
+    parts.push(await lowerSplits(splits, scan, connection));
   }
   if (parts.length > 0) return join(parts, ' UNION ALL ');
   return sql`SELECT ${selectList(columns.map(({ column }) => named(nullOf(column.type), column)))} WHERE false`;

@@ -1,4 +1,4 @@
-import type { IdentifiedField } from '../../spi/scan.js';
+import type { IdentifiedField } from '../../spi/versioned-files.js';
 import type { ColumnStatistics, WrittenFile } from '../../spi/write.js';
 import { encodeBound, lowerBound, upperBound } from './bounds.js';
 import { Content, type ByColumn, type DataFile } from './manifests.js';

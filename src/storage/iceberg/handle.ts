@@ -1,6 +1,8 @@
+import { unsupported } from '../../core/errors.js';
 import type { Column, Table } from '../../spi/catalog.js';
 import type { ScanPlan, ScanRequest } from '../../spi/scan.js';
-import type { Pushdown, TableDescription, TableHandle } from '../../spi/storage-handler.js';
+import type { Pushdown, TableHandle } from '../../spi/storage-handler.js';
+import type { TableDescription } from '../../spi/table-definition.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';
 import type { StorageContext } from '../context.js';
 import { Append } from './append.js';
@@ -64,6 +66,7 @@ export class IcebergHandle implements TableHandle {
   }
 
   beginWrite(request: WriteRequest): Promise<PendingWrite> {
+    if (request.overwrite) throw unsupported('INSERT OVERWRITE of an Iceberg table');
     return Promise.resolve(new Append(this.table, this.metadata, request, this.context));
   }
 }

@@ -4,7 +4,7 @@ import { allOf, mapTests, type Predicate } from '../../core/predicate.js';
 import { isTimestamp, type HiveType } from '../../core/types.js';
 import { formatValue } from '../../core/value-text.js';
 import { toBigInt, toBytes, type Value } from '../../core/values.js';
-import type { IdentifiedField } from '../../spi/scan.js';
+import type { IdentifiedField } from '../../spi/versioned-files.js';
 import { decimalBytes, decimalFromBytes } from './bounds.js';
 import type { PartitionSpec } from './metadata.js';
 

@@ -3,7 +3,7 @@ import { invalid, unsupported } from '../../core/errors.js';
 import * as types from '../../core/types.js';
 import type { HiveType } from '../../core/types.js';
 import type { Column } from '../../spi/catalog.js';
-import type { IdentifiedField } from '../../spi/scan.js';
+import type { IdentifiedField } from '../../spi/versioned-files.js';
 import type { IcebergType, NestedField, Schema } from './metadata.js';
 
 const PRIMITIVES: ReadonlyMap<string, HiveType> = new Map([

@@ -1,7 +1,7 @@
 import { at } from '../../../core/lists.js';
 import { engineType } from '../../../functions/duckdb/types.js';
 import { identifier, sql, text } from '../../../functions/sql.js';
-import type { IdentifiedField } from '../../../spi/scan.js';
+import type { IdentifiedField } from '../../../spi/versioned-files.js';
 import { fileList, type FileRows, type FileScan } from './reader.js';
 
 /** Matches columns by field id; one that a file lacks is NULL. */

@@ -1,10 +1,13 @@
+import { unsupported } from '../../../core/errors.js';
+import { classify } from '../../../formats/hive-formats.js';
 import type { FileLayout } from '../../../spi/scan.js';
-import { readParquetById } from './parquet-by-id.js';
+import { readOrc } from './orc.js';
 import type { FileRows, FileScan } from './reader.js';
+import { readVersioned } from './versioned.js';
 
 export function readFiles(layout: FileLayout, scan: FileScan): FileRows | Promise<FileRows> {
-  switch (layout.format) {
-    case 'parquet-by-id':
-      return readParquetById(layout.fields, scan);
-  }
+  if (layout.format !== 'hive') return readVersioned(layout, scan);
+  const { container } = classify(layout.storage);
+  if (container === 'orc') return readOrc(layout, scan);
+  throw unsupported(`Reading ${container} files`);
 }

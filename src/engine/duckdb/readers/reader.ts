@@ -1,3 +1,4 @@
+import type { Predicate } from '../../../core/predicate.js';
 import type { Field } from '../../../core/types.js';
 import { sql, text, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
@@ -6,7 +7,10 @@ import type { Connection } from '../connection.js';
 /** Files of one layout, and the columns wanted from them. */
 export interface FileScan {
   readonly splits: readonly Split[];
+  /** With a Hive layout: only columns that it has, in its types. */
   readonly columns: readonly Field[];
+  /** Rows that fail it are not needed. A reader may use it to skip, and the engine still checks what it gives. */
+  readonly predicate: Predicate;
   /** The statement's connection, for a reader that must look at the files first. */
   readonly connection: Connection;
 }

@@ -1,19 +1,26 @@
 import { parseDate, parseTimestamp } from '../../../core/datetime.js';
 import { isPrimitive, isTimestamp, type Field, type HiveType } from '../../../core/types.js';
 import type { PresentValue } from '../../../core/values.js';
-import { sql, text, type Sql } from '../../../functions/sql.js';
-import type { IdentifiedField } from '../../../spi/scan.js';
-import type { ColumnStatistics, OutputFormat } from '../../../spi/write.js';
+import { identifier, sql, text, type Sql } from '../../../functions/sql.js';
+import type { IdentifiedField } from '../../../spi/versioned-files.js';
+import type { ColumnStatistics } from '../../../spi/write.js';
 import { fromExactText } from '../exact-text.js';
+import type { FileWrite, FileWriter } from './writer.js';
 
 const fieldIdEntry = ({ id, name, children }: IdentifiedField): Sql =>
   sql`${text(name)}: {${[sql`__duckdb_field_id: ${id}`, ...children.map(fieldIdEntry)]}}`;
 
-export const parquetOptions = ({ compression, fieldIds }: OutputFormat & { format: 'parquet' }): Sql[] => [
-  sql`FORMAT parquet`,
-  sql`COMPRESSION ${text(compression)}`,
-  ...(fieldIds ? [sql`FIELD_IDS {${fieldIds.map(fieldIdEntry)}}`] : []),
-];
+export const parquetWriter = (
+  { compression, fieldIds }: { compression: string; fieldIds?: readonly IdentifiedField[] },
+  { columns }: FileWrite,
+): FileWriter => ({
+  items: columns.map(({ name, value }) => sql`${value} AS ${identifier(name)}`),
+  options: [
+    sql`FORMAT parquet`,
+    sql`COMPRESSION ${text(compression)}`,
+    ...(fieldIds ? [sql`FIELD_IDS {${fieldIds.map(fieldIdEntry)}}`] : []),
+  ],
+});
 
 /** Undefined for a path that leads through a list or a map, where bounds mean nothing. */
 function typeAt(fields: readonly Field[], [name, ...rest]: readonly string[]): HiveType | undefined {

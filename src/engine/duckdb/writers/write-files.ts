@@ -2,14 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { executionError, messageOf } from '../../../core/errors.js';
-import { at } from '../../../core/lists.js';
-import { identifier, sql, text } from '../../../functions/sql.js';
+import { at, mapConcurrently } from '../../../core/lists.js';
+import { EMPTY, identifier, sql, text } from '../../../functions/sql.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import type { Connection } from '../connection.js';
 import { fromExactText, toExactText } from '../exact-text.js';
+import { sortKeySql } from '../lower-aggregates.js';
 import { lowerExpr, type Lowering } from '../lower-expr.js';
-import { parquetOptions, parquetStatistics } from './parquet.js';
+import { chooseWriter } from './choose-writer.js';
+import { parquetStatistics } from './parquet.js';
 
 type Entries<T> = readonly { key: string; value: T }[] | null;
 
@@ -36,25 +38,26 @@ export async function writeFiles(
   const keyNames = partitionBy.map((_, i) => `${keyPrefix}${i}`);
   // The prefix tells NULL from any text, which DuckDB's directory names would not.
   const keys = partitionBy.map((key) => sql`coalesce('v' || ${toExactText(lowerExpr(key, lowering))}, 'n')`);
-  const items = [
-    ...columns.map(({ name, expr }) => sql`${lowerExpr(expr, lowering)} AS ${identifier(name)}`),
-    ...keys.map((key, i) => sql`${key} AS ${identifier(at(keyNames, i))}`),
-  ];
+  const values = columns.map(({ name, expr }) => ({ name, value: lowerExpr(expr, lowering) }));
+  const writer = chooseWriter(target.output, { columns: values, connection });
+  const order = (target.sortBy ?? []).map((key) => sortKeySql(lowerExpr(key.expr, lowering), key));
+  const items = [...writer.items, ...keys.map((key, i) => sql`${key} AS ${identifier(at(keyNames, i))}`)];
   const options = [
-    ...parquetOptions(target.output),
+    ...writer.options,
     ...(keys.length > 0 ? [sql`PARTITION_BY (${keyNames.map(identifier)})`] : []),
     ...(targetFileBytes === undefined ? [] : [sql`FILE_SIZE_BYTES ${targetFileBytes}`]),
     sql`RETURN_STATS`,
   ];
   await mkdir(directory, { recursive: true });
   const destination = path.join(directory, 'rows');
-  const copy = sql`COPY (SELECT ${items} FROM (${lowering.plan(plan)})) TO ${text(destination)} (${options})`;
+  const rows = sql`SELECT ${items} FROM (${lowering.plan(plan)}) ${order.length > 0 ? sql`ORDER BY ${order}` : EMPTY}`;
+  const copy = sql`COPY (${rows}) TO ${text(destination)} (${options})`;
   const written = (await connection.rows(copy).catch((error: unknown) => {
     const isTooLong = keys.length > 0 && messageOf(error).includes('File name too long');
     throw isTooLong ? executionError('A partition value is too long to be the name of a directory', error) : error;
   })) as CopyRow[];
   const fields = columns.map(({ name, expr }) => ({ name, type: expr.type }));
-  return written
+  const files = written
     .filter(([, rows]) => rows > 0)
     .map(([file, rows, bytes, , statistics, partitionKeys]) => ({
       path: file,
@@ -66,4 +69,5 @@ export async function writeFiles(
       }),
       statistics: parquetStatistics(new Map(statistics?.map(({ key, value }) => [key, mapOf(value)])), fields),
     }));
+  return writer.finish ? mapConcurrently(files, writer.finish, 2) : files;
 }

@@ -1,11 +1,11 @@
-import type { StatementOf } from '../../compiler/syntax/statements.js';
-import { ddlError, ErrorCode, semanticError, unsupported } from '../../core/errors.js';
-import { firstDuplicate } from '../../core/lists.js';
-import { fullName, nameMatcher } from '../../core/names.js';
-import { locationOf } from '../../fs/location.js';
-import type { Table } from '../../spi/catalog.js';
-import { action, listing, oneColumn, type Command, type StatementContext } from '../command.js';
-import { findTable, requireDatabase, requireTable, tableName } from '../lookup.js';
+import type { StatementOf } from '../../../compiler/syntax/statements.js';
+import { ddlError, ErrorCode, semanticError, unsupported } from '../../../core/errors.js';
+import { firstDuplicate } from '../../../core/lists.js';
+import { fullName } from '../../../core/names.js';
+import { locationOf } from '../../../fs/location.js';
+import type { Table } from '../../../spi/catalog.js';
+import { action, type Command, type StatementContext } from '../../command.js';
+import { findTable, requireDatabase, requireTable, tableName } from '../../lookup.js';
 import { directoryName } from './databases.js';
 
 export function createTable(statement: StatementOf<'create-table'>, context: StatementContext): Command {
@@ -38,10 +38,4 @@ export function dropTable({ table: name, ifExists }: StatementOf<'drop-table'>, 
   const mayBeMissing = ifExists || context.settings.flag('hive.exec.drop.ignorenonexistent');
   const table = (mayBeMissing ? findTable : requireTable)(name, context);
   return action(() => table && context.handlers.named(table.handler).drop(table));
-}
-
-export function showTables({ database, pattern }: StatementOf<'show-tables'>, context: StatementContext): Command {
-  const { name } = requireDatabase(database ?? context.database, context);
-  const names = () => context.catalog.tables(name).map((table) => table.name);
-  return listing(['tab_name'], () => oneColumn(names().filter(nameMatcher(pattern))));
 }

@@ -1,10 +1,10 @@
-import type { StatementOf } from '../../compiler/syntax/statements.js';
-import { ddlError, ErrorCode, invalid } from '../../core/errors.js';
-import { DEFAULT_DATABASE, nameMatcher } from '../../core/names.js';
-import { makeDirectory, removeEmptyDirectories } from '../../fs/durable.js';
-import { escapePathName, localPath, locationOf } from '../../fs/location.js';
-import { action, listing, oneColumn, type Command, type StatementContext } from '../command.js';
-import { requireDatabase } from '../lookup.js';
+import type { StatementOf } from '../../../compiler/syntax/statements.js';
+import { ddlError, ErrorCode, invalid } from '../../../core/errors.js';
+import { DEFAULT_DATABASE } from '../../../core/names.js';
+import { makeDirectory, removeEmptyDirectories } from '../../../fs/durable.js';
+import { escapePathName, localPath, locationOf } from '../../../fs/location.js';
+import { action, type Command, type StatementContext } from '../../command.js';
+import { requireDatabase } from '../../lookup.js';
 
 /** The directory name of a database or table. A dot would make its name ambiguous, here and in SQL. */
 export function directoryName(name: string): string {
@@ -52,27 +52,4 @@ export function dropDatabase(
 export function use({ name }: StatementOf<'use'>, context: StatementContext): Command {
   requireDatabase(name, context);
   return { ...action(() => void (context.session.database = name)), immediate: true };
-}
-
-export const showDatabases = ({ pattern }: StatementOf<'show-databases'>, { catalog }: StatementContext): Command =>
-  listing(['database_name'], () => oneColumn(catalog.databaseNames().filter(nameMatcher(pattern))));
-
-export function describeDatabase(
-  { name, extended }: StatementOf<'describe-database'>,
-  context: StatementContext,
-): Command {
-  const { comment = '', location, owner, properties } = requireDatabase(name, context);
-  const columns = [
-    'db_name',
-    'comment',
-    'location',
-    'managedLocation',
-    'owner_name',
-    'owner_type',
-    'connector_name',
-    'remote_dbname',
-  ];
-  const pairs = [...properties].map(([key, value]) => `${key}=${value}`).sort();
-  const row = [name, comment, location, '', owner, 'USER', '', '', pairs.length > 0 ? `{${pairs.join(', ')}}` : ''];
-  return listing(extended ? [...columns, 'parameters'] : columns, () => [row]);
 }

@@ -1,10 +1,10 @@
 // DESCRIBE, in the layout that clients parse.
-import type { StatementOf } from '../../compiler/syntax/statements.js';
-import { typeName } from '../../core/types.js';
-import type { Table } from '../../spi/catalog.js';
-import type { TableDescription } from '../../spi/storage-handler.js';
-import { listing, type Command, type Row, type StatementContext } from '../command.js';
-import { openTable, requireTable } from '../lookup.js';
+import type { StatementOf } from '../../../compiler/syntax/statements.js';
+import { typeName } from '../../../core/types.js';
+import type { Table } from '../../../spi/catalog.js';
+import type { TableDescription } from '../../../spi/table-definition.js';
+import { listing, type Command, type Row, type StatementContext } from '../../command.js';
+import { openTable, requireTable } from '../../lookup.js';
 
 const pad = (text: string) => text.padEnd(20);
 const section = (title: string): Row[] => [[''], [`# ${title}`]];

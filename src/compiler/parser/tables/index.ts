@@ -1,10 +1,10 @@
-// CREATE, DROP, SHOW and DESCRIBE.
-import type { Column } from '../../spi/catalog.js';
-import type { Statement } from '../syntax/statements.js';
-import type { TokenStream } from './token-stream.js';
-import { parseType } from './types.js';
+// The statements that define databases and tables.
+import type { Column } from '../../../spi/catalog.js';
+import type { Statement } from '../../syntax/statements.js';
+import type { TokenStream } from '../token-stream.js';
+import { parseType } from '../types.js';
 
-const acceptDatabase = (tokens: TokenStream) => tokens.acceptOneOf('DATABASE', 'SCHEMA');
+export const acceptDatabase = (tokens: TokenStream) => tokens.acceptOneOf('DATABASE', 'SCHEMA');
 
 function parseProperties(tokens: TokenStream, ...words: string[]): Map<string, string> {
   const property = (): [string, string] => {
@@ -22,7 +22,7 @@ const parseColumns = (tokens: TokenStream): Column[] =>
     comment: tokens.stringAfter('COMMENT'),
   }));
 
-export function parseCreate(tokens: TokenStream): Statement {
+function parseCreate(tokens: TokenStream): Statement {
   if (acceptDatabase(tokens)) {
     return {
       kind: 'create-database',
@@ -51,7 +51,7 @@ export function parseCreate(tokens: TokenStream): Statement {
   };
 }
 
-export function parseDrop(tokens: TokenStream): Statement {
+function parseDrop(tokens: TokenStream): Statement {
   if (acceptDatabase(tokens)) {
     const [ifExists, name] = [tokens.accept('IF', 'EXISTS'), tokens.name('database name')];
     return { kind: 'drop-database', ifExists, name, cascade: tokens.acceptOneOf('CASCADE', 'RESTRICT') === 'CASCADE' };
@@ -63,22 +63,9 @@ export function parseDrop(tokens: TokenStream): Statement {
   return { kind: 'drop-table', ifExists, table };
 }
 
-function parsePattern(tokens: TokenStream): string | undefined {
-  if (!tokens.accept('LIKE') && tokens.peek().kind !== 'string') return undefined;
-  return tokens.seesName() ? tokens.name() : tokens.string();
-}
-
-export function parseShow(tokens: TokenStream): Statement {
-  if (tokens.acceptOneOf('DATABASES', 'SCHEMAS')) return { kind: 'show-databases', pattern: parsePattern(tokens) };
-  if (!tokens.accept('TABLES')) throw tokens.unrecognized('ddl statement');
-  const database = tokens.acceptOneOf('IN', 'FROM') && tokens.name('database name');
-  return { kind: 'show-tables', database, pattern: parsePattern(tokens) };
-}
-
-export function parseDescribe(tokens: TokenStream): Statement {
-  if (acceptDatabase(tokens)) {
-    return { kind: 'describe-database', extended: tokens.accept('EXTENDED'), name: tokens.name('database name') };
-  }
-  const formatted = tokens.acceptOneOf('FORMATTED', 'EXTENDED') !== undefined;
-  return { kind: 'describe-table', formatted, table: tokens.qualifiedName() };
+/** Undefined, with nothing consumed, when the statement is of another family. */
+export function parseTableStatement(tokens: TokenStream): Statement | undefined {
+  if (tokens.accept('USE')) return { kind: 'use', name: tokens.name('database name') };
+  if (tokens.accept('CREATE')) return parseCreate(tokens);
+  return tokens.accept('DROP') ? parseDrop(tokens) : undefined;
 }

@@ -1,0 +1,3 @@
+import type { Families } from '../../definition.js';
+
+export const STORAGE: Families = {};
