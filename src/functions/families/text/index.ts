@@ -1,4 +1,11 @@
 import type { Families } from '../../definition.js';
+import { joining } from './joining.js';
+import { letterCase } from './letter-case.js';
+import { measuring } from './measuring.js';
 import { patterns } from './patterns.js';
+import { slicing } from './slicing.js';
 
-export const TEXT: Families = { Patterns: patterns };
+export const TEXT: Families = {
+  Strings: [...joining, ...slicing, ...letterCase, ...measuring],
+  Patterns: patterns,
+};

@@ -1,0 +1,66 @@
+import { BINARY, arrayOf, isText, STRING, type HiveType } from '../../../core/types.js';
+import { scalarFunction } from '../../definition.js';
+import { anyPrimitive, accept, castTo, oneOf, signature } from '../../parameters.js';
+import { join, mapList, sql, unlessNull, type Operand, type Sql } from '../../sql.js';
+import { onlyText } from './text-parameters.js';
+
+const MAX_LENGTHS = { char: 255, varchar: 65535 };
+
+function concatType(types: readonly HiveType[]): HiveType {
+  if (types.every((type) => type.kind === 'binary')) return BINARY;
+  let kind: 'char' | 'varchar' = 'char';
+  let length = 0;
+  for (const type of types) {
+    if (!('length' in type)) return STRING;
+    if (type.kind === 'varchar') kind = 'varchar';
+    length += type.length;
+    if (length > MAX_LENGTHS[kind]) return STRING;
+  }
+  return { kind, length };
+}
+
+const textArray = castTo(
+  arrayOf(STRING),
+  'an array of strings',
+  (type) => type.kind === 'array' && (isText(type.element) || type.element.kind === 'void'),
+);
+
+// Hive leaves out a NULL argument, but spells out a NULL element.
+const joinElements = (list: Operand, separator: Operand) =>
+  unlessNull(list, sql`concat_ws(${separator}, ${mapList(list, STRING, (element) => sql`coalesce(${element}, 'null')`)})`);
+
+export const joining = [
+  scalarFunction({
+    names: ['concat'],
+    usage: 'value, ...',
+    description: 'Joins strings, or binary values; NULL when one is NULL.',
+    takes: {
+      min: 1,
+      max: Infinity,
+      convert(args, site) {
+        const types = args.map((argument) => accept(anyPrimitive, argument, site));
+        return concatType(types).kind === 'string' ? types.map((type) => (isText(type) ? type : STRING)) : types;
+      },
+    },
+    returns: (args) => concatType(args.map(({ type }) => type)),
+    duckdb(args, { returns }) {
+      // A chain of `||` is as deep as it is long, and the engine limits depth.
+      const chain = (parts: readonly Operand[]): Sql => {
+        const half = parts.length >> 1;
+        return half < 8 ? join(parts, ' || ') : sql`(${chain(parts.slice(0, half))}) || (${chain(parts.slice(half))})`;
+      };
+      return returns.kind === 'char' ? sql`rtrim(${chain(args)}, ' ')` : chain(args);
+    },
+  }),
+  scalarFunction({
+    names: ['concat_ws'],
+    usage: 'separator, str | array, ...',
+    description: 'Joins strings and arrays of strings with a separator, leaving out NULL arguments.',
+    takes: signature([onlyText, oneOf(onlyText, textArray)], { rest: oneOf(onlyText, textArray) }),
+    returns: STRING,
+    duckdb([separator, ...parts]) {
+      const texts = parts.map((part) => (part.type.kind === 'array' ? joinElements(part, separator) : part));
+      return sql`concat_ws(${separator}, ${texts})`;
+    },
+  }),
+];

@@ -1,0 +1,70 @@
+// Java's regular expression operations in JavaScript, for what RE2 cannot do.
+import { hostFunction } from '../../../host.js';
+import { memoize } from '../memoize.js';
+import { checkResultLength } from '../work-limit.js';
+import { Matcher } from './matcher.js';
+import { parseRegex, parseReplacement, type Replacement } from './parse.js';
+
+export const regexOf = memoize((source) => parseRegex(source));
+
+export const hostFinds = hostFunction({
+  name: 'regex_finds',
+  takes: ['text', 'text'],
+  returns: 'boolean',
+  run: (value, pattern) => new Matcher(regexOf(pattern), value).find(),
+});
+
+export const hostExtract = hostFunction({
+  name: 'regex_extract',
+  takes: ['text', 'text', 'integer'],
+  returns: 'text',
+  run(value, pattern, index) {
+    const regex = regexOf(pattern);
+    const matcher = new Matcher(regex, value);
+    if (!matcher.find()) return '';
+    if (index < 0 || index > regex.groupCount) throw new Error(`No group ${index} in the pattern ${pattern}`);
+    return matcher.group(index);
+  },
+});
+
+export const hostReplace = hostFunction({
+  name: 'regex_replace',
+  takes: ['text', 'text', 'text'],
+  returns: 'text',
+  run(value, pattern, replacement) {
+    const regex = regexOf(pattern);
+    const matcher = new Matcher(regex, value);
+    // As in Java, a bad replacement is an error only when there is a match.
+    let pieces: Replacement | undefined;
+    let result = '';
+    let copied = 0;
+    for (; matcher.find(); copied = matcher.end) {
+      pieces ??= parseReplacement(replacement, regex);
+      result += value.slice(copied, matcher.start);
+      for (const piece of pieces) result += typeof piece === 'string' ? piece : (matcher.group(piece) ?? '');
+      checkResultLength('regexp_replace', result.length);
+    }
+    return result + value.slice(copied);
+  },
+});
+
+/** `String.split` with a limit; a negative one keeps every piece. */
+export function splitText(value: string, pattern: string, limit = -1): string[] {
+  const matcher = new Matcher(regexOf(pattern), value);
+  const pieces: string[] = [];
+  let copied = 0;
+  while (pieces.length !== limit - 1 && matcher.find()) {
+    if (matcher.end === 0) continue;
+    pieces.push(value.slice(copied, matcher.start));
+    copied = matcher.end;
+  }
+  return [...pieces, value.slice(copied)];
+}
+
+/** Gives a JSON array. */
+export const hostSplit = hostFunction({
+  name: 'regex_split',
+  takes: ['text', 'text', 'integer'],
+  returns: 'text',
+  run: (value, pattern, limit) => JSON.stringify(splitText(value, pattern, limit)),
+});

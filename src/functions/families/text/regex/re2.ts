@@ -1,0 +1,86 @@
+// Writes a Java pattern for RE2, the engine's matcher, where the two mean the same.
+import type { CharSet } from './char-sets.js';
+import { canBeEmpty, childrenOf, someNode, type Anchor, type Regex, type RegexNode } from './syntax.js';
+
+export interface Re2Pattern {
+  /** Needs no options. */
+  readonly pattern: string;
+  /** An RE2 pattern that finds the rare texts on which `pattern` may not act as Java's does. */
+  readonly exceptions: string | undefined;
+}
+
+const MAX_COUNT = 1000;
+// Well below the size at which RE2 refuses to compile.
+const MAX_RANGES = 20_000;
+
+const NOT_ASCII = '[^\\x00-\\x7f]';
+const ODD_LINES = '[\\r\\x{85}\\x{2028}\\x{2029}]';
+
+const ANCHORS: Readonly<Record<Anchor, readonly [re2: string, exceptions?: string] | undefined>> = {
+  start: ['\\A'],
+  end: ['\\z'],
+  lastMatch: undefined,
+  lineStart: ['(?m:^)', `${ODD_LINES}|\\n\\z|\\A\\z`],
+  lineEnd: ['(?m:$)', ODD_LINES],
+  finalLineEnd: ['\\z', '[\\n\\r\\x{85}\\x{2028}\\x{2029}]\\z'],
+  wordBoundary: ['\\b', NOT_ASCII],
+  notWordBoundary: ['\\B', NOT_ASCII],
+};
+
+function isBeyondRe2(node: RegexNode): boolean {
+  if (node.kind === 'anchor') return !ANCHORS[node.anchor];
+  // The two disagree on whether a last, empty round of a loop counts.
+  if (node.kind === 'repeat') return node.max > 1 && canBeEmpty(node.body);
+  return node.kind === 'atomic' || node.kind === 'look' || node.kind === 'reference';
+}
+
+/** RE2 copies the body of a counted loop, and limits the copies. */
+function isTooLarge(root: RegexNode): boolean {
+  let ranges = 0;
+  const exceeds = (node: RegexNode, copies: number): boolean => {
+    if (node.kind === 'chars') ranges += node.set.length * copies;
+    const count = node.kind === 'repeat' ? Math.max(1, node.max === Infinity ? node.min : node.max) : 1;
+    return copies > MAX_COUNT || ranges > MAX_RANGES || childrenOf(node).some((part) => exceeds(part, copies * count));
+  };
+  return exceeds(root, 1);
+}
+
+function character(codePoint: number): string {
+  const plain = String.fromCodePoint(codePoint);
+  return /\w/.test(plain) ? plain : `\\x{${codePoint.toString(16)}}`;
+}
+
+function charClass(set: CharSet): string {
+  const ranges = set.map(([first, last]) => character(first) + (first === last ? '' : `-${character(last)}`));
+  return `[${ranges.join('') || '^\\x00-\\x{10ffff}'}]`;
+}
+
+/**
+ * Undefined when RE2 cannot do what the pattern asks.
+ * @param captured The only groups that capture; RE2 numbers them from 1 in their order.
+ */
+export function toRe2({ root }: Regex, captured?: readonly number[]): Re2Pattern | undefined {
+  if (someNode(root, isBeyondRe2) || isTooLarge(root)) return undefined;
+  const exceptions = new Set<string>();
+  const write = (node: RegexNode): string => {
+    const parts = childrenOf(node).map(write);
+    switch (node.kind) {
+      case 'chars':
+        return charClass(node.set);
+      case 'anchor': {
+        const [anchor = '', exception] = ANCHORS[node.anchor] ?? [];
+        if (exception) exceptions.add(exception);
+        return anchor;
+      }
+      case 'choice':
+        return `(?:${parts.join('|')})`;
+      case 'group':
+        return `(${!captured || captured.includes(node.index) ? '' : '?:'}${parts.join('')})`;
+      case 'repeat':
+        return `(?:${parts.join('')}){${node.min},${node.max === Infinity ? '' : node.max}}${node.lazy ? '?' : ''}`;
+      default:
+        return parts.join('');
+    }
+  };
+  return { pattern: write(root), exceptions: [...exceptions].join('|') || undefined };
+}

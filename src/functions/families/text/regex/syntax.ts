@@ -1,0 +1,87 @@
+// A parsed Java pattern. The parser has applied the flags, so a node means the same wherever it stands.
+import type { CharSet } from './char-sets.js';
+
+export type Anchor =
+  | 'start'
+  | 'end'
+  | 'lastMatch'
+  | 'lineStart'
+  | 'lineEnd'
+  /** At the end, or before a line terminator that ends the text. */
+  | 'finalLineEnd'
+  | 'wordBoundary'
+  | 'notWordBoundary';
+
+export type RegexNode =
+  | { readonly kind: 'chars'; readonly set: CharSet }
+  | { readonly kind: 'anchor'; readonly anchor: Anchor; readonly unixLines?: boolean }
+  | { readonly kind: 'sequence' | 'choice'; readonly parts: readonly RegexNode[] }
+  | { readonly kind: 'group'; readonly body: RegexNode; readonly index: number }
+  | { readonly kind: 'atomic'; readonly body: RegexNode }
+  | { readonly kind: 'look'; readonly body: RegexNode; readonly behind: boolean; readonly negated: boolean }
+  | { readonly kind: 'reference'; readonly index: number; readonly fold: 'ascii' | 'unicode' | undefined }
+  | Repeat;
+
+export interface Repeat {
+  readonly kind: 'repeat';
+  readonly body: RegexNode;
+  readonly min: number;
+  readonly max: number;
+  readonly lazy: boolean;
+}
+
+export interface Regex {
+  readonly source: string;
+  readonly root: RegexNode;
+  readonly groupCount: number;
+  readonly groupNames: ReadonlyMap<string, number>;
+}
+
+export const childrenOf = (node: RegexNode): readonly RegexNode[] =>
+  'parts' in node ? node.parts : 'body' in node ? [node.body] : [];
+
+export const someNode = (node: RegexNode, test: (node: RegexNode) => boolean): boolean =>
+  test(node) || childrenOf(node).some((child) => someNode(child, test));
+
+/** The fewest and the most code points that a match can have. */
+export function lengthRange(node: RegexNode): readonly [min: number, max: number] {
+  switch (node.kind) {
+    case 'chars':
+      return [1, 1];
+    case 'anchor':
+    case 'look':
+      return [0, 0];
+    case 'reference':
+      return [0, Infinity];
+    case 'group':
+    case 'atomic':
+      return lengthRange(node.body);
+    case 'repeat': {
+      const [min, max] = lengthRange(node.body);
+      return [min * node.min, max && node.max && max * node.max];
+    }
+    case 'sequence':
+      return node.parts.map(lengthRange).reduce((a, b) => [a[0] + b[0], a[1] + b[1]], [0, 0]);
+    case 'choice':
+      return node.parts.map(lengthRange).reduce((a, b) => [Math.min(a[0], b[0]), Math.max(a[1], b[1])]);
+  }
+}
+
+export const canBeEmpty = (node: RegexNode): boolean => lengthRange(node)[0] === 0;
+
+/** Whether the group takes part in every match of `node`. */
+export function alwaysCaptures(node: RegexNode, index: number): boolean {
+  if (index === 0 || (node.kind === 'group' && node.index === index)) return true;
+  if (node.kind === 'choice' || node.kind === 'look' || (node.kind === 'repeat' && node.min === 0)) return false;
+  return childrenOf(node).some((child) => alwaysCaptures(child, index));
+}
+
+/** The one text that `node` matches, if it is that plain. */
+export function literalOf(node: RegexNode): string | undefined {
+  if (node.kind === 'chars') {
+    const [range, other] = node.set;
+    return range && !other && range[0] === range[1] ? String.fromCodePoint(range[0]) : undefined;
+  }
+  const parts = node.kind === 'sequence' ? node.parts.map(literalOf) : [undefined];
+  return parts.includes(undefined) ? undefined : parts.join('');
+}
