@@ -27,7 +27,10 @@ const textArray = castTo(
 
 // Hive leaves out a NULL argument, but spells out a NULL element.
 const joinElements = (list: Operand, separator: Operand) =>
-  unlessNull(list, sql`concat_ws(${separator}, ${mapList(list, STRING, (element) => sql`coalesce(${element}, 'null')`)})`);
+  unlessNull(
+    list,
+    sql`concat_ws(${separator}, ${mapList(list, STRING, (element) => sql`coalesce(${element}, 'null')`)})`,
+  );
 
 export const joining = [
   scalarFunction({

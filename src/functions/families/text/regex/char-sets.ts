@@ -32,7 +32,7 @@ export function complement(set: CharSet): CharSet {
 export const intersection = (a: CharSet, b: CharSet): CharSet => complement(union([complement(a), complement(b)]));
 
 export function has(set: CharSet, codePoint: number): boolean {
-  for (let low = 0, high = set.length - 1; low <= high; ) {
+  for (let low = 0, high = set.length - 1; low <= high;) {
     const middle = (low + high) >> 1;
     const range = set[middle];
     if (range === undefined || codePoint < range[0]) high = middle - 1;
