@@ -1,4 +1,5 @@
 import type { Families } from '../../definition.js';
+import { hashes } from './hashes.js';
 import { joining } from './joining.js';
 import { letterCase } from './letter-case.js';
 import { measuring } from './measuring.js';
@@ -8,4 +9,5 @@ import { slicing } from './slicing.js';
 export const TEXT: Families = {
   Strings: [...joining, ...slicing, ...letterCase, ...measuring],
   Patterns: patterns,
+  Hashes: hashes,
 };

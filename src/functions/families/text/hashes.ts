@@ -1,0 +1,33 @@
+import { INT } from '../../../core/types.js';
+import { scalarFunction } from '../../definition.js';
+import { anyType, signature } from '../../parameters.js';
+import { sql } from '../../sql.js';
+import { rowHash, type HashVersion } from './hashing/hash-codes.js';
+import { toInt } from './hashing/words.js';
+
+const hashFunction = (name: string, version: HashVersion) =>
+  scalarFunction({
+    names: [name],
+    usage: 'value, ...',
+    description: `The hash of the values by which tables with \`bucketing_version\` ${version} are bucketed.`,
+    takes: signature([], { rest: anyType }),
+    returns: INT,
+    duckdb: (values, { settings }) => toInt(rowHash(values, version, settings)),
+  });
+
+export const hashes = [
+  hashFunction('hash', 1),
+  hashFunction('murmur_hash', 2),
+  scalarFunction({
+    names: ['bucket_number'],
+    internal: true,
+    usage: 'version, buckets, key, ...',
+    description: 'The bucket of a row, counted from 0. The version and the number of buckets are constants.',
+    takes: signature([INT, INT], { rest: anyType }),
+    returns: INT,
+    duckdb([version, buckets, ...keys], { settings }) {
+      const hash = rowHash(keys, version.constant === 2 ? 2 : 1, settings);
+      return sql`CAST((CAST(${hash} AS BIGINT) & 2147483647) % ${buckets} AS INTEGER)`;
+    },
+  }),
+];
