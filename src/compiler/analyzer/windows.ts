@@ -1,5 +1,5 @@
 import { invalid } from '../../core/errors.js';
-import type { ColumnRef, Expr } from '../../spi/expr.js';
+import { someExpr, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { mapExpressions, mapInputs } from '../../spi/plan-traversal.js';
 import type { AggregateCall, Plan, WindowCall, WindowFrame } from '../../spi/plan.js';
 import type { Select, WindowSpec } from '../syntax/query.js';
@@ -10,6 +10,12 @@ import { Precomputed } from './precomputed.js';
 
 const UP_TO_PEERS: WindowFrame = { unit: 'range', start: -Infinity, end: 0 };
 const WHOLE_PARTITION: WindowFrame = { unit: 'rows', start: -Infinity, end: Infinity };
+
+const inputsOf = ({ args, partitionBy, orderBy }: WindowCall) => [
+  ...args,
+  ...partitionBy,
+  ...orderBy.map((key) => key.expr),
+];
 
 /** The window function calls of one SELECT. */
 export class Windows {
@@ -41,12 +47,21 @@ export class Windows {
   }
 
   plan(input: Plan, rewrite: (expr: Expr) => Expr, newColumn: NewColumn): Plan {
-    if (this.calls.size === 0) return input;
-    const precomputed = new Precomputed(input, newColumn);
-    const node = mapExpressions({ kind: 'window', input, calls: [...this.calls.values()] }, (expr) =>
-      precomputed.argument(rewrite(expr)),
-    );
-    return mapInputs(node, () => precomputed.plan());
+    let plan = input;
+    // A call that has another in its arguments waits for a later node.
+    for (let waiting = [...this.calls.values()]; waiting.length > 0;) {
+      const unmade = new Set(waiting.map((call) => call.column.id));
+      const mustWait = (call: WindowCall) =>
+        inputsOf(call).some((input) => someExpr(input, (part) => part.kind === 'column' && unmade.has(part.id)));
+      const calls = waiting.filter((call) => !mustWait(call));
+      const precomputed = new Precomputed(plan, newColumn);
+      const node = mapExpressions({ kind: 'window', input: plan, calls }, (expr) =>
+        precomputed.argument(rewrite(expr)),
+      );
+      plan = mapInputs(node, () => precomputed.plan());
+      waiting = waiting.filter(mustWait);
+    }
+    return plan;
   }
 
   private complete(spec: WindowSpec, through: readonly string[]): WindowSpec {

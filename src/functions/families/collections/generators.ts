@@ -7,16 +7,11 @@ import { tableFunction, type Arguments, type CallSite } from '../../definition.j
 import { fieldOf, nullOf, structValue } from '../../duckdb/types.js';
 import { anyArray, anyMap, anyType, castTo, commonTypeOf, oneOf, signature } from '../../parameters.js';
 import { sql, type Sql } from '../../sql.js';
-import { elementType, keyType, transform, valueType } from './lists.js';
+import { arrayOfStructs, elementType, fieldsOfElements, keyType, transform, valueType } from './lists.js';
 
 const row = (cells: readonly Sql[]) => structValue(cells.map((cell, i) => [`f${i}`, cell]));
 
 const numbered = (values: readonly Expr[]): Field[] => values.map(({ type }, i) => ({ name: `col${i}`, type }));
-
-function fieldsOfElements(array: { readonly type: types.HiveType }): readonly Field[] {
-  const element = elementType(array);
-  return element.kind === 'struct' ? element.fields : [];
-}
 
 /** How many columns `stack` makes of its values. */
 function stackWidth([count, ...values]: Arguments<Expr>, site: CallSite): number {
@@ -58,12 +53,7 @@ export const generators = [
     names: ['inline'],
     usage: 'array',
     description: 'A row for each struct of an array, with a column for each field.',
-    takes: [
-      {
-        expects: 'an array of structs',
-        match: (type) => (type.kind === 'array' && type.element.kind === 'struct' ? type : undefined),
-      },
-    ],
+    takes: [arrayOfStructs],
     columns: ([items]) => fieldsOfElements(items),
     duckdb: ([items]) =>
       transform(items, (element) => row(fieldsOfElements(items).map((field) => fieldOf(element, field)))),

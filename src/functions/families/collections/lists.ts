@@ -1,11 +1,22 @@
 // What the functions over arrays and maps share.
-import { childTypes, type HiveType } from '../../../core/types.js';
+import { childTypes, type Field, type HiveType } from '../../../core/types.js';
 import { at } from '../../../core/lists.js';
+import type { Matcher } from '../../parameters.js';
 import { bind, freshVariable, sql, type Sql } from '../../sql.js';
 
 export const elementType = (array: { readonly type: HiveType }): HiveType => at(childTypes(array.type), 0);
 export const keyType = elementType;
 export const valueType = (map: { readonly type: HiveType }): HiveType => at(childTypes(map.type), 1);
+
+export const arrayOfStructs: Matcher = {
+  expects: 'an array of structs',
+  match: (type) => (type.kind === 'array' && type.element.kind === 'struct' ? type : undefined),
+};
+
+export function fieldsOfElements(array: { readonly type: HiveType }): readonly Field[] {
+  const element = elementType(array);
+  return element.kind === 'struct' ? element.fields : [];
+}
 
 type Lambda = (element: Sql, position: Sql) => Sql;
 
@@ -22,19 +33,40 @@ export const filter = (list: Sql, test: Lambda): Sql => withLambda(sql`list_filt
 
 export const withoutNulls = (list: Sql): Sql => filter(list, (element) => sql`${element} IS NOT NULL`);
 
+/** The elements in the order of their keys. Ties keep their order. */
+export const sortedBy = (list: Sql, keyOf: (element: Sql) => Sql): Sql =>
+  bind(list, (all) => sql`list_select(${all}, list_grade_up(${transform(all, (element) => keyOf(element))}))`);
+
+/** The positions in a sorted list at which a new value starts. The caller shares `sorted`. */
+export const runStarts = (sorted: Sql): Sql =>
+  filter(
+    sql`range(1, len(${sorted}) + 1)`,
+    (i) => sql`${i} = 1 OR ${sorted}[${i}] IS DISTINCT FROM ${sorted}[${i} - 1]`,
+  );
+
+/** The distinct elements as `{value, count}`, in ascending order. */
+export const tally = (list: Sql): Sql =>
+  bind(sql`list_sort(${list})`, (sorted) =>
+    bind(runStarts(sorted), (starts) =>
+      transform(starts, (start, i) => {
+        const next = sql`coalesce(${starts}[${i} + 1], len(${sorted}) + 1)`;
+        return sql`{'value': ${sorted}[${start}], 'count': ${next} - ${start}}`;
+      }),
+    ),
+  );
+
+/** Up to this length, searching a list for each of its elements is faster than sorting it. */
+const SHORT_LIST = 64;
+
 /** The first of each set of equal elements, in their order; `list_distinct` shuffles them and drops NULL. */
 export const firstOfEach = (list: Sql): Sql =>
   bind(list, (all) => {
-    const numbered = transform(all, (element, position) => sql`{'value': ${element}, 'position': ${position}}`);
-    const firsts = bind(sql`list_sort(${numbered})`, (sorted) => {
-      const pairs = sql`list_zip(${sorted}, list_prepend(NULL, ${sorted}), true)`;
-      const starts = filter(
-        pairs,
-        (pair, i) => sql`${i} = 1 OR ${pair}[1]['value'] IS DISTINCT FROM ${pair}[2]['value']`,
-      );
-      return transform(starts, (pair) => sql`${pair}[1]['position']`);
-    });
-    return sql`list_select(${all}, list_sort(${firsts}))`;
+    const searched = filter(all, (element, i) => sql`list_position(${all}, ${element}) = ${i}`);
+    const positions = bind(sql`list_grade_up(${all})`, (order) =>
+      bind(sql`list_select(${all}, ${order})`, (sorted) => sql`list_select(${order}, ${runStarts(sorted)})`),
+    );
+    return sql`CASE WHEN len(${all}) <= ${SHORT_LIST} THEN ${searched}
+      ELSE list_select(${all}, list_sort(${positions})) END`;
   });
 
 /**
