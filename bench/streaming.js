@@ -19,8 +19,10 @@ async function withServer(work) {
 await withServer((client) =>
   client.run(
     'CREATE TABLE big (id BIGINT, amount DOUBLE, flag INT, label STRING) STORED BY ICEBERG',
-    `INSERT INTO big SELECT n, n / 7, n % 100, CAST(n * 1000003 AS STRING)
-     FROM (${numbers(Math.ceil(Math.log10(rows)))}) t WHERE n < ${rows}`,
+    `CREATE TABLE seed (n BIGINT) STORED BY ICEBERG`,
+    `INSERT INTO seed ${numbers(5)}`,
+    `INSERT INTO big SELECT a.n, a.n / 7, CAST(b.n AS INT), concat('label number ', a.n)
+     FROM seed a, seed b WHERE b.n < ${rows / 1e5}`,
   ),
 );
 

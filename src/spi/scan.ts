@@ -7,6 +7,9 @@ import type { VersionedLayout, VersionedSplit } from './versioned-files.js';
 
 export type VirtualColumn = 'file-name';
 
+/** The hidden column with the offset of a row's line in its text file. */
+export const BLOCK_OFFSET = 'block__offset__inside__file';
+
 /** Files as a native Hive table or partition declares them. */
 export interface HiveLayout {
   readonly format: 'hive';

@@ -26,15 +26,14 @@ function columnOf({ columnName, typeDesc }) {
 }
 
 export class Client {
+  waiting = new Set();
+
   static async connect(port, { protocol = wire.TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V10, configuration } = {}) {
     const client = new Client();
     client.connection = thrift.createConnection('127.0.0.1', port, {}).on('error', () => {});
     await once(client.connection, 'connect');
     client.thrift = thrift.createClient(service, client.connection);
-    client.dropped = once(client.connection, 'close').then(
-      () => ({ status: { statusCode: 3, errorMessage: 'disconnected' } }),
-      () => {},
-    );
+    client.connection.on('close', () => client.waiting.forEach((reject) => reject(new Error('disconnected'))));
     try {
       client.opened = await client.call('OpenSession', {
         client_protocol: protocol,
@@ -51,7 +50,11 @@ export class Client {
   /** Rejects on an error status, with its `sqlState` and `errorCode`. */
   async call(method, fields = {}) {
     const request = new wire[`T${method}Req`]({ sessionHandle: this.opened?.sessionHandle, ...fields });
-    const response = await Promise.race([this.thrift[method](request), this.dropped]);
+    const response = await new Promise((resolve, reject) => {
+      if (!this.connection.connected) throw new Error('disconnected');
+      this.waiting.add(reject);
+      this.thrift[method](request).then(resolve, reject).finally(() => this.waiting.delete(reject));
+    });
     if (response.status?.statusCode) throw Object.assign(new Error(response.status.errorMessage), response.status);
     return response;
   }

@@ -1,7 +1,7 @@
 import { ErrorCode, invalid, semanticError } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
 import { plainType } from '../../core/type-text.js';
-import { BOOLEAN, type Field } from '../../core/types.js';
+import { BOOLEAN, isInterval, isTemporal, type Field } from '../../core/types.js';
 import type { AggregateFunction, FunctionDefinition } from '../../functions/definition.js';
 import { definitionOf, findFunction } from '../../functions/registry.js';
 import { callSite, convertArguments, resolveScalar, resultType } from '../../functions/resolve.js';
@@ -15,6 +15,11 @@ import {
   sortKeyOf,
   type Place,
 } from './expressions.js';
+
+const TEMPORAL_OPERATORS = new Map([
+  ['+', 'datetime_plus'],
+  ['-', 'datetime_minus'],
+]);
 
 function lookUp({ name, synthetic, at: position }: CallExpression): FunctionDefinition {
   const definition = synthetic ? definitionOf(name) : findFunction(name);
@@ -56,7 +61,10 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
   if (node.over || node.distinct || node.filter || node.withinGroup) {
     throw invalid(`${name} is not an aggregate, so it takes no DISTINCT, FILTER, WITHIN GROUP or OVER`, position);
   }
-  return resolveScalar(definition, analyzeArguments(args, place), callSite(name, place.analysis.environment, position));
+  const operands = analyzeArguments(args, place);
+  const temporal = operands.some(({ type }) => isTemporal(type) || isInterval(type)) ? TEMPORAL_OPERATORS.get(name) : undefined;
+  const site = callSite(name, place.analysis.environment, position);
+  return resolveScalar(temporal ? definitionOf(temporal) : definition, operands, site);
 }
 
 /** `(a, b) IN ((1, 2), (3, 4))` column by column, so that each is converted and pushed down on its own. */

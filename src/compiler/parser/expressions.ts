@@ -1,6 +1,7 @@
 // Operators, from the loosest to the tightest binding.
 import type { Position } from '../../core/errors.js';
 import type { CallExpression, Expression } from '../syntax/query.js';
+import { seesBareInterval } from './intervals.js';
 import { numberLiteral } from './literals.js';
 import { parsePrimary } from './primaries.js';
 import { parseQuery, seesParenthesizedQuery } from './queries.js';
@@ -135,7 +136,7 @@ function parseUnary(tokens: TokenStream): Expression {
   const { position } = tokens;
   const sign = tokens.acceptOneOf('-', '+', '~', '!');
   if (sign === undefined) return parsePostfix(tokens);
-  if (sign === '-' && tokens.peek().kind === 'number') return numberLiteral(`-${tokens.next().value}`, position);
+  if (sign === '-' && tokens.peek().kind === 'number' && !seesBareInterval(tokens)) return numberLiteral(`-${tokens.next().value}`, position);
   return callAt(position, { '-': 'negative', '+': 'positive', '~': '~', '!': 'not' }[sign], parseUnary(tokens));
 }
 

@@ -2,6 +2,7 @@
 import { STRING } from '../../core/types.js';
 import type { CallExpression, Expression } from '../syntax/query.js';
 import { callAt, parseExpression, parseExpressions } from './expressions.js';
+import { parseTemporalForm } from './intervals.js';
 import { literalAt, parseLiteral } from './literals.js';
 import { parseOrderItems, parseWindowSpec } from './ordering.js';
 import { parseQuery, seesParenthesizedQuery } from './queries.js';
@@ -13,7 +14,7 @@ const RESERVED_FUNCTIONS = ['LEFT', 'RIGHT', 'LIKE', 'RLIKE', 'REGEXP'];
 
 export function parsePrimary(tokens: TokenStream): Expression {
   const at = tokens.position;
-  const literal = parseLiteral(tokens);
+  const literal = parseTemporalForm(tokens) ?? parseLiteral(tokens);
   if (literal) return literal;
   if (tokens.accept('*')) return { kind: 'star', at };
   if (tokens.accept('CASE')) return parseCase(tokens);

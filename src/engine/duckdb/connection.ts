@@ -1,3 +1,6 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
 import type { DuckDBConnection, DuckDBResult, JS } from '@duckdb/node-api';
 import { executionError, messageOf, type HiveError } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
@@ -74,6 +77,13 @@ export class Connection {
       signal.removeEventListener('abort', interrupt);
       clearInterval(timer);
     }
+  }
+
+  /** A path for a file that is removed when the connection closes. */
+  scratchFile(): string {
+    const file = path.join(this.scratchDirectory, randomUUID());
+    this.onClose(() => rm(file, { force: true }));
+    return file;
   }
 
   /** Cleanups run in reverse order, once the engine has stopped working for this connection. */

@@ -5,7 +5,7 @@ import type { Value } from '../../core/values.js';
 import { literalOperand, nullOf } from '../../functions/duckdb/types.js';
 import { join, sql, typed, type Sql } from '../../functions/sql.js';
 import type { Scan } from '../../spi/plan.js';
-import type { Split } from '../../spi/scan.js';
+import { BLOCK_OFFSET, type Split } from '../../spi/scan.js';
 import type { Connection } from './connection.js';
 import { lowerEvolution } from './evolution.js';
 import { named, selectList } from './lower-plan.js';
@@ -20,7 +20,7 @@ function perFile(values: readonly Value[], type: HiveType, fileIndex: Sql): Sql 
 async function lowerSplits(splits: readonly Split[], scan: Scan, connection: Connection): Promise<Sql> {
   const { layout, constants } = at(splits, 0);
   const inFile = (column: Field) =>
-    layout.format === 'hive' ? layout.columns.find(({ name }) => name === column.name) : column;
+    layout.format === 'hive' && column.name !== BLOCK_OFFSET ? layout.columns.find(({ name }) => name === column.name) : column;
   const stored = scan.columns.flatMap(({ column, virtual }) =>
     virtual || constants?.has(column.name) ? [] : (inFile(column) ?? []),
   );

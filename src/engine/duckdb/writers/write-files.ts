@@ -69,5 +69,5 @@ export async function writeFiles(
       }),
       statistics: parquetStatistics(new Map(statistics?.map(({ key, value }) => [key, mapOf(value)])), fields),
     }));
-  return writer.finish ? mapConcurrently(files, writer.finish, 2) : files;
+  return writer.finish ? mapConcurrently(files, writer.finish, 1) : files;
 }

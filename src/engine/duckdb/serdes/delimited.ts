@@ -1,0 +1,146 @@
+// LazySimpleSerDe, as engine expressions.
+import { at } from '../../../core/lists.js';
+import type { Settings } from '../../../core/settings.js';
+import { childTypes, isText, STRING, type HiveType } from '../../../core/types.js';
+import { separatorAt, type Delimiters } from '../../../formats/text/delimiters.js';
+import { lowerCast } from '../../../functions/duckdb/cast.js';
+import { displayText } from '../../../functions/duckdb/to-text.js';
+import { fieldOf, storedFields, structValue } from '../../../functions/duckdb/types.js';
+import { bind, freshVariable, join, mapList, sql, text, typed, unlessNull } from '../../../functions/sql.js';
+import type { Operand, Sql } from '../../../functions/sql.js';
+
+const inPattern = (character: string) => `\\x{${character.codePointAt(0)?.toString(16)}}`;
+
+export class DelimitedSerde {
+  constructor(
+    private readonly delimiters: Delimiters,
+    private readonly settings: Settings,
+  ) {}
+
+  /** The list of pieces between the separators of one depth. Escapes stay in them. */
+  split(whole: Sql, depth: number): Sql {
+    const [separator, { escape }] = [separatorAt(this.delimiters, depth), this.delimiters];
+    if (escape === undefined) return sql`string_split(${whole}, ${text(separator)})`;
+    const [s, e] = [inPattern(separator), inPattern(escape)];
+    return sql`regexp_extract_all(${whole} || ${text(separator)}, ${text(`(?s)((?:${e}.|[^${s}])*)${s}`)}, 1)`;
+  }
+
+  /** The pieces from `first` on, counting from 1, as the text that they were split from. */
+  rest(pieces: Sql, first: number, depth: number): Sql {
+    const joined = sql`array_to_string(${pieces}[${first}:], ${text(separatorAt(this.delimiters, depth))})`;
+    return sql`CASE WHEN len(${pieces}) >= ${first} THEN ${joined} END`;
+  }
+
+  /** The value that a piece stands for. `depth` is that of the separators inside it. */
+  decode(piece: Sql, type: HiveType, depth = 1): Sql {
+    const present = bind(piece, (spelled) => sql`CASE WHEN ${spelled} <> ${text(this.delimiters.nullText)} THEN ${spelled} END`);
+    return bind(present, (raw) => {
+      const items = () => sql`CASE WHEN ${raw} = '' THEN [] ELSE ${this.split(raw, depth)} END`;
+      switch (type.kind) {
+        case 'array':
+          return mapList(items(), STRING, (item) => this.decode(item, type.element, depth + 1));
+        case 'map':
+          return this.decodeMap(items(), type.key, type.value, depth + 1);
+        case 'struct':
+        case 'uniontype':
+          return bind(this.split(raw, depth), (pieces) => {
+            const fields = storedFields(type).map(({ name, type: field }, i) => {
+              const isMember = type.kind === 'uniontype' && i > 0;
+              const part = isMember ? sql`CASE WHEN ${pieces}[1] = ${text(String(i - 1))} THEN ${this.rest(pieces, 2, depth)} END` : sql`${pieces}[${i + 1}]`;
+              return [name, this.decode(part, field, depth + 1)] as const;
+            });
+            return unlessNull(pieces, structValue(fields));
+          });
+        default:
+          return this.decodePrimitive(raw, type);
+      }
+    });
+  }
+
+  /** One line for a row. */
+  encodeRow(values: readonly Operand[]): Sql {
+    return this.joined(values.map((value) => this.encode(value, 1)), 0);
+  }
+
+  private decodePrimitive(raw: Sql, type: HiveType): Sql {
+    const { escape, extendedBooleans, base64 } = this.delimiters;
+    if (type.kind === 'boolean') {
+      const [yes, no] = extendedBooleans ? [sql`'true', 't', '1'`, sql`'false', 'f', '0'`] : [sql`'true'`, sql`'false'`];
+      return bind(sql`lower(${raw})`, (word) => sql`CASE WHEN ${word} IN (${yes}) THEN true WHEN ${word} IN (${no}) THEN false END`);
+    }
+    if (type.kind === 'binary' && base64) {
+      const padded = sql`${raw} || repeat('=', (4 - length(${raw}) % 4) % 4)`;
+      return sql`coalesce(try(from_base64(${padded})), encode(${raw}))`;
+    }
+    const plain = escape !== undefined && isText(type) ? this.unescape(raw, escape) : raw;
+    return lowerCast(typed(plain, STRING), type, this.settings);
+  }
+
+  private unescape(raw: Sql, escape: string): Sql {
+    const pieces = sql`string_split(${raw}, ${text(escape + escape)})`;
+    const unescaped = mapList(pieces, STRING, (piece) => {
+      const withBreaks = sql`replace(replace(${piece}, ${text(`${escape}n`)}, chr(10)), ${text(`${escape}r`)}, chr(13))`;
+      return sql`regexp_replace(${withBreaks}, ${text(`(?s)${inPattern(escape)}(.)`)}, '\1', 'g')`;
+    });
+    return sql`CASE WHEN contains(${raw}, ${text(escape)}) THEN array_to_string(${unescaped}, ${text(escape)}) ELSE ${raw} END`;
+  }
+
+  /** As in Hive, an entry with a NULL key is dropped, and the first of equal keys wins. */
+  private decodeMap(items: Sql, key: HiveType, value: HiveType, depth: number): Sql {
+    const decoded = mapList(items, STRING, (item) =>
+      bind(this.split(item, depth), (pieces) =>
+        structValue([
+          ['key', this.decode(sql`${pieces}[1]`, key, depth + 1)],
+          ['value', this.decode(this.rest(pieces, 2, depth), value, depth + 1)],
+        ]),
+      ),
+    );
+    const keyOf = (entry: Sql) => fieldOf(entry, { name: 'key', type: key });
+    const [entry, position] = [freshVariable(), freshVariable()];
+    return bind(decoded, (entries) => {
+      const isFirst = sql`list_position(${mapList(entries, key, keyOf)}, ${keyOf(entry)}) = ${position}`;
+      return sql`map_from_entries(list_filter(${entries}, lambda ${entry}, ${position}: ${keyOf(entry)} IS NOT NULL AND ${isFirst}))`;
+    });
+  }
+
+  private joined(pieces: readonly Sql[], depth: number): Sql {
+    return sql`concat_ws(${text(separatorAt(this.delimiters, depth))}, ${pieces})`;
+  }
+
+  private encode(operand: Operand, depth: number): Sql {
+    const present = bind(operand, (value) => this.encodePresent(value, depth));
+    return sql`coalesce(${present}, ${text(this.delimiters.nullText)})`;
+  }
+
+  private encodePresent(value: Operand, depth: number): Sql {
+    const { type } = value;
+    const listed = (list: Sql, encode: (item: Operand) => Sql) =>
+      sql`array_to_string(${mapList(list, at(childTypes(type), 0), encode)}, ${text(separatorAt(this.delimiters, depth))})`;
+    switch (type.kind) {
+      case 'array':
+        return listed(value, (item) => this.encode(item, depth + 1));
+      case 'map':
+        return listed(sql`map_entries(${value})`, (entry) => {
+          const parts = (['key', 'value'] as const).map((name) => this.encode(fieldOf(entry, { name, type: type[name] }), depth + 2));
+          return this.joined(parts, depth + 1);
+        });
+      case 'struct':
+        return unlessNull(value, this.joined(type.fields.map((field) => this.encode(fieldOf(value, field), depth + 1)), depth));
+      case 'uniontype': {
+        const [tag = value, ...members] = storedFields(type).map((field) => fieldOf(value, field));
+        const cases = members.map((member, i) => sql`WHEN ${i} THEN ${this.joined([text(String(i)), this.encode(member, depth + 1)], depth)}`);
+        return sql`CASE ${tag} ${join(cases, ' ')} END`;
+      }
+      default:
+        return type.kind === 'binary' && this.delimiters.base64 ? sql`to_base64(${value})` : this.escaped(displayText(value, this.settings));
+    }
+  }
+
+  private escaped(plain: Sql): Sql {
+    const { escape, separators, escapesLineBreaks } = this.delimiters;
+    if (escape === undefined) return plain;
+    const special = `[${[escape, ...separators].map(inPattern).join('')}]`;
+    const marked = sql`regexp_replace(${plain}, ${text(special)}, ${text(`${escape.replace('\\', '\\\\')}\\0`)}, 'g')`;
+    return escapesLineBreaks ? sql`replace(replace(${marked}, chr(10), ${text(`${escape}n`)}), chr(13), ${text(`${escape}r`)})` : marked;
+  }
+}

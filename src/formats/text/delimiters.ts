@@ -1,0 +1,50 @@
+// The properties of LazySimpleSerDe.
+import { unsupported } from '../../core/errors.js';
+import { at } from '../../core/lists.js';
+
+/** Hive's separators by depth of nesting. The gaps are the control characters that text may hold. */
+const DEFAULT_SEPARATORS = [1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 29, 30, 31];
+
+export interface Delimiters {
+  /** By depth: between fields, between the items of a collection, between a key and its value, and on down. */
+  readonly separators: readonly string[];
+  readonly nullText: string;
+  readonly escape: string | undefined;
+  /** Whether line breaks are written as an escaped `r` or `n`. */
+  readonly escapesLineBreaks: boolean;
+  readonly lastColumnTakesRest: boolean;
+  readonly extendedBooleans: boolean;
+  readonly base64: boolean;
+}
+
+/** A delimiter is its first character, or a byte given as a number. */
+function delimiterOf(spelled: string | undefined): string | undefined {
+  if (!spelled) return undefined;
+  const code = /^-?\d+$/.test(spelled) && Math.abs(Number(spelled)) < 128 ? Number(spelled) : (spelled.codePointAt(0) ?? 0);
+  if (code < 0) throw unsupported(`The delimiter byte ${spelled}, which is not UTF-8,`, "Set 'serialization.encoding' and give the character.");
+  return String.fromCodePoint(code);
+}
+
+export function delimitersOf(properties: ReadonlyMap<string, string>): Delimiters {
+  const isOn = (key: string) => properties.get(key)?.toLowerCase() === 'true';
+  const chosen = [
+    properties.get('field.delim') ?? properties.get('serialization.format'),
+    // The second is how Hive 2 spelled it.
+    properties.get('collection.delim') ?? properties.get('colelction.delim'),
+    properties.get('mapkey.delim'),
+  ];
+  return {
+    separators: DEFAULT_SEPARATORS.map((code, depth) => delimiterOf(chosen[depth]) ?? String.fromCharCode(code)),
+    nullText: properties.get('serialization.null.format') ?? '\\N',
+    escape: properties.has('escape.delim') ? (delimiterOf(properties.get('escape.delim')) ?? '\\') : undefined,
+    escapesLineBreaks: isOn('serialization.escape.crlf'),
+    lastColumnTakesRest: isOn('serialization.last.column.takes.rest'),
+    extendedBooleans: isOn('hive.lazysimple.extended_boolean_literal'),
+    base64: properties.get('hive.serialization.decode.binary.as.base64')?.toLowerCase() !== 'false',
+  };
+}
+
+export function separatorAt({ separators }: Delimiters, depth: number): string {
+  if (depth >= separators.length) throw unsupported(`Nesting over ${separators.length} levels deep in a text table`, 'Use PARQUET or ORC.');
+  return at(separators, depth);
+}
