@@ -4,6 +4,7 @@ import { analyzeCast } from '../compiler/analyzer/expressions.js';
 import { analyzeConstant } from '../compiler/analyzer/inserts.js';
 import { loadTables, type LoadedTables } from '../compiler/analyzer/tables.js';
 import { explainPlan, scanSummary } from '../compiler/explain.js';
+import { countFromMetadata } from '../compiler/optimizer/count-from-metadata.js';
 import { optimize } from '../compiler/optimizer/optimize.js';
 import { tableReferencesIn, type Expression, type TableReference } from '../compiler/syntax/query.js';
 import { NANOS_PER_MILLI } from '../core/datetime.js';
@@ -113,7 +114,7 @@ export async function prepare(analyzed: Plan, context: StatementContext): Promis
     throw error;
   }
   const plan = transformUp(logical, (node) =>
-    node.kind === 'scan' ? { ...node, planned: planned.get(node.columns) } : node,
+    node.kind === 'scan' ? { ...node, planned: planned.get(node.columns) } : countFromMetadata(node),
   );
   for (const scan of scansOf(plan)) context.log('INFO', scanSummary(scan) ?? '');
   return { plan, release };

@@ -38,6 +38,10 @@ export interface LoweringContext {
 export interface AggregateContext extends LoweringContext {
   readonly distinct: boolean;
   readonly ignoreNulls: boolean;
+  /** Whether the call has an OVER clause, so that whatever follows `native` runs for every row. */
+  readonly windowed: boolean;
+  /** `native`, over only the rows for which `condition` holds. */
+  readonly nativeWhere: (condition: Sql, name: string, ...args: Sql[]) => Sql;
   /**
    * One of the engine's own aggregate or window functions, with the call's DISTINCT and OVER clauses added.
    * A lowering may combine several.

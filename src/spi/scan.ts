@@ -62,6 +62,8 @@ export interface ScanPlan {
   readonly splits: readonly Split[];
   readonly kept: Amounts;
   readonly total: Amounts;
+  /** Set when the splits give exactly this many rows, so that counting them needs no reading. */
+  readonly exactRows?: number | undefined;
   /** Called once when the statement no longer reads the splits. */
   readonly release?: () => void;
 }

@@ -84,7 +84,8 @@ function analyzeRowComparison({ name, args, at: position }: CallExpression, plac
 }
 
 function analyzeAggregate(node: CallExpression, written: AggregateFunction, place: Place): Expr {
-  const { name, at: position, over, withinGroup, distinct = false } = node;
+  const { name, at: position, withinGroup, distinct = false } = node;
+  const over = node.over ?? (['lead', 'lag'].includes(name) ? place.enclosingWindow : undefined);
   const { analysis, scope, grouping, windows } = place;
   if (!over && written.kind === 'window' && !withinGroup)
     throw invalid(`Missing over clause for function : ${name}`, position);
@@ -92,7 +93,7 @@ function analyzeAggregate(node: CallExpression, written: AggregateFunction, plac
     throw semanticError(ErrorCode.misplacedAggregate, `Not yet supported place for UDAF '${name}'`, position);
   }
   const aliases = place.aliases && { ...place.aliases, first: false };
-  const inner: Place = over ? { analysis, scope, grouping, aliases } : { analysis, scope, aliases };
+  const inner: Place = over ? { analysis, scope, grouping, aliases, windows, enclosingWindow: over } : { analysis, scope, aliases };
   const countsRows = name === 'count' && !distinct && node.args[0]?.kind === 'star';
   let given = countsRows ? [] : analyzeArguments(node.args, inner);
   for (const item of withinGroup ?? []) {

@@ -7,7 +7,7 @@ import { definitionOf } from '../../functions/registry.js';
 import { callSite, resolveScalar } from '../../functions/resolve.js';
 import { literal, type Expr } from '../../spi/expr.js';
 import type { SortKey } from '../../spi/plan.js';
-import { syntaxKey, type Expression, type OrderItem } from '../syntax/query.js';
+import { syntaxKey, type Expression, type OrderItem, type WindowSpec } from '../syntax/query.js';
 import type { Analysis } from './analysis.js';
 import { analyzeCall } from './calls.js';
 import type { Grouping } from './grouping.js';
@@ -23,6 +23,8 @@ export interface Place {
   readonly grouping?: Grouping | undefined;
   /** Set where window functions are allowed. */
   readonly windows?: Windows | undefined;
+  /** The window of the call that this is an argument of; lead and lag without OVER use it. */
+  readonly enclosingWindow?: WindowSpec;
   /** The select list's aliases, in the clauses that see them. */
   readonly aliases?: { readonly find: (name: string, at: Position) => Expr | undefined; readonly first: boolean };
 }

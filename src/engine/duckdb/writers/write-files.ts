@@ -33,14 +33,14 @@ export async function writeFiles(
   lowering: Lowering,
   connection: Connection,
 ): Promise<WrittenFile[]> {
-  const { columns, partitionBy, directory, targetFileBytes } = target;
+  const { columns, partitionBy, sortBy = [], directory, targetFileBytes } = target;
   const keyPrefix = `k${randomUUID().slice(0, 8)}`;
   const keyNames = partitionBy.map((_, i) => `${keyPrefix}${i}`);
   // The prefix tells NULL from any text, which DuckDB's directory names would not.
   const keys = partitionBy.map((key) => sql`coalesce('v' || ${toExactText(lowerExpr(key, lowering))}, 'n')`);
   const values = columns.map(({ name, expr }) => ({ name, value: lowerExpr(expr, lowering) }));
   const writer = chooseWriter(target.output, { columns: values, connection });
-  const order = (target.sortBy ?? []).map((key) => sortKeySql(lowerExpr(key.expr, lowering), key));
+  const sortNames = sortBy.map((_, i) => identifier(`${keyPrefix}s${i}`));
   const items = [...writer.items, ...keys.map((key, i) => sql`${key} AS ${identifier(at(keyNames, i))}`)];
   const options = [
     ...writer.options,
