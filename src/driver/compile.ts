@@ -5,6 +5,7 @@ import { ICEBERG_COMMANDS } from './commands/iceberg/index.js';
 import { insert } from './commands/insert.js';
 import { INSPECTION_COMMANDS } from './commands/inspection/index.js';
 import { query } from './commands/query.js';
+import { createMacro, dropMacro, resource } from './commands/session-objects.js';
 import { reset, set } from './commands/settings.js';
 import { TABLE_COMMANDS } from './commands/tables/index.js';
 
@@ -14,6 +15,9 @@ const COMPILERS: Compilers<Statement> = {
   explain,
   set,
   reset,
+  resource,
+  'create-macro': createMacro,
+  'drop-macro': dropMacro,
   ...TABLE_COMMANDS,
   ...INSPECTION_COMMANDS,
   ...ICEBERG_COMMANDS,

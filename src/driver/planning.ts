@@ -9,22 +9,23 @@ import { optimize } from '../compiler/optimizer/optimize.js';
 import { tableReferencesIn, type Expression, type TableReference } from '../compiler/syntax/query.js';
 import { NANOS_PER_MILLI } from '../core/datetime.js';
 import { invalid } from '../core/errors.js';
-import { at } from '../core/lists.js';
+import { at, sumOf } from '../core/lists.js';
 import { isPrimitive, STRING, TIMESTAMPTZ, type HiveType } from '../core/types.js';
 import { floorDivide, type Value } from '../core/values.js';
 import type { Expr } from '../spi/expr.js';
 import { scansOf, transformUp } from '../spi/plan-traversal.js';
-import { SINGLE_ROW, type Plan } from '../spi/plan.js';
+import { SINGLE_ROW, type Plan, type Scan } from '../spi/plan.js';
 import type { ScanPlan } from '../spi/scan.js';
 import type { TableHandle, TimeTravel } from '../spi/storage-handler.js';
 import type { StatementContext } from './command.js';
 import { openTable, resolveTable } from './lookup.js';
 import { partitionSelector } from './partition-selector.js';
 
-const analysisOf = (tables: LoadedTables, { settings, database, user, startedAt }: StatementContext): Analysis => ({
+const analysisOf = (tables: LoadedTables, { settings, database, user, startedAt, session }: StatementContext): Analysis => ({
   environment: { settings, database, user, startedAt },
   tables,
   newColumn: columnFactory(),
+  macros: session.macros,
 });
 
 /** Opens the tables that `tree` reads, each version of each of them once. */
@@ -88,6 +89,13 @@ export interface ReadyPlan {
 
 const optimized = (plan: Plan, context: StatementContext) =>
   optimize(plan, (constants) => evaluate(constants, context));
+
+function sampleOf(whole: ScanPlan, { unit, amount }: NonNullable<Scan['sample']>): ScanPlan {
+  const wanted = unit === 'bytes' ? amount : (sumOf(whole.splits, (split) => split.bytes) * amount) / 100;
+  let bytes = 0;
+  const splits = whole.splits.filter((split) => bytes < wanted && (bytes += split.bytes) >= 0);
+  return { ...whole, splits, exactRows: undefined, kept: { files: splits.length, rows: undefined, bytes } };
+}
 
 /** Optimizes a plan and gives each scan its splits. */
 export async function prepare(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {

@@ -1,6 +1,7 @@
 import { settingError } from '../core/errors.js';
 import { DEFAULT_DATABASE, type TableName } from '../core/names.js';
 import { settingProblem, type Settings } from '../core/settings.js';
+import type { DerivedFunction } from '../functions/definition.js';
 
 const MAX_SUBSTITUTION_DEPTH = 40;
 const VARIABLE = /\$\{([^}$ ]+)\}/g;
@@ -21,6 +22,9 @@ export class SessionState {
 
   /** The session's temporary tables: where the catalog keeps each, by the `database.name` that statements use. */
   readonly temporaryTables = new Map<string, TableName>();
+  readonly macros = new Map<string, DerivedFunction>();
+  /** What ADD JAR, ADD FILE and ADD ARCHIVE named, by type. Nothing is loaded. */
+  readonly resources = new Map<string, readonly string[]>();
   /** Run when the session closes. */
   readonly cleanups: (() => Promise<void>)[] = [];
 

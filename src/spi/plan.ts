@@ -50,6 +50,8 @@ export interface Scan {
   readonly predicate: Predicate;
   /** The conditions on this table alone, by which a handler can rule out whole partitions. */
   readonly conditions?: readonly Expr[];
+  /** Read only as many of the files as make up this much of the table. */
+  readonly sample?: { readonly unit: 'percent' | 'bytes'; readonly amount: number };
   /** The files to read. The driver asks the handler for them once the plan is optimized. */
   readonly planned?: ScanPlan;
 }

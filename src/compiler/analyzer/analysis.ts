@@ -1,5 +1,5 @@
 import type { HiveType } from '../../core/types.js';
-import type { QueryEnvironment } from '../../functions/definition.js';
+import type { DerivedFunction, QueryEnvironment } from '../../functions/definition.js';
 import type { ColumnRef } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import type { CommonTable } from '../syntax/query.js';
@@ -19,6 +19,7 @@ export interface Analysis {
   readonly environment: QueryEnvironment;
   readonly tables: LoadedTables;
   readonly newColumn: NewColumn;
+  readonly macros: ReadonlyMap<string, DerivedFunction>;
   /** Each with the analysis at the place of its definition. */
   readonly commonTables?: ReadonlyMap<string, { readonly definition: CommonTable; readonly analysis: Analysis }>;
   /** The enclosing query, for correlated subqueries. */

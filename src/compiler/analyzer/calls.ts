@@ -1,4 +1,4 @@
-import { ErrorCode, invalid, semanticError } from '../../core/errors.js';
+import { ErrorCode, invalid, semanticError, unsupported } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
 import { plainType } from '../../core/type-text.js';
 import { BOOLEAN, isInterval, isTemporal, type Field } from '../../core/types.js';
@@ -21,8 +21,11 @@ const TEMPORAL_OPERATORS = new Map([
   ['-', 'datetime_minus'],
 ]);
 
-function lookUp({ name, synthetic, at: position }: CallExpression): FunctionDefinition {
-  const definition = synthetic ? definitionOf(name) : findFunction(name);
+function lookUp({ name, synthetic, at: position }: CallExpression, { analysis }: Place): FunctionDefinition {
+  const definition = synthetic ? definitionOf(name) : (analysis.macros.get(name) ?? findFunction(name));
+  if (!definition && /^(reflect2?|java_method|ds_\w+|st_\w+)$/.test(name)) {
+    throw unsupported(`The function ${name}`, 'Skep has no Java calls, sketches or geospatial functions.', position);
+  }
   if (!definition) throw semanticError(ErrorCode.invalidFunction, `Invalid function ${name}`, position);
   return definition;
 }
@@ -49,7 +52,7 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
   const isRowComparison = ['=', '<>', 'in'].includes(name) && args.every((each) => rowParts(each).length > 1);
   if (isRowComparison && args.length > 1) return analyzeRowComparison(node, place);
 
-  const definition = lookUp(node);
+  const definition = lookUp(node, place);
   if (definition.kind === 'aggregate' || definition.kind === 'window') return analyzeAggregate(node, definition, place);
   if (definition.kind === 'table') {
     throw semanticError(
@@ -126,7 +129,7 @@ export function analyzeTableFunction(
   aliases: readonly string[] | undefined,
   place: Place,
 ): TableFunctionCall {
-  const definition = lookUp(node);
+  const definition = lookUp(node, place);
   if (definition.kind !== 'table') throw invalid(`${node.name} is not a table function`, node.at);
   const site = callSite(node.name, place.analysis.environment, node.at);
   const args = convertArguments(definition, analyzeArguments(node.args, place), site);

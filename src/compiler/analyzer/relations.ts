@@ -1,5 +1,5 @@
 // The FROM clause.
-import { ErrorCode, invalid, semanticError, unsupported, type Position } from '../../core/errors.js';
+import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
 import { ALWAYS } from '../../core/predicate.js';
 import { STRING } from '../../core/types.js';
@@ -11,6 +11,7 @@ import type { Analysis, AnalyzedQuery } from './analysis.js';
 import { analyzeTableFunction } from './calls.js';
 import { analyzeCondition, callFunction } from './expressions.js';
 import { analyzeQuery } from './queries.js';
+import { sampled } from './sampling.js';
 import { Scope, type ScopeColumn } from './scope.js';
 
 export interface AnalyzedRelation {
@@ -21,8 +22,7 @@ export interface AnalyzedRelation {
 export function analyzeRelation(relation: Relation, analysis: Analysis): AnalyzedRelation {
   switch (relation.kind) {
     case 'table':
-      if (relation.sample) throw unsupported('TABLESAMPLE', undefined, relation.at);
-      return analyzeTable(relation, analysis);
+      return sampled(analyzeTable(relation, analysis), relation, analysis);
     case 'derived':
       return named(analyzeQuery(relation.query, analysis), relation.alias, relation.columnAliases, relation.at);
     case 'join':
@@ -54,8 +54,7 @@ function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRe
     return named(analyzeQuery(common.definition.query, common.analysis), alias, common.definition.columnAliases, at);
   const table = analysis.tables(reference);
   if (!('view' in table)) return scanOf(table, alias, analysis);
-  const { environment, tables, newColumn } = analysis;
-  const query = analyzeQuery(table.query, { environment, tables, newColumn });
+  const query = analyzeQuery(table.query, { ...analysis, commonTables: undefined, outer: undefined });
   const view = named(
     query,
     alias,

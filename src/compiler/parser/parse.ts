@@ -5,12 +5,13 @@ import { parseIcebergStatement } from './iceberg/index.js';
 import { parseInspection } from './inspection/index.js';
 import { parseTableStatement } from './tables/index.js';
 import { parseQueryOrInsert } from './inserts.js';
+import { parseMacroStatement } from './macros.js';
 import { parseQuery } from './queries.js';
 import { parseSessionCommand } from './session-commands.js';
 import { TokenStream } from './token-stream.js';
 
 /** Each returns undefined for a statement of another family. The more specific come first. */
-const FAMILIES = [parseIcebergStatement, parseTableStatement, parseInspection];
+const FAMILIES = [parseMacroStatement, parseIcebergStatement, parseTableStatement, parseInspection];
 
 // They choose among Hive's views of a plan; Skep has one.
 const EXPLAIN_OPTIONS = `EXTENDED FORMATTED DEPENDENCY CBO COST JOINCOST LOGICAL AUTHORIZATION REOPTIMIZATION LOCKS AST

@@ -1,7 +1,7 @@
 // The expressions that need no operator: names, calls, CASE, CAST and parentheses.
 import { STRING } from '../../core/types.js';
 import type { CallExpression, Expression } from '../syntax/query.js';
-import { callAt, parseExpression, parseExpressions } from './expressions.js';
+import { callAt, parseArithmetic, parseExpression, parseExpressions } from './expressions.js';
 import { parseTemporalForm } from './intervals.js';
 import { literalAt, parseLiteral } from './literals.js';
 import { parseOrderItems, parseWindowSpec } from './ordering.js';
@@ -18,6 +18,7 @@ export function parsePrimary(tokens: TokenStream): Expression {
   if (literal) return literal;
   if (tokens.accept('*')) return { kind: 'star', at };
   if (tokens.accept('CASE')) return parseCase(tokens);
+  if (tokens.sees('TRIM', '(')) return parseTrim(tokens);
   if (tokens.accept('CAST')) return tokens.parenthesized(() => parseCast(tokens));
   const form = tokens.accept('EXISTS') ? 'exists' : seesParenthesizedQuery(tokens) ? 'scalar' : undefined;
   if (form) return { kind: 'subquery', at, test: { form }, query: tokens.parenthesized(() => parseQuery(tokens)) };
@@ -61,12 +62,35 @@ function parseNullTreatment(tokens: TokenStream): boolean | undefined {
   return tokens.accept('RESPECT', 'NULLS') ? false : undefined;
 }
 
+/** `TRIM([LEADING | TRAILING | BOTH] [characters] FROM text)`, or a plain call. */
+function parseTrim(tokens: TokenStream): Expression {
+  const { at } = tokens.next();
+  return tokens.parenthesized(() => {
+    const side = [')', ','].includes(tokens.word(1)) ? undefined : tokens.acceptOneOf('LEADING', 'TRAILING', 'BOTH');
+    const first = tokens.sees('FROM') ? [] : parseExpressions(tokens);
+    const args = tokens.accept('FROM') ? [parseExpression(tokens), ...first] : first;
+    return callAt(at, side === 'LEADING' ? 'ltrim' : side === 'TRAILING' ? 'rtrim' : 'trim', ...args);
+  });
+}
+
+/** Also `SUBSTRING(text FROM start FOR length)` and `POSITION(part IN text)`. */
+function parseArguments(tokens: TokenStream, name: string): Expression[] {
+  if (name === 'position') {
+    const part = parseArithmetic(tokens);
+    tokens.expectOneOf('IN', ',');
+    return [part, ...parseExpressions(tokens)];
+  }
+  const args = parseExpressions(tokens);
+  for (const word of name.startsWith('substr') ? ['FROM', 'FOR'] : []) if (tokens.accept(word)) args.push(parseExpression(tokens));
+  return args;
+}
+
 export function parseCall(tokens: TokenStream): CallExpression {
   const at = tokens.position;
   const name = tokens.anyName('function name');
   tokens.expect('(');
   const distinct = tokens.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
-  const args = tokens.sees(')') ? [] : parseExpressions(tokens);
+  const args = tokens.sees(')') ? [] : parseArguments(tokens, name);
   const ignoreNullsInside = parseNullTreatment(tokens);
   tokens.expect(')');
   const ignoreNulls = parseNullTreatment(tokens) ?? ignoreNullsInside;

@@ -1,4 +1,5 @@
 // Hive does not parse these as SQL: what follows the first word is plain text.
+import { unsupported } from '../../core/errors.js';
 import type { Statement } from '../syntax/statements.js';
 
 const LEADING_COMMENTS = /^(?:\s|--[^\n]*|\/\*[^]*?\*\/)*/;
@@ -10,6 +11,12 @@ function parseSet(rest: string): Statement {
   const equals = rest.indexOf('=');
   if (equals < 0) return { kind: 'set', key: rest };
   return { kind: 'set', key: rest.slice(0, equals).trim(), value: rest.slice(equals + 1).trim() };
+}
+
+function parseResource(verb: 'add' | 'delete' | 'list', rest: string): Statement | undefined {
+  const [first = '', ...paths] = rest.split(/\s+/);
+  const type = /^(jar|file|archive)s?$/i.exec(first)?.[1]?.toLowerCase();
+  return type === undefined ? undefined : { kind: 'resource', verb, type, paths };
 }
 
 /** Undefined when `source` is SQL. */
@@ -24,6 +31,14 @@ export function parseSessionCommand(source: string): Statement | undefined {
       const words = rest.split(/\s+/).filter((each) => each !== '');
       return { kind: 'reset', keys: words.filter((each) => each !== '-d'), toDefault: words.includes('-d') };
     }
+    case 'ADD':
+      return parseResource('add', rest);
+    case 'DELETE':
+      return parseResource('delete', rest);
+    case 'LIST':
+      return parseResource('list', rest);
+    case 'DFS':
+      throw unsupported('The dfs command', "Use the file system's own tools.");
     default:
       return undefined;
   }

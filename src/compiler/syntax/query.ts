@@ -1,6 +1,6 @@
 // The syntax tree of queries. Names are in lower case.
 import type { Position } from '../../core/errors.js';
-import type { HiveType } from '../../core/types.js';
+import type { Field, HiveType } from '../../core/types.js';
 import type { Value } from '../../core/values.js';
 import type { JoinType, WindowFrame } from '../../spi/plan.js';
 
@@ -154,6 +154,11 @@ export interface Query extends Node {
   readonly orderBy: readonly OrderItem[];
   readonly distributeBy: readonly Expression[];
   readonly limit?: { readonly count: number; readonly offset: number } | undefined;
+}
+
+export interface Macro {
+  readonly parameters: readonly Field[];
+  readonly body: Expression;
 }
 
 /** Equal for two trees that differ only in where they stand. */

@@ -1,6 +1,6 @@
 import type { IcebergStatement } from './iceberg-statements.js';
 import type { InspectionStatement } from './inspection-statements.js';
-import type { Expression, Node, QualifiedName, Query } from './query.js';
+import type { Expression, Macro, Node, QualifiedName, Query } from './query.js';
 import type { TableStatement } from './table-statements.js';
 
 /** `PARTITION (a = 1, b)`: a column with no value is dynamic. */
@@ -30,6 +30,10 @@ export type Statement =
       readonly value?: string | undefined;
       readonly all?: boolean;
     }
+  | { readonly kind: 'create-macro'; readonly name: string; readonly macro: Macro }
+  | { readonly kind: 'drop-macro'; readonly name: string; readonly ifExists: boolean }
+  /** ADD, DELETE or LIST of JAR, FILE or ARCHIVE. */
+  | { readonly kind: 'resource'; readonly verb: 'add' | 'delete' | 'list'; readonly type: string; readonly paths: readonly string[] }
   | { readonly kind: 'reset'; readonly keys: readonly string[]; readonly toDefault: boolean };
 
 export type StatementOf<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;

@@ -9,6 +9,7 @@ import type { Plan } from '../../spi/plan.js';
 
 export interface Lowering {
   readonly settings: Settings;
+  readonly column: (column: ColumnRef) => Sql;
   readonly plan: (plan: Plan) => Sql;
 }
 
@@ -19,7 +20,7 @@ export function lowerExpr(expr: Expr, lowering: Lowering): Operand {
   const { type } = expr;
   switch (expr.kind) {
     case 'column':
-      return typed(columnName(expr), type);
+      return typed(lowering.column(expr), type);
     case 'literal':
       return literalOperand(expr.value, type);
     case 'cast':

@@ -15,7 +15,7 @@ export function chooseWriter(output: OutputFormat, write: FileWrite): FileWriter
   const { container, encoding } = classify(storage);
   if (container === 'text' && encoding === 'delimited') {
     const serde = new DelimitedSerde(delimitersOf(storage.properties), write.connection.settings);
-    return textWriter(serde.encodeRow(write.columns.map(({ value }) => value)), storage);
+    return textWriter((row) => serde.encodeRow(row), storage, write);
   }
   if (container === 'parquet') return hiveParquetWriter(storage, write);
   if (container === 'orc') return orcWriter(output, write);

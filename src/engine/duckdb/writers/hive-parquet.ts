@@ -1,5 +1,4 @@
 // Parquet as Hive writes it for a native table.
-import { rm, stat } from 'node:fs/promises';
 import { unsupported } from '../../../core/errors.js';
 import type { StorageFormat } from '../../../core/storage-format.js';
 import { containsType, isInterval, isTimestamp, mapPrimitives, typeName } from '../../../core/types.js';
@@ -10,7 +9,7 @@ import { identifier, join, mapList, sql, text, typed, unlessNull, type Operand, 
 import type { WrittenFile } from '../../../spi/write.js';
 import { fileList } from '../readers/reader.js';
 import { parquetWriter } from './parquet.js';
-import type { FileWrite, FileWriter } from './writer.js';
+import { rewritten, type FileWrite, type FileWriter } from './writer.js';
 
 /** Whether any timestamp in a value has digits past the microsecond. */
 function hasNanos(value: Operand): Sql {
@@ -53,11 +52,8 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
       const micros = mapPrimitives(value.type, (type) => (isTimestamp(type) ? { ...type, precision: 'micros' } : type));
       return sql`${needsNanos[i] ? withNativeNanos(value) : lowerCast(value, micros, connection.settings)} AS ${value}`;
     });
-    const path = `${file.path}.final`;
     const asHive = sql`WRITE_TIMESTAMP_AS_INT96, KV_METADATA {'writer.time.zone': 'UTC', 'writer.date.proleptic': 'true'}`;
-    await connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(path)} (${direct.options}, ${asHive})`);
-    await rm(file.path);
-    return { ...file, path, bytes: (await stat(path)).size, statistics: [] };
+    return rewritten(file, (copy) => connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, ${asHive})`));
   };
   return { ...parquetWriter({ compression: 'lz4' }, write), finish };
 }

@@ -3,8 +3,9 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { executionError, messageOf } from '../../../core/errors.js';
 import { at, mapConcurrently } from '../../../core/lists.js';
-import { EMPTY, identifier, sql, text } from '../../../functions/sql.js';
-import type { Plan } from '../../../spi/plan.js';
+import { identifier, sql, text, type Sql } from '../../../functions/sql.js';
+import type { ColumnRef } from '../../../spi/expr.js';
+import type { Plan, SortKey } from '../../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import type { Connection } from '../connection.js';
 import { fromExactText, toExactText } from '../exact-text.js';
@@ -27,6 +28,16 @@ type CopyRow = [
 
 const mapOf = <T>(entries: Entries<T>) => new Map(entries?.map(({ key, value }) => [key, value]));
 
+/** A query's own ORDER BY is lost once COPY splits files. This option keeps it, but sees only the written columns. */
+function orderOption(sortBy: readonly SortKey[], columns: WriteTarget['columns'], lowering: Lowering): Sql {
+  const column = ({ id, name }: ColumnRef) => {
+    const written = columns.find(({ expr }) => expr.kind === 'column' && expr.id === id);
+    if (!written) throw new Error(`Cannot sort by ${name}, which is not written`);
+    return identifier(written.name);
+  };
+  return sql`ORDER_BY (${sortBy.map((key) => sortKeySql(lowerExpr(key.expr, { ...lowering, column }), key))})`;
+}
+
 export async function writeFiles(
   plan: Plan,
   target: WriteTarget,
@@ -39,19 +50,18 @@ export async function writeFiles(
   // The prefix tells NULL from any text, which DuckDB's directory names would not.
   const keys = partitionBy.map((key) => sql`coalesce('v' || ${toExactText(lowerExpr(key, lowering))}, 'n')`);
   const values = columns.map(({ name, expr }) => ({ name, value: lowerExpr(expr, lowering) }));
-  const writer = chooseWriter(target.output, { columns: values, connection });
-  const sortNames = sortBy.map((_, i) => identifier(`${keyPrefix}s${i}`));
+  const writer = chooseWriter(target.output, { columns: values, isSorted: sortBy.length > 0, connection });
   const items = [...writer.items, ...keys.map((key, i) => sql`${key} AS ${identifier(at(keyNames, i))}`)];
   const options = [
     ...writer.options,
     ...(keys.length > 0 ? [sql`PARTITION_BY (${keyNames.map(identifier)})`] : []),
     ...(targetFileBytes === undefined ? [] : [sql`FILE_SIZE_BYTES ${targetFileBytes}`]),
+    ...(sortBy.length > 0 ? [orderOption(sortBy, columns, lowering)] : []),
     sql`RETURN_STATS`,
   ];
   await mkdir(directory, { recursive: true });
   const destination = path.join(directory, 'rows');
-  const rows = sql`SELECT ${items} FROM (${lowering.plan(plan)}) ${order.length > 0 ? sql`ORDER BY ${order}` : EMPTY}`;
-  const copy = sql`COPY (${rows}) TO ${text(destination)} (${options})`;
+  const copy = sql`COPY (SELECT ${items} FROM (${lowering.plan(plan)})) TO ${text(destination)} (${options})`;
   const written = (await connection.rows(copy).catch((error: unknown) => {
     const isTooLong = keys.length > 0 && messageOf(error).includes('File name too long');
     throw isTooLong ? executionError('A partition value is too long to be the name of a directory', error) : error;
