@@ -21,7 +21,10 @@ import type { StatementContext } from './command.js';
 import { openTable, resolveTable } from './lookup.js';
 import { partitionSelector } from './partition-selector.js';
 
-const analysisOf = (tables: LoadedTables, { settings, database, user, startedAt, session }: StatementContext): Analysis => ({
+const analysisOf = (
+  tables: LoadedTables,
+  { settings, database, user, startedAt, session }: StatementContext,
+): Analysis => ({
   environment: { settings, database, user, startedAt },
   tables,
   newColumn: columnFactory(),
@@ -112,10 +115,8 @@ export async function prepare(analyzed: Plan, context: StatementContext): Promis
       if (planned.has(columns)) continue;
       const names = columns.flatMap(({ column, virtual }) => (virtual ? [] : [column.name]));
       const selectPartitions = partitionSelector(scan, context);
-      planned.set(
-        columns,
-        await table.planScan({ columns: names, predicate, selectPartitions, signal: context.signal }),
-      );
+      const whole = await table.planScan({ columns: names, predicate, selectPartitions, signal: context.signal });
+      planned.set(columns, scan.sample ? sampleOf(whole, scan.sample) : whole);
     }
   } catch (error) {
     release();

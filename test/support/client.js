@@ -53,7 +53,9 @@ export class Client {
     const response = await new Promise((resolve, reject) => {
       if (!this.connection.connected) throw new Error('disconnected');
       this.waiting.add(reject);
-      this.thrift[method](request).then(resolve, reject).finally(() => this.waiting.delete(reject));
+      this.thrift[method](request)
+        .then(resolve, reject)
+        .finally(() => this.waiting.delete(reject));
     });
     if (response.status?.statusCode) throw Object.assign(new Error(response.status.errorMessage), response.status);
     return response;

@@ -65,7 +65,9 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
     throw invalid(`${name} is not an aggregate, so it takes no DISTINCT, FILTER, WITHIN GROUP or OVER`, position);
   }
   const operands = analyzeArguments(args, place);
-  const temporal = operands.some(({ type }) => isTemporal(type) || isInterval(type)) ? TEMPORAL_OPERATORS.get(name) : undefined;
+  const temporal = operands.some(({ type }) => isTemporal(type) || isInterval(type))
+    ? TEMPORAL_OPERATORS.get(name)
+    : undefined;
   const site = callSite(name, place.analysis.environment, position);
   return resolveScalar(temporal ? definitionOf(temporal) : definition, operands, site);
 }
@@ -96,7 +98,9 @@ function analyzeAggregate(node: CallExpression, written: AggregateFunction, plac
     throw semanticError(ErrorCode.misplacedAggregate, `Not yet supported place for UDAF '${name}'`, position);
   }
   const aliases = place.aliases && { ...place.aliases, first: false };
-  const inner: Place = over ? { analysis, scope, grouping, aliases, windows, enclosingWindow: over } : { analysis, scope, aliases };
+  const inner: Place = over
+    ? { analysis, scope, grouping, aliases, windows, enclosingWindow: over }
+    : { analysis, scope, aliases };
   const countsRows = name === 'count' && !distinct && node.args[0]?.kind === 'star';
   let given = countsRows ? [] : analyzeArguments(node.args, inner);
   for (const item of withinGroup ?? []) {

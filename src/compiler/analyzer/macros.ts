@@ -14,13 +14,17 @@ import { Scope } from './scope.js';
 /** A macro as a function. Its body is resolved now, so dropping a macro that it calls does not change it. */
 export function analyzeMacro(name: string, { parameters, body }: Macro, analysis: Analysis): DerivedFunction {
   const columns = parameters.map((parameter) => analysis.newColumn(parameter.name, parameter.type));
-  const expr = analyzeExpression(body, { analysis, scope: new Scope(columns.map((column) => ({ column, name: column.name }))) });
+  const expr = analyzeExpression(body, {
+    analysis,
+    scope: new Scope(columns.map((column) => ({ column, name: column.name }))),
+  });
   if (hasSubquery(expr)) throw invalid('A macro cannot hold a subquery', body.at);
   return derivedFunction({
     names: [name],
     usage: parameters.map((parameter) => parameter.name).join(', '),
     description: 'A temporary macro.',
     takes: parameters.map(({ type }) => castTo(type, typeName(type), (given) => isCastable(given, type))),
-    expand: (args) => substitute(expr, (part) => (part.kind === 'column' ? at(args, columns.indexOf(part)) : undefined)),
+    expand: (args) =>
+      substitute(expr, (part) => (part.kind === 'column' ? at(args, columns.indexOf(part)) : undefined)),
   });
 }

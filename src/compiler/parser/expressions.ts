@@ -136,7 +136,8 @@ function parseUnary(tokens: TokenStream): Expression {
   const { position } = tokens;
   const sign = tokens.acceptOneOf('-', '+', '~', '!');
   if (sign === undefined) return parsePostfix(tokens);
-  if (sign === '-' && tokens.peek().kind === 'number' && !seesBareInterval(tokens)) return numberLiteral(`-${tokens.next().value}`, position);
+  if (sign === '-' && tokens.peek().kind === 'number' && !seesBareInterval(tokens))
+    return numberLiteral(`-${tokens.next().value}`, position);
   return callAt(position, { '-': 'negative', '+': 'positive', '~': '~', '!': 'not' }[sign], parseUnary(tokens));
 }
 

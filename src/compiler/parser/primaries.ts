@@ -81,7 +81,8 @@ function parseArguments(tokens: TokenStream, name: string): Expression[] {
     return [part, ...parseExpressions(tokens)];
   }
   const args = parseExpressions(tokens);
-  for (const word of name.startsWith('substr') ? ['FROM', 'FOR'] : []) if (tokens.accept(word)) args.push(parseExpression(tokens));
+  for (const word of name.startsWith('substr') ? ['FROM', 'FOR'] : [])
+    if (tokens.accept(word)) args.push(parseExpression(tokens));
   return args;
 }
 

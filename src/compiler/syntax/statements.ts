@@ -33,7 +33,12 @@ export type Statement =
   | { readonly kind: 'create-macro'; readonly name: string; readonly macro: Macro }
   | { readonly kind: 'drop-macro'; readonly name: string; readonly ifExists: boolean }
   /** ADD, DELETE or LIST of JAR, FILE or ARCHIVE. */
-  | { readonly kind: 'resource'; readonly verb: 'add' | 'delete' | 'list'; readonly type: string; readonly paths: readonly string[] }
+  | {
+      readonly kind: 'resource';
+      readonly verb: 'add' | 'delete' | 'list';
+      readonly type: string;
+      readonly paths: readonly string[];
+    }
   | { readonly kind: 'reset'; readonly keys: readonly string[]; readonly toDefault: boolean };
 
 export type StatementOf<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;

@@ -6,14 +6,20 @@ import { firstDuplicate } from '../../core/lists.js';
 import { action, listing, oneColumn, type Command, type StatementContext } from '../command.js';
 import { beginAnalysis } from '../planning.js';
 
-export async function createMacro({ name, macro }: StatementOf<'create-macro'>, context: StatementContext): Promise<Command> {
+export async function createMacro(
+  { name, macro }: StatementOf<'create-macro'>,
+  context: StatementContext,
+): Promise<Command> {
   const repeated = firstDuplicate(macro.parameters.map((parameter) => parameter.name));
   if (repeated !== undefined) throw invalid(`At least one parameter name was used more than once: ${repeated}`);
   const definition = analyzeMacro(name, macro, await beginAnalysis(macro, context));
   return action(() => void context.session.macros.set(name, definition));
 }
 
-export function dropMacro({ name, ifExists }: StatementOf<'drop-macro'>, { session, settings }: StatementContext): Command {
+export function dropMacro(
+  { name, ifExists }: StatementOf<'drop-macro'>,
+  { session, settings }: StatementContext,
+): Command {
   if (!session.macros.has(name) && !ifExists && !settings.flag('hive.exec.drop.ignorenonexistent')) {
     throw semanticError(ErrorCode.invalidFunction, `Invalid function ${name}`);
   }
@@ -27,6 +33,10 @@ export function resource({ verb, type, paths }: StatementOf<'resource'>, { sessi
   return action(() => {
     const others = paths.length === 0 ? [] : known.filter((path) => !paths.includes(path));
     session.resources.set(type, verb === 'add' ? [...others, ...paths] : others);
-    if (verb === 'add') log('WARN', `Skep runs no Java and no scripts, so ${paths.join(', ')} was not loaded. Its table formats are built in.`);
+    if (verb === 'add')
+      log(
+        'WARN',
+        `Skep runs no Java and no scripts, so ${paths.join(', ')} was not loaded. Its table formats are built in.`,
+      );
   });
 }

@@ -14,7 +14,9 @@ export const selectList = (items: readonly Sql[]): Sql => (items.length > 0 ? jo
 export const named = (value: Sql, column: ColumnRef): Sql => sql`${value} AS ${columnName(column)}`;
 
 export function createLowering(settings: Settings, scanSql: (scan: Scan) => Sql): Lowering {
-  const lowering: Lowering = { settings, column: columnName,
+  const lowering: Lowering = {
+    settings,
+    column: columnName,
     plan: (plan) => (plan.kind === 'scan' ? scanSql(plan) : lowerNode(plan, lowering)),
   };
   return lowering;

@@ -20,7 +20,9 @@ function perFile(values: readonly Value[], type: HiveType, fileIndex: Sql): Sql 
 async function lowerSplits(splits: readonly Split[], scan: Scan, connection: Connection): Promise<Sql> {
   const { layout, constants } = at(splits, 0);
   const inFile = (column: Field) =>
-    layout.format === 'hive' && column.name !== BLOCK_OFFSET ? layout.columns.find(({ name }) => name === column.name) : column;
+    layout.format === 'hive' && column.name !== BLOCK_OFFSET
+      ? layout.columns.find(({ name }) => name === column.name)
+      : column;
   const stored = scan.columns.flatMap(({ column, virtual }) =>
     virtual || constants?.has(column.name) ? [] : (inFile(column) ?? []),
   );

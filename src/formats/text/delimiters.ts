@@ -3,7 +3,9 @@ import { unsupported } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
 
 /** Hive's separators by depth of nesting. The gaps are the control characters that text may hold. */
-const DEFAULT_SEPARATORS = [1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 29, 30, 31];
+const DEFAULT_SEPARATORS = [
+  1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 29, 30, 31,
+];
 
 export interface Delimiters {
   /** By depth: between fields, between the items of a collection, between a key and its value, and on down. */
@@ -20,8 +22,13 @@ export interface Delimiters {
 /** A delimiter is its first character, or a byte given as a number. */
 function delimiterOf(spelled: string | undefined): string | undefined {
   if (!spelled) return undefined;
-  const code = /^-?\d+$/.test(spelled) && Math.abs(Number(spelled)) < 128 ? Number(spelled) : (spelled.codePointAt(0) ?? 0);
-  if (code < 0) throw unsupported(`The delimiter byte ${spelled}, which is not UTF-8,`, "Set 'serialization.encoding' and give the character.");
+  const code =
+    /^-?\d+$/.test(spelled) && Math.abs(Number(spelled)) < 128 ? Number(spelled) : (spelled.codePointAt(0) ?? 0);
+  if (code < 0)
+    throw unsupported(
+      `The delimiter byte ${spelled}, which is not UTF-8,`,
+      "Set 'serialization.encoding' and give the character.",
+    );
   return String.fromCodePoint(code);
 }
 
@@ -45,6 +52,7 @@ export function delimitersOf(properties: ReadonlyMap<string, string>): Delimiter
 }
 
 export function separatorAt({ separators }: Delimiters, depth: number): string {
-  if (depth >= separators.length) throw unsupported(`Nesting over ${separators.length} levels deep in a text table`, 'Use PARQUET or ORC.');
+  if (depth >= separators.length)
+    throw unsupported(`Nesting over ${separators.length} levels deep in a text table`, 'Use PARQUET or ORC.');
   return at(separators, depth);
 }

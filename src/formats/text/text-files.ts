@@ -50,13 +50,19 @@ export interface TextProfile {
 const profiles = new Map<string, TextProfile>();
 
 async function inspect(file: string, signal: AbortSignal): Promise<TextProfile> {
-  const profile = { isPlain: !(path.extname(file) in DECOMPRESSORS), hasEmptyLines: false, hasNul: false, maxLineBytes: 0 };
+  const profile = {
+    isPlain: !(path.extname(file) in DECOMPRESSORS),
+    hasEmptyLines: false,
+    hasNul: false,
+    maxLineBytes: 0,
+  };
   for await (const chunk of wholeLines(open(file))) {
     signal.throwIfAborted();
     const breaks = chunk.includes(CR) ? ['\n\n', '\n\r', '\r\r'] : ['\n\n'];
     profile.isPlain &&= isUtf8(chunk);
     profile.hasNul ||= chunk.includes(0);
-    profile.hasEmptyLines ||= /^(\xef\xbb\xbf)?[\r\n]/.test(chunk.toString('latin1', 0, 4)) || breaks.some((pair) => chunk.includes(pair));
+    profile.hasEmptyLines ||=
+      /^(\xef\xbb\xbf)?[\r\n]/.test(chunk.toString('latin1', 0, 4)) || breaks.some((pair) => chunk.includes(pair));
     profile.maxLineBytes = Math.max(profile.maxLineBytes, chunk.length);
   }
   return profile;
@@ -84,7 +90,11 @@ export function textOptionsOf(properties: ReadonlyMap<string, string>): TextOpti
     if (!/^\d+$/.test(value)) throw invalid(`${key} must be a whole number, not '${value}'`);
     return Number(value);
   };
-  const encoding = properties.get('serialization.encoding')?.toLowerCase().replace(/^utf8$/, 'utf-8') ?? 'utf-8';
+  const encoding =
+    properties
+      .get('serialization.encoding')
+      ?.toLowerCase()
+      .replace(/^utf8$/, 'utf-8') ?? 'utf-8';
   return { encoding, headerLines: count('skip.header.line.count'), footerLines: count('skip.footer.line.count') };
 }
 
@@ -102,7 +112,13 @@ function decoderFor(encoding: string): (line: Buffer) => string {
 }
 
 /** Copies a file's records as UTF-8 lines, with U+FFFD for what doesn't decode, each after its offset if asked. */
-export async function copyAsPlainText(file: string, copy: string, options: TextOptions, withOffsets: boolean, signal: AbortSignal): Promise<void> {
+export async function copyAsPlainText(
+  file: string,
+  copy: string,
+  options: TextOptions,
+  withOffsets: boolean,
+  signal: AbortSignal,
+): Promise<void> {
   const decode = decoderFor(options.encoding);
   async function* records(): AsyncGenerator<string> {
     const lines: string[] = [];
@@ -121,7 +137,11 @@ export async function copyAsPlainText(file: string, copy: string, options: TextO
 }
 
 /** Copies a file with empty lines where a reader will skip a header and a footer. */
-export async function copyWithMargins(file: string, copy: string, { headerLines, footerLines }: TextOptions): Promise<void> {
+export async function copyWithMargins(
+  file: string,
+  copy: string,
+  { headerLines, footerLines }: TextOptions,
+): Promise<void> {
   async function* contents(): AsyncGenerator<Buffer | string> {
     yield '\n'.repeat(headerLines);
     yield* createReadStream(file) as AsyncIterable<Buffer>;

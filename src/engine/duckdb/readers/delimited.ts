@@ -27,7 +27,11 @@ export async function readDelimited(layout: HiveLayout, scan: FileScan): Promise
       sql`columns = {${names.map((name) => sql`${keyword(name)}: 'VARCHAR'`)}}`,
       sql`delim = ${text(separator)}, null_padding = true, nullstr = chr(10)`,
     );
-    return { from, fileIndex, values: scan.columns.map(({ name, type }) => serde.decode(sql`f${positionOf(name)}`, type)) };
+    return {
+      from,
+      fileIndex,
+      values: scan.columns.map(({ name, type }) => serde.decode(sql`f${positionOf(name)}`, type)),
+    };
   }
   const values = scan.columns.map(({ name, type }) => {
     if (name === BLOCK_OFFSET) return sql`line_offset`;

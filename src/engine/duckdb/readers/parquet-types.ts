@@ -67,14 +67,21 @@ export function readingOf(stored: DuckDBType, int96Zone: string): Reading {
     }
     case Id.MAP: {
       const [key, value] = [readingOf(stored.keyType, int96Zone), readingOf(stored.valueType, int96Zone)];
-      const convert = (map: Sql) => sql`map(${each(sql`map_keys(${map})`, key)}, ${each(sql`map_values(${map})`, value)})`;
+      const convert = (map: Sql) =>
+        sql`map(${each(sql`map_keys(${map})`, key)}, ${each(sql`map_values(${map})`, value)})`;
       return nested(types.mapOf(key.type, value.type), [key, value], convert);
     }
     case Id.STRUCT: {
-      if (stored.entryTypes[1]?.typeId === Id.TIME_NS) return { type: types.TIMESTAMP, convert: (value) => int96(value, int96Zone) };
+      if (stored.entryTypes[1]?.typeId === Id.TIME_NS)
+        return { type: types.TIMESTAMP, convert: (value) => int96(value, int96Zone) };
       const fields = stored.entryNames.map((name) => ({ name, ...readingOf(stored.typeForEntry(name), int96Zone) }));
       const convert = (struct: Sql) =>
-        unlessNull(struct, structValue(fields.map((field) => [field.name, applied(field, sql`struct_extract(${struct}, ${text(field.name)})`)])));
+        unlessNull(
+          struct,
+          structValue(
+            fields.map((field) => [field.name, applied(field, sql`struct_extract(${struct}, ${text(field.name)})`)]),
+          ),
+        );
       return nested(types.structOf(fields.map(({ name, type }) => ({ name, type }))), fields, convert);
     }
     default: {

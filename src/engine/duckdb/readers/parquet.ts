@@ -25,15 +25,26 @@ async function inspect(paths: readonly string[], connection: Connection): Promis
     JOIN (SELECT file_name, created_by FROM parquet_file_metadata(${files})) USING (file_name)
     LEFT JOIN (SELECT file_name, decode(value, 'replace') AS zone FROM parquet_kv_metadata(${files})
                WHERE key = 'writer.time.zone') USING (file_name)`);
-  const facts = new Map((rows as [string, string, string | null, string | null][]).map(([path, ...rest]) => [path, rest]));
+  const facts = new Map(
+    (rows as [string, string, string | null, string | null][]).map(([path, ...rest]) => [path, rest]),
+  );
   return paths.map((path, index) => {
     const [schema = path, zone, writer] = facts.get(path) ?? [];
     // Hive before 3.1 and Spark shifted from their own zone and did not record it; other writers don't shift.
-    return { index, path, schema, zone: zone ?? (writer?.startsWith('parquet-mr') ? connection.settings.timeZone : 'UTC') };
+    return {
+      index,
+      path,
+      schema,
+      zone: zone ?? (writer?.startsWith('parquet-mr') ? connection.settings.timeZone : 'UTC'),
+    };
   });
 }
 
-async function readAlike(files: readonly ParquetFile[], { storage, columns: declared }: HiveLayout, scan: FileScan): Promise<Sql> {
+async function readAlike(
+  files: readonly ParquetFile[],
+  { storage, columns: declared }: HiveLayout,
+  scan: FileScan,
+): Promise<Sql> {
   const { connection } = scan;
   const source = (some: readonly ParquetFile[]) =>
     sql`read_parquet(${fileList(some.map(({ path }) => path))}, hive_partitioning = false, int96_as = 'struct')`;
@@ -53,8 +64,16 @@ async function readAlike(files: readonly ParquetFile[], { storage, columns: decl
 }
 
 export async function readParquet(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
-  const files = await inspect(scan.splits.map(({ path }) => path), scan.connection);
+  const files = await inspect(
+    scan.splits.map(({ path }) => path),
+    scan.connection,
+  );
   const parts: Sql[] = [];
-  for (const alike of groupBy(files, ({ schema, zone }) => `${schema} ${zone}`).values()) parts.push(await readAlike(alike, layout, scan));
-  return { from: sql`(${join(parts, ' UNION ALL ')})`, values: scan.columns.map((_, i) => sql`value${i}`), fileIndex: sql`split_index` };
+  for (const alike of groupBy(files, ({ schema, zone }) => `${schema} ${zone}`).values())
+    parts.push(await readAlike(alike, layout, scan));
+  return {
+    from: sql`(${join(parts, ' UNION ALL ')})`,
+    values: scan.columns.map((_, i) => sql`value${i}`),
+    fileIndex: sql`split_index`,
+  };
 }

@@ -1,7 +1,13 @@
 // Text files as rows. DuckDB reads plain UTF-8 in place; any other file is first copied to that form.
 import { executionError, HiveError, messageOf } from '../../../core/errors.js';
 import { mapConcurrently } from '../../../core/lists.js';
-import { copyAsPlainText, OFFSET_DIGITS, profileOf, textOptionsOf, type TextProfile } from '../../../formats/text/text-files.js';
+import {
+  copyAsPlainText,
+  OFFSET_DIGITS,
+  profileOf,
+  textOptionsOf,
+  type TextProfile,
+} from '../../../formats/text/text-files.js';
 import { sql, text, type Sql } from '../../../functions/sql.js';
 import { BLOCK_OFFSET, type HiveLayout } from '../../../spi/scan.js';
 import { fileList, type FileScan } from './reader.js';
@@ -17,7 +23,10 @@ export interface TextFiles {
   readonly read: (...options: Sql[]) => Sql;
 }
 
-export async function prepareText({ storage }: HiveLayout, { splits, columns, connection }: FileScan): Promise<TextFiles> {
+export async function prepareText(
+  { storage }: HiveLayout,
+  { splits, columns, connection }: FileScan,
+): Promise<TextFiles> {
   const { signal } = connection;
   const options = textOptionsOf(storage.properties);
   const hasOffsets = columns.some(({ name }) => name === BLOCK_OFFSET);
@@ -31,7 +40,10 @@ export async function prepareText({ storage }: HiveLayout, { splits, columns, co
     });
   const originals = await mapConcurrently(splits, ({ path }) => naming(path, prepare(path)));
   const copiesAll =
-    hasOffsets || options.encoding !== 'utf-8' || options.footerLines > 0 || (options.headerLines > 0 && originals.some(({ needsCopy }) => needsCopy));
+    hasOffsets ||
+    options.encoding !== 'utf-8' ||
+    options.footerLines > 0 ||
+    (options.headerLines > 0 && originals.some(({ needsCopy }) => needsCopy));
   const files = await mapConcurrently(originals, async (original) => {
     if (!copiesAll && !original.needsCopy) return original;
     const copy = connection.scratchFile();

@@ -33,7 +33,10 @@ export class DelimitedSerde {
 
   /** The value that a piece stands for. `depth` is that of the separators inside it. */
   decode(piece: Sql, type: HiveType, depth = 1): Sql {
-    const present = bind(piece, (spelled) => sql`CASE WHEN ${spelled} <> ${text(this.delimiters.nullText)} THEN ${spelled} END`);
+    const present = bind(
+      piece,
+      (spelled) => sql`CASE WHEN ${spelled} <> ${text(this.delimiters.nullText)} THEN ${spelled} END`,
+    );
     return bind(present, (raw) => {
       const items = () => sql`CASE WHEN ${raw} = '' THEN [] ELSE ${this.split(raw, depth)} END`;
       switch (type.kind) {
@@ -46,7 +49,9 @@ export class DelimitedSerde {
           return bind(this.split(raw, depth), (pieces) => {
             const fields = storedFields(type).map(({ name, type: field }, i) => {
               const isMember = type.kind === 'uniontype' && i > 0;
-              const part = isMember ? sql`CASE WHEN ${pieces}[1] = ${text(String(i - 1))} THEN ${this.rest(pieces, 2, depth)} END` : sql`${pieces}[${i + 1}]`;
+              const part = isMember
+                ? sql`CASE WHEN ${pieces}[1] = ${text(String(i - 1))} THEN ${this.rest(pieces, 2, depth)} END`
+                : sql`${pieces}[${i + 1}]`;
               return [name, this.decode(part, field, depth + 1)] as const;
             });
             return unlessNull(pieces, structValue(fields));
@@ -59,14 +64,22 @@ export class DelimitedSerde {
 
   /** One line for a row. */
   encodeRow(values: readonly Operand[]): Sql {
-    return this.joined(values.map((value) => this.encode(value, 1)), 0);
+    return this.joined(
+      values.map((value) => this.encode(value, 1)),
+      0,
+    );
   }
 
   private decodePrimitive(raw: Sql, type: HiveType): Sql {
     const { escape, extendedBooleans, base64 } = this.delimiters;
     if (type.kind === 'boolean') {
-      const [yes, no] = extendedBooleans ? [sql`'true', 't', '1'`, sql`'false', 'f', '0'`] : [sql`'true'`, sql`'false'`];
-      return bind(sql`lower(${raw})`, (word) => sql`CASE WHEN ${word} IN (${yes}) THEN true WHEN ${word} IN (${no}) THEN false END`);
+      const [yes, no] = extendedBooleans
+        ? [sql`'true', 't', '1'`, sql`'false', 'f', '0'`]
+        : [sql`'true'`, sql`'false'`];
+      return bind(
+        sql`lower(${raw})`,
+        (word) => sql`CASE WHEN ${word} IN (${yes}) THEN true WHEN ${word} IN (${no}) THEN false END`,
+      );
     }
     if (type.kind === 'binary' && base64) {
       const padded = sql`${raw} || repeat('=', (4 - length(${raw}) % 4) % 4)`;
@@ -121,18 +134,30 @@ export class DelimitedSerde {
         return listed(value, (item) => this.encode(item, depth + 1));
       case 'map':
         return listed(sql`map_entries(${value})`, (entry) => {
-          const parts = (['key', 'value'] as const).map((name) => this.encode(fieldOf(entry, { name, type: type[name] }), depth + 2));
+          const parts = (['key', 'value'] as const).map((name) =>
+            this.encode(fieldOf(entry, { name, type: type[name] }), depth + 2),
+          );
           return this.joined(parts, depth + 1);
         });
       case 'struct':
-        return unlessNull(value, this.joined(type.fields.map((field) => this.encode(fieldOf(value, field), depth + 1)), depth));
+        return unlessNull(
+          value,
+          this.joined(
+            type.fields.map((field) => this.encode(fieldOf(value, field), depth + 1)),
+            depth,
+          ),
+        );
       case 'uniontype': {
         const [tag = value, ...members] = storedFields(type).map((field) => fieldOf(value, field));
-        const cases = members.map((member, i) => sql`WHEN ${i} THEN ${this.joined([text(String(i)), this.encode(member, depth + 1)], depth)}`);
+        const cases = members.map(
+          (member, i) => sql`WHEN ${i} THEN ${this.joined([text(String(i)), this.encode(member, depth + 1)], depth)}`,
+        );
         return sql`CASE ${tag} ${join(cases, ' ')} END`;
       }
       default:
-        return type.kind === 'binary' && this.delimiters.base64 ? sql`to_base64(${value})` : this.escaped(displayText(value, this.settings));
+        return type.kind === 'binary' && this.delimiters.base64
+          ? sql`to_base64(${value})`
+          : this.escaped(displayText(value, this.settings));
     }
   }
 
@@ -141,6 +166,8 @@ export class DelimitedSerde {
     if (escape === undefined) return plain;
     const special = `[${[escape, ...separators].map(inPattern).join('')}]`;
     const marked = sql`regexp_replace(${plain}, ${text(special)}, ${text(`${escape.replace('\\', '\\\\')}\\0`)}, 'g')`;
-    return escapesLineBreaks ? sql`replace(replace(${marked}, chr(10), ${text(`${escape}n`)}), chr(13), ${text(`${escape}r`)})` : marked;
+    return escapesLineBreaks
+      ? sql`replace(replace(${marked}, chr(10), ${text(`${escape}n`)}), chr(13), ${text(`${escape}r`)})`
+      : marked;
   }
 }

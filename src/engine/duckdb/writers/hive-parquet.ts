@@ -5,7 +5,17 @@ import { containsType, isInterval, isTimestamp, mapPrimitives, typeName } from '
 import { lowerCast } from '../../../functions/duckdb/cast.js';
 import { epochNanos, nanosOf } from '../../../functions/duckdb/timestamps.js';
 import { fieldOf, structValue } from '../../../functions/duckdb/types.js';
-import { identifier, join, mapList, sql, text, typed, unlessNull, type Operand, type Sql } from '../../../functions/sql.js';
+import {
+  identifier,
+  join,
+  mapList,
+  sql,
+  text,
+  typed,
+  unlessNull,
+  type Operand,
+  type Sql,
+} from '../../../functions/sql.js';
 import type { WrittenFile } from '../../../spi/write.js';
 import { fileList } from '../readers/reader.js';
 import { parquetWriter } from './parquet.js';
@@ -16,8 +26,13 @@ function hasNanos(value: Operand): Sql {
   const { type } = value;
   const inList = (list: Sql, item: typeof type) => sql`list_bool_or(${mapList(list, item, hasNanos)})`;
   if (type.kind === 'array') return inList(value, type.element);
-  if (type.kind === 'map') return sql`(${inList(sql`map_keys(${value})`, type.key)} OR ${inList(sql`map_values(${value})`, type.value)})`;
-  if (type.kind === 'struct') return sql`(${join(type.fields.map((field) => hasNanos(fieldOf(value, field))), ' OR ')})`;
+  if (type.kind === 'map')
+    return sql`(${inList(sql`map_keys(${value})`, type.key)} OR ${inList(sql`map_values(${value})`, type.value)})`;
+  if (type.kind === 'struct')
+    return sql`(${join(
+      type.fields.map((field) => hasNanos(fieldOf(value, field))),
+      ' OR ',
+    )})`;
   return sql`${nanosOf(value)} <> 0`;
 }
 
@@ -26,9 +41,13 @@ function withNativeNanos(value: Operand): Sql {
   const { type } = value;
   const each = (list: Sql, item: typeof type) => mapList(list, item, withNativeNanos);
   if (type.kind === 'array') return each(value, type.element);
-  if (type.kind === 'map') return sql`map(${each(sql`map_keys(${value})`, type.key)}, ${each(sql`map_values(${value})`, type.value)})`;
+  if (type.kind === 'map')
+    return sql`map(${each(sql`map_keys(${value})`, type.key)}, ${each(sql`map_values(${value})`, type.value)})`;
   if (type.kind === 'struct') {
-    return unlessNull(value, structValue(type.fields.map((field) => [field.name, withNativeNanos(fieldOf(value, field))])));
+    return unlessNull(
+      value,
+      structValue(type.fields.map((field) => [field.name, withNativeNanos(fieldOf(value, field))])),
+    );
   }
   if (!isTimestamp(type)) return value;
   const tooFar = sql`error('A Parquet column cannot hold both nanoseconds and years outside 1678 to 2261. Use ORC.')`;
@@ -37,7 +56,9 @@ function withNativeNanos(value: Operand): Sql {
 
 export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrite): FileWriter {
   const { columns, connection } = write;
-  const odd = columns.find(({ value }) => containsType(value.type, (type) => isInterval(type) || type.kind === 'uniontype'));
+  const odd = columns.find(({ value }) =>
+    containsType(value.type, (type) => isInterval(type) || type.kind === 'uniontype'),
+  );
   if (odd) throw unsupported(`The type ${typeName(odd.value.type)} in a Parquet file`, 'Use TEXTFILE or ORC.');
   const compression = (properties.get('parquet.compression') ?? 'snappy').toLowerCase();
   const direct = parquetWriter({ compression }, write);
@@ -47,13 +68,17 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
   const finish = async (file: WrittenFile) => {
     const from = sql`FROM read_parquet(${fileList([file.path])}, hive_partitioning = false)`;
     const staged = columns.map(({ name, value }) => typed(identifier(name), value.type));
-    const [needsNanos = []] = await connection.rows(sql`SELECT ${staged.map((value) => sql`bool_or(${hasNanos(value)})`)} ${from}`);
+    const [needsNanos = []] = await connection.rows(
+      sql`SELECT ${staged.map((value) => sql`bool_or(${hasNanos(value)})`)} ${from}`,
+    );
     const items = staged.map((value, i) => {
       const micros = mapPrimitives(value.type, (type) => (isTimestamp(type) ? { ...type, precision: 'micros' } : type));
       return sql`${needsNanos[i] ? withNativeNanos(value) : lowerCast(value, micros, connection.settings)} AS ${value}`;
     });
     const asHive = sql`WRITE_TIMESTAMP_AS_INT96, KV_METADATA {'writer.time.zone': 'UTC', 'writer.date.proleptic': 'true'}`;
-    return rewritten(file, (copy) => connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, ${asHive})`));
+    return rewritten(file, (copy) =>
+      connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, ${asHive})`),
+    );
   };
   return { ...parquetWriter({ compression: 'lz4' }, write), finish };
 }

@@ -1,4 +1,5 @@
 import type { Families } from '../../definition.js';
+import { checks } from './checks.js';
 import { comparisons } from './comparisons.js';
 import { conditionals } from './conditionals.js';
 import { logic } from './logic.js';
@@ -9,4 +10,5 @@ export const GENERAL: Families = {
   Comparison: comparisons,
   Conditionals: conditionals,
   Session: session,
+  Checks: checks,
 };

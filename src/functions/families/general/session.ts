@@ -8,6 +8,7 @@ const fact = (names: readonly [string, ...string[]], description: string, read: 
 
 export const session = [
   fact(['current_database', 'current_schema'], "The session's database.", ({ database }) => database),
+  fact(['current_catalog'], 'Always `hive`.', () => 'hive'),
   fact(['current_user', 'logged_in_user'], "The session's user.", ({ user }) => user),
   fact(['version'], 'The Hive release that Skep follows, then `rskep`.', () => `${HIVE_VERSION} rskep`),
 ];

@@ -1,0 +1,43 @@
+import { BOOLEAN, STRING, typeName, VOID } from '../../../core/types.js';
+import { literal } from '../../../spi/expr.js';
+import { derivedFunction, scalarFunction } from '../../definition.js';
+import { anyType } from '../../parameters.js';
+import { raise, sql } from '../../sql.js';
+
+export const checks = [
+  scalarFunction({
+    names: ['assert_true'],
+    usage: 'condition',
+    description: 'NULL if the condition is true; otherwise the statement fails.',
+    takes: [BOOLEAN],
+    returns: VOID,
+    volatile: true,
+    duckdb: ([condition]) =>
+      sql`CASE WHEN ${condition} THEN CAST(NULL AS BOOLEAN) ELSE ${raise(sql`'ASSERT_TRUE(): assertion failed.'`)} END`,
+  }),
+  scalarFunction({
+    names: ['require'],
+    internal: true,
+    usage: 'condition, message',
+    description: 'True unless the condition is false, which fails the statement with the message.',
+    takes: [BOOLEAN, STRING],
+    returns: BOOLEAN,
+    volatile: true,
+    duckdb: ([condition, message]) => sql`CASE WHEN NOT ${condition} THEN ${raise(message)} ELSE true END`,
+  }),
+  derivedFunction({
+    names: ['enforce_constraint'],
+    usage: 'condition',
+    description: 'True unless the condition is false, which fails the statement.',
+    takes: [BOOLEAN],
+    expand: ([condition], { call }) =>
+      call('require', condition, literal('Either CHECK or NOT NULL constraint violated!', STRING)),
+  }),
+  derivedFunction({
+    names: ['typeof'],
+    usage: 'a',
+    description: 'The name of the type of `a`.',
+    takes: [anyType],
+    expand: ([value]) => literal(typeName(value.type), STRING),
+  }),
+];
