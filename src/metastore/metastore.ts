@@ -1,16 +1,16 @@
 import Sqlite from 'better-sqlite3';
-import { ErrorCode, semanticError } from '../core/errors.js';
-import type { TableName } from '../core/names.js';
-import type { Catalog, Database, Table } from '../spi/catalog.js';
+import { ddlError, ErrorCode, semanticError } from '../core/errors.js';
+import { fullName, type TableName } from '../core/names.js';
+import { isHiddenDatabase } from '../spi/catalog.js';
+import type { Catalog, Constraint, Database, LocationUse, Partition, Table } from '../spi/catalog.js';
 import { migrate } from './migrations.js';
-import { databaseOf, databaseRow, tableOf, tableRow, type DatabaseRow, type TableRow } from './rows.js';
+import { databaseOf, databaseRow, partitionRow, partitionsOf, tableOf, tableRow } from './rows.js';
+import type { DatabaseRow, PartitionRow, TableRow } from './rows.js';
 
-const TABLE_FIELDS: readonly (keyof TableRow)[] = [
-  ...(['database', 'name', 'kind', 'handler', 'columns'] as const),
-  ...(['location', 'owner', 'created_at', 'properties'] as const),
-];
-const TABLE_COLUMNS = TABLE_FIELDS.join(', ');
-const TABLE_PARAMETERS = TABLE_FIELDS.map((field) => `@${field}`).join(', ');
+// '0' follows '/', so the range is everything below the directory.
+const UNDER_LOCATION = `location = @location OR (location >= @location || '/' AND location < @location || '0')`;
+
+const isSame = (a: TableName | undefined, b: TableName) => a?.database === b.database && a.name === b.name;
 
 /** The catalog, in one SQLite file. */
 export class Metastore implements Catalog {
@@ -31,8 +31,16 @@ export class Metastore implements Catalog {
     }
   }
 
+  atomically<T>(work: () => T): T {
+    return this.db.transaction(work)();
+  }
+
   databaseNames(): string[] {
-    return this.all<{ name: string }>('SELECT name FROM databases ORDER BY name').map((row) => row.name);
+    return this.allDatabaseNames().filter((name) => !isHiddenDatabase(name));
+  }
+
+  hiddenDatabaseNames(): string[] {
+    return this.allDatabaseNames().filter(isHiddenDatabase);
   }
 
   database(name: string): Database | undefined {
@@ -40,10 +48,12 @@ export class Metastore implements Catalog {
   }
 
   createDatabase(database: Database): boolean {
-    return this.changes(
-      'INSERT INTO databases VALUES (@name, @comment, @location, @owner, @properties) ON CONFLICT DO NOTHING',
-      databaseRow(database),
-    );
+    const insert = 'INSERT INTO databases VALUES (@name, @definition) ON CONFLICT DO NOTHING';
+    return this.changes(insert, databaseRow(database));
+  }
+
+  updateDatabase(database: Database): void {
+    this.changes('UPDATE databases SET definition = @definition WHERE name = @name', databaseRow(database));
   }
 
   dropDatabase(name: string): boolean {
@@ -61,44 +71,123 @@ export class Metastore implements Catalog {
   }
 
   tablesUnder(location: string): TableName[] {
-    // '0' follows '/', so the range is everything below the directory.
-    return this.all<TableName>(
-      `SELECT database, name FROM tables
-       WHERE location = @location OR (location >= @location || '/' AND location < @location || '0')`,
-      { location },
+    return this.all<TableName>(`SELECT database, name FROM tables WHERE ${UNDER_LOCATION}`, { location });
+  }
+
+  locationsUnder(location: string): LocationUse[] {
+    const ofPartitions = `id IN (SELECT table_id FROM partitions WHERE ${UNDER_LOCATION})`;
+    const partitionsUnder = (table: Table) =>
+      this.all<{ partition: string; location: string }>(
+        `SELECT name AS partition, location FROM partitions WHERE +table_id = @id AND (${UNDER_LOCATION})`,
+        { location, id: table.id },
+      ).map((row) => ({ ...row, table }));
+    return [
+      ...this.tablesWhere(UNDER_LOCATION, { location }).map((table) => ({ table, location: table.location })),
+      ...this.tablesWhere(ofPartitions, { location }).flatMap(partitionsUnder),
+    ];
+  }
+
+  tablesReferencing(name: TableName): Table[] {
+    return this.tablesWhere(`instr(definition, '"foreign-key"') ORDER BY database, name`).filter((table) =>
+      table.constraints.some(({ references }) => isSame(references, name)),
     );
   }
 
   createTable(table: Table): boolean {
-    if (!this.database(table.database)) {
-      throw semanticError(ErrorCode.databaseNotFound, `Database does not exist: ${table.database}`);
-    }
+    this.requireDatabase(table.database);
     return this.changes(
-      `INSERT INTO tables (${TABLE_COLUMNS}) VALUES (${TABLE_PARAMETERS}) ON CONFLICT DO NOTHING`,
+      'INSERT INTO tables VALUES (@id, @database, @name, @location, @definition) ON CONFLICT DO NOTHING',
       tableRow(table),
     );
   }
 
   updateTable(name: TableName, change: (current: Table) => Table | undefined): boolean {
-    const current = this.table(name);
-    const next = current && change(current);
-    if (!next) return false;
-    return this.changes(
-      `UPDATE tables SET (${TABLE_COLUMNS}) = (${TABLE_PARAMETERS}) WHERE database = @oldDatabase AND name = @oldName`,
-      { ...tableRow(next), oldDatabase: name.database, oldName: name.name },
-    );
+    return this.atomically(() => {
+      const current = this.table(name);
+      const next = current && change(current);
+      if (!next) return false;
+      const isRenamed = !isSame(next, name);
+      if (isRenamed) this.requireDatabase(next.database);
+      if (isRenamed && this.table(next)) throw ddlError(`new table ${fullName(next)} already exists`);
+      this.replaceTable({ ...next, id: current.id });
+      if (isRenamed) this.redirectForeignKeys(name, { database: next.database, name: next.name });
+      return true;
+    });
   }
 
   dropTable({ database, name }: TableName): void {
-    this.changes('DELETE FROM tables WHERE database = ? AND name = ?', database, name);
+    this.atomically(() => {
+      this.changes('DELETE FROM tables WHERE database = ? AND name = ?', database, name);
+      this.redirectForeignKeys({ database, name }, undefined);
+    });
+  }
+
+  partitions({ id }: Table): Partition[] {
+    return partitionsOf(this.all<PartitionRow>('SELECT * FROM partitions WHERE table_id = ? ORDER BY name', id));
+  }
+
+  partition({ id }: Table, name: string): Partition | undefined {
+    return partitionsOf(
+      this.all<PartitionRow>('SELECT * FROM partitions WHERE table_id = ? AND name = ?', id, name),
+    )[0];
+  }
+
+  putPartitions({ id }: Table, partitions: readonly Partition[]): void {
+    const put = 'INSERT OR REPLACE INTO partitions VALUES (@id, @name, @location, @layout, @definition)';
+    this.atomically(() => {
+      for (const partition of partitions) this.changes(put, { id, ...partitionRow(partition) });
+    });
+  }
+
+  dropPartitions({ id }: Table, names: readonly string[]): void {
+    this.atomically(() => {
+      for (const name of names) this.changes('DELETE FROM partitions WHERE table_id = ? AND name = ?', id, name);
+    });
+  }
+
+  journal(): Map<string, string> {
+    const rows = this.all<{ id: string; note: string }>('SELECT * FROM journal ORDER BY rowid');
+    return new Map(rows.map(({ id, note }) => [id, note]));
+  }
+
+  writeJournal(id: string, note: string | undefined): void {
+    if (note === undefined) this.changes('DELETE FROM journal WHERE id = ?', id);
+    else this.changes('INSERT OR REPLACE INTO journal VALUES (?, ?)', id, note);
   }
 
   close(): void {
     this.db.close();
   }
 
+  private allDatabaseNames(): string[] {
+    return this.all<{ name: string }>('SELECT name FROM databases ORDER BY name').map((row) => row.name);
+  }
+
+  private requireDatabase(name: string): void {
+    if (!this.database(name)) throw semanticError(ErrorCode.databaseNotFound, `Database does not exist: ${name}`);
+  }
+
+  private replaceTable(table: Table): void {
+    this.changes(
+      `UPDATE tables SET (database, name, location, definition) = (@database, @name, @location, @definition)
+       WHERE id = @id`,
+      tableRow(table),
+    );
+  }
+
+  /** With nowhere to go, they are dropped. */
+  private redirectForeignKeys(from: TableName, to: TableName | undefined): void {
+    const redirect = (constraint: Constraint): Constraint[] => {
+      const { references } = constraint;
+      if (!references || !isSame(references, from)) return [constraint];
+      return to ? [{ ...constraint, references: { ...references, ...to } }] : [];
+    };
+    for (const table of this.tablesReferencing(from))
+      this.replaceTable({ ...table, constraints: table.constraints.flatMap(redirect) });
+  }
+
   private tablesWhere(condition: string, ...parameters: unknown[]): Table[] {
-    return this.all<TableRow>(`SELECT ${TABLE_COLUMNS} FROM tables WHERE ${condition}`, ...parameters).map(tableOf);
+    return this.all<TableRow>(`SELECT * FROM tables WHERE ${condition}`, ...parameters).map(tableOf);
   }
 
   private all<Row>(text: string, ...parameters: unknown[]): Row[] {

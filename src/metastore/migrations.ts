@@ -5,25 +5,30 @@ import { StartupError } from '../core/errors.js';
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE databases (
      name TEXT PRIMARY KEY,
-     comment TEXT,
-     location TEXT NOT NULL,
-     owner TEXT NOT NULL,
-     properties TEXT NOT NULL -- JSON object
+     definition TEXT NOT NULL -- JSON, see rows.ts
    ) STRICT;
    CREATE TABLE tables (
-     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     id TEXT PRIMARY KEY,
      database TEXT NOT NULL REFERENCES databases (name),
      name TEXT NOT NULL,
-     kind TEXT NOT NULL,
-     handler TEXT NOT NULL,
-     columns TEXT NOT NULL, -- JSON array of {name, type, comment}, with types as Hive prints them
      location TEXT NOT NULL,
-     owner TEXT NOT NULL,
-     created_at INTEGER NOT NULL,
-     properties TEXT NOT NULL, -- JSON object
+     definition TEXT NOT NULL,
      UNIQUE (database, name)
    ) STRICT;
-   CREATE INDEX tables_by_location ON tables (location);`,
+   CREATE INDEX tables_by_location ON tables (location);
+   CREATE TABLE partitions (
+     table_id TEXT NOT NULL REFERENCES tables (id) ON DELETE CASCADE,
+     name TEXT NOT NULL,
+     location TEXT NOT NULL,
+     layout TEXT NOT NULL, -- JSON: columns, storage and buckets, which most partitions have in common
+     definition TEXT NOT NULL,
+     PRIMARY KEY (table_id, name)
+   ) STRICT;
+   CREATE INDEX partitions_by_location ON partitions (location);
+   CREATE TABLE journal (
+     id TEXT PRIMARY KEY,
+     note TEXT NOT NULL
+   ) STRICT;`,
 ];
 
 /** Brings the schema up to date in one transaction. Its version is SQLite's `user_version`. */

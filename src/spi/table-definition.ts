@@ -1,22 +1,112 @@
 // The part of a storage handler's contract that defines and changes tables.
 import type { Settings } from '../core/settings.js';
-import type { Column, Table } from './catalog.js';
+import type { Field } from '../core/types.js';
+import type { Value } from '../core/values.js';
+import type { Column, Properties, SortColumn, Table } from './catalog.js';
 
-/** CREATE TABLE, resolved. */
+/** An item of PARTITIONED BY SPEC. */
+export interface PartitionTransform {
+  readonly column: string;
+  readonly transform: 'identity' | 'year' | 'month' | 'day' | 'hour' | 'bucket' | 'truncate';
+  /** The number of buckets, or the width. */
+  readonly argument?: number | undefined;
+}
+
+/** WRITE [LOCALLY] ORDERED BY, or ZORDER BY. */
+export type WriteOrder =
+  | { readonly kind: 'sorted'; readonly keys: readonly SortColumn[] }
+  | { readonly kind: 'zorder'; readonly columns: readonly string[] };
+
+/** CREATE TABLE, resolved. A handler refuses what it cannot honour, such as `table.buckets`. */
 export interface TableDefinition {
+  /** It may have no columns, for a handler that finds them at the location. */
   readonly table: Table;
-  /** The columns of PARTITIONED BY. They are not among the table's. */
+  /** The columns of PARTITIONED BY. They are not yet in `table`: the handler puts them where it keeps them. */
   readonly partitionColumns: readonly Column[];
+  readonly partitionTransforms: readonly PartitionTransform[];
+  readonly writeOrder?: WriteOrder | undefined;
   /** The format of STORED AS, in lower case. */
   readonly fileFormat?: string | undefined;
+  /** The table of CREATE TABLE LIKE. Its columns are in the definition already. */
+  readonly like?: Table | undefined;
   readonly settings: Settings;
 }
 
+export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
+
+/** A part of a PARTITION clause, such as `day < '2024-01-01'` or `years(ts) = '2024'`. */
+export interface PartitionCondition extends PartitionTransform {
+  readonly operator: Comparison;
+  /** In the column's type for the identity transform, and otherwise as text. */
+  readonly value: Value;
+}
+
+/** The partitions that pass every condition: with none, the whole table. */
+export type PartitionFilter = readonly PartitionCondition[];
+
+/** With `cascade`, partitions that keep their own columns follow the table. */
+export type ColumnChange = { readonly cascade: boolean } & (
+  | { readonly kind: 'add-columns' | 'replace-columns'; readonly columns: readonly Column[] }
+  | {
+      readonly kind: 'change-column';
+      readonly name: string;
+      /** Without a comment it keeps the one it has. */
+      readonly column: Column;
+      readonly position?: 'first' | { readonly after: string } | undefined;
+    }
+  | { readonly kind: 'drop-column'; readonly name: string; readonly ifExists: boolean }
+);
+
+/** The forms of ALTER TABLE that mean something for every table format. */
+export type TableChange =
+  | ColumnChange
+  /** `location` is where CREATE TABLE would put a table of the new name, and `oldDefault` one of the old. */
+  | {
+      readonly kind: 'rename';
+      readonly database: string;
+      readonly name: string;
+      readonly location: string;
+      readonly oldDefault: string;
+    }
+  | { readonly kind: 'set-properties'; readonly properties: Properties }
+  | { readonly kind: 'unset-properties'; readonly keys: readonly string[] }
+  | { readonly kind: 'set-location'; readonly location: string }
+  | { readonly kind: 'drop-partitions'; readonly filters: readonly PartitionFilter[]; readonly ifExists: boolean };
+
+export interface DdlContext {
+  readonly settings: Settings;
+}
+
+/** LOAD DATA, with its files found and allowed. */
+export interface LoadRequest {
+  /** Local paths, sorted. */
+  readonly files: readonly string[];
+  /** LOCAL copies the files; without it they are moved. */
+  readonly keepSource: boolean;
+  readonly overwrite: boolean;
+  /** The PARTITION clause, in the columns' types. */
+  readonly partition: ReadonlyMap<string, Value>;
+}
+
+export interface PartitionListing {
+  readonly columns: readonly Field[];
+  /** Sorted by name, such as `day=2024-01-01/slot=09%3A30`, with a value for each of `columns`. */
+  readonly partitions: readonly { readonly name: string; readonly values: readonly Value[] }[];
+}
+
+/** Without an optional method, the statement is refused for the handler's tables. */
 export interface TableDdl {
   /** Prepares the table's files, then adds it to the catalog. False when its name is taken. */
   create(definition: TableDefinition): Promise<boolean>;
   /** Removes the table from the catalog, then the files that it owns. */
   drop(table: Table): Promise<void>;
+  alter?(table: Table, change: TableChange, context: DdlContext): Promise<void>;
+  /** `force` is TRUNCATE's FORCE, which empties a table that does not own its files. */
+  truncate?(table: Table, filter: PartitionFilter, context: DdlContext & { readonly force: boolean }): Promise<void>;
+  /** Takes the files as they are. False, with nothing changed, asks the driver to read them and insert their rows. */
+  load?(table: Table, request: LoadRequest, context: DdlContext): Promise<boolean>;
+  /** Undefined when the table is not partitioned. */
+  listPartitions?(table: Table, context: DdlContext): Promise<PartitionListing | undefined>;
 }
 
 /** What DESCRIBE shows beyond the catalog's entry. */

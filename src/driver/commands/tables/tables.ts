@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { ddlError, ErrorCode, semanticError, unsupported } from '../../../core/errors.js';
 import { firstDuplicate } from '../../../core/lists.js';
@@ -18,6 +19,9 @@ export function createTable(statement: StatementOf<'create-table'>, context: Sta
   const handler = context.handlers.named(storedBy);
   const table: Table = {
     ...name,
+    id: randomUUID(),
+    partitionColumns: [],
+    constraints: [],
     kind: statement.external ? 'external' : 'managed',
     handler: handler.name,
     columns,
@@ -27,7 +31,13 @@ export function createTable(statement: StatementOf<'create-table'>, context: Sta
     properties: comment === undefined ? statement.properties : new Map(statement.properties).set('comment', comment),
   };
   return action(async () => {
-    const definition = { table, partitionColumns, fileFormat: statement.storedAs, settings: context.settings };
+    const definition = {
+      table,
+      partitionColumns,
+      partitionTransforms: [],
+      fileFormat: statement.storedAs,
+      settings: context.settings,
+    };
     const created = !context.catalog.table(name) && (await handler.create(definition));
     if (!created && !statement.ifNotExists)
       throw ddlError(`AlreadyExistsException(message:Table hive.${fullName(name)} already exists)`);
