@@ -44,7 +44,8 @@ async function evaluate(client, source, expressions) {
 
 async function open(port, statements) {
   const client = await connect(port);
-  for (const statement of [...SETTINGS.map((setting) => `SET ${setting}`), ...statements]) await client.select(statement);
+  for (const statement of [...SETTINGS.map((setting) => `SET ${setting}`), ...statements])
+    await client.select(statement);
   return client;
 }
 
@@ -99,7 +100,11 @@ for (let start = 0; start < expressions.length; start += BATCH_SIZE) {
     if (options.lenient && theirs.error && !ours[i].error) console.log(`${expression}\n    only Hive: ${theirs.error}`);
   }
 }
-console.log(Object.entries(tally).map(([outcome, count]) => `${count} ${outcome}`).join(', '));
+console.log(
+  Object.entries(tally)
+    .map(([outcome, count]) => `${count} ${outcome}`)
+    .join(', '),
+);
 await Promise.all([hive.close(), skep.close()]);
 await server.stop();
 process.exit(tally.differ > 0 ? 1 : 0);

@@ -12,8 +12,11 @@ const COLUMNS = {
   d: ['DOUBLE', quoted(words('1.005 -0.5 0 1E300 2.5 -1E-7 123456789.125 Infinity 0.1 1E10 -300.7 NaN 1E19'))],
   n: ['DECIMAL(5,2)', words('1.25 -999.99 0 0.05 100 -2.5 127.5')],
   m: ['DECIMAL(18,6)', words('123456789012.123456 -0.000001 3 0.5 -77.777777 0')],
-  w: ['DECIMAL(38,18)', words('20.5 -99999999999999999999.999999999999999999 0.000000000000000001 3 0 -1234.5678 7.25')],
-  h: ['DECIMAL(38,0)', words('99999999999999999999999999999999999999 -5 0 12345678901234567890 1000')],
+  w: [
+    'DECIMAL(38,18)',
+    words('20.5 -99999999999999999999.999999999999999999 0.000000000000000001 3 0 -1234.5678 7.25'),
+  ],
+  h: ['DECIMAL(38,0)', words('99999999999999999999 -5 0 12345678901234567890 1000')],
   o: ['BOOLEAN', words('true false')],
   x: ['STRING', quoted([...words('12 -1.7 1e2 abc 0x10 +5 .5 5. 1.5d NaN 300 false 1_0 0.125 2147483648'), '', ' 7 '])],
   y: [
@@ -52,7 +55,9 @@ export const OPERANDS = {
 const NUMBER_COLUMNS = words('t s i b f d n m w h');
 const INTEGER_COLUMNS = words('t s i b');
 const NUMBER_LITERALS = words("2 -3 100 10Y 7S 3000000000 5L 0.5 -1.25 10.0 0.001 100BD 1.5D 1e3 2.5F '4' '1.5'");
-const NUMBER_TYPES = words('TINYINT SMALLINT INT BIGINT FLOAT DOUBLE DECIMAL DECIMAL(4,1) DECIMAL(20,10) DECIMAL(38,3)');
+const NUMBER_TYPES = words(
+  'TINYINT SMALLINT INT BIGINT FLOAT DOUBLE DECIMAL DECIMAL(4,1) DECIMAL(20,10) DECIMAL(38,3)',
+);
 const OTHER_TYPES = words('STRING VARCHAR(4) CHAR(6) BOOLEAN DATE TIMESTAMP');
 const UNARY = words('abs sign floor ceil round bround negative sqrt cbrt ln log2 log10 exp sin atan asin degrees');
 
