@@ -1,4 +1,4 @@
-import { asArguments } from '../../functions/definition.js';
+import { asArguments, type AggregateContext } from '../../functions/definition.js';
 import { definitionOf } from '../../functions/registry.js';
 import { EMPTY, impure, keyword, sql, type Sql } from '../../functions/sql.js';
 import type { AggregateCall, SortKey, WindowCall } from '../../spi/plan.js';
@@ -16,15 +16,14 @@ export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lower
   const complete = (native: Sql) => impure(window ? overWindow(native, window, lowering) : native);
   const called = (name: string, args: readonly Sql[]) =>
     sql`${keyword(name)}(${keyword(call.distinct ? 'DISTINCT ' : '')}${args})`;
-  const context = {
+  const context: AggregateContext = {
     returns: call.column.type,
     settings: lowering.settings,
     distinct: call.distinct,
     ignoreNulls: window?.ignoreNulls ?? false,
     windowed: window !== undefined,
-    native: (name: string, ...args: Sql[]) => complete(called(name, args)),
-    nativeWhere: (condition: Sql, name: string, ...args: Sql[]) =>
-      complete(sql`${called(name, args)} FILTER (WHERE ${condition})`),
+    native: (name, ...args) => complete(called(name, args)),
+    nativeWhere: (condition, name, ...args) => complete(sql`${called(name, args)} FILTER (WHERE ${condition})`),
   };
   return definition.duckdb(asArguments(call.args.map((argument) => lowerExpr(argument, lowering))), context);
 }

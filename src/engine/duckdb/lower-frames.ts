@@ -40,13 +40,16 @@ function between(unit: string, { start, end }: WindowFrame, amount = (edge: numb
 
 function rulerOf(key: Operand): Ruler {
   const { type } = key;
-  const whole = (measure: Sql, unit = 1n): Ruler => ({
+  const whole = (measure: Sql): Ruler => ({
     measure,
-    reach: (distance) => sql`${distance * unit}`,
+    reach: (distance) => sql`${distance}`,
     step: () => sql`1`,
   });
   if (type.kind === 'date') return whole(sql`CAST(${key} - DATE '1970-01-01' AS BIGINT)`);
-  if (type.kind === 'decimal') return whole(unscaledOf(key), powerOfTen(type.scale));
+  if (type.kind === 'decimal') {
+    // The fraction of a distance is dropped, so 1.9 is within 1.
+    return { ...whole(unscaledOf(key)), reach: (distance) => sql`${(distance + 1n) * powerOfTen(type.scale) - 1n}` };
+  }
   if (isInteger(type)) return whole(sql`CAST(${key} AS ${keyword(type.kind === 'bigint' ? 'HUGEINT' : 'BIGINT')})`);
   if (isFloating(type)) {
     const measure = sql`CAST(${key} AS DOUBLE)`;

@@ -1,22 +1,13 @@
 import * as types from '../../../core/types.js';
-import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType } from '../../../core/types.js';
+import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType, type HiveType } from '../../../core/types.js';
 import { aggregateFunction, type AggregateContext } from '../../definition.js';
 import { decimalArithmetic, fromUnscaled, unscaledOf, wholeDecimal } from '../../duckdb/decimals.js';
 import { wrapTo } from '../../duckdb/integers.js';
-import { engineType } from '../../duckdb/types.js';
-import { anyType, signature, type Matcher } from '../../parameters.js';
+import { engineType, nativeCast } from '../../duckdb/types.js';
+import { anyType, signature } from '../../parameters.js';
 import { bind, join, share, sql, typed, type Operand, type Sql } from '../../sql.js';
-
-/** Integers and decimals as they are; any other number, text or timestamp as a double. */
-export const summable: Matcher = {
-  expects: 'a number',
-  match(type) {
-    if (types.isInteger(type) || type.kind === 'decimal') return type;
-    return types.isFloating(type) || types.isText(type) || ['void', 'timestamp'].includes(type.kind)
-      ? DOUBLE
-      : undefined;
-  },
-};
+import { nullsFirstKey } from '../collections/ordering.js';
+import { bindAll, summable } from './arguments.js';
 
 const SUM_HEADROOM = 10;
 
@@ -31,21 +22,41 @@ function decimalSum(value: Operand, type: DecimalType, { native, distinct }: Agg
   const split = 10n ** 19n;
   const total = distinct
     ? bind(native('list', unscaled), (all) => sql`try(list_sum(${all}))`)
-    : bind(native('sum', sql`${unscaled} // ${split}`), (high) =>
-        bind(native('sum', sql`${unscaled} % ${split}`), (low) => sql`try(${high} * ${split} + ${low})`),
+    : bindAll(
+        [native('sum', sql`${unscaled} // ${split}`), native('sum', sql`${unscaled} % ${split}`)],
+        ([high, low]) => sql`try(${high} * ${split} + ${low})`,
       );
   return fromUnscaled(total, type);
 }
 
-const extreme = (name: string, description: string) =>
-  aggregateFunction({
-    names: [name],
-    usage: 'a',
-    description,
-    takes: [anyType],
-    returns: ([value]) => value.type,
-    duckdb: ([value], { native }) => native(name, value),
-  });
+const sum = aggregateFunction({
+  names: ['sum'],
+  usage: 'a',
+  description: 'The sum; NULL when there are no values.',
+  takes: [summable],
+  returns: ([{ type }]) => (type.kind === 'decimal' ? sumType(type) : types.isInteger(type) ? BIGINT : DOUBLE),
+  duckdb([value], context) {
+    const { returns, native } = context;
+    if (returns.kind === 'decimal') return decimalSum(value, returns, context);
+    return returns.kind === 'bigint' ? wrapTo(native('sum', value), 'bigint') : native('sum', value);
+  },
+});
+
+export function meanType(type: HiveType): HiveType {
+  if (type.kind !== 'decimal') return DOUBLE;
+  const whole = type.precision - type.scale;
+  const scale = Math.min(type.scale + 4, MAX_DECIMAL_PRECISION - whole);
+  return types.decimal(whole + scale, scale);
+}
+
+export function mean(value: Operand, context: AggregateContext): Sql {
+  const { returns, native } = context;
+  if (returns.kind !== 'decimal' || value.type.kind !== 'decimal') return native('avg', value);
+  const total = typed(decimalSum(value, sumType(value.type), context), sumType(value.type));
+  return share([total, wholeDecimal(native('count', value))], ([dividend, count]) =>
+    decimalArithmetic('/', dividend, count, returns),
+  );
+}
 
 export const aggregates = [
   aggregateFunction({
@@ -64,37 +75,44 @@ export const aggregates = [
     },
   }),
   aggregateFunction({
-    names: ['sum'],
+    names: ['approx_distinct'],
     usage: 'a',
-    description: 'The sum; NULL when there are no values.',
-    takes: [summable],
-    returns: ([{ type }]) => (type.kind === 'decimal' ? sumType(type) : types.isInteger(type) ? BIGINT : DOUBLE),
-    duckdb([value], context) {
-      const { returns, native } = context;
-      if (returns.kind === 'decimal') return decimalSum(value, returns, context);
-      return returns.kind === 'bigint' ? wrapTo(native('sum', value), 'bigint') : native('sum', value);
-    },
+    description: 'The number of distinct values that are not NULL. Hive estimates it; Skep counts.',
+    takes: [anyType],
+    returns: BIGINT,
+    duckdb: ([value], { native, distinct }) => native('count', distinct ? value : sql`DISTINCT ${value}`),
+  }),
+  sum,
+  aggregateFunction({
+    ...sum,
+    names: ['$sum0'],
+    description: 'The sum; 0 when there are no values.',
+    duckdb: (args, context) => sql`CASE WHEN ${context.native('count', args[0])} = 0
+      THEN ${nativeCast(sql`0`, context.returns)} ELSE ${sum.duckdb(args, context)} END`,
   }),
   aggregateFunction({
     names: ['avg'],
     usage: 'a',
     description: 'The mean; of decimals, a decimal with four more digits of scale.',
     takes: [summable],
-    returns([{ type }]) {
-      if (type.kind !== 'decimal') return DOUBLE;
-      const whole = type.precision - type.scale;
-      const scale = Math.min(type.scale + 4, MAX_DECIMAL_PRECISION - whole);
-      return types.decimal(whole + scale, scale);
-    },
-    duckdb([value], context) {
-      const { returns, native } = context;
-      if (returns.kind !== 'decimal' || value.type.kind !== 'decimal') return native('avg', value);
-      const sum = typed(decimalSum(value, sumType(value.type), context), sumType(value.type));
-      return share([sum, wholeDecimal(native('count', value))], ([total, count]) =>
-        decimalArithmetic('/', total, count, returns),
-      );
-    },
+    returns: ([{ type }]) => meanType(type),
+    duckdb: ([value], context) => mean(value, context),
   }),
-  extreme('min', 'The least value.'),
-  extreme('max', 'The greatest value.'),
+  aggregateFunction({
+    names: ['min'],
+    usage: 'a',
+    description: 'The least value. Inside an array or a struct, NULL counts as greatest.',
+    takes: [anyType],
+    returns: ([value]) => value.type,
+    duckdb: ([value], { native }) => native('min', value),
+  }),
+  aggregateFunction({
+    names: ['max'],
+    usage: 'a',
+    description: 'The greatest value. Inside an array or a struct, NULL counts as least.',
+    takes: [anyType],
+    returns: ([value]) => value.type,
+    duckdb: ([value], { native }) =>
+      types.isPrimitive(value.type) ? native('max', value) : native('arg_max', value, nullsFirstKey(value)),
+  }),
 ];

@@ -1,10 +1,18 @@
-import type { Families } from '../../definition.js';
+import type { AggregateFunction, Families } from '../../definition.js';
 import { aggregates } from './basic.js';
 import { collectors } from './collect.js';
+import { histogramNumeric } from './histograms.js';
 import { navigation } from './navigation.js';
+import { ngrams } from './ngrams.js';
+import { percentiles } from './percentiles.js';
 import { rankings } from './ranking.js';
+import { statistics } from './statistics.js';
+
+const withOrderedForms = (functions: readonly AggregateFunction[]) =>
+  functions.flatMap((each) => (each.withinGroup ? [each, each.withinGroup] : [each]));
 
 export const AGGREGATES: Families = {
   Aggregates: [...aggregates, ...collectors],
-  'Window functions': [...rankings, ...navigation],
+  'Statistical aggregates': [...statistics, ...withOrderedForms(percentiles), histogramNumeric, ...ngrams],
+  'Window functions': [...withOrderedForms(rankings), ...navigation],
 };

@@ -1,0 +1,107 @@
+import { at } from '../../../core/lists.js';
+import * as types from '../../../core/types.js';
+import { DOUBLE, INT } from '../../../core/types.js';
+import { aggregateFunction } from '../../definition.js';
+import { nativeCast } from '../../duckdb/types.js';
+import { hostFunction } from '../../host.js';
+import { bind, sql, type Sql } from '../../sql.js';
+import { filter, tally, transform } from '../collections/lists.js';
+import { constantCount, gathered, measurement } from './arguments.js';
+import { coarsened, histogramOf, quantileOf, type Bin } from './streaming-histogram.js';
+
+const BINS = types.arrayOf(types.structOf(['x', 'y'].map((name) => ({ name, type: DOUBLE }))));
+const MAX_BINS = 10_000;
+/** About how many bins the engine leaves for JavaScript to merge, when the input is large. */
+const FINE_BINS = 1000;
+
+/**
+ * Up to how many values go through Hive's algorithm one by one. Beyond that it would hold up the server, and Hive's
+ * own answer depends on how it splits the input.
+ */
+export const streamedLimit = (size: number): number => Math.min(10_000, Math.floor(5e6 / size));
+
+const spelled = (doubles: Sql) => sql`array_to_string(${doubles}, ',')`;
+const parsed = (list: string) => list.split(',').map((each) => Number(each.replace('inf', 'Infinity')));
+const binsText = (bins: readonly Bin[]) => `[${bins.map(({ x, y }) => `{x: ${x}, y: ${y}}`).join(',')}]`;
+
+const streamedBins = hostFunction({
+  name: 'streamed_histogram',
+  takes: ['text', 'integer'],
+  returns: 'text',
+  run: (values, size) => binsText(histogramOf(parsed(values), size)),
+});
+
+const mergedBins = hostFunction({
+  name: 'merged_histogram',
+  takes: ['text', 'text', 'integer'],
+  returns: 'text',
+  run(centres, heights, size) {
+    const ys = parsed(heights);
+    return binsText(
+      coarsened(
+        parsed(centres).map((x, i) => ({ x, y: at(ys, i) })),
+        size,
+      ),
+    );
+  },
+});
+
+const streamedFractions = hostFunction({
+  name: 'streamed_quantiles',
+  takes: ['text', 'integer', 'text'],
+  returns: 'text',
+  run(values, size, fractions) {
+    const bins = histogramOf(parsed(values), size);
+    return `[${(fractions ? parsed(fractions) : []).map((fraction) => quantileOf(bins, fraction)).join(',')}]`;
+  },
+});
+
+/** The quantiles at a list of fractions, from a histogram of at most `streamedLimit` values. */
+export const streamedQuantiles = (values: Sql, size: number, fractions: Sql): Sql =>
+  nativeCast(streamedFractions(spelled(values), sql`${size}`, spelled(fractions)), types.arrayOf(DOUBLE));
+
+/** Merges runs of neighbouring bins, cutting at even steps and at wide gaps, so that outliers stay apart. */
+function premerged(bins: Sql, size: number): Sql {
+  const x = (i: Sql) => sql`${bins}[${i}]['x']`;
+  const count = Math.max(size, FINE_BINS);
+  const step = (i: Sql) => sql`(${i}) * ${count} // len(${bins})`;
+  const isCut = (i: Sql) => sql`${i} = 1 OR ${step(sql`${i} - 1`)} > ${step(sql`${i} - 2`)}
+    OR ${x(i)} - ${x(sql`${i} - 1`)} > (${x(sql`-1`)} - ${x(sql`1`)}) / ${FINE_BINS}`;
+  const merged = (run: Sql) =>
+    bind(
+      sql`list_sum(${transform(run, (bin) => sql`${bin}['y']`)})`,
+      (y) => sql`{'x': list_sum(${transform(run, (bin) => sql`${bin}['x'] * ${bin}['y']`)}) / ${y}, 'y': ${y}}`,
+    );
+  return bind(filter(sql`range(1, len(${bins}) + 1)`, isCut), (cuts) =>
+    transform(cuts, (cut, i) => bind(sql`list_slice(${bins}, ${cut}, coalesce(${cuts}[${i} + 1] - 1, -1))`, merged)),
+  );
+}
+
+function histogram(values: Sql, size: number): Sql {
+  const exact = transform(tally(values), (run) => sql`{'x': ${run}['value'], 'y': CAST(${run}['count'] AS DOUBLE)}`);
+  return bind(exact, (bins) => {
+    const merged = bind(premerged(bins, size), (fine) =>
+      mergedBins(
+        spelled(transform(fine, (bin) => sql`${bin}['x']`)),
+        spelled(transform(fine, (bin) => sql`${bin}['y']`)),
+        sql`${size}`,
+      ),
+    );
+    return sql`CASE WHEN len(${bins}) <= ${size} THEN ${bins}
+      WHEN len(${values}) <= ${streamedLimit(size)} THEN ${nativeCast(streamedBins(spelled(values), sql`${size}`), BINS)}
+      WHEN ${values} IS NOT NULL THEN ${nativeCast(merged, BINS)} END`;
+  });
+}
+
+export const histogramNumeric = aggregateFunction({
+  names: ['histogram_numeric'],
+  usage: 'a, bins',
+  description: 'A histogram with bins of uneven width, as an array of their centres `x` and heights `y`.',
+  takes: [measurement, INT],
+  returns: ([, size], site) =>
+    constantCount(size, 'the number of bins', 2, site) <= MAX_BINS
+      ? BINS
+      : site.fail(`the number of bins must be at most ${MAX_BINS}`, size),
+  duckdb: ([value, size], context) =>
+    bind(gathered(value, context), (values) => histogram(values, Number(size.constant))),
+});
