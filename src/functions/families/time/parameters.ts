@@ -1,0 +1,10 @@
+import * as types from '../../../core/types.js';
+import type { HiveType } from '../../../core/types.js';
+import { castTo } from '../../parameters.js';
+
+const EXPECTED = 'a date, a timestamp or a string';
+const isTimeOrText = (type: HiveType) => types.isTemporal(type) || types.isText(type);
+
+export const asDate = castTo(types.DATE, EXPECTED, isTimeOrText);
+export const asTimestamp = castTo(types.TIMESTAMP_MICROS, EXPECTED, isTimeOrText);
+export const anyText = castTo(types.STRING, 'a string', types.isText);

@@ -1,0 +1,127 @@
+// Lowers reading text in a Java pattern: to the engine for text in its plainest form, and to the host for the rest.
+import { NANOS_PER_MILLI, NANOS_PER_SECOND } from '../../../../core/datetime.js';
+import { parseDecimal, powerOfTen } from '../../../../core/decimals.js';
+import { invalid } from '../../../../core/errors.js';
+import { fixedOffsetSeconds } from '../../../../core/setting-values.js';
+import type { Settings } from '../../../../core/settings.js';
+import type { TimestampType } from '../../../../core/types.js';
+import { floorDiv, fromEpochNanos, instantOf, makeTimestamp } from '../../../duckdb/timestamps.js';
+import { hostFunction } from '../../../host.js';
+import { bind, sql, text, type Operand, type Sql } from '../../../sql.js';
+import { dayNumber, monthLength, SECONDS_PER_DAY } from '../calendar.js';
+import { instantAt, offsetAt } from '../zone-rules.js';
+import { elementsOf, PatternError, type Dialect, type Element } from './elements.js';
+import { resolve } from './resolve.js';
+import { scan, type Fields, type Scanned } from './scan.js';
+import { parseSimple } from './simple-parse.js';
+import { firstNativeYear, readCanonical, specifierOf } from './strftime.js';
+
+const ORDERED_SPECIFIERS = [/^%Y$/, /^%-?m$|^%[bB]$/, /^%-?d$/, /^%-?H$/, /^%-?M$/, /^%-?S$/, /^%g$/];
+
+/** strptime's format for a pattern that has a whole date and a time with no part missing, each field once. */
+function nativeFormat(elements: readonly Element[] | PatternError, dialect: Dialect): string | undefined {
+  if (elements instanceof PatternError || dialect === 'STRICT') return undefined;
+  const fields = elements.filter(({ kind }) => kind !== 'literal').map((element) => specifierOf(element) ?? '');
+  const wanted = ORDERED_SPECIFIERS.slice(0, Math.max(fields.length, 3));
+  const isComplete =
+    wanted.length === fields.length && wanted.every((form) => fields.some((field) => form.test(field)));
+  const format = elements.map((element) => specifierOf(element) ?? '\0').join('');
+  // Where a number of varying width meets a digit, the two parsers may split the text differently.
+  return isComplete && !/\0|%-.[%\d]|[%]\w%-|%\w\d/.test(format) ? format : undefined;
+}
+
+const zonedInstant = ({ offset, zone }: Scanned, clock: number) =>
+  offset !== undefined ? clock - offset : zone === undefined ? undefined : instantAt(zone, clock);
+
+/** Longer text fits no sensible pattern, and would hold up the main thread. */
+const LONGEST_TEXT = 2000;
+
+const parseInHost = hostFunction({
+  name: 'parse_time',
+  takes: ['text', 'text', 'text', 'text'],
+  returns: 'bigint',
+  run: (value, pattern, zone, dialect) => {
+    const elements = elementsOf(pattern, dialect);
+    if (elements instanceof PatternError) return null;
+    if (dialect !== 'SMART' && dialect !== 'STRICT' && dialect !== 'LENIENT') {
+      const instant = parseSimple(value.slice(0, LONGEST_TEXT), elements, zone, new Date());
+      return instant === undefined ? null : BigInt(instant);
+    }
+    const scanned = value.length > LONGEST_TEXT ? undefined : scan(value, elements, { mindsCase: false, zone });
+    const { days, second } = (scanned && resolve(scanned.fields, dialect)) ?? {};
+    if (!scanned || days === undefined) return null;
+    const clock = days * SECONDS_PER_DAY + (second ?? 0);
+    // Hive goes by way of the session's clocks, and ignores a zone that comes with no time of day.
+    const instant = second === undefined ? undefined : zonedInstant(scanned, clock);
+    return BigInt(instantAt(zone, instant === undefined ? clock : instant + offsetAt(zone, instant)));
+  },
+});
+
+/** Seconds since 1970, as `unix_timestamp` reads them; NULL when text or pattern is wrong. The caller shares `value`. */
+export function parseEpochSeconds(value: Sql, pattern: Operand, dialect: Dialect, zone: string): Sql {
+  const slow = parseInHost(value, pattern, text(zone), text(dialect));
+  const format =
+    typeof pattern.constant === 'string' ? nativeFormat(elementsOf(pattern.constant, dialect), dialect) : undefined;
+  if (format === undefined) return slow;
+  const clock = readCanonical(value, format, firstNativeYear(dialect));
+  const takesLater = dialect === 'SIMPLE' && fixedOffsetSeconds(zone) === undefined;
+  const instant = takesLater ? sql`timezone(${text(zone)}, ${clock})` : instantOf(clock, zone);
+  return sql`coalesce(${floorDiv(sql`epoch_us(${instant})`, 1_000_000)}, CASE WHEN ${value} <> '' THEN ${slow} END)`;
+}
+
+const ANY_FRACTION = [9, 8, 7, 6, 5, 4, 3, 2, 1].map((digits) => `[.${'S'.repeat(digits)}]`).join('');
+const NAMED_FORMATS = new Map([
+  ['iso8601', `uuuu-MM-dd'T'HH:mm:ss${ANY_FRACTION}XXX`],
+  ['rfc1123', '[EEE, ]d MMM uuuu HH:mm[:ss] [xx][O]'],
+]);
+
+/** A table's pattern may lack any field; 1 January 1970 supplies it. */
+function defaultedDay({ year = 1970, month = 1, day = 1 }: Fields): number | undefined {
+  return month >= 1 && month <= 12 && day >= 1 && day <= monthLength(year, month)
+    ? dayNumber(year, month, day)
+    : undefined;
+}
+
+function storedNanos(value: string, pattern: string, zone: string, isInstant: boolean): bigint | undefined {
+  if (pattern === 'millis') {
+    const millis = parseDecimal(value);
+    return millis && (millis.unscaled / powerOfTen(millis.scale)) * NANOS_PER_MILLI;
+  }
+  const elements = elementsOf(pattern, 'SMART');
+  const scanned = elements instanceof PatternError ? undefined : scan(value, elements, { mindsCase: true, zone });
+  const resolved = scanned && resolve(scanned.fields, 'SMART');
+  const days = resolved?.days ?? (resolved && !isInstant ? defaultedDay(resolved.fields) : undefined);
+  if (!scanned || !resolved || days === undefined) return undefined;
+  const { hour = 0, minute = 0, second = 0, nano = 0 } = resolved.fields;
+  const clock = days * SECONDS_PER_DAY + (resolved.second ?? hour * 3600 + minute * 60 + second);
+  const seconds = zonedInstant(scanned, clock) ?? (isInstant ? instantAt(zone, clock) : clock);
+  return BigInt(seconds) * NANOS_PER_SECOND + BigInt(isInstant ? nano : nano - (nano % 1e6));
+}
+
+/** Nanoseconds since 1970, as text since they outgrow a BIGINT. */
+const parseStoredInHost = hostFunction({
+  name: 'parse_stored_time',
+  takes: ['text', 'text', 'text', 'boolean'],
+  returns: 'text',
+  run: (value, pattern, zone, isInstant) =>
+    value.length > LONGEST_TEXT ? null : (storedNanos(value, pattern, zone, isInstant)?.toString() ?? null),
+});
+
+/**
+ * Reads text in one entry of a table's `timestamp.formats`: a Java pattern, `millis`, `iso8601` or `rfc1123`. NULL when
+ * it doesn't fit. As in Hive, a plain timestamp keeps only milliseconds, and is in UTC when the text names a zone.
+ */
+export function parseWithPattern(value: Sql, format: string, type: TimestampType, settings: Settings): Sql {
+  const pattern = NAMED_FORMATS.get(format) ?? format;
+  const elements = pattern === 'millis' ? [] : elementsOf(pattern, 'SMART');
+  if (elements instanceof PatternError) throw invalid(`${elements.message} (in timestamp.formats)`);
+  const isInstant = type.kind === 'timestamptz';
+  return bind(value, (shared) => {
+    const nanos = parseStoredInHost(shared, text(pattern), text(settings.timeZone), isInstant ? sql`true` : sql`false`);
+    const slow = fromEpochNanos(sql`TRY_CAST(${nanos} AS HUGEINT)`, type);
+    const native = nativeFormat(elements, 'SMART');
+    if (native === undefined) return slow;
+    const clock = readCanonical(shared, native, firstNativeYear('SMART'));
+    return sql`coalesce(${makeTimestamp(isInstant ? instantOf(clock, settings.timeZone) : clock, sql`0`, type)}, ${slow})`;
+  });
+}

@@ -1,0 +1,76 @@
+// Time zones for the functions that the host computes. Times are seconds since 1970, and offsets seconds east of UTC.
+import { fixedOffsetSeconds, resolveTimeZone } from '../../../core/setting-values.js';
+import { dayNumber, SECONDS_PER_DAY } from './calendar.js';
+import { remembered } from './remembered.js';
+
+const LAST_JAVASCRIPT_SECOND = 8.64e12;
+const WEEK = 7 * SECONDS_PER_DAY;
+
+export function zoneLabeller(zone: string, timeZoneName: 'long' | 'longOffset'): (instant: number) => string {
+  const format = new Intl.DateTimeFormat('en-US', { timeZone: zone, timeZoneName, weekday: 'short' });
+  return (instant) => {
+    const millis = Math.max(-LAST_JAVASCRIPT_SECOND, Math.min(instant, LAST_JAVASCRIPT_SECOND)) * 1000;
+    return format.format(millis).replace(/^\w+,? /, '');
+  };
+}
+
+const rulesOf = remembered((zone: string): ((instant: number) => number) => {
+  const fixed = fixedOffsetSeconds(zone);
+  if (fixed !== undefined) return () => fixed;
+  const label = zoneLabeller(zone, 'longOffset');
+  const lookUp = (instant: number) => {
+    const [, sign, hours = 0, minutes = 0, seconds = 0] = /([+-])(\d+):(\d+)(?::(\d+))?/.exec(label(instant)) ?? [];
+    return (sign === '-' ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
+  };
+  // Intl is slow, and no zone changes its offset and changes it back within half a week.
+  const atStep = remembered((step: number) => lookUp((step * WEEK) / 2));
+  return (instant) => {
+    const step = Math.floor((instant * 2) / WEEK);
+    return atStep(step) === atStep(step + 1) ? atStep(step) : lookUp(instant);
+  };
+});
+
+export const offsetAt = (zone: string, instant: number): number => rulesOf(zone)(instant);
+
+/** When clocks in `zone` show a time. As in Java, one that is skipped or repeated has the offset from before the change. */
+export function instantAt(zone: string, clock: number): number {
+  const before = offsetAt(zone, clock - SECONDS_PER_DAY);
+  const after = offsetAt(zone, clock + SECONDS_PER_DAY);
+  const isAfter = offsetAt(zone, clock - before) !== before && offsetAt(zone, clock - after) === after;
+  return clock - (isAfter ? after : before);
+}
+
+/** A winter and a summer day of a year, the one with the smaller offset first. */
+export const seasonsOf = (zone: string, year: number): number[] =>
+  [1, 7]
+    .map((month) => dayNumber(year, month, 1) * SECONDS_PER_DAY)
+    .sort((a, b) => offsetAt(zone, a) - offsetAt(zone, b));
+
+export const standardOffset = (zone: string, year: number): number =>
+  Math.min(...seasonsOf(zone, year).map((instant) => offsetAt(zone, instant)));
+
+/** The year whose rules stand for "today's", so that results do not depend on the clock. */
+export const RECENT_YEAR = 2024;
+
+/** Java's old TimeZone knows nothing from before 1900, and takes today's standard time for it. */
+export const isBeforeLegacyRules = (instant: number): boolean => instant < dayNumber(1900, 1, 1) * SECONDS_PER_DAY;
+
+const FIXED_ZONES = new Map([
+  ['EST', '-05:00'],
+  ['MST', '-07:00'],
+  ['HST', '-10:00'],
+]);
+
+/** The zone with this name, such as `Europe/Paris` or `PST`. Java minds the case, which Intl does not. */
+export const namedZone = remembered((name: string): string | undefined => {
+  if (!/^[A-Z][\w+-]{1,30}(\/[A-Z][\w+-]{0,30}){0,2}$/.test(name) || /^(local$|(GMT|UTC?)[+-])/i.test(name))
+    return undefined;
+  if (name.length <= 3 && name !== name.toUpperCase()) return undefined;
+  return FIXED_ZONES.get(name) ?? (resolveTimeZone(name) === name ? name : undefined);
+});
+
+/** Java's `TimeZone.getTimeZone`: an offset needs `GMT` before it, and whatever is unknown means UTC. */
+export function zoneOrUtc(text: string): string {
+  const [, sign, hours = '', minutes = '00'] = /^GMT([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?$/.exec(text) ?? [];
+  return sign === undefined ? (namedZone(text) ?? 'UTC') : `${sign}${hours.padStart(2, '0')}:${minutes}`;
+}
