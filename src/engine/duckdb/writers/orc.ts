@@ -1,7 +1,18 @@
-import { unsupported } from '../../../core/errors.js';
+import type { FieldIds } from '../../../formats/orc/options.js';
+import { orcWriteOptions } from '../../../formats/orc/properties.js';
+import type { OutputFormat } from '../../../spi/write.js';
+import { encodedWriter } from '../transcoding/write-encoded.js';
+import type { FileWrite, FileWriter } from './writer.js';
 
-export function orcWriter(
-  ...[]: [output: import('../../../spi/write.js').OutputFormat, write: import('./writer.js').FileWrite]
-): import('./writer.js').FileWriter {
-  throw unsupported('Writing ORC');
+/** `properties` are ORC's own, such as `orc.compress`. */
+export function orcWriterWith(
+  properties: ReadonlyMap<string, string>,
+  fieldIds: readonly FieldIds[] | undefined,
+  write: FileWrite,
+): FileWriter {
+  const options = orcWriteOptions((key) => properties.get(key) ?? write.connection.settings.lookup(key));
+  return encodedWriter({ codec: 'orc', options: { ...options, fieldIds } }, write);
 }
+
+export const orcWriter = ({ storage }: OutputFormat & { format: 'hive' }, write: FileWrite): FileWriter =>
+  orcWriterWith(storage.properties, undefined, write);

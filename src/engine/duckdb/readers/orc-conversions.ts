@@ -1,0 +1,63 @@
+// What a value becomes when an ORC file has another type than its table, after Java's ConvertTreeReaderFactory.
+// It differs from a cast mainly in giving NULL for a number that does not fit.
+import { at } from '../../../core/lists.js';
+import type { Settings } from '../../../core/settings.js';
+import * as types from '../../../core/types.js';
+import type { HiveType } from '../../../core/types.js';
+import { lowerCast } from '../../../functions/duckdb/cast.js';
+import { epochNanos, floorDiv, fromEpochNanos } from '../../../functions/duckdb/timestamps.js';
+import { engineType, fieldOf, storedFields, structValue } from '../../../functions/duckdb/types.js';
+import { bind, mapList, sql, typed, unlessNull, type Operand, type Sql } from '../../../functions/sql.js';
+
+/** A whole number of any size, or NULL. */
+function wholeNumberOf(value: Operand): Sql {
+  const from = value.type;
+  if (types.isTimestamp(from)) return floorDiv(epochNanos(value), 1e9);
+  if (types.isText(from)) return sql`CASE WHEN regexp_full_match(${value}, '[+-]?\d+') THEN ${value} END`;
+  return types.isFloating(from) || from.kind === 'decimal' ? sql`trunc(${value})` : value;
+}
+
+function convertPrimitive(value: Operand, to: HiveType, settings: Settings): Sql {
+  const from = value.type;
+  const castText = (text: Sql) => lowerCast(typed(text, types.STRING), to, settings);
+  if (types.isInteger(to)) return sql`TRY_CAST(${wholeNumberOf(value)} AS ${engineType(to)})`;
+  if (to.kind === 'boolean' && from.kind !== 'decimal') return sql`(TRY_CAST(${wholeNumberOf(value)} AS BIGINT) <> 0)`;
+  if (types.isText(to) && from.kind === 'binary')
+    return castText(sql`rtrim(regexp_replace(lower(hex(${value})), '..', '\0 ', 'g'))`);
+  if (types.isText(to) && from.kind === 'decimal' && from.scale > 0) {
+    return castText(sql`rtrim(rtrim(${lowerCast(value, types.STRING, settings)}, '0'), '.')`);
+  }
+  if (to.kind === 'double' && from.kind === 'float') return sql`CAST(CAST(${value} AS VARCHAR) AS DOUBLE)`;
+  if (types.isTimestamp(to) && (types.isInteger(from) || from.kind === 'boolean')) {
+    return fromEpochNanos(sql`CAST(${value} AS HUGEINT) * ${1e9}`, to);
+  }
+  if (types.isTimestamp(to) && types.isFloating(from)) {
+    return fromEpochNanos(
+      sql`CAST(TRY_CAST(floor(CAST(${value} AS DOUBLE) * 1000 + 0.5) AS BIGINT) AS HUGEINT) * ${1e6}`,
+      to,
+    );
+  }
+  return lowerCast(value, to, settings);
+}
+
+/** The two types have one shape, and the codec has checked that their primitives convert. */
+export function lowerOrcConversion(stored: Operand, to: HiveType, settings: Settings): Sql {
+  const from = stored.type;
+  if (types.sameType(from, to)) return stored;
+  const each = (list: Sql, source: HiveType, target: HiveType) =>
+    mapList(list, source, (item) => lowerOrcConversion(item, target, settings));
+  return bind(stored, (value) => {
+    if (from.kind === 'array' && to.kind === 'array') return each(value, from.element, to.element);
+    if (from.kind === 'map' && to.kind === 'map') {
+      const keys = each(sql`map_keys(${value})`, from.key, to.key);
+      return sql`map(${keys}, ${each(sql`map_values(${value})`, from.value, to.value)})`;
+    }
+    if (!('fields' in from || 'members' in from) || !('fields' in to || 'members' in to))
+      return convertPrimitive(value, to, settings);
+    const sources = storedFields(from);
+    const fields = storedFields(to).map(
+      ({ name, type }, i) => [name, lowerOrcConversion(fieldOf(value, at(sources, i)), type, settings)] as const,
+    );
+    return unlessNull(value, structValue(fields));
+  });
+}

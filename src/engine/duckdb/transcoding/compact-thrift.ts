@@ -1,0 +1,52 @@
+// Thrift's compact protocol, as far as Parquet's page headers and footer need it.
+import { ByteSink } from '../../../formats/byte-sink.js';
+
+/** A number is an i32, and a bigint an i64. A list holds no booleans. */
+export type ThriftValue = boolean | number | bigint | string | Uint8Array | readonly ThriftValue[] | ThriftStruct;
+
+/** By field id. The ids in use are less than 16 apart. */
+export interface ThriftStruct {
+  readonly [id: number]: ThriftValue | undefined;
+}
+
+const isList = (value: ThriftValue): value is readonly ThriftValue[] => Array.isArray(value);
+
+function typeOf(value: ThriftValue): number {
+  if (typeof value === 'boolean') return value ? 1 : 2;
+  if (typeof value === 'number') return 5;
+  if (typeof value === 'bigint') return 6;
+  if (typeof value === 'string' || value instanceof Uint8Array) return 8;
+  return isList(value) ? 9 : 12;
+}
+
+function write(sink: ByteSink, value: ThriftValue): void {
+  // A field's type says it all.
+  if (typeof value === 'boolean') return;
+  if (typeof value === 'number' || typeof value === 'bigint') {
+    sink.zigzag(value);
+  } else if (typeof value === 'string' || value instanceof Uint8Array) {
+    const bytes = typeof value === 'string' ? Buffer.from(value) : value;
+    sink.varint(bytes.length);
+    sink.bytes(bytes);
+  } else if (isList(value)) {
+    sink.byte((Math.min(value.length, 15) << 4) | typeOf(value[0] ?? {}));
+    if (value.length >= 15) sink.varint(value.length);
+    for (const item of value) write(sink, item);
+  } else {
+    let previous = 0;
+    for (const id of Object.keys(value).map(Number)) {
+      const field = value[id];
+      if (field === undefined) continue;
+      sink.byte(((id - previous) << 4) | typeOf(field));
+      write(sink, field);
+      previous = id;
+    }
+    sink.byte(0);
+  }
+}
+
+export function encodeThrift(struct: ThriftStruct): Buffer {
+  const sink = new ByteSink();
+  write(sink, struct);
+  return sink.contents();
+}

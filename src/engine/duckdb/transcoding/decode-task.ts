@@ -1,0 +1,39 @@
+import { BIGINT, BOOLEAN, type Field } from '../../../core/types.js';
+import type { DecodedBatch } from '../../../formats/codec.js';
+import { loadCodec } from '../../../formats/codecs.js';
+import { withInputFile, withOutputFile } from '../../../formats/files.js';
+import { nullVector, setWords, wordsOf, type Vector } from '../../../formats/vectors.js';
+import { ScratchParquetWriter } from './scratch-parquet.js';
+import { POSITION_COLUMN, scratchColumn, type Checkpoint, type Decoded, type DecodeTask } from './tasks.js';
+
+function positionsOf({ firstRow, rowCount }: DecodedBatch): Vector {
+  if (firstRow === undefined) throw new Error('Its format does not give the positions of rows');
+  const values = new BigInt64Array(rowCount);
+  const words = wordsOf(values);
+  for (let i = 0; i < rowCount; i++) setWords(words, i, firstRow + i);
+  return { kind: 'int64', values, length: rowCount, present: undefined };
+}
+
+export const decode = (task: DecodeTask, checkpoint: Checkpoint): Promise<Decoded> =>
+  withInputFile(task.source, async (input) => {
+    const codec = await loadCodec(task.reading.codec);
+    const decoding = await codec.decode(input, task.request, task.reading.options);
+    const { types } = decoding;
+    const fields: Field[] = types.map((type, i) => ({ name: scratchColumn(i), type }));
+    if (task.withPositions) fields.push({ name: POSITION_COLUMN, type: BIGINT });
+    // Parquet has no rows without a column.
+    const needsFiller = fields.length === 0;
+    return withOutputFile(task.target, (output) => {
+      const writer = new ScratchParquetWriter(output, needsFiller ? [{ name: 'filler', type: BOOLEAN }] : fields);
+      let rows = 0;
+      for (const batch of decoding.batches) {
+        checkpoint();
+        const { rowCount, columns } = batch;
+        const added = task.withPositions ? [positionsOf(batch)] : needsFiller ? [nullVector(BOOLEAN, rowCount)] : [];
+        if (rowCount > 0) writer.write({ rowCount, columns: [...columns, ...added] });
+        rows += rowCount;
+      }
+      writer.finish();
+      return { types, rows, bytes: output.size, skippedRows: decoding.skippedRows() };
+    });
+  });

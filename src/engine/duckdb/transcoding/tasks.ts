@@ -1,0 +1,64 @@
+// What the main thread asks of a worker, and the answers.
+import type { Field, HiveType } from '../../../core/types.js';
+import type { DecodeRequest, EncodedColumn } from '../../../formats/codec.js';
+import type { Reading, Writing } from '../../../formats/codecs.js';
+
+/** Decodes part of `source` to Parquet at `target`, in columns named by `scratchColumn` and `POSITION_COLUMN`. */
+export interface DecodeTask {
+  readonly kind: 'decode';
+  readonly source: string;
+  readonly target: string;
+  readonly reading: Reading;
+  readonly request: DecodeRequest;
+  readonly withPositions: boolean;
+}
+
+export interface Decoded {
+  readonly types: readonly HiveType[];
+  readonly rows: number;
+  readonly bytes: number;
+  readonly skippedRows: boolean;
+}
+
+/** Encodes the engine's Parquet at `source` as `target`. */
+export interface EncodeTask {
+  readonly kind: 'encode';
+  readonly source: string;
+  readonly target: string;
+  readonly writing: Writing;
+  readonly columns: readonly Field[];
+}
+
+export interface Encoded {
+  readonly rows: number;
+  readonly bytes: number;
+  readonly statistics: readonly EncodedColumn[];
+}
+
+/** Other long work that makes `target` from `source`. */
+export type FileJob<Options> = (
+  source: string,
+  target: string,
+  options: Options,
+  checkpoint: Checkpoint,
+) => Promise<void>;
+
+export interface JobTask {
+  readonly kind: 'job';
+  readonly source: string;
+  readonly target: string;
+  /** The path of a built module that exports a `FileJob` named `job`. */
+  readonly module: string;
+  readonly options: unknown;
+}
+
+export type Task = DecodeTask | EncodeTask | JobTask;
+export type ResultOf<T extends Task> = { decode: Decoded; encode: Encoded; job: void }[T['kind']];
+
+export type Reply = 'ready' | { readonly result: ResultOf<Task> } | { readonly error: string };
+
+/** Throws once the task has been cancelled. */
+export type Checkpoint = () => void;
+
+export const scratchColumn = (index: number): string => `c${index}`;
+export const POSITION_COLUMN = 'position';

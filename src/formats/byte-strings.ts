@@ -1,0 +1,66 @@
+// Whole-column operations on text.
+import { isAscii, isUtf8 } from 'node:buffer';
+import { copyBytes } from '../core/column-batch.js';
+import { ByteSink } from './byte-sink.js';
+import { bytesOf, type ByteStrings } from './vectors.js';
+
+const BLANK = 0x20;
+
+export const entryAt = ({ bytes, offsets }: ByteStrings, index: number): Uint8Array =>
+  bytes.subarray(offsets[index], offsets[index + 1]);
+
+/** The bytes of all entries. */
+export const allBytes = ({ bytes, offsets }: ByteStrings): Uint8Array => bytes.subarray(offsets[0], offsets.at(-1));
+
+const continuesCharacter = (byte: number | undefined) => ((byte ?? 0) & 0xc0) === 0x80;
+
+function rewrite(strings: ByteStrings, append: (sink: ByteSink, from: number, to: number) => void): ByteStrings {
+  const sink = new ByteSink();
+  const offsets = new Uint32Array(strings.offsets.length);
+  for (let i = 1; i < offsets.length; i++) {
+    append(sink, strings.offsets[i - 1] ?? 0, strings.offsets[i] ?? 0);
+    offsets[i] = sink.length;
+  }
+  return { bytes: sink.contents(), offsets };
+}
+
+/** Puts U+FFFD for what is not UTF-8, as Hive does. */
+export function toValidUtf8(strings: ByteStrings): ByteStrings {
+  const whole = allBytes(strings);
+  if (isAscii(whole)) return strings;
+  const bytes = bytesOf(strings.bytes);
+  if (isUtf8(whole) && !strings.offsets.some((offset) => continuesCharacter(bytes[offset]))) return strings;
+  return rewrite(strings, (sink, from, to) => sink.bytes(Buffer.from(bytes.toString('utf8', from, to))));
+}
+
+export const withoutTrailingBlanks = (strings: ByteStrings): ByteStrings =>
+  rewrite(strings, (sink, from, to) => {
+    while (to > from && strings.bytes[to - 1] === BLANK) to--;
+    copyBytes(strings.bytes, from, sink.reserve(to - from), sink.length, to - from);
+    sink.length += to - from;
+  });
+
+/** Adds blanks up to a number of characters. */
+export const padded = (strings: ByteStrings, characters: number): ByteStrings =>
+  rewrite(strings, (sink, from, to) => {
+    let missing = characters;
+    for (let i = from; i < to; i++) if (!continuesCharacter(strings.bytes[i])) missing--;
+    const buffer = sink.reserve(to - from + characters);
+    copyBytes(strings.bytes, from, buffer, sink.length, to - from);
+    sink.length += to - from;
+    for (; missing > 0; missing--) buffer[sink.length++] = BLANK;
+  });
+
+/** Orders entry `i` of `a` and entry `j` of `b` by their bytes. */
+export function compareEntries(a: ByteStrings, i: number, b: ByteStrings, j: number): number {
+  const [left, right] = [a.bytes, b.bytes];
+  const leftEnd = a.offsets[i + 1] ?? 0;
+  const rightEnd = b.offsets[j + 1] ?? 0;
+  let p = a.offsets[i] ?? 0;
+  let q = b.offsets[j] ?? 0;
+  for (; p < leftEnd && q < rightEnd; p++, q++) {
+    const difference = (left[p] ?? 0) - (right[q] ?? 0);
+    if (difference !== 0) return difference;
+  }
+  return leftEnd - p - (rightEnd - q);
+}

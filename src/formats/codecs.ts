@@ -1,0 +1,20 @@
+// Every codec, by name. Each loads when a worker first needs it.
+import type { Codec } from './codec.js';
+
+const CODECS = {
+  orc: async () => (await import('./orc/codec.js')).codec,
+};
+
+export type CodecName = keyof typeof CODECS;
+
+type CodecOf<Name extends CodecName> = Awaited<ReturnType<(typeof CODECS)[Name]>>;
+
+/** A codec with its options for reading, or for writing. */
+export type Reading = {
+  [Name in CodecName]: { codec: Name; options: Parameters<CodecOf<Name>['decode']>[2] };
+}[CodecName];
+export type Writing = {
+  [Name in CodecName]: { codec: Name; options: Parameters<CodecOf<Name>['encode']>[2] };
+}[CodecName];
+
+export const loadCodec = (name: CodecName): Promise<Codec<Reading['options'], Writing['options']>> => CODECS[name]();

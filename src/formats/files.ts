@@ -1,0 +1,79 @@
+// Blocking file access, for worker threads.
+import { closeSync, fstatSync, openSync, readSync, writeSync } from 'node:fs';
+import { corrupt } from './codec.js';
+
+export interface InputFile {
+  readonly size: number;
+  /** Fails, before it allocates anything, unless the file has these bytes. */
+  read(position: number, length: number): Buffer;
+}
+
+export interface OutputFile {
+  /** The bytes written so far. */
+  readonly size: number;
+  write(bytes: Uint8Array): void;
+}
+
+const SMALL_FILE_BYTES = 256 << 10;
+
+function checkBounds(position: number, length: number, size: number): void {
+  if (!(position >= 0 && length >= 0 && position + length <= size)) {
+    throw corrupt(`it has ${size} bytes, and refers to ${length} at offset ${position}`);
+  }
+}
+
+export const memoryFile = (bytes: Buffer): InputFile => ({
+  size: bytes.length,
+  read(position, length) {
+    checkBounds(position, length, bytes.length);
+    return bytes.subarray(position, position + length);
+  },
+});
+
+export async function withInputFile<T>(path: string, use: (file: InputFile) => Promise<T>): Promise<T> {
+  const descriptor = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    const read = (position: number, length: number) => {
+      checkBounds(position, length, size);
+      const bytes = Buffer.allocUnsafe(length);
+      for (let done = 0; done < length;) {
+        const count = readSync(descriptor, bytes, done, length - done, position + done);
+        if (count === 0) throw corrupt('it shrank while it was read');
+        done += count;
+      }
+      return bytes;
+    };
+    return await use(size <= SMALL_FILE_BYTES ? memoryFile(read(0, size)) : { size, read });
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Creates a file that must not exist. It is complete when `use` has returned, but not flushed to disk. */
+export async function withOutputFile<T>(path: string, use: (file: OutputFile) => Promise<T> | T): Promise<T> {
+  const descriptor = openSync(path, 'wx');
+  let held: Uint8Array[] = [];
+  let heldBytes = 0;
+  const flush = () => {
+    const bytes = held.length === 1 && held[0] ? held[0] : Buffer.concat(held);
+    for (let done = 0; done < bytes.length;) done += writeSync(descriptor, bytes, done);
+    [held, heldBytes] = [[], 0];
+  };
+  const file = {
+    size: 0,
+    write(bytes: Uint8Array) {
+      if (bytes.length >= SMALL_FILE_BYTES) flush();
+      held.push(bytes);
+      file.size += bytes.length;
+      if ((heldBytes += bytes.length) >= SMALL_FILE_BYTES) flush();
+    },
+  };
+  try {
+    const result = await use(file);
+    flush();
+    return result;
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,6 @@
+import type { Codec } from '../codec.js';
+import type { OrcReadOptions, OrcWriteOptions } from './options.js';
+import { decodeOrc } from './reader.js';
+import { encodeOrc } from './writer.js';
+
+export const codec: Codec<OrcReadOptions, OrcWriteOptions> = { decode: decodeOrc, encode: encodeOrc };

@@ -1,0 +1,213 @@
+// Encodes one column of one stripe, and those nested in it.
+import { at } from '../../core/lists.js';
+import type { DecimalType } from '../../core/types.js';
+import { allBytes, entryAt, padded } from '../byte-strings.js';
+import { bytesOf, expectKind, int128At, numberAt, setWords, wordsOf } from '../vectors.js';
+import type { ByteStrings, Vector, VectorOf } from '../vectors.js';
+import { Encoding, Stream, TIMESTAMP_BASE } from './constants.js';
+import { buildDictionary } from './dictionary.js';
+import { writeIntegers } from './integer-encoder.js';
+import { BooleanStream, OutputStream, writeByteRuns } from './output-stream.js';
+import type { OrcColumn } from './schema.js';
+import { mergeStatistics, NO_STATISTICS, statisticsOf, type Statistics } from './statistics.js';
+
+/** The rows of a column in a stripe: by row group, then by batch. */
+export type Groups = readonly (readonly Vector[])[];
+
+export interface EncodedStreams {
+  readonly column: OrcColumn;
+  readonly encoding: number;
+  readonly dictionarySize?: number | undefined;
+  /** In the order of their positions in the row index. */
+  readonly streams: readonly OutputStream[];
+  /** By row group. */
+  readonly statistics: readonly Statistics[];
+}
+
+export interface StripeSettings {
+  readonly dictionaryThreshold: number;
+  /** The seconds that the stripe's zone is ahead of UTC. */
+  readonly zoneOffset: number;
+}
+
+interface ValueWriter {
+  readonly encoding: number;
+  readonly streams: readonly OutputStream[];
+  readonly dictionary?: { readonly size: number; readonly streams: readonly OutputStream[] };
+  write(vector: Vector): void;
+}
+
+const runs = (kind: number) => new OutputStream(kind, true);
+
+function lengthsOf({ offsets }: ByteStrings): Int32Array {
+  const lengths = new Int32Array(offsets.length - 1);
+  for (let i = 0; i < lengths.length; i++) lengths[i] = (offsets[i + 1] ?? 0) - (offsets[i] ?? 0);
+  return lengths;
+}
+
+function stringWriter(groups: Groups, threshold: number): ValueWriter {
+  const parts = groups.flat().map((vector) => expectKind(vector, 'bytes'));
+  const dictionary = threshold > 0 ? buildDictionary(parts, threshold) : undefined;
+  const lengths = runs(Stream.length);
+  if (!dictionary) {
+    const data = new OutputStream(Stream.data);
+    const write = (vector: Vector) => {
+      data.bytes(allBytes(expectKind(vector, 'bytes')));
+      writeIntegers(lengths, lengthsOf(expectKind(vector, 'bytes')), 'unsigned');
+    };
+    return { encoding: Encoding.directV2, streams: [data, lengths], write };
+  }
+  const [data, text] = [runs(Stream.data), new OutputStream(Stream.dictionaryData)];
+  const sizes = dictionary.order.map((number) => {
+    const entry = entryAt(dictionary.entries, number);
+    text.bytes(entry);
+    return entry.length;
+  });
+  writeIntegers(lengths, sizes, 'unsigned');
+  let part = 0;
+  return {
+    encoding: Encoding.dictionaryV2,
+    streams: [data],
+    dictionary: { size: sizes.length, streams: [lengths, text] },
+    write: () => writeIntegers(data, at(dictionary.indexes, part++), 'unsigned'),
+  };
+}
+
+function decimalWriter({ scale }: DecimalType): ValueWriter {
+  const [data, scales] = [new OutputStream(Stream.data), runs(Stream.secondary)];
+  const write = (vector: Vector) => {
+    const { kind, values } = expectKind(vector, 'int64', 'int128');
+    const words = wordsOf(values);
+    const count = kind === 'int64' ? values.length : values.length / 2;
+    for (let i = 0; i < count; i++) {
+      const near = kind === 'int64' ? numberAt(words, i) : NaN;
+      data.zigzag(Number.isSafeInteger(near) ? near : kind === 'int64' ? at(values, i) : int128At(values, i));
+    }
+    writeIntegers(scales, new Int32Array(count).fill(scale), 'signed');
+  };
+  return { encoding: Encoding.directV2, streams: [data, scales], write };
+}
+
+/** Readers take a second off an instant before 1970 that has milliseconds, so none can be stored in its last second. */
+export const isUnstorable = (instant: number, nanos: number): boolean => instant === -1 && nanos > 999_999;
+
+function timestampWriter(zoneOffset: number): ValueWriter {
+  const [data, fractions] = [runs(Stream.data), runs(Stream.secondary)];
+  const write = (vector: Vector) => {
+    const { seconds, nanos } = expectKind(vector, 'times');
+    const [stored, packed] = [new BigInt64Array(seconds.length), new BigInt64Array(seconds.length)];
+    const [storedWords, packedWords] = [wordsOf(stored), wordsOf(packed)];
+    for (let i = 0; i < seconds.length; i++) {
+      const clock = seconds[i] ?? 0;
+      let fraction = nanos[i] ?? 0;
+      if (isUnstorable(clock - zoneOffset, fraction)) {
+        throw new Error('ORC cannot hold an instant between 1969-12-31 23:59:59.001 UTC and the start of 1970');
+      }
+      setWords(storedWords, i, clock - TIMESTAMP_BASE + Number(clock < zoneOffset && fraction > 999_999));
+      let zeros = 0;
+      if (fraction > 0 && fraction % 100 === 0) {
+        for (fraction /= 100, zeros = 1; fraction % 10 === 0 && zeros < 7; zeros++) fraction /= 10;
+      }
+      setWords(packedWords, i, fraction * 8 + zeros);
+    }
+    writeIntegers(data, stored, 'signed');
+    writeIntegers(fractions, packed, 'unsigned');
+  };
+  return { encoding: Encoding.directV2, streams: [data, fractions], write };
+}
+
+const tagsOf = (union: Vector) => expectKind(at(expectKind(union, 'struct').children, 0), 'int32').values;
+
+function valueWriter({ type }: OrcColumn, groups: Groups, settings: StripeSettings): ValueWriter {
+  const single = <S extends OutputStream>(encoding: number, stream: S, write: (stream: S, vector: Vector) => void) => ({
+    encoding,
+    streams: [stream],
+    write: (vector: Vector) => write(stream, vector),
+  });
+  switch (type.kind) {
+    case 'boolean':
+      return single(Encoding.direct, new BooleanStream(Stream.data), (data, vector) =>
+        data.write(expectKind(vector, 'int32').values),
+      );
+    case 'tinyint':
+      return single(Encoding.direct, runs(Stream.data), (data, vector) =>
+        writeByteRuns(data, new Uint8Array(expectKind(vector, 'int32').values)),
+      );
+    case 'float':
+    case 'double':
+      return single(Encoding.direct, new OutputStream(Stream.data), (data, vector) =>
+        data.bytes(bytesOf(expectKind(vector, 'float', 'double').values)),
+      );
+    case 'string':
+    case 'varchar':
+    case 'char':
+    case 'binary':
+      return stringWriter(groups, type.kind === 'binary' ? 0 : settings.dictionaryThreshold);
+    case 'decimal':
+      return decimalWriter(type);
+    case 'timestamp':
+    case 'timestamptz':
+      return timestampWriter(type.kind === 'timestamp' ? settings.zoneOffset : 0);
+    case 'array':
+    case 'map':
+      return single(Encoding.directV2, runs(Stream.length), (data, vector) =>
+        writeIntegers(data, expectKind(vector, 'list').lengths, 'unsigned'),
+      );
+    case 'struct':
+      return { encoding: Encoding.direct, streams: [], write: () => undefined };
+    case 'uniontype':
+      return single(Encoding.direct, runs(Stream.data), (data, vector) =>
+        writeByteRuns(data, new Uint8Array(tagsOf(vector))),
+      );
+    default:
+      return single(Encoding.directV2, runs(Stream.data), (data, vector) =>
+        writeIntegers(data, expectKind(vector, 'int32', 'int64').values, 'signed'),
+      );
+  }
+}
+
+/** In ORC a member of a union has rows only where it is tagged. */
+function memberOf(union: VectorOf<'list' | 'struct'>, member: number): Vector {
+  const tags = tagsOf(union);
+  const vector = at(union.children, member + 1);
+  const present = (vector.present ?? new Uint8Array(vector.length).fill(1)).filter((_, i) => tags[i] === member);
+  return { ...vector, length: present.length, present };
+}
+
+const mapGroups = (groups: Groups, change: (vector: Vector) => Vector): Groups =>
+  groups.map((group) => group.map(change));
+
+/** Yields in the order of the columns' ids. */
+export function* encodeColumn(column: OrcColumn, rows: Groups, settings: StripeSettings): Generator<EncodedStreams> {
+  const { type } = column;
+  const pad = (vector: VectorOf<'bytes'>, length: number) => ({ ...vector, ...padded(vector, length) });
+  const groups =
+    type.kind === 'char' ? mapGroups(rows, (vector) => pad(expectKind(vector, 'bytes'), type.length)) : rows;
+  const statistics = groups.map((group) => group.map(statisticsOf).reduce(mergeStatistics, NO_STATISTICS));
+  const presence = statistics.some(({ nulls }) => nulls > 0) ? [new BooleanStream(Stream.present)] : [];
+  const writer = valueWriter(column, groups, settings);
+  const positioned = [...presence, ...writer.streams];
+  for (const group of groups) {
+    for (const stream of positioned) stream.startGroup();
+    for (const vector of group) {
+      presence[0]?.write(vector.present ?? new Uint8Array(vector.length).fill(1));
+      writer.write(vector);
+    }
+  }
+  const { encoding, dictionary } = writer;
+  yield {
+    column,
+    encoding,
+    dictionarySize: dictionary?.size,
+    streams: [...positioned, ...(dictionary?.streams ?? [])],
+    statistics,
+  };
+
+  for (const [i, child] of column.children.entries()) {
+    const childOf = (vector: Vector) => {
+      const parent = expectKind(vector, 'list', 'struct');
+      return type.kind === 'uniontype' ? memberOf(parent, i) : at(parent.children, i);
+    };
+    yield* encodeColumn(child, mapGroups(groups, childOf), settings);
+  }
+}
