@@ -1,5 +1,6 @@
 // One SELECT, clause by clause in the order of evaluation.
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
+import type { SettingKey } from '../../core/setting-definitions.js';
 import { substitute, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 import { keep, outputOf, SINGLE_ROW, type Plan, type SortKey } from '../../spi/plan.js';
@@ -34,11 +35,12 @@ export function analyzeSelectFrom(
   analysis: Analysis,
 ): AnalyzedQuery {
   const { settings } = analysis.environment;
+  const takesPositions = (key: SettingKey) => settings.flag(key) || settings.flag('hive.groupby.orderby.position.alias');
   const rows: Place = { analysis, scope: new Scope(from.columns, analysis.outer) };
   const input = filtered(from.plan, select.where && analyzeCondition(select.where, rows));
   const grouping = new Grouping(input, select.groupBy, rows, (key) => {
     const expanded = () => select.items.flatMap(({ expr }) => expandStar(expr, rows));
-    const item = settings.flag('hive.groupby.position.alias') ? byPosition(key, expanded, 'GROUP BY') : undefined;
+    const item = takesPositions('hive.groupby.position.alias') ? byPosition(key, expanded, 'GROUP BY') : undefined;
     return item?.();
   });
   const windows = new Windows(select.windows);
@@ -60,7 +62,7 @@ export function analyzeSelectFrom(
   const sorting: Place = { ...groups, aliases: { find, first: true } };
   const keys = ordering.orderBy.map((item) => {
     const positional =
-      settings.flag('hive.orderby.position.alias') && byPosition(item.expr, () => selected, 'ORDER BY');
+      takesPositions('hive.orderby.position.alias') && byPosition(item.expr, () => selected, 'ORDER BY');
     return sortKeyOf(item, positional ? positional.expr : analyzeExpression(item.expr, sorting), analysis);
   });
   for (const key of ordering.distributeBy) analyzeExpression(key, sorting);

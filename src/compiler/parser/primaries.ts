@@ -1,5 +1,5 @@
 // The expressions that need no operator: names, calls, CASE, CAST and parentheses.
-import { STRING } from '../../core/types.js';
+import { BINARY, STRING } from '../../core/types.js';
 import type { CallExpression, Expression } from '../syntax/query.js';
 import { callAt, parseArithmetic, parseExpression, parseExpressions } from './expressions.js';
 import { parseTemporalForm } from './intervals.js';
@@ -14,7 +14,7 @@ const RESERVED_FUNCTIONS = ['LEFT', 'RIGHT', 'LIKE', 'RLIKE', 'REGEXP'];
 
 export function parsePrimary(tokens: TokenStream): Expression {
   const at = tokens.position;
-  const literal = parseTemporalForm(tokens) ?? parseLiteral(tokens);
+  const literal = parseTemporalForm(tokens) ?? parseLiteral(tokens) ?? parseCharsetLiteral(tokens);
   if (literal) return literal;
   if (tokens.accept('*')) return { kind: 'star', at };
   if (tokens.accept('CASE')) return parseCase(tokens);
@@ -30,6 +30,21 @@ export function parsePrimary(tokens: TokenStream): Expression {
     return parseCall(tokens);
   if (CALLS_WITHOUT_PARENTHESES.includes(tokens.word())) return callAt(at, tokens.name());
   return { kind: 'name', at, name: tokens.name('expression specification') };
+}
+
+/** `_UTF-8 0xE982B5`: text given as bytes in a character set. */
+function parseCharsetLiteral(tokens: TokenStream): Expression | undefined {
+  if (!tokens.word().startsWith('_')) return undefined;
+  return tokens.attempt(() => {
+    const { at, offset, text } = tokens.peek();
+    const charset = /^_[\w-]+/.exec(tokens.source.slice(offset, offset + 40))?.[0] ?? text;
+    while (tokens.peek().kind !== 'end' && tokens.peek().offset < offset + charset.length) tokens.next();
+    const hex = /^0X((?:[\dA-F]{2})+)$/.exec(tokens.word())?.[1];
+    if (hex === undefined && tokens.peek().kind !== 'string') return undefined;
+    const bytes = Buffer.from(hex ?? tokens.peek().value, hex === undefined ? 'utf8' : 'hex');
+    tokens.next();
+    return callAt(at, 'decode', literalAt(at, bytes, BINARY), literalAt(at, charset.slice(1), STRING));
+  });
 }
 
 function parseCase(tokens: TokenStream): Expression {

@@ -72,8 +72,9 @@ function parseQueryTerm(tokens: TokenStream, from?: Relation): QueryBody {
   return parseSelect(tokens, tokens.accept('FROM') ? parseFrom(tokens) : undefined);
 }
 
-function parseValues(tokens: TokenStream): Values {
-  const { at } = tokens.next();
+export function parseValues(tokens: TokenStream): Values {
+  const at = tokens.position;
+  tokens.expect('VALUES');
   const item = () => ({ expr: parseExpression(tokens), name: parseAlias(tokens) });
   const rows = tokens.list(() => tokens.parenthesizedList(item));
   const names = rows[0]?.map(({ name }) => name) ?? [];

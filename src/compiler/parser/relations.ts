@@ -2,9 +2,9 @@
 import { unsupported } from '../../core/errors.js';
 import type { JoinType } from '../../spi/plan.js';
 import type { Relation, TableReference, TableSample } from '../syntax/query.js';
-import { parseArithmetic, parseExpression, parseExpressions } from './expressions.js';
+import { callAt, parseArithmetic, parseExpression, parseExpressions } from './expressions.js';
 import { parseCall } from './primaries.js';
-import { parseQuery, seesParenthesizedQuery } from './queries.js';
+import { parseQuery, parseValues, seesParenthesizedQuery } from './queries.js';
 import type { TokenStream } from './token-stream.js';
 
 /** Words that can be names, except where they start the next clause. */
@@ -43,13 +43,26 @@ export function parseFrom(tokens: TokenStream): Relation {
   return left;
 }
 
+function parseColumnAliases(tokens: TokenStream): string[] {
+  const aliases = [tokens.name('column alias')];
+  while (tokens.seesName(1) && tokens.accept(',')) aliases.push(tokens.name());
+  return aliases;
+}
+
 export function parseLateralViews(tokens: TokenStream, source: Relation): Relation {
   let input = source;
   for (;;) {
     const at = tokens.position;
-    if (!tokens.accept('LATERAL', 'VIEW')) return input;
+    if (tokens.accept(',', 'LATERAL', 'TABLE')) {
+      const { rows } = tokens.parenthesized(() => parseValues(tokens));
+      const call = callAt(at, 'inline', callAt(at, 'array', ...rows.map((row) => callAt(at, 'struct', ...row))));
+      const [alias = '', columnAliases] = [parseAlias(tokens), tokens.optionalNames()];
+      input = { kind: 'lateral-view', at, input, call, outer: false, alias, columnAliases };
+      continue;
+    }
+    if (!tokens.accept('LATERAL', 'VIEW') && !tokens.accept(',', 'LATERAL', 'VIEW')) return input;
     const [outer, call, alias] = [tokens.accept('OUTER'), parseCall(tokens), tokens.name('table alias')];
-    const columnAliases = tokens.accept('AS') ? tokens.list(() => tokens.name('column alias')) : undefined;
+    const columnAliases = tokens.accept('AS') ? parseColumnAliases(tokens) : undefined;
     input = { kind: 'lateral-view', at, input, call, outer, alias, columnAliases };
   }
 }

@@ -6,5 +6,9 @@ export const QUERIES_SETTINGS = {
   'hive.resultset.use.unique.column.names': flag(true, 'Name result columns `table.column`.'),
   'hive.default.nulls.last': flag(true, 'NULL sorts above every value: last ascending, first descending.'),
   'hive.groupby.position.alias': flag(false, 'A number in GROUP BY is a position in the select list.'),
+  'hive.groupby.orderby.position.alias': flag(false, 'The older way to turn on positions in both clauses.'),
+  'hive.support.quoted.identifiers': choice(['column', 'none'], 'With `none`, a quoted name in a select list is a regular expression.'),
+  'hive.autogen.columnalias.prefix.label': { default: '_c', description: 'The start of the name of an unnamed column.' },
+  'hive.autogen.columnalias.prefix.includefuncname': flag(false, 'Name an unnamed column after its function call.'),
   'hive.orderby.position.alias': flag(true, 'A number in ORDER BY is a position in the select list.'),
 } satisfies Record<string, SettingDefinition>;
