@@ -1,24 +1,55 @@
-// Transpiles src/ to dist/ file by file. Types are checked apart, by `npm run typecheck`.
-import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+// Transpiles src/ to dist/. Types are checked apart, by `npm run typecheck`.
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 
 process.chdir(path.resolve(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
-await build({
+
+const common = {
+  // Node 20 loads CommonJS, above all that of the dependencies, in half the time that it takes through `import`.
+  format: 'cjs',
+  platform: 'node',
+  target: 'node20',
+  supported: { 'dynamic-import': false },
+  logOverride: { 'empty-import-meta': 'error' },
+};
+
+// File by file, for the library's entry, worker threads and tests.
+const modules = build({
+  ...common,
   entryPoints: readdirSync('src', { recursive: true })
     .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'))
     .map((file) => path.join('src', file)),
   outdir: 'dist',
   outbase: 'src',
-  // Node 20 loads CommonJS, above all that of the dependencies, in half the time that it takes through `import`.
-  format: 'cjs',
-  define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
-  supported: { 'dynamic-import': false },
-  logOverride: { 'empty-import-meta': 'error' },
-  platform: 'node',
-  target: 'node20',
+  define: { 'import.meta.dirname': '__dirname' },
   sourcemap: true,
 });
+
+/** Inside the bundle, a module's directory stays that of its own file in dist/. */
+const keepDirectories = {
+  name: 'keep-directories',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
+      const directory = JSON.stringify(path.relative('src', path.dirname(file)));
+      const contents = readFileSync(file, 'utf8').replaceAll('import.meta.dirname', `require('node:path').join(__dirname, ${directory})`);
+      return { contents, loader: 'ts' };
+    }),
+};
+
+// The command as one file, with the two packages of many small files: finding files is most of the time to start.
+const BUNDLED = ['@duckdb/node-api', 'thrift'];
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const command = build({
+  ...common,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/skep.js',
+  bundle: true,
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  plugins: [keepDirectories],
+});
+
+await Promise.all([modules, command]);
 cpSync('src/hs2/generated', 'dist/hs2/generated', { recursive: true });
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');

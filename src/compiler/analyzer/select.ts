@@ -7,11 +7,12 @@ import { keep, outputOf, SINGLE_ROW, type Plan, type SortKey } from '../../spi/p
 import type { Expression, Query, Select, SelectItem } from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery, OutputColumn } from './analysis.js';
 import { analyzeTableFunction, isTableFunctionCall } from './calls.js';
+import { matchingColumns } from './column-patterns.js';
 import { expressionKey } from './expression-key.js';
 import { analyzeCondition, analyzeExpression, columnNamedBy, sortKeyOf, type Place } from './expressions.js';
 import { Grouping } from './grouping.js';
 import { analyzeRelation, type AnalyzedRelation } from './relations.js';
-import { Scope } from './scope.js';
+import { Scope, type ScopeColumn } from './scope.js';
 import { Windows } from './windows.js';
 
 type Ordering = Pick<Query, 'orderBy' | 'distributeBy'>;
@@ -111,30 +112,35 @@ function project(
   return { plan, columns };
 }
 
+/** The columns that a select item stands for, if it is `*` or a quoted regular expression. */
+function starColumns(node: Expression, { scope, analysis }: Place): readonly ScopeColumn[] | undefined {
+  if (node.kind === 'star') return scope.star(node.table, node.at);
+  const takesPatterns = analysis.environment.settings.text('hive.support.quoted.identifiers').toLowerCase() === 'none';
+  if (!takesPatterns || (node.kind !== 'name' && node.kind !== 'dot') || /^\w+$/.test(node.name)) return undefined;
+  const table = node.kind === 'dot' && node.base.kind === 'name' ? node.base.name : undefined;
+  const columns = matchingColumns(scope.star(table, node.at), node.name, node.at);
+  if (columns.length === 0) throw semanticError(ErrorCode.invalidColumn, `Invalid column reference '${node.name}'`, node.at);
+  return columns;
+}
+
 function expandStar(node: Expression, place: Place): (() => Expr)[] {
-  if (node.kind !== 'star') return [() => analyzeExpression(node, place)];
-  return place.scope.star(node.table, node.at).map(
-    ({ column }) =>
-      () =>
-        column,
-  );
+  return starColumns(node, place)?.map((each) => () => each.column) ?? [() => analyzeExpression(node, place)];
 }
 
 function analyzeItems(items: readonly SelectItem[], place: Place): Selected[] {
+  const prefix = place.analysis.environment.settings.text('hive.autogen.columnalias.prefix.label');
   const selected: Selected[] = [];
   for (const { expr: node, aliases } of items) {
-    if (aliases.length > (node.kind === 'star' ? 0 : 1))
-      throw invalid('AS clause has an invalid number of aliases', node.at);
-    if (node.kind === 'star') {
-      selected.push(
-        ...place.scope.star(node.table, node.at).map(({ column, name, table }) => ({ name, table, expr: column })),
-      );
+    const starred = starColumns(node, place);
+    if (aliases.length > (starred ? 0 : 1)) throw invalid('AS clause has an invalid number of aliases', node.at);
+    if (starred) {
+      selected.push(...starred.map(({ column, name, table }) => ({ name, table, expr: column })));
       continue;
     }
     const expr = analyzeExpression(node, place);
     const [alias] = aliases;
     const table = alias === undefined && node.kind === 'dot' ? columnNamedBy(node, place.scope)?.table : undefined;
-    const name = alias ?? (node.kind === 'name' || node.kind === 'dot' ? node.name : `_c${selected.length}`);
+    const name = alias ?? (node.kind === 'name' || node.kind === 'dot' ? node.name : `${prefix}${selected.length}`);
     selected.push({ name, table, expr });
   }
   return selected;

@@ -1,4 +1,4 @@
-import { duration, flag, type SettingDefinition } from '../setting-kinds.js';
+import { choice, duration, flag, type SettingDefinition } from '../setting-kinds.js';
 
 export const QUERIES_SETTINGS = {
   'hive.query.timeout.seconds': duration('0s', 'Cancel a statement that runs this long; 0 is never.'),
@@ -9,6 +9,8 @@ export const QUERIES_SETTINGS = {
   'hive.groupby.orderby.position.alias': flag(false, 'The older way to turn on positions in both clauses.'),
   'hive.support.quoted.identifiers': choice(['column', 'none'], 'With `none`, a quoted name in a select list is a regular expression.'),
   'hive.autogen.columnalias.prefix.label': { default: '_c', description: 'The start of the name of an unnamed column.' },
-  'hive.autogen.columnalias.prefix.includefuncname': flag(false, 'Name an unnamed column after its function call.'),
+  'hive.autogen.columnalias.prefix.includefuncname': choice(['false'], 'Naming a column after its function call is not supported.'),
   'hive.orderby.position.alias': flag(true, 'A number in ORDER BY is a position in the select list.'),
+  'hive.compat': choice(['0.12'], "Hive's default; `latest`, which divides integers as decimals, is not supported."),
+  'hive.execution.engine': choice(['tez', 'mr'], 'Either value runs the statement in DuckDB.'),
 } satisfies Record<string, SettingDefinition>;

@@ -11,6 +11,8 @@ import { sql, type Operand, type Sql } from '../../functions/sql.js';
 export function toBatchForm(value: Operand, settings: Settings): Sql {
   // Clients get the float 1.1 as the double 1.1, not 1.100000023841858.
   if (value.type.kind === 'float') return sql`CAST(CAST(${value} AS VARCHAR) AS DOUBLE)`;
+  // A void is still evaluated, for assert_true.
+  if (value.type.kind === 'void') return sql`CAST(${value} AS VARCHAR)`;
   return encodingOf(value.type) === 'text' ? displayText(value, settings) : value;
 }
 
