@@ -33,7 +33,10 @@ const keepDirectories = {
   setup: ({ onLoad }) =>
     onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
       const directory = JSON.stringify(path.relative('src', path.dirname(file)));
-      const contents = readFileSync(file, 'utf8').replaceAll('import.meta.dirname', `require('node:path').join(__dirname, ${directory})`);
+      const contents = readFileSync(file, 'utf8').replaceAll(
+        'import.meta.dirname',
+        `require('node:path').join(__dirname, ${directory})`,
+      );
       return { contents, loader: 'ts' };
     }),
 };

@@ -1,10 +1,11 @@
 // The catalog as JDBC's metadata calls see it.
-import { nameMatcher } from '../core/names.js';
+import { nameMatcher, type TableName } from '../core/names.js';
 import { plainType } from '../core/type-text.js';
 import { STRING, type Field } from '../core/types.js';
 import { findFunction, functionNames } from '../functions/registry.js';
-import type { Table } from '../spi/catalog.js';
+import { allColumns, visibleName, type Constraint, type Table } from '../spi/catalog.js';
 import { listing, oneColumn, type Command, type StatementContext } from './command.js';
+import { visibleTables } from './commands/inspection/table-facts.js';
 import { columnTypeFacts, typeInfoRows } from './jdbc-types.js';
 
 /** Patterns; an absent one matches everything. */
@@ -30,7 +31,7 @@ const databases = ({ schema }: MetadataFilter, { catalog }: StatementContext) =>
 function matchingTables(filter: MetadataFilter, context: StatementContext): Table[] {
   const matches = nameMatcher(filter.table);
   return databases(filter, context).flatMap((name) =>
-    context.catalog.tables(name).filter((table) => matches(table.name)),
+    visibleTables(name, context).filter((table) => matches(table.name)),
   );
 }
 
@@ -51,7 +52,13 @@ export const getTables =
   (context) =>
     listing(TABLE_COLUMNS, () =>
       matchingTables(filter, context)
-        .map(({ database, name, properties }) => ['', database, name, 'TABLE', properties.get('comment') ?? null])
+        .map((table) => [
+          '',
+          visibleName(table).database,
+          table.name,
+          table.view ? 'VIEW' : 'TABLE',
+          table.properties.get('comment') ?? null,
+        ])
         .filter(
           ([, , , type]) =>
             !filter.tableTypes?.length || filter.tableTypes.some((each) => each.trim().toUpperCase() === type),
@@ -70,26 +77,17 @@ export const getColumns =
     const unknown = [null, null, null, null];
     return listing(COLUMN_COLUMNS, () =>
       matchingTables(filter, context).flatMap((table) =>
-        table.columns.flatMap(({ name, type, comment = null }, i) =>
-          matches(name)
-            ? [
-                [
-                  null,
-                  table.database,
-                  table.name,
-                  name,
-                  ...columnTypeFacts(type),
-                  1,
-                  comment,
-                  ...unknown,
-                  i + 1,
-                  'YES',
-                  ...unknown,
-                  'NO',
-                ],
-              ]
-            : [],
-        ),
+        allColumns(table).flatMap(({ name, type, comment = null }, i) => {
+          if (!matches(name)) return [];
+          const isRequired = table.constraints.some(
+            ({ kind, columns }) => ['primary-key', 'not-null'].includes(kind) && columns.includes(name),
+          );
+          const [nullable, isNullable] = isRequired ? [0, 'NO'] : [1, 'YES'];
+          const identity = [null, visibleName(table).database, table.name, name];
+          return [
+            [...identity, ...columnTypeFacts(type), nullable, comment, ...unknown, i + 1, isNullable, ...unknown, 'NO'],
+          ];
+        }),
       ),
     );
   };
@@ -117,11 +115,44 @@ const TYPE_COLUMNS = columns(`TYPE_NAME DATA_TYPE:int PRECISION:int LITERAL_PREF
 
 export const getTypeInfo: MetadataCall = () => listing(TYPE_COLUMNS, typeInfoRows);
 
-export const getPrimaryKeys: MetadataCall = () =>
-  listing(columns('TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:int PK_NAME'), () => []);
+/** Names are exact here, not patterns. */
+const isNamed = (table: TableName, { schema, table: name }: MetadataFilter) =>
+  (!schema || schema.toLowerCase() === table.database) && (!name || name.toLowerCase() === table.name);
+
+function constraintsOf(kind: Constraint['kind'], filter: MetadataFilter, context: StatementContext) {
+  const tables = databases({}, context)
+    .filter((name) => !filter.schema || name === filter.schema.toLowerCase())
+    .flatMap((name) => context.catalog.tables(name))
+    .filter((table) => isNamed(table, filter));
+  return tables.flatMap((table) =>
+    table.constraints.filter((each) => each.kind === kind).map((constraint) => ({ ...constraint, table })),
+  );
+}
+
+export const getPrimaryKeys =
+  (filter: MetadataFilter): MetadataCall =>
+  (context) =>
+    listing(columns('TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:int PK_NAME'), () =>
+      constraintsOf('primary-key', filter, context).flatMap((key) =>
+        key.columns.map((column, i) => [null, key.table.database, key.table.name, column, i + 1, key.name]),
+      ),
+    );
 
 // KEQ_SEQ is Hive's spelling.
 const REFERENCE_COLUMNS = columns(`PKTABLE_CAT PKTABLE_SCHEM PKTABLE_NAME PKCOLUMN_NAME FKTABLE_CAT FKTABLE_SCHEM
   FKTABLE_NAME FKCOLUMN_NAME KEQ_SEQ:int UPDATE_RULE:int DELETE_RULE:int FK_NAME PK_NAME DEFERRABILITY:int`);
 
-export const getCrossReference: MetadataCall = () => listing(REFERENCE_COLUMNS, () => []);
+export const getCrossReference =
+  (parent: MetadataFilter, child: MetadataFilter): MetadataCall =>
+  (context) =>
+    listing(REFERENCE_COLUMNS, () =>
+      constraintsOf('foreign-key', child, context).flatMap(({ table, name, columns: own, references }) => {
+        if (!references || !isNamed(references, parent)) return [];
+        const keyName =
+          context.catalog.table(references)?.constraints.find(({ kind }) => kind === 'primary-key')?.name ?? null;
+        return own.map((column, i) => [
+          ...[null, references.database, references.name, references.columns[i] ?? null],
+          ...[null, table.database, table.name, column, i + 1, 0, 0, name, keyName, 0],
+        ]);
+      }),
+    );

@@ -12,6 +12,7 @@ import { invalid } from '../core/errors.js';
 import { at, sumOf } from '../core/lists.js';
 import { isPrimitive, STRING, TIMESTAMPTZ, type HiveType } from '../core/types.js';
 import { floorDivide, type Value } from '../core/values.js';
+import { allColumns } from '../spi/catalog.js';
 import type { Expr } from '../spi/expr.js';
 import { scansOf, transformUp } from '../spi/plan-traversal.js';
 import { SINGLE_ROW, type Plan, type Scan } from '../spi/plan.js';
@@ -38,7 +39,7 @@ export async function beginAnalysis(tree: unknown, context: StatementContext): P
     const table = resolveTable(reference.table, { ...context, database });
     const { part } = reference.table;
     if (table.view && !reference.asOf && part === undefined)
-      return { ...table.view, view: table, columns: table.columns };
+      return { ...table.view, view: table, columns: allColumns(table) };
     if (reference.asOf) return openTable(table, context, { part, asOf: await timeTravel(reference.asOf, context) });
     const key = JSON.stringify([table.database, table.name, part]);
     const handle = opened.get(key) ?? openTable(table, context, { part });

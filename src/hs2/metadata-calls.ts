@@ -45,16 +45,17 @@ export const METADATA_CALLS = {
     metadata.getFunctions(request.functionName),
   ),
   // Hive labels these two as GET_FUNCTIONS.
-  GetPrimaryKeys: metadataRpc(
-    wire.TGetPrimaryKeysReq,
-    wire.TGetPrimaryKeysResp,
-    Type.GET_FUNCTIONS,
-    () => metadata.getPrimaryKeys,
+  GetPrimaryKeys: metadataRpc(wire.TGetPrimaryKeysReq, wire.TGetPrimaryKeysResp, Type.GET_FUNCTIONS, (request) =>
+    metadata.getPrimaryKeys(filterOf(request)),
   ),
   GetCrossReference: metadataRpc(
     wire.TGetCrossReferenceReq,
     wire.TGetCrossReferenceResp,
     Type.GET_FUNCTIONS,
-    () => metadata.getCrossReference,
+    (request) =>
+      metadata.getCrossReference(
+        { schema: request.parentSchemaName, table: request.parentTableName },
+        { schema: request.foreignSchemaName, table: request.foreignTableName },
+      ),
   ),
 };

@@ -4,12 +4,13 @@ import { at, firstDuplicate } from '../../core/lists.js';
 import { typeName, type Field } from '../../core/types.js';
 import { isCastable } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
-import { literal, type Expr } from '../../spi/expr.js';
+import type { Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import type { Expression } from '../syntax/query.js';
 import type { InsertClause } from '../syntax/statements.js';
 import type { Analysis } from './analysis.js';
+import { defaultOf, enforcingConstraints, isDefaultKeyword } from './constraints.js';
 import { analyzeExpression } from './expressions.js';
 import { analyzeQuery, withCommonTables } from './queries.js';
 import { Scope } from './scope.js';
@@ -62,7 +63,13 @@ export function analyzeInsert(clause: InsertClause, table: TableHandle, analysis
   if (query.body.kind === 'values' && !query.limit) {
     // Each cell goes straight to its column's type; a common type first could lose digits.
     const within = withCommonTables(query, analysis);
-    const rows = query.body.rows.map((row) => fitRow(row.map((cell) => analyzeConstant(cell, within))));
+    const rows = query.body.rows.map((row) =>
+      fitRow(
+        row.map((cell, i) =>
+          isDefaultKeyword(cell) && given[i] ? defaultOf(given[i], table, analysis) : analyzeConstant(cell, within),
+        ),
+      ),
+    );
     const columns = given.map(({ name, type }) => analysis.newColumn(name, type));
     [input, values] = [{ kind: 'values', columns, rows }, columns];
   } else {
@@ -71,7 +78,7 @@ export function analyzeInsert(clause: InsertClause, table: TableHandle, analysis
   }
   const assignments = table.columns.map((column) => ({
     column: analysis.newColumn(column.name, column.type),
-    expr: values[given.indexOf(column)] ?? fit(fixed.get(column) ?? literal(null, column.type), column),
+    expr: values[given.indexOf(column)] ?? fit(fixed.get(column) ?? defaultOf(column, table, analysis), column),
   }));
-  return { kind: 'project', input, assignments };
+  return enforcingConstraints({ kind: 'project', input, assignments }, table, analysis);
 }

@@ -1,7 +1,6 @@
 // TABLESAMPLE.
 import { invalid, semanticError } from '../../core/errors.js';
 import { INT } from '../../core/types.js';
-import type { Table } from '../../spi/catalog.js';
 import { literal, type Expr } from '../../spi/expr.js';
 import type { TableReference } from '../syntax/query.js';
 import type { Analysis } from './analysis.js';
@@ -31,7 +30,7 @@ export function sampled(
       at,
     );
   }
-  const { buckets, properties }: Table & { buckets?: { columns: readonly string[] } } = input.table.table;
+  const { buckets, properties } = input.table.table;
   const written =
     sample.on.length > 0 ? sample.on : buckets?.columns.map((name) => ({ kind: 'name' as const, name, at }));
   if (!written)

@@ -36,7 +36,8 @@ export function analyzeSelectFrom(
   analysis: Analysis,
 ): AnalyzedQuery {
   const { settings } = analysis.environment;
-  const takesPositions = (key: SettingKey) => settings.flag(key) || settings.flag('hive.groupby.orderby.position.alias');
+  const takesPositions = (key: SettingKey) =>
+    settings.flag(key) || settings.flag('hive.groupby.orderby.position.alias');
   const rows: Place = { analysis, scope: new Scope(from.columns, analysis.outer) };
   const input = filtered(from.plan, select.where && analyzeCondition(select.where, rows));
   const grouping = new Grouping(input, select.groupBy, rows, (key) => {
@@ -119,7 +120,8 @@ function starColumns(node: Expression, { scope, analysis }: Place): readonly Sco
   if (!takesPatterns || (node.kind !== 'name' && node.kind !== 'dot') || /^\w+$/.test(node.name)) return undefined;
   const table = node.kind === 'dot' && node.base.kind === 'name' ? node.base.name : undefined;
   const columns = matchingColumns(scope.star(table, node.at), node.name, node.at);
-  if (columns.length === 0) throw semanticError(ErrorCode.invalidColumn, `Invalid column reference '${node.name}'`, node.at);
+  if (columns.length === 0)
+    throw semanticError(ErrorCode.invalidColumn, `Invalid column reference '${node.name}'`, node.at);
   return columns;
 }
 

@@ -13,7 +13,8 @@ export interface Token {
 // Hints are comments too: the engine picks its own join strategies.
 const BLANK = /(?:\s+|--[^\n]*|\/\*[^]*?\*\/)/y;
 const NUMBER = /(?:\d+\.\d*|\d+|\.\d+)(?:e[+-]?\d+)?(?:bd|[lsydf])?(?!\w)/iy;
-const WORD = /\w+/y;
+// The second form is a step of DESCRIBE into an array or a map.
+const WORD = /\w+|\$(?:elem|key|value)\$/y;
 const SYMBOL = /<=>|<>|<=|>=|!=|==|\|\||[-+*/%&|^~!<>=(),.;:[\]{}?]/y;
 
 const ESCAPES: Readonly<Record<string, string>> = {

@@ -58,7 +58,7 @@ export function parseQuery(tokens: TokenStream, commonTables = parseWith(tokens)
   return { kind: 'query', at, with: commonTables, body, orderBy, distributeBy, limit: parseLimit(tokens) };
 }
 
-function parseLimit(tokens: TokenStream): Query['limit'] {
+export function parseLimit(tokens: TokenStream): Query['limit'] {
   if (!tokens.accept('LIMIT')) return undefined;
   const first = tokens.integer();
   if (tokens.accept(',')) return { offset: first, count: tokens.integer() };

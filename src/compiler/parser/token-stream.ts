@@ -95,7 +95,7 @@ export class TokenStream {
   /** A name in a place where even a reserved word is one, as after a dot. */
   anyName(what: string): string {
     const { kind, value, text } = this.peek();
-    if (kind !== 'quoted-name' && !/^\w+$/.test(text)) throw this.unrecognized(what);
+    if (kind !== 'quoted-name' && kind !== 'word' && !/^\w+$/.test(text)) throw this.unrecognized(what);
     if (value === '' || value.includes('\0')) throw parseError('a name cannot be empty or hold a NUL', this.position);
     this.index++;
     return (kind === 'quoted-name' ? value : text).toLowerCase();

@@ -7,10 +7,21 @@ export const QUERIES_SETTINGS = {
   'hive.default.nulls.last': flag(true, 'NULL sorts above every value: last ascending, first descending.'),
   'hive.groupby.position.alias': flag(false, 'A number in GROUP BY is a position in the select list.'),
   'hive.groupby.orderby.position.alias': flag(false, 'The older way to turn on positions in both clauses.'),
-  'hive.support.quoted.identifiers': choice(['column', 'none'], 'With `none`, a quoted name in a select list is a regular expression.'),
-  'hive.autogen.columnalias.prefix.label': { default: '_c', description: 'The start of the name of an unnamed column.' },
-  'hive.autogen.columnalias.prefix.includefuncname': choice(['false'], 'Naming a column after its function call is not supported.'),
+  'hive.support.quoted.identifiers': choice(
+    ['column', 'none'],
+    'With `none`, a quoted name in a select list is a regular expression.',
+  ),
+  'hive.autogen.columnalias.prefix.label': {
+    default: '_c',
+    description: 'The start of the name of an unnamed column.',
+  },
+  'hive.autogen.columnalias.prefix.includefuncname': choice(
+    ['false'],
+    'Naming a column after its function call is not supported.',
+  ),
   'hive.orderby.position.alias': flag(true, 'A number in ORDER BY is a position in the select list.'),
   'hive.compat': choice(['0.12'], "Hive's default; `latest`, which divides integers as decimals, is not supported."),
   'hive.execution.engine': choice(['tez', 'mr'], 'Either value runs the statement in DuckDB.'),
+  'hive.decode.partition.name': flag(false, 'SHOW PARTITIONS shows values without their escapes.'),
+  'hive.ddl.output.format': choice(['text'], 'JSON output of SHOW and DESCRIBE is not supported.'),
 } satisfies Record<string, SettingDefinition>;

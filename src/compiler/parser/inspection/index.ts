@@ -1,28 +1,103 @@
 // SHOW and DESCRIBE.
-import type { Statement } from '../../syntax/statements.js';
+import type { InspectionStatement } from '../../syntax/inspection-statements.js';
+import { parseExpression } from '../expressions.js';
+import { parsePartitionSpec } from '../inserts.js';
+import { parseOrderItems } from '../ordering.js';
+import { parseLimit } from '../queries.js';
 import type { TokenStream } from '../token-stream.js';
 
+const ALWAYS_EMPTY: Readonly<Record<string, string>> = {
+  LOCKS: 'tab_name mode',
+  TRANSACTIONS: 'txnid state startedtime lastheartbeattime user host',
+  MATERIALIZED: 'mv_name rewrite_enabled mode incremental_rebuild',
+};
+
 function parsePattern(tokens: TokenStream): string | undefined {
-  if (!tokens.accept('LIKE') && tokens.peek().kind !== 'string') return undefined;
+  if (!tokens.accept('LIKE') && tokens.peek().kind !== 'string' && !tokens.seesName()) return undefined;
   return tokens.seesName() ? tokens.name() : tokens.string();
 }
 
-function parseShow(tokens: TokenStream): Statement {
-  if (tokens.acceptOneOf('DATABASES', 'SCHEMAS')) return { kind: 'show-databases', pattern: parsePattern(tokens) };
-  if (!tokens.accept('TABLES')) throw tokens.unrecognized('ddl statement');
-  const database = tokens.acceptOneOf('IN', 'FROM') && tokens.name('database name');
-  return { kind: 'show-tables', database, pattern: parsePattern(tokens) };
+const parseWithin = (tokens: TokenStream) => tokens.acceptOneOf('IN', 'FROM') && tokens.name('database name');
+
+function parseShowTables(tokens: TokenStream, extended: boolean): InspectionStatement {
+  const database = parseWithin(tokens);
+  if (!tokens.accept('WHERE')) return { kind: 'show-tables', database, extended, pattern: parsePattern(tokens) };
+  if (tokens.name() !== 'table_type') throw tokens.unrecognized('SHOW TABLES, which filters by table_type only');
+  tokens.expect('=');
+  return { kind: 'show-tables', database, extended, type: tokens.string().toUpperCase() };
 }
 
-function parseDescribe(tokens: TokenStream): Statement {
+function parseShowColumns(tokens: TokenStream, sorted: boolean): InspectionStatement {
+  tokens.expectOneOf('IN', 'FROM');
+  const table = tokens.qualifiedName();
+  const database = parseWithin(tokens) ?? table.database;
+  return { kind: 'show-columns', table: { ...table, database }, sorted, pattern: parsePattern(tokens) };
+}
+
+function parseShow(tokens: TokenStream): InspectionStatement {
+  if (tokens.acceptOneOf('DATABASES', 'SCHEMAS')) return { kind: 'show-databases', pattern: parsePattern(tokens) };
+  if (tokens.accept('TABLES')) return parseShowTables(tokens, false);
+  if (tokens.accept('EXTENDED', 'TABLES')) return parseShowTables(tokens, true);
+  if (tokens.accept('COLUMNS')) return parseShowColumns(tokens, false);
+  if (tokens.accept('SORTED', 'COLUMNS')) return parseShowColumns(tokens, true);
+  if (tokens.accept('FUNCTIONS')) return { kind: 'show-functions', pattern: parsePattern(tokens) };
+  if (tokens.accept('CONF')) return { kind: 'show-conf', key: tokens.string() };
+  if (tokens.accept('CREATE', 'TABLE')) return { kind: 'show-create-table', table: tokens.qualifiedName() };
+  if (tokens.accept('CREATE', 'DATABASE') || tokens.accept('CREATE', 'SCHEMA')) {
+    return { kind: 'show-create-database', name: tokens.name('database name') };
+  }
+  if (tokens.accept('VIEWS')) {
+    return {
+      kind: 'show-tables',
+      type: 'VIRTUAL_VIEW',
+      extended: false,
+      database: parseWithin(tokens),
+      pattern: parsePattern(tokens),
+    };
+  }
+  if (tokens.accept('TABLE', 'EXTENDED')) {
+    const [database, pattern] = [parseWithin(tokens), parsePattern(tokens)];
+    return { kind: 'show-table-status', database, pattern, partition: parsePartitionSpec(tokens) };
+  }
+  if (tokens.accept('TBLPROPERTIES')) {
+    const table = tokens.qualifiedName();
+    return {
+      kind: 'show-properties',
+      table,
+      key: tokens.sees('(') ? tokens.parenthesized(() => tokens.string()) : undefined,
+    };
+  }
+  if (tokens.accept('PARTITIONS')) {
+    return {
+      kind: 'show-partitions',
+      table: tokens.qualifiedName(),
+      partition: parsePartitionSpec(tokens),
+      where: tokens.accept('WHERE') ? parseExpression(tokens) : undefined,
+      orderBy: tokens.accept('ORDER', 'BY') ? parseOrderItems(tokens) : [],
+      limit: parseLimit(tokens),
+    };
+  }
+  const columns = ALWAYS_EMPTY[tokens.word()]?.split(' ');
+  if (!columns) throw tokens.unrecognized('ddl statement');
+  while (tokens.peek().kind !== 'end') tokens.next();
+  return { kind: 'show-nothing', columns };
+}
+
+function parseDescribe(tokens: TokenStream): InspectionStatement {
   if (tokens.acceptOneOf('DATABASE', 'SCHEMA')) {
     return { kind: 'describe-database', extended: tokens.accept('EXTENDED'), name: tokens.name('database name') };
   }
-  const formatted = tokens.acceptOneOf('FORMATTED', 'EXTENDED') !== undefined;
-  return { kind: 'describe-table', formatted, table: tokens.qualifiedName() };
+  if (tokens.accept('FUNCTION')) {
+    return { kind: 'describe-function', extended: tokens.accept('EXTENDED'), name: tokens.next().value.toLowerCase() };
+  }
+  const detail = tokens.acceptOneOf('FORMATTED', 'EXTENDED');
+  const [table, partition] = [tokens.qualifiedName(), parsePartitionSpec(tokens)];
+  const path = tokens.seesName() ? [tokens.name()] : [];
+  while (path.length > 0 && tokens.accept('.')) path.push(tokens.anyName('field name'));
+  return { kind: 'describe-table', detail, table, partition, path };
 }
 
-export function parseInspection(tokens: TokenStream): Statement | undefined {
+export function parseInspection(tokens: TokenStream): InspectionStatement | undefined {
   if (tokens.accept('SHOW')) return parseShow(tokens);
   return tokens.acceptOneOf('DESCRIBE', 'DESC') && parseDescribe(tokens);
 }

@@ -1,55 +1,85 @@
-// DESCRIBE, in the layout that clients parse.
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { typeName } from '../../../core/types.js';
-import type { Table } from '../../../spi/catalog.js';
-import type { TableDescription } from '../../../spi/table-definition.js';
+import { visibleName, type Column, type Partition, type Properties } from '../../../spi/catalog.js';
 import { listing, type Command, type Row, type StatementContext } from '../../command.js';
-import { openTable, requireTable } from '../../lookup.js';
+import { columnRows, columnStatistics } from './describe-column.js';
+import { bracketed, formattedDetails, section } from './formatted.js';
+import { factsLater, namedPartition, sortedEntries, tableType, type TableFacts } from './table-facts.js';
 
-const pad = (text: string) => text.padEnd(20);
-const section = (title: string): Row[] => [[''], [`# ${title}`]];
-const fact = (label: string, value: string): Row => [pad(`${label}:`), pad(value)];
+const HEADER = ['col_name', 'data_type', 'comment'];
 
-/** As Java prints a date: `Fri Dec 25 05:04:11 UTC 2026`. */
-const javaDate = (millis: number) =>
-  new Date(millis).toUTCString().replace(/(\w+), (\d+) (\w+) (\d+) (\S+) GMT/, '$1 $3 $2 $5 UTC $4');
+const rowsOf = (columns: readonly Column[]): Row[] =>
+  columns.map(({ name, type, comment = '' }) => [name, typeName(type), comment]);
 
-const details = (table: Table, description: TableDescription): Row[] => [
-  ...section('Detailed Table Information'),
-  fact('Database', table.database),
-  fact('OwnerType', 'USER'),
-  fact('Owner', table.owner),
-  fact('CreateTime', javaDate(table.createdAt)),
-  fact('LastAccessTime', 'UNKNOWN'),
-  fact('Retention', '0'),
-  fact('Location', table.location),
-  fact('Table Type', `${table.kind.toUpperCase()}_TABLE`),
-  ['Table Parameters:'],
-  ...[...description.properties].sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, value]) => ['', pad(key), pad(value)]),
-  ...section('Storage Information'),
-  fact('SerDe Library', description.serde),
-  fact('InputFormat', description.inputFormat),
-  fact('OutputFormat', description.outputFormat),
-  fact('Compressed', 'No'),
-  fact('Sort Columns', '[]'),
-];
+/** One row in the notation of Hive's metastore objects. */
+function extendedDetails(facts: TableFacts, partition: Partition | undefined): Row {
+  const { table } = facts;
+  const struct = (name: string, fields: Readonly<Record<string, string | number>>) =>
+    `${name}(${Object.entries(fields)
+      .map(([key, value]) => `${key}:${value}`)
+      .join(', ')})`;
+  const schema = (columns: readonly Column[]) =>
+    bracketed(
+      columns.map(({ name, type, comment = 'null' }) => struct('FieldSchema', { name, type: typeName(type), comment })),
+    );
+  const pairs = (properties: Properties = new Map()) =>
+    `{${sortedEntries(properties)
+      .map((pair) => pair.join('='))
+      .join(', ')}}`;
+  const { columns, location, storage, buckets, createdAt } = partition ?? table;
+  const { serde, inputFormat, outputFormat } = storage ?? facts;
+  const sd = struct('StorageDescriptor', {
+    ...{ cols: schema(columns), location, inputFormat, outputFormat, numBuckets: buckets?.count ?? -1 },
+    serdeInfo: struct('SerDeInfo', { serializationLib: serde, parameters: pairs(storage?.properties) }),
+    bucketCols: bracketed(buckets?.columns ?? []),
+  });
+  const [tableName, dbName, createTime] = [table.name, visibleName(table).database, Math.floor(createdAt / 1000)];
+  if (partition) {
+    const fields = {
+      values: bracketed(partition.values),
+      dbName,
+      tableName,
+      createTime,
+      sd,
+      parameters: pairs(partition.properties),
+    };
+    return ['Detailed Partition Information', struct('Partition', fields), ''];
+  }
+  const fields = {
+    ...{ tableName, dbName, owner: table.owner, createTime, sd, partitionKeys: schema(table.partitionColumns) },
+    ...{
+      parameters: pairs(facts.properties),
+      viewOriginalText: table.view?.originalText ?? 'null',
+      tableType: tableType(table),
+    },
+  };
+  return ['Detailed Table Information', struct('Table', fields), ''];
+}
 
-export function describeTable(
-  { table: name, formatted }: StatementOf<'describe-table'>,
-  context: StatementContext,
-): Command {
-  const table = requireTable(name, context);
-  return listing(['col_name', 'data_type', 'comment'], async () => {
-    const handle = await openTable(table, context);
-    const description = handle.describe();
-    const transforms = description.partitionTransforms.map(({ column, transform }) => [column, transform]);
-    const showsTransforms = transforms.length > 0 && (formatted || !context.session.strictDescribe);
+export function describeTable(statement: StatementOf<'describe-table'>, context: StatementContext): Command {
+  const { detail, path } = statement;
+  const load = factsLater(statement.table, context);
+  if (path.length > 0 && detail === 'FORMATTED') {
+    return listing(['column_property', 'value'], async () => columnStatistics(await load(), path, context));
+  }
+  return listing(HEADER, async () => {
+    const facts = await load();
+    if (path.length > 0) return columnRows(facts, path);
+    const { partitionColumns } = facts.table;
+    const partition = await namedPartition(facts.table, statement.partition, context);
+    const stored = partition?.columns ?? facts.columns.slice(0, facts.columns.length - partitionColumns.length);
+    const transforms = facts.partitionTransforms.map(({ column, transform }) => [column, transform]);
+    const showsTransforms = transforms.length > 0 && (detail !== undefined || !context.session.strictDescribe);
     return [
-      ...handle.columns.map((column) => [column.name, typeName(column.type), column.comment ?? '']),
+      ...rowsOf(detail === 'FORMATTED' ? stored : [...stored, ...partitionColumns]),
+      ...(partitionColumns.length > 0
+        ? [...section('Partition Information'), ['# col_name', 'data_type', 'comment'], ...rowsOf(partitionColumns)]
+        : []),
       ...(showsTransforms
         ? [...section('Partition Transform Information'), ['# col_name', 'transform_type'], ...transforms]
         : []),
-      ...(formatted ? details(table, description) : []),
+      ...(detail === 'FORMATTED' ? formattedDetails(facts, partition) : []),
+      ...(detail === 'EXTENDED' ? [[''], extendedDetails(facts, partition)] : []),
     ];
   });
 }

@@ -1,33 +1,78 @@
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
-import { nameMatcher } from '../../../core/names.js';
+import { fullName, nameMatcher } from '../../../core/names.js';
+import { compareText } from '../../../core/values.js';
+import { allColumns, visibleName } from '../../../spi/catalog.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
-import { requireDatabase } from '../../lookup.js';
+import { requireDatabase, requireTable } from '../../lookup.js';
+import { factsLater, sortedEntries, tableType, visibleTables } from './table-facts.js';
 
 export const showDatabases = ({ pattern }: StatementOf<'show-databases'>, { catalog }: StatementContext): Command =>
   listing(['database_name'], () => oneColumn(catalog.databaseNames().filter(nameMatcher(pattern))));
+
+const DATABASE_COLUMNS =
+  'db_name comment location managedLocation owner_name owner_type connector_name remote_dbname'.split(' ');
 
 export function describeDatabase(
   { name, extended }: StatementOf<'describe-database'>,
   context: StatementContext,
 ): Command {
-  const { comment = '', location, owner, properties } = requireDatabase(name, context);
-  const columns = [
-    'db_name',
-    'comment',
-    'location',
-    'managedLocation',
-    'owner_name',
-    'owner_type',
-    'connector_name',
-    'remote_dbname',
+  const {
+    comment = '',
+    location,
+    managedLocation = '',
+    owner,
+    ownerType = 'USER',
+    properties,
+  } = requireDatabase(name, context);
+  const pairs = sortedEntries(properties).map(([key, value]) => `${key}=${value}`);
+  const row = [
+    name,
+    comment,
+    location,
+    managedLocation,
+    owner,
+    ownerType,
+    '',
+    '',
+    pairs.length > 0 ? `{${pairs.join(', ')}}` : '',
   ];
-  const pairs = [...properties].map(([key, value]) => `${key}=${value}`).sort();
-  const row = [name, comment, location, '', owner, 'USER', '', '', pairs.length > 0 ? `{${pairs.join(', ')}}` : ''];
-  return listing(extended ? [...columns, 'parameters'] : columns, () => [row]);
+  return listing(extended ? [...DATABASE_COLUMNS, 'parameters'] : DATABASE_COLUMNS, () => [row]);
 }
 
-export function showTables({ database, pattern }: StatementOf<'show-tables'>, context: StatementContext): Command {
+export function showTables(
+  { database, pattern, type, extended }: StatementOf<'show-tables'>,
+  context: StatementContext,
+): Command {
   const { name } = requireDatabase(database ?? context.database, context);
-  const names = () => context.catalog.tables(name).map((table) => table.name);
-  return listing(['tab_name'], () => oneColumn(names().filter(nameMatcher(pattern))));
+  const matches = nameMatcher(pattern);
+  return listing(extended ? ['tab_name', 'table_type'] : ['tab_name'], () =>
+    visibleTables(name, context)
+      .filter((table) => matches(table.name) && (type === undefined || type === tableType(table)))
+      .map((table) => [table.name, tableType(table)]),
+  );
+}
+
+export function showColumns(
+  { table, pattern, sorted }: StatementOf<'show-columns'>,
+  context: StatementContext,
+): Command {
+  const names = allColumns(requireTable(table, context))
+    .map(({ name }) => name)
+    .filter(nameMatcher(pattern));
+  return listing(['field'], () => oneColumn(sorted ? names.sort(compareText) : names));
+}
+
+export function showProperties(
+  { table: name, key }: StatementOf<'show-properties'>,
+  context: StatementContext,
+): Command {
+  const facts = factsLater(name, context);
+  return listing(['prpt_name', 'prpt_value'], async () => {
+    const { table, properties } = await facts();
+    if (key === undefined) return sortedEntries(properties);
+    const value = properties.get(key);
+    return [
+      value === undefined ? [`Table ${fullName(visibleName(table))} does not have property: ${key}`] : [key, value],
+    ];
+  });
 }

@@ -1,0 +1,58 @@
+import { analyzeSelectFrom } from '../../../compiler/analyzer/select.js';
+import type { Select } from '../../../compiler/syntax/query.js';
+import type { StatementOf } from '../../../compiler/syntax/statements.js';
+import { at } from '../../../core/lists.js';
+import { INT } from '../../../core/types.js';
+import { literal } from '../../../spi/expr.js';
+import type { Plan } from '../../../spi/plan.js';
+import type { PartitionListing } from '../../../spi/table-definition.js';
+import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
+import { requireTable } from '../../lookup.js';
+import { beginAnalysis, withPrepared } from '../../planning.js';
+import { matchingPartitions } from './table-facts.js';
+
+type ShowPartitions = StatementOf<'show-partitions'>;
+
+const POSITION = 'partition position';
+
+/** WHERE and ORDER BY, as a query over the partitions' values. */
+async function select(
+  { where, orderBy, table }: ShowPartitions,
+  { columns, partitions }: PartitionListing,
+  context: StatementContext,
+) {
+  const analysis = await beginAnalysis([where, orderBy], context);
+  const refs = [{ name: POSITION, type: INT }, ...columns].map(({ name, type }) => analysis.newColumn(name, type));
+  const rows = partitions.map(({ values }, i) => [i, ...values].map((value, j) => literal(value, at(refs, j).type)));
+  const plan: Plan = { kind: 'values', columns: refs, rows };
+  const position = { kind: 'name', name: POSITION, at: table.at } as const;
+  const query: Select = {
+    kind: 'select',
+    at: table.at,
+    distinct: false,
+    items: [{ expr: position, aliases: [] }],
+    where,
+    windows: [],
+  };
+  const ordering = { orderBy: [...orderBy, { expr: position, descending: false }], distributeBy: [] };
+  const from = { plan, columns: refs.map((column) => ({ column, name: column.name, table: table.name })) };
+  const analyzed = analyzeSelectFrom(from, query, ordering, analysis);
+  if (partitions.length === 0) return [];
+  const positions = await withPrepared(analyzed.plan, context, (ready) => context.engine.values(ready, context));
+  return positions.map(([index]) => at(partitions, Number(index)));
+}
+
+const unescaped = (name: string) =>
+  name.replace(/%([\dA-F]{2})/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+
+export function showPartitions(statement: ShowPartitions, context: StatementContext): Command {
+  const table = requireTable(statement.table, context);
+  return listing(['partition'], async () => {
+    const all = await matchingPartitions(table, statement.partition, context);
+    const partitions =
+      statement.where || statement.orderBy.length > 0 ? await select(statement, all, context) : all.partitions;
+    const { offset, count } = statement.limit ?? { offset: 0, count: Infinity };
+    const names = partitions.slice(offset, offset + count).map(({ name }) => name);
+    return oneColumn(context.settings.flag('hive.decode.partition.name') ? names.map(unescaped) : names);
+  });
+}

@@ -1,0 +1,73 @@
+import type { StatementOf } from '../../../compiler/syntax/statements.js';
+import { sumOf } from '../../../core/lists.js';
+import { nameMatcher } from '../../../core/names.js';
+import { ALWAYS } from '../../../core/predicate.js';
+import { typeName } from '../../../core/types.js';
+import { isWithin, localPath } from '../../../fs/location.js';
+import type { Column, Partition, Table } from '../../../spi/catalog.js';
+import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
+import { openTable, requireDatabase } from '../../lookup.js';
+import { factsOf, namedPartition, visibleTables } from './table-facts.js';
+
+const THRIFT_NAMES: Readonly<Record<string, string>> = {
+  boolean: 'bool',
+  tinyint: 'byte',
+  smallint: 'i16',
+  int: 'i32',
+  bigint: 'i64',
+  array: 'list',
+};
+
+function thriftStruct(name: string, columns: readonly Column[]): string {
+  const thriftType = ({ type }: Column) =>
+    typeName(type).replace(/\b[a-z]+\b(?!:)/g, (word) => THRIFT_NAMES[word] ?? word);
+  return `struct ${name} { ${columns.map((column) => `${thriftType(column)} ${column.name}`).join(', ')}}`;
+}
+
+async function fileFacts(table: Table, partition: Partition | undefined, context: StatementContext): Promise<string[]> {
+  const selectPartitions = (_: unknown, partitions: readonly unknown[]) => Promise.resolve(partitions.map(() => true));
+  const scan = await (
+    await openTable(table, context)
+  ).planScan({ columns: [], predicate: ALWAYS, selectPartitions, signal: context.signal });
+  scan.release?.();
+  const sizes = scan.splits
+    .filter(({ path }) => !partition || isWithin(path, localPath(partition.location)))
+    .map(({ bytes }) => bytes)
+    .sort((a, b) => a - b);
+  return [
+    `totalNumberFiles:${sizes.length}`,
+    `totalFileSize:${sumOf(sizes, Number)}`,
+    `maxFileSize:${sizes.at(-1) ?? 0}`,
+    `minFileSize:${sizes[0] ?? 0}`,
+  ];
+}
+
+/** SHOW TABLE EXTENDED. */
+export function showTableStatus(
+  { database, pattern, partition: spec }: StatementOf<'show-table-status'>,
+  context: StatementContext,
+): Command {
+  const { name } = requireDatabase(database ?? context.database, context);
+  const matches = nameMatcher(pattern);
+  return listing(['tab_name'], async () => {
+    const lines: string[] = [];
+    for (const table of visibleTables(name, context).filter((each) => matches(each.name))) {
+      const partition = await namedPartition(table, spec, context);
+      const { inputFormat, outputFormat } = partition?.storage ?? (await factsOf(table, context));
+      const isPartitioned = table.partitionColumns.length > 0;
+      lines.push(
+        `tableName:${table.name}`,
+        `owner:${table.owner}`,
+        `location:${(partition ?? table).location || 'null'}`,
+        `inputformat:${inputFormat}`,
+        `outputformat:${outputFormat}`,
+        `columns:${thriftStruct('columns', table.columns)}`,
+        `partitioned:${isPartitioned}`,
+        `partitionColumns:${isPartitioned ? thriftStruct('partition_columns', table.partitionColumns) : ''}`,
+        ...(table.view ? [] : await fileFacts(table, partition, context)),
+        '',
+      );
+    }
+    return oneColumn(lines);
+  });
+}
