@@ -24,9 +24,9 @@ import { partitionSelector } from './partition-selector.js';
 
 const analysisOf = (
   tables: LoadedTables,
-  { settings, database, user, startedAt, session }: StatementContext,
+  { settings, database, user, startedAt, readablePath, session }: StatementContext,
 ): Analysis => ({
-  environment: { settings, database, user, startedAt },
+  environment: { settings, database, user, startedAt, readablePath },
   tables,
   newColumn: columnFactory(),
   macros: session.macros,

@@ -13,6 +13,8 @@ export interface QueryEnvironment {
   readonly user: string;
   /** Milliseconds since 1970; one value for the whole statement. */
   readonly startedAt: number;
+  /** The local path of a location; throws unless statements may read it. */
+  readonly readablePath: (location: string) => string;
 }
 
 export interface CallSite extends QueryEnvironment {

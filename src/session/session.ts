@@ -77,7 +77,16 @@ export class Session {
     const { services, admission, logger, owners } = this.host;
     const operation = new Operation(description, logger);
     const { database, user } = this.state;
-    const context = { ...services, session: this.state, settings, database, user, startedAt: operation.startedAt };
+    const readablePath = (location: string) => services.guard.readable(location);
+    const context = {
+      ...services,
+      session: this.state,
+      settings,
+      database,
+      user,
+      startedAt: operation.startedAt,
+      readablePath,
+    };
     this.operations.set(operation.id, operation);
     owners.set(operation.id, this);
     try {

@@ -24,4 +24,5 @@ export const QUERIES_SETTINGS = {
   'hive.execution.engine': choice(['tez', 'mr'], 'Either value runs the statement in DuckDB.'),
   'hive.decode.partition.name': flag(false, 'SHOW PARTITIONS shows values without their escapes.'),
   'hive.ddl.output.format': choice(['text'], 'JSON output of SHOW and DESCRIBE is not supported.'),
+  'hive.masking.algo': choice(['sha256', 'sha512'], 'The digest that `mask_hash` uses.'),
 } satisfies Record<string, SettingDefinition>;
