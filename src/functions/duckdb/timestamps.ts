@@ -14,10 +14,15 @@ export function timestampType({ kind, precision }: TimestampType): Sql {
 }
 
 /** The value as DuckDB's TIMESTAMP or TIMESTAMPTZ, rounded down to microseconds. */
-export const microsOf = (value: Operand): Sql => (hasNanos(value) ? sql`struct_extract(${value}, 'micros')` : value);
+export function microsOf(value: Operand): Sql {
+  if (!isTimestamp(value.type) || !hasNanos(value)) return value;
+  // Without the cast, a field of a constant NULL has no type, and calls on it are ambiguous.
+  return sql`CAST(struct_extract(${value}, 'micros') AS ${timestampType({ ...value.type, precision: 'micros' })})`;
+}
 
 /** The nanoseconds past `microsOf`, 0 to 999. */
-export const nanosOf = (value: Operand): Sql => (hasNanos(value) ? sql`struct_extract(${value}, 'nanos')` : sql`0`);
+export const nanosOf = (value: Operand): Sql =>
+  hasNanos(value) ? sql`CAST(struct_extract(${value}, 'nanos') AS SMALLINT)` : sql`0`;
 
 /** The reverse of `microsOf` and `nanosOf`. */
 export function makeTimestamp(micros: Sql, nanos: Sql, type: TimestampType): Sql {
@@ -45,13 +50,20 @@ export const floorMod = (value: Sql, divisor: number | bigint): Sql =>
   sql`((${value} % ${divisor} + ${divisor}) % ${divisor})`;
 
 export const floorDiv = (value: Sql, divisor: number | bigint): Sql =>
-  bind(value, (whole) => sql`((${whole} - ${floorMod(whole, divisor)}) // ${divisor})`);
+  bind(
+    value,
+    (whole) => sql`CASE WHEN ${whole} >= 0 THEN ${whole} // ${divisor} ELSE (${whole} + 1) // ${divisor} - 1 END`,
+  );
 
 /** NULL when the engine has no such time. */
 export const fromEpochNanos = (nanos: Sql, type: TimestampType): Sql =>
   bind(nanos, (whole) => {
-    const micros = sql`try(${fromEpochMicros(sql`CAST(${floorDiv(whole, 1000)} AS BIGINT)`, type)})`;
-    return makeTimestamp(micros, floorMod(whole, 1000), type);
+    // The years 1678 to 2261 fit a BIGINT, which divides many times faster than a HUGEINT.
+    const quickly = (compute: (value: Sql) => Sql) =>
+      sql`coalesce(${compute(sql`TRY_CAST(${whole} AS BIGINT)`)}, TRY_CAST(${compute(whole)} AS BIGINT))`;
+    const micros = quickly((value) => floorDiv(value, 1000));
+    const rest = quickly((value) => floorMod(value, 1000));
+    return makeTimestamp(sql`try(${fromEpochMicros(micros, type)})`, rest, type);
   });
 
 /** The TIMESTAMP that clocks in `zone` show at a TIMESTAMPTZ. */

@@ -56,10 +56,14 @@ function pieceOf(element: Element, clock: Sql): string | Sql | undefined {
 }
 
 /** The pattern's elements, when it is a constant that the engine can print. */
-function nativeElements({ constant }: Operand, dialect: Dialect): readonly Element[] | undefined {
+function nativeElements({ constant }: Operand, { dialect, zone }: FormatOptions): readonly Element[] | undefined {
   const elements = typeof constant === 'string' ? elementsOf(constant, dialect) : undefined;
   if (!elements || elements instanceof PatternError) return undefined;
-  return elements.every((element) => pieceOf(element, sql`NULL`) !== undefined) ? elements : undefined;
+  const settled = elements.map((element): Element => {
+    const isConstant = (element.kind === 'zone' || element.kind === 'offset') && fixedOffsetSeconds(zone) !== undefined;
+    return isConstant ? { kind: 'literal', text: print([element], 0, 0, zone, dialect) } : element;
+  });
+  return settled.every((element) => pieceOf(element, sql`NULL`) !== undefined) ? settled : undefined;
 }
 
 const inEngine = (elements: readonly Element[], clock: Sql) =>
@@ -76,7 +80,7 @@ const isNative = (seconds: Sql, dialect: Dialect) =>
 
 /** Prints a BIGINT of seconds since 1970. The caller shares `seconds`. */
 export function formatEpochSeconds(seconds: Sql, pattern: Operand, options: FormatOptions): Sql {
-  const elements = nativeElements(pattern, options.dialect);
+  const elements = nativeElements(pattern, options);
   const slow = inHost(seconds, sql`0`, pattern, options);
   if (!elements) return slow;
   // The engine evaluates a constant ahead of the condition that guards it.
@@ -100,7 +104,7 @@ export const formatClock = (timestamp: Operand, pattern: Operand, options: Forma
       pattern,
       options,
     );
-    const elements = nativeElements(pattern, dialect);
+    const elements = nativeElements(pattern, options);
     if (!elements) return slow;
     const mayMove = fixedOffsetSeconds(zone) === undefined && elements.some(showsTimeOfDay);
     // The later of two instants shows the same time as the earlier one, and costs less to find.

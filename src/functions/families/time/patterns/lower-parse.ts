@@ -21,13 +21,17 @@ const ORDERED_SPECIFIERS = [/^%Y$/, /^%-?m$|^%[bB]$/, /^%-?d$/, /^%-?H$/, /^%-?M
 /** strptime's format for a pattern that has a whole date and a time with no part missing, each field once. */
 function nativeFormat(elements: readonly Element[] | PatternError, dialect: Dialect): string | undefined {
   if (elements instanceof PatternError || dialect === 'STRICT') return undefined;
-  const fields = elements.filter(({ kind }) => kind !== 'literal').map((element) => specifierOf(element) ?? '');
+  const all = elements.filter(({ kind }) => kind !== 'literal').map((element) => specifierOf(element) ?? '');
+  const isTwelveHour = all.includes('%p') && all.some((field) => field.endsWith('I'));
+  const fields = all
+    .filter((field) => !/%[aA]/.test(field) && !(isTwelveHour && field === '%p'))
+    .map((field) => (isTwelveHour ? field.replace('I', 'H') : field));
   const wanted = ORDERED_SPECIFIERS.slice(0, Math.max(fields.length, 3));
   const isComplete =
     wanted.length === fields.length && wanted.every((form) => fields.some((field) => form.test(field)));
   const format = elements.map((element) => specifierOf(element) ?? '\0').join('');
   // Where a number of varying width meets a digit, the two parsers may split the text differently.
-  return isComplete && !/\0|%-.[%\d]|[%]\w%-|%\w\d/.test(format) ? format : undefined;
+  return isComplete && !/\0|%-.[%\d]|%\w%-|%\w\d/.test(format) ? format : undefined;
 }
 
 const zonedInstant = ({ offset, zone }: Scanned, clock: number) =>
@@ -76,7 +80,8 @@ const NAMED_FORMATS = new Map([
 ]);
 
 /** A table's pattern may lack any field; 1 January 1970 supplies it. */
-function defaultedDay({ year = 1970, month = 1, day = 1 }: Fields): number | undefined {
+function defaultedDay(fields: Fields): number | undefined {
+  const { year = 1970, month = 1, day = 1 } = Object.fromEntries(fields);
   return month >= 1 && month <= 12 && day >= 1 && day <= monthLength(year, month)
     ? dayNumber(year, month, day)
     : undefined;
@@ -92,7 +97,7 @@ function storedNanos(value: string, pattern: string, zone: string, isInstant: bo
   const resolved = scanned && resolve(scanned.fields, 'SMART');
   const days = resolved?.days ?? (resolved && !isInstant ? defaultedDay(resolved.fields) : undefined);
   if (!scanned || !resolved || days === undefined) return undefined;
-  const { hour = 0, minute = 0, second = 0, nano = 0 } = resolved.fields;
+  const { hour = 0, minute = 0, second = 0, nano = 0 } = Object.fromEntries(resolved.fields);
   const clock = days * SECONDS_PER_DAY + (resolved.second ?? hour * 3600 + minute * 60 + second);
   const seconds = zonedInstant(scanned, clock) ?? (isInstant ? instantAt(zone, clock) : clock);
   return BigInt(seconds) * NANOS_PER_SECOND + BigInt(isInstant ? nano : nano - (nano % 1e6));

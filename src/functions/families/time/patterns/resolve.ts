@@ -48,18 +48,18 @@ class FieldSet {
   ) {}
 
   has(...fields: Field[]): boolean {
-    return fields.every((field) => this.values[field] !== undefined);
+    return fields.every((field) => this.values.has(field));
   }
 
   /** Zero when absent. `smartExtra` is a value out of range that the SMART style takes. */
   take(field: Field, smartExtra?: number): number {
-    const value = this.values[field];
+    const value = this.values.get(field);
     if (value === undefined) return 0;
     const [min, max] = RANGES[field] ?? [-Infinity, Infinity];
     check(
       this.style === 'LENIENT' || (value >= min && value <= max) || (this.style === 'SMART' && value === smartExtra),
     );
-    this.values[field] = undefined;
+    this.values.delete(field);
     return value;
   }
 
@@ -67,13 +67,13 @@ class FieldSet {
     check(assign(this.values, field, value));
   }
 
-  checkAgainst(actual: Fields): void {
-    for (const [field, value] of Object.entries(actual)) check((this.values[field as Field] ?? value) === value);
+  checkAgainst(actual: Partial<Record<Field, number>>): void {
+    for (const [field, value] of this.values) check((actual[field] ?? value) === value);
   }
 }
 
 function resolveDate(set: FieldSet): number | undefined {
-  const { style, values } = set;
+  const { style } = set;
   // The strict style does not assume an era.
   if (set.has('yearOfEra') && (set.has('era') || (style !== 'STRICT' && !set.has('year')))) {
     const isCommonEra = !set.has('era') || set.take('era') === 1;
@@ -102,7 +102,7 @@ function resolveDate(set: FieldSet): number | undefined {
     check(style !== 'STRICT' || day <= monthLength(year, month));
     return dayNumber(year, month, style === 'LENIENT' ? day : Math.min(day, monthLength(year, month)));
   }
-  if (values.year === undefined || !set.has('dayOfYear')) return undefined;
+  if (!set.has('year', 'dayOfYear')) return undefined;
   const year = set.take('year');
   const days = dayNumber(year, 1, set.take('dayOfYear'));
   check(style === 'LENIENT' || days < dayNumber(year + 1, 1, 1));
@@ -128,7 +128,7 @@ function resolveTime(set: FieldSet): number | undefined {
   }
   const hasGap = (set.has('second') && !set.has('minute')) || (set.has('nano') && !set.has('second'));
   if (!set.has('hour') || hasGap) return undefined;
-  const nano = set.values.nano ?? 0;
+  const nano = set.values.get('nano') ?? 0;
   check(nano >= 0 && nano < 1e9);
   const withinHour = set.take('minute') * 60 + set.take('second');
   return set.take('hour', withinHour + nano === 0 ? 24 : undefined) * 3600 + withinHour;
@@ -136,13 +136,13 @@ function resolveTime(set: FieldSet): number | undefined {
 
 /** Undefined when a field is out of range, or contradicts another. */
 export function resolve(scanned: Fields, style: ResolverStyle): Resolved | undefined {
-  const set = new FieldSet({ ...scanned }, style);
+  const set = new FieldSet(new Map(scanned), style);
   try {
     const [days, second] = [resolveDate(set), resolveTime(set)];
     check(Math.abs(days ?? 0) <= LAST_YEAR * 366);
-    const isAnyLeft = Object.values(set.values).some((value) => value !== undefined);
+    const isAnyLeft = set.values.size > 0;
     if (isAnyLeft && days !== undefined) set.checkAgainst(dateFields(days));
-    if (isAnyLeft && second !== undefined) set.checkAgainst(timeFields(clockAt(second, set.values.nano)));
+    if (isAnyLeft && second !== undefined) set.checkAgainst(timeFields(clockAt(second, set.values.get('nano'))));
     return { days, second, fields: set.values };
   } catch (error) {
     if (error === MISMATCH) return undefined;

@@ -3,7 +3,7 @@ import type { Field } from '../calendar.js';
 import { zoneAtStart } from '../zone-names.js';
 import { NAMES, type Element, type NumberElement, type OffsetElement } from './elements.js';
 
-export type Fields = Partial<Record<Field, number>>;
+export type Fields = Map<Field, number>;
 
 export interface Scanned {
   readonly fields: Fields;
@@ -25,7 +25,8 @@ const startsWith = (whole: string, start: string, mindsCase: boolean) =>
 
 /** False when the field has another value already. */
 export function assign(fields: Fields, field: Field, value: number): boolean {
-  return (fields[field] ??= value) === value;
+  if (!fields.has(field)) fields.set(field, value);
+  return fields.get(field) === value;
 }
 
 const hasFixedWidth = ({ form }: NumberElement) => form !== 'free' && form !== 'signed';
@@ -102,7 +103,7 @@ function scanElement(element: Element, following: readonly Element[], state: Sta
       return found !== undefined && take(found.length);
     }
     case 'optional': {
-      const attempt = { ...state, fields: { ...state.fields } };
+      const attempt = { ...state, fields: new Map(state.fields) };
       if (scanAll(element.elements, attempt, options)) Object.assign(state, attempt);
       return true;
     }
@@ -131,6 +132,6 @@ export interface ScanOptions {
 
 /** Undefined unless the whole text fits the pattern. */
 export function scan(text: string, elements: readonly Element[], options: ScanOptions): Scanned | undefined {
-  const state: State = { rest: text, fields: {} };
+  const state: State = { rest: text, fields: new Map() };
   return scanAll(elements, state, options) && state.rest === '' ? state : undefined;
 }

@@ -1,9 +1,11 @@
 // Reads text as SimpleDateFormat does: numbers of any width that carry over, and anything after the last field.
-import { dayNumber, modulo, SECONDS_PER_DAY, sundayOf, weekdayOf } from '../calendar.js';
+import { dayNumber, modulo, SECONDS_PER_DAY, sundayOf, weekdayOf, type Field } from '../calendar.js';
 import { zoneAtStart } from '../zone-names.js';
 import { instantAt, isBeforeLegacyRules, offsetAt, RECENT_YEAR, standardOffset } from '../zone-rules.js';
 import { NAMES, type Element, type NumberElement, type OffsetElement } from './elements.js';
-import { offsetAtStart, type Fields } from './scan.js';
+import { offsetAtStart } from './scan.js';
+
+type Fields = Partial<Record<Field, number>>;
 
 const ANY_OFFSET: readonly OffsetElement[] = [
   { kind: 'offset', layout: 'HHMM', prefix: '' },
@@ -94,7 +96,7 @@ export function parseSimple(text: string, elements: readonly Element[], zone: st
   const state: State = { fields: {} };
   let rest = text;
   for (const [i, element] of elements.entries()) {
-    if (element.kind !== 'literal') rest = rest.replace(/^[ \t]+/, '');
+    if (element.kind === 'number') rest = rest.replace(/^[ \t]+/, '');
     const length =
       element.kind !== 'literal'
         ? readField(rest, element, elements[i + 1], zone, state)
