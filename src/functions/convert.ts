@@ -1,6 +1,6 @@
 import { NANOS_PER_DAY, NANOS_PER_MICRO, parseDate, parseTimestamp } from '../core/datetime.js';
 import { fitDecimal, formatDecimal, parseDecimal, powerOfTen, type Decimal } from '../core/decimals.js';
-import { isInteger, isText, sameType, type HiveType } from '../core/types.js';
+import { INTEGER_BITS, isInteger, isText, sameType, type HiveType } from '../core/types.js';
 import { integerValue, toBigInt, type Value } from '../core/values.js';
 import { literal, type Expr, type Literal } from '../spi/expr.js';
 
@@ -8,11 +8,35 @@ import { literal, type Expr, type Literal } from '../spi/expr.js';
  * `expr` as `type`. Plain conversions of literals are done here, so that functions and handlers see constants;
  * the engine's cast defines all the others.
  */
-export function convert(expr: Expr, type: HiveType): Expr {
+export function convert(given: Expr, type: HiveType): Expr {
+  const expr = foldIntegers(given);
   if (sameType(expr.type, type)) return expr;
   const value = expr.kind === 'literal' ? convertLiteral(expr, type) : undefined;
   return value === undefined ? { kind: 'cast', operand: expr, type } : literal(value, type);
 }
+
+const INTEGER_OPERATORS: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  negative: (a) => -a,
+  positive: (a) => a,
+};
+
+/** Hive computes `1 + 1` before it works out types, so it counts as a constant wherever one is needed. */
+export function foldIntegers(expr: Expr): Expr {
+  const { type } = expr;
+  if (expr.kind !== 'call' || !isInteger(type)) return expr;
+  const apply = Object.hasOwn(INTEGER_OPERATORS, expr.name) ? INTEGER_OPERATORS[expr.name] : undefined;
+  const values = expr.args.flatMap((each) => (each.kind === 'literal' && each.value !== null ? [each.value] : []));
+  if (!apply || values.length < expr.args.length) return expr;
+  const [a = 0n, b = 0n] = values.map(toBigInt);
+  const wrapped = BigInt.asIntN(INTEGER_BITS[type.kind], apply(a, b));
+  return literal(type.kind === 'bigint' ? wrapped : Number(wrapped), type);
+}
+
+// Of the other spellings, a cast reads some as midnight.
+const PLAIN_TIMESTAMP = /^[\d-]+( \d+:\d+:[\d.]+)?$/;
 
 /** The exact number that an integer, a decimal or plain numeric text stands for. */
 export function exactNumber({ value, type }: Literal): Decimal | undefined {
@@ -29,7 +53,8 @@ function convertLiteral(source: Literal, to: HiveType): Value | undefined {
   if (to.kind === 'date') return typeof value === 'string' ? parseDate(value) : undefined;
   if (to.kind === 'timestamp') {
     if (from.kind === 'date') return toBigInt(value) * NANOS_PER_DAY;
-    const nanos = typeof value === 'string' ? parseTimestamp(value) : from.kind === 'timestamp' ? value : undefined;
+    const isPlain = typeof value === 'string' && PLAIN_TIMESTAMP.test(value);
+    const nanos = isPlain ? parseTimestamp(value) : from.kind === 'timestamp' ? value : undefined;
     return typeof nanos === 'bigint' && (to.precision === 'nanos' || nanos % NANOS_PER_MICRO === 0n)
       ? nanos
       : undefined;

@@ -1,5 +1,5 @@
 import { NANOS_PER_MICRO, parseDate, parseTimestamp } from '../../core/datetime.js';
-import { parseDecimal, precisionOf, rescale, withoutTrailingZeros } from '../../core/decimals.js';
+import { absolute, parseDecimal, precisionOf, rescale, withoutTrailingZeros } from '../../core/decimals.js';
 import { invalid, type Position } from '../../core/errors.js';
 import * as types from '../../core/types.js';
 import type { HiveType, IntegerKind } from '../../core/types.js';
@@ -27,7 +27,9 @@ export function numberLiteral(spelled: string, at: Position): Expression {
   if (/^-?\d+$/.test(digits)) {
     for (const kind of INTEGER_SUFFIXES[suffix] ?? []) {
       const value = integerValue(BigInt(digits), kind);
-      if (value !== undefined) return literalAt(at, value, { kind });
+      // To Hive the minus is an operator, so -2147483648 is a bigint.
+      const fits = suffix !== '' || integerValue(absolute(BigInt(digits)), kind) !== undefined;
+      if (value !== undefined && fits) return literalAt(at, value, { kind });
     }
   }
   if (suffix === 'F') return literalAt(at, Math.fround(Number(digits)), types.FLOAT);

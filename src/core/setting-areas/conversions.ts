@@ -5,4 +5,5 @@ export const CONVERSIONS_SETTINGS = {
     false,
     'An integer cast to a timestamp is seconds, not milliseconds.',
   ),
+  'hive.strict.timestamp.conversion': flag(true, 'Refuses casts between numbers and dates or timestamps.'),
 } satisfies Record<string, SettingDefinition>;

@@ -3,9 +3,10 @@ import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings.js';
 import * as types from '../../core/types.js';
 import type { HiveType, IntegerKind, TimestampType } from '../../core/types.js';
+import { ANY_DECIMAL, asDecimalType } from '../coercion.js';
 import { bind, mapList, sql, typed, unlessNull, type Operand, type Sql } from '../sql.js';
-import { fromUnscaled, rescaleDecimal, unscaledOf } from './decimals.js';
-import { fromText } from './from-text.js';
+import { rescaleDecimal, unscaledOf } from './decimals.js';
+import { fromStoredText, fromText } from './from-text.js';
 import { wrapTo } from './integers.js';
 import * as time from './timestamps.js';
 import { displayText } from './to-text.js';
@@ -21,20 +22,23 @@ export function lowerCast(value: Operand, to: HiveType, settings: Settings): Ope
   );
 }
 
+/** The text of a field in a text table, as a primitive type. */
+export const lowerStoredText = (field: Sql, to: HiveType, settings: Settings): Sql =>
+  bind(typed(field, types.STRING), (value) =>
+    types.isText(to) ? toText(value, to, settings) : fromStoredText(value, to, settings),
+  );
+
 function convert(value: Operand, to: HiveType, settings: Settings): Sql {
   const from = value.type;
   if (from.kind === 'void') return nullOf(to);
+  if (to === ANY_DECIMAL) return toAnyDecimal(value);
   if (!types.isPrimitive(to)) return toComplex(value, to, settings);
   if (types.isText(to)) return toText(value, to, settings);
   if (types.isText(from)) return fromText(value, to, settings);
   if (types.isTimestamp(to)) return toTimestamp(value, to, settings);
   if (to.kind === 'date') return nativeCast(lowerCast(value, types.TIMESTAMP_MICROS, settings), to);
   if (from.kind === 'date') return nullOf(to);
-  if (types.isTimestamp(from)) {
-    const nanos = time.epochNanos(value);
-    if (types.isInteger(to)) return wrapTo(time.floorDiv(nanos, 1e9), to.kind);
-    return lowerCast(typed(fromUnscaled(nanos, SECONDS), SECONDS), to, settings);
-  }
+  if (types.isTimestamp(from)) return timestampToNumber(value, to, settings);
   if (to.kind === 'boolean') return sql`(${value} <> 0)`;
   if (from.kind === 'boolean') return lowerCast(typed(nativeCast(value, types.TINYINT), types.TINYINT), to, settings);
   if (types.isInteger(to)) return toInteger(value, to.kind);
@@ -47,6 +51,25 @@ function convert(value: Operand, to: HiveType, settings: Settings): Sql {
   // DuckDB divides the digits by a power of ten, which rounds twice once they outgrow a double's 53 bits.
   const isExact = from.kind !== 'decimal' || from.precision <= (to.kind === 'float' ? 7 : 15);
   return nativeCast(isExact ? value : sql`CAST(${value} AS VARCHAR)`, to);
+}
+
+function toAnyDecimal(value: Operand): Sql {
+  const exact = nativeCast(value, asDecimalType(value.type));
+  const parts = [sql`trunc(${exact})`, sql`${exact} - trunc(${exact})`];
+  const fields = ANY_DECIMAL.fields.map(({ name, type }, i) => [name, nativeCast(at(parts, i), type)] as const);
+  return unlessNull(value, structValue(fields));
+}
+
+/** Seconds since 1970. Hive reads the clock in the session's zone, except for a decimal. */
+function timestampToNumber(value: Operand, to: HiveType, settings: Settings): Sql {
+  const instant = to.kind === 'decimal' ? value : lowerCast(value, types.TIMESTAMPTZ, settings);
+  return bind(time.epochNanos(instant), (nanos) => {
+    if (to.kind === 'boolean') return sql`(${nanos} <> 0)`;
+    const seconds = time.floorDiv(nanos, 1e9);
+    if (types.isInteger(to)) return sql`TRY_CAST(${seconds} AS ${engineType(to)})`;
+    const double = sql`CAST(${seconds} AS DOUBLE) + CAST(${time.floorMod(nanos, 1e9)} AS DOUBLE) / 1e9`;
+    return lowerCast(typed(sql`(${double})`, types.DOUBLE), to, settings);
+  });
 }
 
 /** Rounds a DOUBLE to a FLOAT, overflowing to infinity. The caller shares `value`. */
@@ -90,8 +113,10 @@ function toTimestamp(value: Operand, to: TimestampType, settings: Settings): Sql
     const unit = settings.flag('hive.int.timestamp.conversion.in.seconds') ? 1e9 : 1e6;
     return time.fromEpochNanos(sql`CAST(${value} AS HUGEINT) * ${unit}`, to);
   }
-  const seconds = from.kind === 'float' ? lowerCast(value, types.DOUBLE, settings) : value;
-  return time.fromEpochNanos(unscaledOf(lowerCast(seconds, SECONDS, settings)), to);
+  const wide = from.kind === 'float' ? lowerCast(value, types.DOUBLE, settings) : value;
+  const exact = from.kind === 'decimal' ? value : lowerCast(wide, types.decimal(38, 25), settings);
+  const seconds = typed(sql`TRY_CAST(trunc(${exact}, ${SECONDS.scale}) AS ${engineType(SECONDS)})`, SECONDS);
+  return time.fromEpochNanos(unscaledOf(seconds), to);
 }
 
 function toComplex(value: Operand, to: HiveType, settings: Settings): Sql {

@@ -1,10 +1,10 @@
-// Exact decimal arithmetic in three tiers: the engine's decimals where the types rule overflow out, 128-bit
-// integers where they don't, and big integers for just the rows that overflow those.
+// Exact decimal arithmetic. Each row takes the cheapest way that is exact for it: the engine's decimals, doubles,
+// 128-bit integers, or big integers. Sizes are estimated first, since `try` costs an exception for each row that fails.
 import * as exact from '../../core/decimals.js';
 import { decimal, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/types.js';
 import { asDecimalType } from '../coercion.js';
 import { hostFunction } from '../host.js';
-import { bind, keyword, sql, text, typed, type Operand, type Sql } from '../sql.js';
+import { bind, EMPTY, join, keyword, sql, text, typed, type Operand, type Sql } from '../sql.js';
 import { engineType, literalOperand, nativeCast } from './types.js';
 
 export type DecimalOperator = '+' | '-' | '*' | '/' | '%';
@@ -61,19 +61,42 @@ const scaleUp = (unscaled: Sql, digits: number) =>
 const divideHalfUp = (dividend: Sql, divisor: Sql) =>
   bind(dividend, (x) => bind(divisor, (y) => sql`(${x} + sign(${x}) * (abs(${y}) // 2)) // ${y}`));
 
-/** The unscaled result in 128-bit integers, which may overflow; undefined when it always would. */
-function hugeArithmetic(operator: DecimalOperator, a: Operand, b: Operand, scale: number): Sql | undefined {
+/** The rows that a way of computing is exact for, and its result. */
+type Way = readonly [condition: Sql, result: Sql];
+
+const double = (value: Sql) => sql`CAST(${value} AS DOUBLE)`;
+
+/** Whether `size` with `scale` digits after the point leaves room in 38 digits. */
+const fits = (size: Sql, scale: number) => sql`abs(${size}) < ${double(text(`8e${37 - scale}`))}`;
+
+function inEngineDecimals(operator: DecimalOperator, a: Operand, b: Operand, type: DecimalType): Way[] {
   const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
-  if (operator === '/') {
-    const shift = scale + y - x;
-    if (Math.abs(shift) > MAX_DECIMAL_PRECISION) return undefined;
-    return divideHalfUp(scaleUp(unscaledOf(a), Math.max(shift, 0)), scaleUp(unscaledOf(b), Math.max(-shift, 0)));
-  }
-  const exactScale = operator === '*' ? x + y : Math.max(x, y);
-  if (exactScale - scale > MAX_DECIMAL_PRECISION) return undefined;
-  const [left, right] = operator === '*' ? [0, 0] : [exactScale - x, exactScale - y];
-  const result = sql`(${scaleUp(unscaledOf(a), left)}) ${keyword(operator)} (${scaleUp(unscaledOf(b), right)})`;
-  return exactScale === scale ? result : divideHalfUp(result, hugeint(exact.powerOfTen(exactScale - scale)));
+  const scale = operator === '*' ? x + y : Math.max(x, y);
+  if (operator === '/' || scale > MAX_DECIMAL_PRECISION) return [];
+  const wide = (value: Sql, own: number) =>
+    nativeCast(value, decimal(MAX_DECIMAL_PRECISION, operator === '*' ? own : scale));
+  const size = operator === '*' ? sql`${double(a)} * ${double(b)}` : sql`abs(${double(a)}) + abs(${double(b)})`;
+  const result = typed(sql`${wide(a, x)} ${keyword(operator)} ${wide(b, y)}`, decimal(MAX_DECIMAL_PRECISION, scale));
+  return [[fits(size, scale), rescaleDecimal(result, type)]];
+}
+
+/** Exact where the estimate, for all its roundings, is clearly nearer to one result than to the next. */
+function inDoubles(operator: DecimalOperator, a: Operand, b: Operand, type: DecimalType): Way[] {
+  if ((operator !== '*' && operator !== '/') || type.scale > 18) return [];
+  const unscaled = sql`(${double(a)} ${keyword(operator)} ${double(b)} * ${double(text(`1e${type.scale}`))})`;
+  const isClear = sql`abs(${unscaled} - round(${unscaled})) + abs(${unscaled}) * 2e-15 < 0.5`;
+  const digits = sql`CAST(CAST(${unscaled} AS BIGINT) AS DECIMAL(18, 0))`;
+  const shifted = type.scale === 0 ? digits : sql`${digits} * ${literalOperand(1n, decimal(type.scale, type.scale))}`;
+  return [[isClear, sql`TRY_CAST(${shifted} AS ${engineType(type)})`]];
+}
+
+function inHugeIntegers(operator: DecimalOperator, a: Operand, b: Operand, type: DecimalType): Way[] {
+  const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
+  const shift = type.scale + y - x;
+  if (operator !== '/' || Math.abs(shift) > MAX_DECIMAL_PRECISION) return [];
+  const [up, down] = [Math.max(shift, 0), Math.max(-shift, 0)];
+  const quotient = divideHalfUp(scaleUp(unscaledOf(a), up), scaleUp(unscaledOf(b), down));
+  return [[sql`${fits(double(a), x + up)} AND ${fits(double(b), y + down)}`, fromUnscaled(quotient, type)]];
 }
 
 /** NULL when the result overflows `type` or the divisor is zero. The caller shares the operands. */
@@ -89,17 +112,14 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
     const divisor = operator === '%' ? sql`nullif(${right}, 0)` : right;
     return nativeCast(sql`${left} ${keyword(operator)} ${divisor}`, type);
   }
-  const spelled = bigArithmetic(
-    text(operator),
-    sql`CAST(${a} AS VARCHAR)`,
-    sql`CAST(${b} AS VARCHAR)`,
-    sql`${type.scale}`,
-  );
-  const big = sql`TRY_CAST(${spelled} AS ${engineType(type)})`;
-  const huge = hugeArithmetic(operator, a, b, type.scale);
-  const isDefined = sql`${a} IS NOT NULL AND ${b} ${operator === '/' || operator === '%' ? sql`<> 0` : sql`IS NOT NULL`}`;
-  const result = huge ? sql`coalesce(${fromUnscaled(sql`try(${huge})`, type)}, ${big})` : big;
-  return sql`CASE WHEN ${isDefined} THEN ${result} END`;
+  const spelled = (value: Sql) => sql`CAST(${value} AS VARCHAR)`;
+  const big = bigArithmetic(text(operator), spelled(a), spelled(b), sql`${type.scale}`);
+  const ways = [inEngineDecimals, inDoubles, inHugeIntegers]
+    .flatMap((way) => way(operator, a, b, type))
+    .map(([condition, result]) => sql`WHEN ${condition} THEN ${result}`);
+  const isZeroDivisor = operator === '/' || operator === '%' ? sql`OR ${b} = 0` : EMPTY;
+  return sql`CASE WHEN ${a} IS NULL OR ${b} IS NULL ${isZeroDivisor} THEN NULL ${join(ways, ' ')}
+    ELSE TRY_CAST(${big} AS ${engineType(type)}) END`;
 }
 
 /** An engine integer of up to 19 digits, as a decimal operand. */

@@ -3,10 +3,11 @@ import * as types from '../../../core/types.js';
 import type { DecimalType, HiveType, IntegerKind } from '../../../core/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { asDecimalType, commonNumericType } from '../../coercion.js';
-import { exactNumber } from '../../convert.js';
+import { exactNumber, foldIntegers } from '../../convert.js';
 import { scalarFunction, type CallSite } from '../../definition.js';
 import { decimalArithmetic, type DecimalOperator } from '../../duckdb/decimals.js';
 import { widen, wrapTo } from '../../duckdb/integers.js';
+import { nativeCast } from '../../duckdb/types.js';
 import { accept, anyInteger, anyNumber, matching, oneOf, type Signature } from '../../parameters.js';
 import { keyword, sql, type Operand, type Sql } from '../../sql.js';
 
@@ -30,7 +31,9 @@ export function decimalResult(operator: DecimalOperator, a: DecimalType, b: Deci
 }
 
 /** Beside a decimal, an integer constant counts with just its own digits. */
-function decimalOperandType(expr: Expr): DecimalType {
+function decimalOperandType(operand: Expr): DecimalType {
+  const expr = foldIntegers(operand);
+  if (expr.type.kind === 'void') return types.decimal(1, 0);
   const constant = expr.kind === 'literal' && types.isInteger(expr.type) ? exactNumber(expr) : undefined;
   return constant ? types.decimal(precisionOf(constant), 0) : asDecimalType(expr.type);
 }
@@ -40,7 +43,8 @@ export const numericOperands = (operator: DecimalOperator): Signature => ({
   min: 2,
   max: 2,
   convert([a, b], site) {
-    const type = commonNumericType(accept(anyNumber, a, site), accept(anyNumber, b, site));
+    const given = [a, b].filter((operand) => operand.type.kind !== 'void');
+    const type = (given.length > 0 ? given : [a]).map((each) => accept(anyNumber, each, site)).reduce(commonNumericType);
     if (type.kind === 'decimal') return [decimalOperandType(a), decimalOperandType(b)];
     return operator === '/' ? [types.DOUBLE, types.DOUBLE] : [type, type];
   },
@@ -50,10 +54,13 @@ export const numericResult = (operator: DecimalOperator, a: HiveType, b: HiveTyp
   a.kind === 'decimal' ? decimalResult(operator, a, asDecimalType(b)) : a;
 
 function integerArithmetic(operator: DecimalOperator, a: Sql, b: Sql, kind: IntegerKind): Sql {
-  const apply = (left: Sql) => sql`${left} ${keyword(operator)} ${operator === '%' ? sql`nullif(${b}, 0)` : b}`;
+  // DuckDB overflows on the least integer modulo -1.
+  if (operator === '%') return sql`${a} % CASE ${b} WHEN 0 THEN NULL WHEN -1 THEN ${nativeCast(sql`1`, { kind })} ELSE ${b} END`;
+  const apply = (left: Sql) => sql`${left} ${keyword(operator)} ${b}`;
   const wrapped = wrapTo(apply(widen(a, kind)), kind);
-  // 128-bit arithmetic is slow, so only the rows that overflow pay for it.
-  return kind === 'bigint' ? sql`coalesce(try(${apply(a)}), ${wrapped})` : wrapped;
+  if (kind !== 'bigint') return wrapped;
+  // Only the rows near overflow pay for 128 bits. `try` would cost an exception for each row that overflows.
+  return sql`CASE WHEN abs(${apply(sql`CAST(${a} AS DOUBLE)`)}) < 9e18 THEN ${apply(a)} ELSE ${wrapped} END`;
 }
 
 /** Hive's arithmetic: integers wrap around, decimals overflow to NULL, and a zero divisor gives NULL. */

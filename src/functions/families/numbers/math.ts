@@ -1,13 +1,13 @@
 import * as types from '../../../core/types.js';
 import { DOUBLE, type DecimalType, type HiveType } from '../../../core/types.js';
 import { literal } from '../../../spi/expr.js';
-import { asDecimalType, comparisonType } from '../../coercion.js';
+import { asDecimalType, commonNumericType, comparisonType } from '../../coercion.js';
 import { derivedFunction, scalarFunction } from '../../definition.js';
 import { wrapTo, widen } from '../../duckdb/integers.js';
 import { nativeCast } from '../../duckdb/types.js';
 import { anyPrimitive, accept, matching, oneOf } from '../../parameters.js';
 import { bind, join, keyword, sql, typed, type Sql } from '../../sql.js';
-import { boundedDecimal, lowerArithmetic, numericOperands } from './arithmetic.js';
+import { lowerArithmetic, numericOperands } from './arithmetic.js';
 
 const native = (name: string) => (x: Sql) => sql`${keyword(name)}(${x})`;
 
@@ -35,6 +35,9 @@ const constant = (name: string, description: string, value: number) =>
 const cubeRoot = (x: Sql) =>
   bind(sql`round(cbrt(${x}), 5)`, (short) => sql`CASE WHEN pow(${short}, 3) = ${x} THEN ${short} ELSE cbrt(${x}) END`);
 
+const extremeType = (a: HiveType, b: HiveType) =>
+  types.isNumeric(a) && types.isNumeric(b) ? commonNumericType(a, b) : (comparisonType(a, b) ?? DOUBLE);
+
 const extreme = (name: string, description: string) =>
   scalarFunction({
     names: [name],
@@ -45,7 +48,7 @@ const extreme = (name: string, description: string) =>
       max: Infinity,
       convert(args, site) {
         const common = args.reduce<HiveType>(
-          (type, argument) => comparisonType(type, accept(anyPrimitive, argument, site)) ?? DOUBLE,
+          (type, argument) => extremeType(type, accept(anyPrimitive, argument, site)),
           types.VOID,
         );
         return args.map(() => common);
@@ -61,10 +64,11 @@ const extreme = (name: string, description: string) =>
 const isDecimal = (type: HiveType) => type.kind === 'decimal';
 const decimalOrDouble = oneOf(matching('a number', isDecimal, DOUBLE), DOUBLE);
 
-const positiveRemainderType = (a: DecimalType, b: DecimalType) => {
+function positiveRemainderType(a: DecimalType, b: DecimalType): DecimalType {
   const scale = Math.max(a.scale, b.scale);
-  return boundedDecimal(b.precision - b.scale + scale, scale);
-};
+  const whole = Math.max(a.precision - a.scale, b.precision - b.scale);
+  return types.decimal(Math.min(whole + scale, types.MAX_DECIMAL_PRECISION), scale);
+}
 
 export const math = [
   scalarFunction({
@@ -89,12 +93,13 @@ export const math = [
     usage: 'a, b',
     description: 'The remainder with the sign of `b`; NULL when `b` is zero.',
     takes: numericOperands('%'),
-    returns: ([a, b]) => (b.type.kind === 'decimal' ? positiveRemainderType(asDecimalType(a.type), b.type) : a.type),
+    returns: ([a, b]) => (a.type.kind === 'decimal' ? positiveRemainderType(a.type, asDecimalType(b.type)) : a.type),
     duckdb([a, b], { returns }) {
       const remainder = typed(lowerArithmetic('%', a, b, returns), returns);
       return bind(remainder, (rest) => {
         const sum = lowerArithmetic('+', rest, b, returns);
-        if (isDecimal(returns)) return sql`CASE WHEN sign(${rest}) * sign(${b}) < 0 THEN ${sum} ELSE ${rest} END`;
+        // Java adds the divisor to every remainder, which may wrap an int or a long around, or round a double.
+        if (['decimal', 'tinyint', 'smallint'].includes(returns.kind)) return sql`CASE WHEN sign(${rest}) * sign(${b}) < 0 THEN ${sum} ELSE ${rest} END`;
         return bind(typed(sum, returns), (shifted) => lowerArithmetic('%', shifted, b, returns));
       });
     },

@@ -2,7 +2,7 @@ import * as exact from '../../../core/decimals.js';
 import * as types from '../../../core/types.js';
 import type { DecimalType, HiveType, IntegerKind } from '../../../core/types.js';
 import type { Expr } from '../../../spi/expr.js';
-import { scalarFunction } from '../../definition.js';
+import { scalarFunction, type CallSite } from '../../definition.js';
 import { lowerCast, toFloat } from '../../duckdb/cast.js';
 import { rescaleDecimal } from '../../duckdb/decimals.js';
 import { wrapTo } from '../../duckdb/integers.js';
@@ -39,12 +39,13 @@ const roundText = (mode: Mode) =>
 
 const ROUND_TEXT = { round: roundText('round'), round_even: roundText('round_even'), trunc: roundText('trunc') };
 
-const throughText = (mode: Mode, value: Sql, places: Sql, type: HiveType) =>
-  sql`TRY_CAST(${ROUND_TEXT[mode](sql`CAST(${value} AS VARCHAR)`, places)} AS ${engineType(type)})`;
+const throughText = (mode: Mode, digits: Sql, places: Sql, type: HiveType) =>
+  sql`TRY_CAST(${ROUND_TEXT[mode](digits, places)} AS ${engineType(type)})`;
 
 /**
  * Java rounds a double's shortest text, so 1.005 goes up although the double is a little less. While a number has
  * fewer than 15 digits, comparing the double with the nearest one to that number decides the same way.
+ * Truncation goes by the double's exact value instead.
  */
 function roundDouble(mode: Mode, value: Operand, places: Operand): Sql {
   const unit = sql`pow(10, abs(CAST(${places} AS DOUBLE)))`;
@@ -59,14 +60,20 @@ function roundDouble(mode: Mode, value: Operand, places: Operand): Sql {
   const below = sql`floor(${scaled})`;
   const tie = unscale(sql`${below} + 0.5e0`);
   const nearest = sql`floor(${scaled} + 0.5e0)`;
+  // Dekker's split: each half times a unit of up to 1e11 is exact.
+  const high = sql`(${size} * 134217729 - (${size} * 134217729 - ${size}))`;
+  const isBelowNearest = sql`CASE WHEN ${places} < 0 THEN ${size} < ${nearest} * ${unit}
+    ELSE ${high} * ${unit} - ${nearest} + (${size} - ${high}) * ${unit} < 0 END`;
+  const isShort = mode === 'trunc' ? sql`${unit} <= 1e11 AND ${size} < 1e15` : sql`${unit} <= 1e22`;
+  const spelled = mode === 'trunc' ? sql`printf('%.80e', ${value})` : sql`CAST(${value} AS VARCHAR)`;
   const digits = {
     round: sql`${below} + CAST(${size} >= ${tie} AS DOUBLE)`,
     round_even: sql`${below} + CAST(${size} > ${tie} OR ${size} = ${tie} AND ${below} % 2 = 1 AS DOUBLE)`,
-    trunc: sql`${nearest} - CAST(${size} < ${unscale(nearest)} AS DOUBLE)`,
+    trunc: sql`${nearest} - CAST(${isBelowNearest} AS DOUBLE)`,
   }[mode];
   // Adding zero turns -0.0 into 0.0, the only zero that Java's BigDecimal has.
-  return sql`CASE WHEN ${scaled} < 1e13 AND ${unit} <= 1e22 THEN sign(${value}) * ${unscale(digits)} + 0e0
-    WHEN isfinite(${value}) AND ${places} IS NOT NULL THEN ${throughText(mode, value, places, types.DOUBLE)} + 0e0
+  return sql`CASE WHEN ${scaled} < 1e13 AND ${isShort} THEN sign(${value}) * ${unscale(digits)} + 0e0
+    WHEN isfinite(${value}) AND ${places} IS NOT NULL THEN ${throughText(mode, spelled, places, types.DOUBLE)} + 0e0
     WHEN ${places} IS NOT NULL THEN ${value} END`;
 }
 
@@ -76,7 +83,7 @@ function roundInteger(mode: Mode, value: Sql, places: Operand, kind: IntegerKind
 }
 
 function roundDecimal(mode: Mode, value: Operand, from: DecimalType, places: Operand, to: DecimalType): Sql {
-  if (typeof places.constant !== 'number') return throughText(mode, value, places, to);
+  if (typeof places.constant !== 'number') return throughText(mode, sql`CAST(${value} AS VARCHAR)`, places, to);
   if (places.constant >= from.scale) return rescaleDecimal(value, to);
   return sql`TRY_CAST(try(${keyword(mode)}(${value}, ${places})) AS ${engineType(to)})`;
 }
@@ -92,11 +99,11 @@ function lowerRounding(mode: Mode, [value, places = NO_PLACES]: readonly [Operan
   return bind(rounded, toFloat);
 }
 
-/** Places that differ by row count as none in the type of the result. */
 const constantPlaces = (places: Expr | undefined) => (places?.kind === 'literal' ? Number(places.value) : 0);
 
-function roundedType([{ type }, places]: readonly [Expr, ...Expr[]]): HiveType {
+function roundedType([{ type }, places]: readonly [Expr, ...Expr[]], site: CallSite): HiveType {
   if (type.kind !== 'decimal') return type;
+  if (places && places.kind !== 'literal') site.fail(`${site.name} of a decimal takes a constant number of places`, places);
   const count = constantPlaces(places);
   const scale = Math.min(Math.max(count, 0), MAX_DECIMAL_PRECISION);
   const whole = type.precision - type.scale + (count < type.scale ? 1 : 0);
