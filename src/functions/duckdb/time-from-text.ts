@@ -58,7 +58,12 @@ const localIn = (value: Sql, type: TimestampType) => makeTimestamp(clockIn(value
 
 /** As a text table holds one: with a time of day, and with no zone. */
 export const storedTimestampFromText = (value: Sql, type: TimestampType): Sql =>
-  timestampOf(value, type, (clock) => clock, sql`CASE WHEN ${matches(value, LOCAL)} AND NOT regexp_matches(${value}, '\.\d{10}') THEN ${localIn(value, type)} END`);
+  timestampOf(
+    value,
+    type,
+    (clock) => clock,
+    sql`CASE WHEN ${matches(value, LOCAL)} AND NOT regexp_matches(${value}, '\.\d{10}') THEN ${localIn(value, type)} END`,
+  );
 
 export function timestampFromText(value: Sql, type: TimestampType, { timeZone }: Settings): Sql {
   if (type.kind === 'timestamptz') {

@@ -44,7 +44,9 @@ export const numericOperands = (operator: DecimalOperator): Signature => ({
   max: 2,
   convert([a, b], site) {
     const given = [a, b].filter((operand) => operand.type.kind !== 'void');
-    const type = (given.length > 0 ? given : [a]).map((each) => accept(anyNumber, each, site)).reduce(commonNumericType);
+    const type = (given.length > 0 ? given : [a])
+      .map((each) => accept(anyNumber, each, site))
+      .reduce(commonNumericType);
     if (type.kind === 'decimal') return [decimalOperandType(a), decimalOperandType(b)];
     return operator === '/' ? [types.DOUBLE, types.DOUBLE] : [type, type];
   },
@@ -55,7 +57,8 @@ export const numericResult = (operator: DecimalOperator, a: HiveType, b: HiveTyp
 
 function integerArithmetic(operator: DecimalOperator, a: Sql, b: Sql, kind: IntegerKind): Sql {
   // DuckDB overflows on the least integer modulo -1.
-  if (operator === '%') return sql`${a} % CASE ${b} WHEN 0 THEN NULL WHEN -1 THEN ${nativeCast(sql`1`, { kind })} ELSE ${b} END`;
+  if (operator === '%')
+    return sql`${a} % CASE ${b} WHEN 0 THEN NULL WHEN -1 THEN ${nativeCast(sql`1`, { kind })} ELSE ${b} END`;
   const apply = (left: Sql) => sql`${left} ${keyword(operator)} ${b}`;
   const wrapped = wrapTo(apply(widen(a, kind)), kind);
   if (kind !== 'bigint') return wrapped;

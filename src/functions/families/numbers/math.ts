@@ -99,7 +99,8 @@ export const math = [
       return bind(remainder, (rest) => {
         const sum = lowerArithmetic('+', rest, b, returns);
         // Java adds the divisor to every remainder, which may wrap an int or a long around, or round a double.
-        if (['decimal', 'tinyint', 'smallint'].includes(returns.kind)) return sql`CASE WHEN sign(${rest}) * sign(${b}) < 0 THEN ${sum} ELSE ${rest} END`;
+        if (['decimal', 'tinyint', 'smallint'].includes(returns.kind))
+          return sql`CASE WHEN sign(${rest}) * sign(${b}) < 0 THEN ${sum} ELSE ${rest} END`;
         return bind(typed(sum, returns), (shifted) => lowerArithmetic('%', shifted, b, returns));
       });
     },

@@ -103,7 +103,8 @@ const constantPlaces = (places: Expr | undefined) => (places?.kind === 'literal'
 
 function roundedType([{ type }, places]: readonly [Expr, ...Expr[]], site: CallSite): HiveType {
   if (type.kind !== 'decimal') return type;
-  if (places && places.kind !== 'literal') site.fail(`${site.name} of a decimal takes a constant number of places`, places);
+  if (places && places.kind !== 'literal')
+    site.fail(`${site.name} of a decimal takes a constant number of places`, places);
   const count = constantPlaces(places);
   const scale = Math.min(Math.max(count, 0), MAX_DECIMAL_PRECISION);
   const whole = type.precision - type.scale + (count < type.scale ? 1 : 0);
