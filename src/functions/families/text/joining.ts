@@ -1,8 +1,8 @@
-import { BINARY, arrayOf, isText, STRING, type HiveType } from '../../../core/types.js';
+import { arrayOf, BINARY, INT, isText, STRING, type HiveType } from '../../../core/types.js';
 import { scalarFunction } from '../../definition.js';
-import { anyPrimitive, accept, castTo, oneOf, signature } from '../../parameters.js';
-import { join, mapList, sql, unlessNull, type Operand, type Sql } from '../../sql.js';
-import { onlyText } from './text-parameters.js';
+import { accept, anyPrimitive, asString, castTo, oneOf, signature } from '../../parameters.js';
+import { join, keyword, mapList, raise, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
+import { castToInt, onlyText } from './shared.js';
 
 const MAX_LENGTHS = { char: 255, varchar: 65535 };
 
@@ -31,6 +31,21 @@ const joinElements = (list: Operand, separator: Operand) =>
     list,
     sql`concat_ws(${separator}, ${mapList(list, STRING, (element) => sql`coalesce(${element}, 'null')`)})`,
   );
+
+const padder = (name: string, side: string) =>
+  scalarFunction({
+    names: [name],
+    usage: 'str, len, pad',
+    description: `\`str\` filled on the ${side} with \`pad\`, or cut, to \`len\` characters; NULL when \`pad\` is empty.`,
+    takes: [asString, INT, asString],
+    returns: STRING,
+    duckdb([value, length, pad]) {
+      const padded = sql`${keyword(name)}(${value}, ${length}, nullif(${pad}, ''))`;
+      if (typeof length.constant === 'number' && length.constant >= 0) return padded;
+      return sql`CASE WHEN ${length} < 0 AND ${value} IS NOT NULL AND ${pad} <> ''
+        THEN ${raise(text(`The length given to ${name} is negative`))} ELSE ${padded} END`;
+    },
+  });
 
 export const joining = [
   scalarFunction({
@@ -64,6 +79,35 @@ export const joining = [
     duckdb([separator, ...parts]) {
       const texts = parts.map((part) => (part.type.kind === 'array' ? joinElements(part, separator) : part));
       return sql`concat_ws(${separator}, ${texts})`;
+    },
+  }),
+  padder('lpad', 'left'),
+  padder('rpad', 'right'),
+  scalarFunction({
+    names: ['repeat'],
+    usage: 'str, n',
+    description: '`str`, `n` times over.',
+    takes: [STRING, INT],
+    returns: STRING,
+    duckdb: ([value, count]) => sql`repeat(${value}, ${count})`,
+  }),
+  scalarFunction({
+    names: ['space'],
+    usage: 'n',
+    description: 'A string of `n` spaces.',
+    takes: [INT],
+    returns: STRING,
+    duckdb: ([count]) => sql`repeat(' ', ${count})`,
+  }),
+  scalarFunction({
+    names: ['elt'],
+    usage: 'n, str, ...',
+    description: 'The `n`th of the strings, counted from 1; NULL when there is none.',
+    takes: signature([castToInt, asString], { rest: asString }),
+    returns: STRING,
+    duckdb([index, ...choices]) {
+      const branches = choices.map((choice, i) => sql`WHEN ${i + 1} THEN ${choice}`);
+      return sql`CASE ${index} ${join(branches, ' ')} END`;
     },
   }),
 ];

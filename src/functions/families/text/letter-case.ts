@@ -2,7 +2,8 @@ import { isText, STRING } from '../../../core/types.js';
 import { scalarFunction } from '../../definition.js';
 import { hostFunction } from '../../host.js';
 import { asString, matching, oneOf } from '../../parameters.js';
-import { keyword, sql, text } from '../../sql.js';
+import { keyword, mapList, sql, text } from '../../sql.js';
+import { isAscii, onlyText } from './shared.js';
 
 /** The engine maps one letter to one; `special` lists those that Java maps to several, or by their neighbours. */
 function caseMapping(names: readonly ['upper' | 'lower', string], special: string, map: (value: string) => string) {
@@ -22,9 +23,39 @@ function caseMapping(names: readonly ['upper' | 'lower', string], special: strin
   });
 }
 
+// Hive's own list of the characters between words.
+const BLANKS = '\\t-\\r\\x1c- ';
+const WORD_START = new RegExp(`(?<=^|[${BLANKS}]).`, 'gsu');
+
+function titleCase(letter: string): string {
+  const upper = letter.toUpperCase();
+  // Digraphs have a form of their own for the start of a word, and Georgian has no capitals there.
+  if (/[ǆǉǌǳ]/.test(letter)) return String.fromCharCode(letter.charCodeAt(0) - 1);
+  return upper.length === letter.length && !/[\u10d0-\u10ff]/.test(letter) ? upper : letter;
+}
+
+const hostInitcap = hostFunction({
+  name: 'initcap',
+  takes: ['text'],
+  returns: 'text',
+  run: (value) => value.toLowerCase().replace(WORD_START, titleCase),
+});
+
 export const letterCase = [
   caseMapping(['upper', 'ucase'], 'ßŉǰ\u0390\u03b0\u0587\u1e96-\u1e9a\u1f50-\u1ffc\ufb00-\ufb17', (value) =>
     value.toUpperCase(),
   ),
   caseMapping(['lower', 'lcase'], 'İΣ', (value) => value.toLowerCase()),
+  scalarFunction({
+    names: ['initcap'],
+    usage: 'str',
+    description: '`str` with the first letter of each word in upper case, and the others in lower case.',
+    takes: [onlyText],
+    returns: STRING,
+    duckdb([value]) {
+      const runs = sql`regexp_extract_all(lower(${value}), ${text(`[${BLANKS}]+|[^${BLANKS}]+`)})`;
+      const words = mapList(runs, STRING, (word) => sql`upper(left(${word}, 1)) || substr(${word}, 2)`);
+      return sql`CASE WHEN ${isAscii(value)} THEN array_to_string(${words}, '') ELSE ${hostInitcap(value)} END`;
+    },
+  }),
 ];

@@ -1,7 +1,7 @@
 import { INT } from '../../../core/types.js';
 import { scalarFunction } from '../../definition.js';
 import { sql } from '../../sql.js';
-import { textOrBinary } from './text-parameters.js';
+import { asInteger, bytesOf, textOrBinary } from './shared.js';
 
 export const measuring = [
   scalarFunction({
@@ -10,7 +10,26 @@ export const measuring = [
     description: 'The number of characters in a string, or of bytes in a binary value.',
     takes: [textOrBinary],
     returns: INT,
-    duckdb: ([value]) =>
-      sql`CAST(${value.type.kind === 'binary' ? sql`octet_length` : sql`length`}(${value}) AS INTEGER)`,
+    duckdb: ([value]) => asInteger(value.type.kind === 'binary' ? sql`octet_length(${value})` : sql`length(${value})`),
+  }),
+  scalarFunction({
+    names: ['character_length', 'char_length'],
+    usage: 'str | binary',
+    description: 'The number of characters; a binary value is read as UTF-8.',
+    takes: [textOrBinary],
+    returns: INT,
+    duckdb([value]) {
+      if (value.type.kind !== 'binary') return asInteger(sql`length(${value})`);
+      // Each byte counts that does not continue a character.
+      return asInteger(sql`strlen(regexp_replace(hex(${value}), '[89AB].|(.).', '\1', 'g'))`);
+    },
+  }),
+  scalarFunction({
+    names: ['octet_length'],
+    usage: 'str | binary',
+    description: 'The number of bytes.',
+    takes: [textOrBinary],
+    returns: INT,
+    duckdb: ([value]) => asInteger(sql`octet_length(${bytesOf(value)})`),
   }),
 ];

@@ -7,7 +7,7 @@ import { sql, text } from '../../sql.js';
 import { regexOf } from './regex/in-host.js';
 import { lowerExtract, lowerFinds, lowerReplace, lowerSplit } from './regex/lower.js';
 import { PatternError } from './regex/parse.js';
-import { onlyText, optional } from './text-parameters.js';
+import { onlyText, optional } from './shared.js';
 
 // In Hive a backslash escapes only `%` and `_`; anywhere else it is itself.
 const LONE_BACKSLASH = /\\(?![%_])/g;

@@ -1,8 +1,9 @@
-import { BIGINT, STRING } from '../../../core/types.js';
+import { BIGINT, INT, STRING } from '../../../core/types.js';
 import { scalarFunction } from '../../definition.js';
+import { hostFunction } from '../../host.js';
 import { signature } from '../../parameters.js';
-import { keyword, sql, type Operand, type Sql } from '../../sql.js';
-import { onlyText, optional, stringOrBinary } from './text-parameters.js';
+import { bind, keyword, sql, type Operand, type Sql } from '../../sql.js';
+import { onlyText, optional, stringOrBinary } from './shared.js';
 
 const MAX_INT = 2 ** 31 - 1;
 
@@ -25,6 +26,32 @@ function substring(value: Operand, position: Operand, length: Operand | undefine
   return isBinary
     ? sql`array_slice(${value}, ${start}, ${start} + ${count} - 1)`
     : sql`substr(${value}, ${start}, ${count})`;
+}
+
+const hostSubstringIndex = hostFunction({
+  name: 'substring_index',
+  takes: ['text', 'text', 'integer'],
+  returns: 'text',
+  run(value, delimiter, count) {
+    let index = count > 0 ? -1 : value.length;
+    for (let found = 0; found < Math.abs(count); found++) {
+      index = count > 0 ? value.indexOf(delimiter, index + 1) : index ? value.lastIndexOf(delimiter, index - 1) : -1;
+      if (index < 0) return value;
+    }
+    // From the right, Hive drops only the first character of the delimiter.
+    return count > 0 ? value.slice(0, index) : value.slice(index).replace(/^./su, '');
+  },
+});
+
+function substringIndex(value: Sql, delimiter: Operand, count: Sql): Sql {
+  const byCharacter = bind(sql`string_split(${value}, ${delimiter})`, (pieces) => {
+    const last = sql`${pieces}[greatest(len(${pieces}) + ${count} + 1, 1):]`;
+    return sql`list_aggregate(CASE WHEN ${count} > 0 THEN ${pieces}[:${count}] ELSE ${last} END, 'string_agg', ${delimiter})`;
+  });
+  const isCharacter = typeof delimiter.constant === 'string' && delimiter.constant.length === 1;
+  return sql`CASE WHEN ${value} IS NULL THEN NULL WHEN ${value} = '' OR ${delimiter} = '' THEN ''
+    WHEN ${delimiter} IS NULL OR ${count} IS NULL THEN NULL WHEN ${count} = 0 THEN ''
+    ELSE ${isCharacter ? byCharacter : hostSubstringIndex(value, delimiter, count)} END`;
 }
 
 const trimmer = (name: string, where: string) =>
@@ -50,4 +77,12 @@ export const slicing = [
   trimmer('trim', 'both ends'),
   trimmer('ltrim', 'the start'),
   trimmer('rtrim', 'the end'),
+  scalarFunction({
+    names: ['substring_index'],
+    usage: 'str, delimiter, count',
+    description: 'What precedes the `count`th delimiter; for a negative count, what follows it, counted from the end.',
+    takes: [onlyText, onlyText, INT],
+    returns: STRING,
+    duckdb: ([value, delimiter, count]) => substringIndex(value, delimiter, count),
+  }),
 ];

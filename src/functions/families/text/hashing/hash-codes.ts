@@ -6,7 +6,7 @@ import { BIGINT, structOf } from '../../../../core/types.js';
 import { floorDiv, floorMod, instantOf, microsOf, nanosOf } from '../../../duckdb/timestamps.js';
 import { fieldOf, storedFields } from '../../../duckdb/types.js';
 import { bind, join, mapList, sql, type Operand, type Sql } from '../../../sql.js';
-import { bytesOf } from '../text-parameters.js';
+import { bytesOf } from '../shared.js';
 import { murmurOfBytes, murmurOfShort, murmurOfWords } from './murmur3.js';
 import { timestampBytes, unscaledBytes } from './serialized.js';
 import { foldWords, highWordOf, readBytes, times, word, wordOf, wrap } from './words.js';

@@ -1,5 +1,6 @@
 // Java's regular expression operations as engine SQL: RE2 where it is exact, and the host elsewhere.
 import { sql, text, type Operand, type Sql } from '../../../sql.js';
+import { textList } from '../shared.js';
 import { hostExtract, hostFinds, hostReplace, hostSplit, regexOf } from './in-host.js';
 import { parseReplacement, PatternError } from './parse.js';
 import { toRe2 } from './re2.js';
@@ -85,7 +86,7 @@ export function lowerSplit(value: Sql, pattern: Operand): Sql {
     return sql`CASE WHEN ${value} = '' THEN [''] WHEN ${value} <> '' THEN list_append(string_split(${value}, ''), '') END`;
   }
   const regex = constantRegex(pattern);
-  const host = sql`from_json(${hostSplit(value, pattern, sql`-1`)}, '["VARCHAR"]')`;
+  const host = textList(hostSplit(value, pattern, sql`-1`));
   // DuckDB searches what is left after each piece, so an anchor would see the wrong text.
   if (!regex || canBeEmpty(regex.root) || someNode(regex.root, (node) => node.kind === 'anchor')) return host;
   return preferRe2(value, regex, [], (re2) => sql`string_split_regex(${value}, ${re2})`, host);

@@ -1,0 +1,110 @@
+import { createCipheriv, createDecipheriv, createHash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { BIGINT, BINARY, INT, STRING } from '../../../core/types.js';
+import { scalarFunction } from '../../definition.js';
+import { nullOf } from '../../duckdb/types.js';
+import { hostFunction } from '../../host.js';
+import { sql, text, type Sql } from '../../sql.js';
+import { bytesOf, constantOf, onlyBinary, stringOrBinary, textOrBinary } from './shared.js';
+
+const hostDigest = hostFunction({
+  name: 'digest',
+  takes: ['binary', 'text'],
+  returns: 'text',
+  run: (bytes, algorithm) => createHash(algorithm).update(bytes).digest('hex'),
+});
+
+/** In hexadecimal; NULL for a size that Java's SHA does not come in. */
+export function shaDigest(bytes: Sql, bits: number): Sql {
+  if (bits === 0 || bits === 256) return sql`sha256(${bytes})`;
+  if (bits === 1) return sql`sha1(${bytes})`;
+  return [224, 384, 512].includes(bits) ? hostDigest(bytes, text(`sha${bits}`)) : nullOf(STRING);
+}
+
+const hostCrc32 = hostFunction({
+  name: 'crc32',
+  takes: ['binary'],
+  returns: 'bigint',
+  run: (bytes) => BigInt(crc32(bytes)),
+});
+
+const hostAes = hostFunction({
+  name: 'aes',
+  takes: ['binary', 'binary', 'boolean'],
+  returns: 'binary',
+  run(bytes, key, encrypts) {
+    if (![16, 24, 32].includes(key.length)) return null;
+    if (!encrypts && bytes.length === 0) return bytes;
+    const algorithm = `aes-${8 * key.length}-ecb`;
+    const cipher = encrypts ? createCipheriv(algorithm, key, null) : createDecipheriv(algorithm, key, null);
+    try {
+      return Buffer.concat([cipher.update(bytes), cipher.final()]);
+    } catch {
+      // The padding is wrong, which is how a wrong key shows.
+      return null;
+    }
+  },
+});
+
+export const digests = [
+  scalarFunction({
+    names: ['md5'],
+    usage: 'str | binary',
+    description: 'The MD5 digest in hexadecimal.',
+    takes: [stringOrBinary],
+    returns: STRING,
+    duckdb: ([value]) => sql`md5(${value})`,
+  }),
+  scalarFunction({
+    names: ['sha1', 'sha'],
+    usage: 'str | binary',
+    description: 'The SHA-1 digest in hexadecimal.',
+    takes: [stringOrBinary],
+    returns: STRING,
+    duckdb: ([value]) => shaDigest(value, 1),
+  }),
+  scalarFunction({
+    names: ['sha2'],
+    usage: 'str | binary, bits',
+    description: 'The SHA-2 digest in hexadecimal. `bits` is the constant 224, 256 (or 0), 384 or 512.',
+    takes: [textOrBinary, INT],
+    returns([, bits], site) {
+      constantOf(bits, site);
+      return STRING;
+    },
+    duckdb: ([value, bits]) => shaDigest(bytesOf(value), Number(bits.constant ?? NaN)),
+  }),
+  scalarFunction({
+    names: ['crc32'],
+    usage: 'str | binary',
+    description: 'The CRC-32 checksum.',
+    takes: [stringOrBinary],
+    returns: BIGINT,
+    duckdb: ([value]) => hostCrc32(bytesOf(value)),
+  }),
+  scalarFunction({
+    names: ['aes_encrypt'],
+    usage: 'str | binary, key',
+    description: 'Encrypts with AES in ECB mode; NULL unless the key has 16, 24 or 32 bytes.',
+    takes: [textOrBinary, textOrBinary],
+    returns: BINARY,
+    duckdb: ([value, key]) => hostAes(bytesOf(value), bytesOf(key), sql`true`),
+  }),
+  scalarFunction({
+    names: ['aes_decrypt'],
+    usage: 'binary, key',
+    description: 'The reverse of `aes_encrypt`; NULL when the bytes cannot be decrypted with the key.',
+    takes: [onlyBinary, textOrBinary],
+    returns: BINARY,
+    duckdb: ([bytes, key]) => hostAes(bytes, bytesOf(key), sql`false`),
+  }),
+  scalarFunction({
+    names: ['uuid'],
+    usage: '',
+    description: 'A random UUID.',
+    takes: [],
+    returns: STRING,
+    volatile: true,
+    duckdb: () => sql`CAST(uuid() AS VARCHAR)`,
+  }),
+];

@@ -1,0 +1,149 @@
+import { gunzipSync } from 'node:zlib';
+import { messageOf } from '../../../core/errors.js';
+import { BIGINT, BINARY, DOUBLE, INT, SMALLINT, STRING, type HiveType } from '../../../core/types.js';
+import type { Expr } from '../../../spi/expr.js';
+import { scalarFunction, type Arguments, type CallSite } from '../../definition.js';
+import { lowerCast } from '../../duckdb/cast.js';
+import { hostFunction } from '../../host.js';
+import { oneOf } from '../../parameters.js';
+import { bind, sql, type Operand } from '../../sql.js';
+import { decodeText, encodeText, isCharset, isUtf8 } from './charsets.js';
+import { readBytes } from './hashing/words.js';
+import { asInteger, onlyBinary, onlyText, stringOrBinary } from './shared.js';
+import { MAX_RESULT_LENGTH, spend, startRow } from './work-limit.js';
+
+const hostEncode = hostFunction({
+  name: 'encode',
+  takes: ['text', 'text', 'boolean'],
+  returns: 'binary',
+  run: encodeText,
+});
+const hostDecode = hostFunction({
+  name: 'decode',
+  takes: ['binary', 'text', 'boolean'],
+  returns: 'text',
+  run: decodeText,
+});
+
+/** Hive fails on what it cannot convert only when the character set is a constant. */
+const isStrict = (charset: Operand) => (charset.constant === undefined ? sql`false` : sql`true`);
+
+const namesUtf8 = ({ constant }: Operand) => typeof constant === 'string' && isUtf8(constant);
+
+const checkingCharset =
+  (returns: HiveType) =>
+  ([, charset]: Arguments<Expr>, site: CallSite) => {
+    const name = charset.kind === 'literal' ? charset.value : null;
+    const isUnknown = typeof name === 'string' && !isUtf8(name) && !isCharset(name);
+    return isUnknown ? site.fail(`there is no character set named ${name}`) : returns;
+  };
+
+function gunzip(base64: string): Buffer {
+  try {
+    return gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: MAX_RESULT_LENGTH });
+  } catch (error) {
+    throw new Error(`Cannot deserialize the message: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+const hostDeserialize = hostFunction({
+  name: 'deserialize',
+  takes: ['text', 'text'],
+  returns: 'text',
+  run(message, format) {
+    if (format === 'json-0.2') return message;
+    if (!['gzip', 'gzip(json-2.0)'].includes(format)) throw new Error(`There is no message format named ${format}`);
+    startRow(message.length);
+    const bytes = gunzip(message);
+    if (!spend(bytes.length / 8)) throw new Error('The messages are too large to deserialize');
+    return bytes.toString();
+  },
+});
+
+export const encodings = [
+  scalarFunction({
+    names: ['ascii'],
+    usage: 'str',
+    description: 'The first byte of `str`, from -128 to 127; 0 for the empty string.',
+    takes: [STRING],
+    returns: INT,
+    duckdb: ([value]) => asInteger(readBytes(sql`encode(left(${value}, 1) || chr(0))`, sql`1`, 1, sql`TINYINT`)),
+  }),
+  scalarFunction({
+    names: ['chr'],
+    usage: 'n',
+    description: 'The character with the code `n % 256`; the empty string for a negative `n`.',
+    takes: [oneOf(BIGINT, DOUBLE)],
+    returns: STRING,
+    duckdb: ([code], { settings }) =>
+      bind(
+        lowerCast(code, SMALLINT, settings),
+        (short) => sql`CASE WHEN ${code} < 0 OR ${short} < 0 THEN '' ELSE chr(${short} % 256) END`,
+      ),
+  }),
+  scalarFunction({
+    names: ['hex'],
+    usage: 'integer | str | binary',
+    description: 'An integer, or each byte of a string or a binary value, in hexadecimal.',
+    takes: [oneOf(BIGINT, stringOrBinary)],
+    returns: STRING,
+    duckdb: ([value]) => sql`hex(${value})`,
+  }),
+  scalarFunction({
+    names: ['unhex'],
+    usage: 'str',
+    description: 'The bytes that pairs of hexadecimal digits stand for; NULL when `str` has another character.',
+    takes: [STRING],
+    returns: BINARY,
+    duckdb: ([digits]) => sql`CASE WHEN regexp_full_match(${digits}, '[0-9a-fA-F]*') THEN unhex(${digits}) END`,
+  }),
+  scalarFunction({
+    names: ['base64'],
+    usage: 'binary',
+    description: 'The bytes in Base64.',
+    takes: [onlyBinary],
+    returns: STRING,
+    duckdb: ([bytes]) => sql`to_base64(${bytes})`,
+  }),
+  scalarFunction({
+    names: ['unbase64'],
+    usage: 'str',
+    description: 'The bytes that Base64 text stands for, in either alphabet. Other characters are skipped.',
+    takes: [STRING],
+    returns: BINARY,
+    duckdb: ([value]) =>
+      bind(sql`translate(regexp_replace(${value}, '(?s)=.*|[^\w+/-]', '', 'g'), '-_', '+/')`, (digits) => {
+        const count = sql`strlen(${digits})`;
+        return sql`from_base64(CASE ${count} % 4 WHEN 1 THEN left(${digits}, -1)
+          ELSE ${digits} || repeat('=', 3 - (${count} + 3) % 4) END)`;
+      }),
+  }),
+  scalarFunction({
+    names: ['encode'],
+    usage: 'str, charset',
+    description: 'The bytes of `str` in a character set such as `UTF-8`, `UTF-16`, `ISO-8859-1` or `GBK`.',
+    takes: [onlyText, onlyText],
+    returns: checkingCharset(BINARY),
+    duckdb: ([value, charset]) =>
+      namesUtf8(charset) ? sql`encode(${value})` : hostEncode(value, charset, isStrict(charset)),
+  }),
+  scalarFunction({
+    names: ['decode'],
+    usage: 'binary, charset',
+    description: 'The string that the bytes stand for in a character set.',
+    takes: [onlyBinary, onlyText],
+    returns: checkingCharset(STRING),
+    duckdb([bytes, charset]) {
+      const inHost = hostDecode(bytes, charset, isStrict(charset));
+      return namesUtf8(charset) ? sql`coalesce(try(decode(${bytes})), ${inHost})` : inHost;
+    },
+  }),
+  scalarFunction({
+    names: ['deserialize'],
+    usage: 'message, format',
+    description: "The text of a message from Hive's metastore, in the format `json-0.2`, `gzip` or `gzip(json-2.0)`.",
+    takes: [onlyText, onlyText],
+    returns: STRING,
+    duckdb: ([message, format]) => hostDeserialize(message, format),
+  }),
+];

@@ -1,0 +1,84 @@
+import { messageOf } from '../../../core/errors.js';
+import { typeFromText } from '../../../core/type-text.js';
+import { mapPrimitives, STRING, type HiveType } from '../../../core/types.js';
+import { scalarFunction, tableFunction } from '../../definition.js';
+import { lowerCast } from '../../duckdb/cast.js';
+import { nativeCast } from '../../duckdb/types.js';
+import { hostFunction } from '../../host.js';
+import { asString, signature } from '../../parameters.js';
+import { sql, typed } from '../../sql.js';
+import { extractByKey, extractByPath } from './json/extract.js';
+import { parseJson } from './json/tree.js';
+import { conformJson } from './json/typed.js';
+import { memoize } from './memoize.js';
+import { columnPerArgument, constantOf, oneRow, onlyText } from './shared.js';
+
+/** In this place Hive takes field names with spaces and no quotes, and DECIMAL with no precision. */
+const typeOf = memoize((written) =>
+  typeFromText(
+    written
+      .toLowerCase()
+      .replace(/\s*([<>(),:])\s*/g, '$1')
+      .replace(/(?<=[<,])[\w .$]+(?=:)/g, '`$&`')
+      .replace(/\bdecimal(?=[,>]|$)/g, 'decimal(10,0)')
+      .trim(),
+  ),
+);
+
+const hostConform = hostFunction({
+  name: 'json_conform',
+  takes: ['text', 'text'],
+  returns: 'text',
+  run(document, type) {
+    try {
+      return document.trim() === '' ? null : conformJson(parseJson(document), typeOf(type));
+    } catch (error) {
+      throw new Error(`Error parsing json: ${messageOf(error)}`, { cause: error });
+    }
+  },
+});
+
+const withTextLeaves = (type: HiveType) => mapPrimitives(type, (leaf) => (leaf.kind === 'binary' ? leaf : STRING));
+
+export const json = [
+  scalarFunction({
+    names: ['get_json_object'],
+    usage: 'json, path',
+    description:
+      'The value at a path such as `$.a[0].b` or `$.a[*]`, as text; NULL if there is none or the JSON is bad.',
+    takes: [STRING, STRING],
+    returns: STRING,
+    duckdb: ([document, path]) => extractByPath(document, path),
+  }),
+  tableFunction({
+    names: ['json_tuple'],
+    usage: 'json, key, ...',
+    description: 'One row with the value of each key of a JSON object, as text.',
+    takes: signature([onlyText, onlyText], { rest: onlyText }),
+    columns: columnPerArgument,
+    duckdb: ([document, ...keys]) => oneRow(keys.map((key) => extractByKey(document, key))),
+  }),
+  scalarFunction({
+    names: ['json_read'],
+    usage: 'json, type',
+    description: 'Reads JSON as a value of a type that is given as constant text, such as `array<struct<a:int>>`.',
+    takes: [asString, asString],
+    returns([, type], site) {
+      const written = String(constantOf(type, site));
+      try {
+        return typeOf(written);
+      } catch {
+        return site.fail(`'${written}' is not a Hive type`);
+      }
+    },
+    duckdb([document, type], { returns, settings }) {
+      // In a list, so that a string at the root loses its quotes as the nested ones do.
+      const leaves = withTextLeaves(returns);
+      const list = nativeCast(sql`json('[' || ${hostConform(document, type)} || ']')`, {
+        kind: 'array',
+        element: leaves,
+      });
+      return lowerCast(typed(sql`${list}[1]`, leaves), returns, settings);
+    },
+  }),
+];

@@ -1,0 +1,79 @@
+// Checks a document against a Hive type, as Hive's HiveJsonReader does, and rewrites it for the engine to cast.
+import { isPrimitive, typeName, type HiveType } from '../../../../core/types.js';
+import { JsonInteger, jsonText, type Json } from './tree.js';
+
+export class JsonShapeError extends Error {}
+
+/** Jackson's conversion of any plain value to a number: text that is no number counts as 0. */
+function numberOf(value: Json): number {
+  const number = Number(value instanceof JsonInteger ? value.digits : value);
+  return Number.isNaN(number) && value !== 'NaN' ? 0 : number;
+}
+
+function wholeOf(value: Json, bits: 32 | 64): bigint {
+  // Only the last 64 digits have a part in the low 64 bits.
+  if (value instanceof JsonInteger) return BigInt(value.digits.replace(/^(-?)\d*(\d{64})$/, '$1$2'));
+  const limit = 1n << BigInt(bits - 1);
+  if (typeof value === 'string' && /^[+-]?\d{1,19}$/.test(value)) {
+    return BigInt.asIntN(bits, BigInt(value)) === BigInt(value) ? BigInt(value) : 0n;
+  }
+  const number = Math.trunc(numberOf(value)) || 0;
+  return number >= limit ? limit - 1n : number < -limit ? -limit : BigInt(number);
+}
+
+/** Text that the engine casts to the value. */
+function leafText(value: Json, type: HiveType): string | null {
+  switch (type.kind) {
+    case 'tinyint':
+      return String(BigInt.asIntN(8, wholeOf(value, 32)));
+    case 'smallint':
+      return String(BigInt.asIntN(16, wholeOf(value, 32)));
+    case 'int':
+      return String(BigInt.asIntN(32, wholeOf(value, 32)));
+    case 'bigint':
+      return String(BigInt.asIntN(64, wholeOf(value, 64)));
+    case 'float':
+    case 'double':
+      return jsonText(numberOf(value));
+    case 'boolean':
+      return String(value instanceof JsonInteger ? value.digits !== '0' : String(value).trim() === 'true');
+    case 'binary':
+      return Buffer.from(jsonText(value) ?? '', 'base64')
+        .toString('hex')
+        .replace(/../g, '\\x$&');
+    default:
+      return jsonText(value);
+  }
+}
+
+const objectOf = (members: Iterable<readonly [string, string]>) =>
+  `{${[...members].map(([key, json]) => `${JSON.stringify(key)}:${json}`).join(',')}}`;
+
+/**
+ * JSON in which each primitive is a string and each struct has all its fields.
+ * @throws JsonShapeError
+ */
+export function conformJson(value: Json, type: HiveType): string {
+  if (value === null) return 'null';
+  if (type.kind === 'array' && Array.isArray(value)) {
+    return `[${value.map((item) => conformJson(item, type.element)).join(',')}]`;
+  }
+  if (type.kind === 'map' && value instanceof Map) {
+    return objectOf(
+      new Map([...value].map(([key, item]) => [leafText(key, type.key) ?? '', conformJson(item, type.value)])),
+    );
+  }
+  if (type.kind === 'struct' && value instanceof Map) {
+    const fields = new Map(type.fields.map(({ name }) => [name, 'null']));
+    for (const [key, item] of value) {
+      const field = type.fields.find(({ name }) => name.toLowerCase() === key.toLowerCase());
+      if (!field) throw new JsonShapeError(`the field ${key} is not in the type`);
+      fields.set(field.name, conformJson(item, field.type));
+    }
+    return objectOf(fields);
+  }
+  const isPlain = !Array.isArray(value) && !(value instanceof Map);
+  if (isPlain && isPrimitive(type)) return JSON.stringify(leafText(value, type));
+  const found = isPlain ? 'a plain value' : Array.isArray(value) ? 'an array' : 'an object';
+  throw new JsonShapeError(`${found} cannot be read as ${typeName(type)}`);
+}

@@ -1,0 +1,52 @@
+import { STRING } from '../../../core/types.js';
+import { scalarFunction } from '../../definition.js';
+import { asString } from '../../parameters.js';
+import { mapList, sql } from '../../sql.js';
+import { isAscii, onlyText } from './shared.js';
+
+export const rewriting = [
+  scalarFunction({
+    names: ['replace'],
+    usage: 'str, search, replacement',
+    description: 'Replaces each occurrence of `search`.',
+    takes: [STRING, STRING, STRING],
+    returns: STRING,
+    duckdb([value, search, replacement]) {
+      const replaced = sql`replace(${value}, ${search}, ${replacement})`;
+      if (search.constant) return replaced;
+      // Java finds the empty string before and after each character.
+      const followed = mapList(
+        sql`regexp_extract_all(${value}, '(?s).')`,
+        STRING,
+        (each) => sql`${each} || ${replacement}`,
+      );
+      return sql`CASE WHEN ${search} = '' THEN ${replacement} || array_to_string(${followed}, '') ELSE ${replaced} END`;
+    },
+  }),
+  scalarFunction({
+    names: ['translate'],
+    usage: 'str, from, to',
+    description: 'Replaces each character of `from` by the one at its place in `to`, or removes it if there is none.',
+    takes: [onlyText, onlyText, onlyText],
+    returns: STRING,
+    duckdb: ([value, from, to]) => sql`translate(${value}, ${from}, ${to})`,
+  }),
+  scalarFunction({
+    names: ['reverse'],
+    usage: 'str',
+    description: 'The characters of `str` in reverse order.',
+    takes: [STRING],
+    returns: STRING,
+    // DuckDB keeps a letter and its accents together, and Hive does not.
+    duckdb: ([value]) => sql`CASE WHEN ${isAscii(value)} THEN reverse(${value})
+      ELSE array_to_string(list_reverse(string_split(${value}, '')), '') END`,
+  }),
+  scalarFunction({
+    names: ['quote'],
+    usage: 'str',
+    description: '`str` between single quotes, with a backslash before each quote in it.',
+    takes: [asString],
+    returns: STRING,
+    duckdb: ([value]) => sql`'''' || replace(${value}, '''', '\''') || ''''`,
+  }),
+];

@@ -1,0 +1,71 @@
+import { INT, STRING } from '../../../core/types.js';
+import { scalarFunction } from '../../definition.js';
+import { hostFunction } from '../../host.js';
+import { sql } from '../../sql.js';
+import { asInteger, isAscii, onlyText } from './shared.js';
+import { spend, startRow } from './work-limit.js';
+
+const hostLevenshtein = hostFunction({
+  name: 'levenshtein',
+  takes: ['text', 'text'],
+  returns: 'integer',
+  run(a, b) {
+    startRow(a.length + b.length);
+    // A cell costs a small part of a step of the pattern matcher.
+    if (!spend((a.length * b.length) / 8)) throw new Error('The strings are too long for levenshtein');
+    const row = Int32Array.from({ length: b.length + 1 }, (_, j) => j);
+    for (let i = 0; i < a.length; i++) {
+      let diagonal = i;
+      let left = (row[0] = i + 1);
+      for (let j = 0; j < b.length; j++) {
+        const above = row[j + 1] ?? 0;
+        left = row[j + 1] = Math.min(above + 1, left + 1, diagonal + Number(a.charCodeAt(i) !== b.charCodeAt(j)));
+        diagonal = above;
+      }
+    }
+    return row[b.length] ?? 0;
+  },
+});
+
+// The digit of each letter from A to Z. A vowel, 0, parts two equal digits; H and W do not.
+const SOUNDEX_DIGITS = '0123012-02245501262301-202';
+
+const hostSoundex = hostFunction({
+  name: 'soundex',
+  takes: ['text'],
+  returns: 'text',
+  run(value) {
+    let code = '';
+    let previous = '';
+    for (const letter of value.replace(/\P{L}/gu, '').toUpperCase()) {
+      const digit = SOUNDEX_DIGITS[letter.charCodeAt(0) - 'A'.charCodeAt(0)];
+      if (digit === undefined) return null;
+      if (code === '') code = letter;
+      else if (digit > '0' && digit !== previous) code += digit;
+      if (code.length === 4) break;
+      if (digit !== '-') previous = digit;
+    }
+    return code && code.padEnd(4, '0');
+  },
+});
+
+export const similarity = [
+  scalarFunction({
+    names: ['levenshtein'],
+    usage: 'a, b',
+    description: 'The fewest insertions, deletions and replacements of a character that turn `a` into `b`.',
+    takes: [onlyText, onlyText],
+    returns: INT,
+    // DuckDB compares bytes.
+    duckdb: ([a, b]) => sql`CASE WHEN ${isAscii(a)} AND ${isAscii(b)} THEN ${asInteger(sql`levenshtein(${a}, ${b})`)}
+      ELSE ${hostLevenshtein(a, b)} END`,
+  }),
+  scalarFunction({
+    names: ['soundex'],
+    usage: 'str',
+    description: 'The American Soundex code; NULL when it would depend on a letter outside A to Z.',
+    takes: [onlyText],
+    returns: STRING,
+    duckdb: ([value]) => hostSoundex(value),
+  }),
+];
