@@ -3,6 +3,7 @@ import type { Settings } from '../core/settings.js';
 import type { StorageFormat } from '../core/storage-format.js';
 import type { HiveType } from '../core/types.js';
 import type { PresentValue, Value } from '../core/values.js';
+import type { Clustering } from './clustering.js';
 import type { ColumnRef, Expr } from './expr.js';
 import type { SortKey } from './plan.js';
 import type { VersionedOutput } from './versioned-files.js';
@@ -33,6 +34,8 @@ export interface WriteTarget {
   readonly partitionBy: readonly Expr[];
   /** The order of the rows within each file. */
   readonly sortBy?: readonly SortKey[];
+  /** In place of `sortBy`. The driver turns it into further keys and an order before an engine sees the target. */
+  readonly clustering?: Clustering | undefined;
   /** Without it, each partition gets exactly one file. With it, start a new one at about this size. */
   readonly targetFileBytes?: number;
 }

@@ -2,6 +2,7 @@ import type { Families } from '../../definition.js';
 import { checks } from './checks.js';
 import { comparisons } from './comparisons.js';
 import { conditionals } from './conditionals.js';
+import { curves } from './curves.js';
 import { logic } from './logic.js';
 import { session } from './session.js';
 
@@ -11,4 +12,5 @@ export const GENERAL: Families = {
   Conditionals: conditionals,
   Session: session,
   Checks: checks,
+  Curves: curves,
 };

@@ -1,0 +1,107 @@
+// Keys along space-filling curves, for clustering.
+import { at } from '../../../core/lists.js';
+import * as types from '../../../core/types.js';
+import { scalarFunction } from '../../definition.js';
+import { unscaledOf } from '../../duckdb/decimals.js';
+import { microsOf } from '../../duckdb/timestamps.js';
+import { anyPrimitive, ofCommonType, signature } from '../../parameters.js';
+import { bind, join, share, sql, typed, type Operand, type Sql } from '../../sql.js';
+
+const KEY_BITS = 62;
+
+/** How many bits of each of `dimensions` coordinates fit a key. */
+export const bitsPerDimension = (dimensions: number): number => Math.floor(KEY_BITS / dimensions);
+
+/** How many of the sorted `bounds` are below `value`, by binary search. */
+function rankAmong(value: Sql, bounds: readonly Sql[], low = 0, high = bounds.length): Sql {
+  if (low === high) return sql`${low}`;
+  const middle = (low + high) >> 1;
+  const [below, above] = [rankAmong(value, bounds, low, middle), rankAmong(value, bounds, middle + 1, high)];
+  return sql`CASE WHEN ${value} > ${at(bounds, middle)} THEN ${above} ELSE ${below} END`;
+}
+
+/** A value's bits as a number from 0 below 2^64 that orders as the value does. */
+function orderedBits(value: Operand): Sql {
+  const { type } = value;
+  const signed = (whole: Sql, bits: number) =>
+    sql`(CAST(${whole} AS HUGEINT) + ${1n << BigInt(bits - 1)}) * ${1n << BigInt(64 - bits)}`;
+  if (types.isInteger(type)) return signed(value, types.INTEGER_BITS[type.kind]);
+  if (types.isTimestamp(type)) return signed(sql`epoch_us(${microsOf(value)})`, 64);
+  if (type.kind === 'boolean') return signed(sql`CAST(${value} AS INTEGER) - 1`, 1);
+  if (type.kind === 'date') return signed(sql`${value} - DATE '1970-01-01'`, 32);
+  if (type.kind === 'decimal' && type.precision <= 18) return signed(unscaledOf(value), 64);
+  if (types.isText(type) || type.kind === 'binary') {
+    return sql`CAST(CAST('0x' || rpad(left(hex(${value}), 16), 16, '0') AS UBIGINT) AS HUGEINT)`;
+  }
+  // Past the sign, a negative double's bits grow as it falls.
+  return bind(sql`CAST(CAST(CAST(${value} AS DOUBLE) AS BIT) AS BIGINT)`, (bits) =>
+    signed(sql`CASE WHEN ${bits} < 0 THEN xor(${bits}, ${(1n << 63n) - 1n}) ELSE ${bits} END`, 64),
+  );
+}
+
+/** The first coordinate has the highest bit. */
+function interleave(coordinates: readonly Sql[], bits: number): Sql {
+  const count = coordinates.length;
+  const placed = coordinates.flatMap((coordinate, i) =>
+    Array.from({ length: bits }, (_, bit) => sql`(((${coordinate} >> ${bit}) & 1) << ${bit * count + count - 1 - i})`),
+  );
+  return join(placed, ' | ');
+}
+
+/** Skilling's transform ("Programming the Hilbert curve", 2004), one exchange or inversion per step. */
+function hilbertKey(coordinates: readonly Sql[], bits: number, step = 0): Sql {
+  const count = coordinates.length;
+  const [level, i] = [bits - 1 - Math.floor(step / count), step % count];
+  if (level === 0) {
+    // Undo the Gray code over the interleaved bits.
+    const unfold = (key: Sql, shift: number): Sql =>
+      shift > 32 ? key : bind(key, (shared) => unfold(sql`xor(${shared}, ${shared} >> ${shift})`, shift * 2));
+    return unfold(interleave(coordinates, bits), 1);
+  }
+  const [first, other, lower] = [at(coordinates, 0), at(coordinates, i), 2 ** level - 1];
+  const isSet = sql`(${other} & ${2 ** level}) <> 0`;
+  const exchanged = sql`(xor(${first}, ${other}) & ${lower})`;
+  const next = coordinates.map((coordinate, j) => {
+    if (j === 0) return sql`xor(${first}, CASE WHEN ${isSet} THEN ${lower} ELSE ${exchanged} END)`;
+    return j === i ? sql`xor(${other}, CASE WHEN ${isSet} THEN 0 ELSE ${exchanged} END)` : coordinate;
+  });
+  return share(
+    next.map((coordinate) => typed(coordinate, types.BIGINT)),
+    (shared) => hilbertKey(shared, bits, step + 1),
+  );
+}
+
+const curve = (name: string, key: (coordinates: readonly Sql[], bits: number) => Sql) =>
+  scalarFunction({
+    names: [name],
+    internal: true,
+    usage: 'bits, coordinate, ...',
+    description: 'The position along the curve of a point whose coordinates have this many bits.',
+    takes: signature([types.INT, types.BIGINT], { rest: types.BIGINT }),
+    returns: types.BIGINT,
+    duckdb: ([bits, ...coordinates]) => key(coordinates, Number(bits.constant)),
+  });
+
+export const curves = [
+  curve('zorder_key', interleave),
+  curve('hilbert_key', hilbertKey),
+  scalarFunction({
+    names: ['rank_among'],
+    internal: true,
+    usage: 'a, bound, ...',
+    description: 'How many of the sorted bounds are below `a`; 0 for NULL.',
+    takes: ofCommonType(1),
+    returns: types.BIGINT,
+    duckdb: ([value, ...bounds]) => sql`CAST(${rankAmong(value, bounds)} AS BIGINT)`,
+  }),
+  scalarFunction({
+    names: ['leading_bits'],
+    internal: true,
+    usage: 'a, bits',
+    description: "The highest bits of `a`, in an encoding that keeps its type's order; 0 for NULL.",
+    takes: [anyPrimitive, types.INT],
+    returns: types.BIGINT,
+    duckdb: ([value, bits]) =>
+      sql`coalesce(CAST((${orderedBits(value)}) >> ${64 - Number(bits.constant)} AS BIGINT), 0)`,
+  }),
+];

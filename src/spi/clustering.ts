@@ -1,0 +1,12 @@
+import type { ColumnRef } from './expr.js';
+
+/** Asks for rows that are close in several columns at once to share files and row groups. */
+export interface Clustering {
+  readonly curve: 'zorder' | 'hilbert' | 'linear';
+  /** Among the written columns, and primitive. */
+  readonly columns: readonly ColumnRef[];
+  /** Whether the order within a file comes from the values' ranks, which holds up under skew, or from their bits. */
+  readonly keys: 'sample' | 'direct';
+  /** No file has more. */
+  readonly rowsPerFile: number;
+}
