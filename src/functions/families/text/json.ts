@@ -1,6 +1,6 @@
 import { messageOf } from '../../../core/errors.js';
 import { typeFromText } from '../../../core/type-text.js';
-import { mapPrimitives, STRING, type HiveType } from '../../../core/types.js';
+import { arrayOf, mapPrimitives, STRING } from '../../../core/types.js';
 import { scalarFunction, tableFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
 import { nativeCast } from '../../duckdb/types.js';
@@ -18,7 +18,7 @@ const typeOf = memoize((written) =>
   typeFromText(
     written
       .toLowerCase()
-      .replace(/\s*([<>(),:])\s*/g, '$1')
+      .replace(/\s+/g, ' ').replace(/ ?([<>(),:]) ?/g, '$1')
       .replace(/(?<=[<,])[\w .$]+(?=:)/g, '`$&`')
       .replace(/\bdecimal(?=[,>]|$)/g, 'decimal(10,0)')
       .trim(),
@@ -37,8 +37,6 @@ const hostConform = hostFunction({
     }
   },
 });
-
-const withTextLeaves = (type: HiveType) => mapPrimitives(type, (leaf) => (leaf.kind === 'binary' ? leaf : STRING));
 
 export const json = [
   scalarFunction({
@@ -73,12 +71,11 @@ export const json = [
     },
     duckdb([document, type], { returns, settings }) {
       // In a list, so that a string at the root loses its quotes as the nested ones do.
-      const leaves = withTextLeaves(returns);
-      const list = nativeCast(sql`json('[' || ${hostConform(document, type)} || ']')`, {
-        kind: 'array',
-        element: leaves,
-      });
-      return lowerCast(typed(sql`${list}[1]`, leaves), returns, settings);
+      const listed = sql`json('[' || ${hostConform(document, type)} || ']')`;
+      const texts = nativeCast(listed, arrayOf(mapPrimitives(returns, () => STRING)));
+      // Only the engine's own cast from text reads the escapes that stand for bytes.
+      const withBytes = mapPrimitives(returns, (leaf) => (leaf.kind === 'binary' ? leaf : STRING));
+      return lowerCast(typed(nativeCast(sql`${texts}[1]`, withBytes), withBytes), returns, settings);
     },
   }),
 ];

@@ -7,12 +7,15 @@ import { runWithinLimit, startRow } from './work-limit.js';
 // The libraries' own declarations would bring in the globals of a browser, so these name the little that is used.
 interface XmlNode {
   readonly nodeType: number;
+  readonly nodeName: string;
+  readonly childNodes: Iterable<XmlNode>;
   readonly nodeValue: string | null;
   readonly firstChild: XmlNode | null;
   readonly nextSibling: XmlNode | null;
   readonly attributes?: Iterable<XmlNode> | null;
   namespaceURI: string | null;
   appendData(text: string): void;
+  removeAttributeNode(attribute: XmlNode): void;
   removeChild(child: XmlNode): void;
 }
 
@@ -35,6 +38,7 @@ export interface Path {
 const xmlDom = lazyModule<XmlDom>('@xmldom/xmldom');
 const xpath = lazyModule<{ parse(path: string): Path }>('xpath');
 
+const ELEMENT = 1;
 const TEXT = 3;
 const CDATA = 4;
 const NAMESPACE_DECLARATION = 'http://www.w3.org/2000/xmlns/';
@@ -52,8 +56,10 @@ const isCharacterData = (node: XmlNode | null) => node?.nodeType === TEXT || nod
 
 /** Forgets namespaces, and joins text with the CDATA beside it, as XPath sees one node there. */
 function simplify(node: XmlNode): void {
-  for (const each of [node, ...(node.attributes ?? [])]) {
-    if (each.namespaceURI !== NAMESPACE_DECLARATION) each.namespaceURI = null;
+  node.namespaceURI = null;
+  for (const attribute of [...(node.attributes ?? [])]) {
+    if (attribute.namespaceURI === NAMESPACE_DECLARATION) node.removeAttributeNode(attribute);
+    else attribute.namespaceURI = null;
   }
   for (let child = node.firstChild; child; child = child.nextSibling) {
     while (isCharacterData(child) && child.nextSibling && isCharacterData(child.nextSibling)) {
@@ -80,6 +86,10 @@ function parseDocument({ DOMParser }: XmlDom, xml: string): XmlNode {
   });
   try {
     const document = parser.parseFromString(xml, 'text/xml');
+    // The parser keeps the XML declaration and the white space around the root as nodes.
+    for (const child of [...document.childNodes]) {
+      if (child.nodeType === TEXT || (child.nodeType !== ELEMENT && child.nodeName === 'xml')) document.removeChild(child);
+    }
     simplify(document);
     return document;
   } catch (error) {

@@ -21,7 +21,7 @@ export interface NumberFormat {
 
 // Java prints no more of a double's fraction than this.
 const MAX_DOUBLE_FRACTION = 340;
-const AFFIX = "((?:'[^']*'|[^'#0,.;])*)";
+const AFFIX = "((?:'[^']*'|[^'#0,.;])*)(?=[#0,.;]|$)";
 const SUBPATTERN = `${AFFIX}([#0,]*)(?:(\\.)(0*)(#*))?(?:E(0+))?${AFFIX}`;
 const PATTERN = new RegExp(`^${SUBPATTERN}(?:;${AFFIX}(?:[#0,.]+(?:E0+)?${AFFIX})?)?$`);
 

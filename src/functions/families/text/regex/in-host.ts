@@ -1,11 +1,20 @@
 // Java's regular expression operations in JavaScript, for what RE2 cannot do.
 import { hostFunction } from '../../../host.js';
 import { memoize } from '../memoize.js';
-import { checkResultLength } from '../work-limit.js';
+import { checkResultLength, runWithinLimit, startRow } from '../work-limit.js';
 import { Matcher } from './matcher.js';
-import { parseRegex, parseReplacement, type Replacement } from './parse.js';
+import { parseRegex, parseReplacement, PatternError, type Replacement } from './parse.js';
 
-export const regexOf = memoize((source) => parseRegex(source));
+// Setting a time limit costs more than parsing a pattern of this length can.
+const SHORT_PATTERN = 200;
+
+export const regexOf = memoize((source) => {
+  if (source.length <= SHORT_PATTERN) return parseRegex(source);
+  startRow(0);
+  const parsed = runWithinLimit(() => parseRegex(source));
+  if (!parsed) throw new PatternError(`A pattern of ${source.length} characters takes too long to compile`);
+  return parsed.result;
+});
 
 export const hostFinds = hostFunction({
   name: 'regex_finds',

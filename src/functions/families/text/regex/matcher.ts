@@ -1,7 +1,7 @@
 // A backtracking matcher with Java's rules. JavaScript's own lacks some of them, and cannot be stopped.
 import { spend, startRow } from '../work-limit.js';
 import { foldCase, has, LINE_TERMINATORS } from './char-sets.js';
-import { compile, type Look, type Program, type Step } from './program.js';
+import { compile, type Look, type Loop, type Program, type Step } from './program.js';
 import type { Anchor, Regex } from './syntax.js';
 
 const UNSET = -1;
@@ -22,6 +22,9 @@ export class Matcher {
   private readonly slots: number[];
   /** Pairs of a slot and its earlier value, for backtracking. */
   private readonly trail: number[] = [];
+  /** For each loop and position, the number of the last search that came by. This keeps most patterns linear. */
+  private readonly visits: Int32Array[] = [];
+  private searches = 0;
 
   constructor(
     private readonly regex: Regex,
@@ -36,6 +39,7 @@ export class Matcher {
   /** Moves to the next match. */
   find(): boolean {
     this.undo(0);
+    this.searches++;
     for (let from = this.searchFrom; from <= this.text.length; from = this.after(from)) {
       const end = this.run(this.program.start, from);
       if (end === FAILED) continue;
@@ -91,8 +95,9 @@ export class Matcher {
       else if (step.op === 'loop') {
         const { min, max, lazy } = step.node;
         const rounds = this.slot(step.slot);
+        if (step.isMemoryless && rounds >= min && this.wasTried(step, position)) position = FAILED;
         // A round that consumed nothing ends the loop.
-        if (rounds < max && position !== this.slot(step.slot + 1)) {
+        else if (rounds < max && position !== this.slot(step.slot + 1)) {
           const skips = lazy && rounds >= min;
           if (rounds >= min) choices.push({ step: skips ? step.body : next, position, trail: this.trail.length });
           if (!skips) next = step.body;
@@ -105,6 +110,14 @@ export class Matcher {
       if (!choice) return FAILED;
       ({ step, position } = choice);
     }
+  }
+
+  private wasTried({ slot }: Loop, position: number): boolean {
+    if (!this.visits[slot] && !spend(this.text.length)) this.giveUp();
+    const visits = (this.visits[slot] ??= new Int32Array(this.text.length + 1));
+    const wasTried = visits[position] === this.searches;
+    visits[position] = this.searches;
+    return wasTried;
   }
 
   private advance(step: Exclude<Step, { op: 'accept' | 'fork' | 'loop' }>, position: number): number {

@@ -1,6 +1,6 @@
 // Compiles a pattern to a graph of steps for the backtracking matcher.
 import type { CharSet } from './char-sets.js';
-import { lengthRange, type Regex, type RegexNode, type Repeat } from './syntax.js';
+import { canBeEmpty, lengthRange, someNode, type Regex, type RegexNode, type Repeat } from './syntax.js';
 
 type NodeOf<Kind> = Extract<RegexNode, { kind: Kind }>;
 
@@ -28,8 +28,10 @@ export interface Look {
 }
 
 /** `slot` counts the rounds, and the one after it holds where the last began. */
-interface Loop {
+export interface Loop {
   readonly op: 'loop';
+  /** What happens from here depends on the position alone, so no position needs a second try. */
+  readonly isMemoryless: boolean;
   readonly node: Repeat;
   readonly slot: number;
   body: Step;
@@ -45,7 +47,7 @@ const ACCEPT: Step = { op: 'accept' };
 
 export function compile({ root, groupCount }: Regex): Program {
   let slotCount = 2 * (groupCount + 1);
-  const link = (node: RegexNode, next: Step): Step => {
+  const link = (node: RegexNode, next: Step, isMemoryless = false): Step => {
     switch (node.kind) {
       case 'chars':
         return { op: 'chars', set: node.set, next };
@@ -55,14 +57,15 @@ export function compile({ root, groupCount }: Regex): Program {
         // A reference to a group that doesn't exist is legal, and matches nothing.
         return node.index > groupCount ? { op: 'chars', set: [], next } : { op: 'reference', node, next };
       case 'sequence':
-        return node.parts.reduceRight((rest, part) => link(part, rest), next);
+        return node.parts.reduceRight((rest, part) => link(part, rest, isMemoryless), next);
       case 'choice':
         return node.parts
-          .map((part) => link(part, next))
+          .map((part) => link(part, next, isMemoryless))
           .reduceRight((otherwise, first) => ({ op: 'fork', next: first, otherwise }));
       case 'group': {
         const slot = slotCount++;
-        return { op: 'mark', slot, next: link(node.body, { op: 'capture', slot, index: node.index, next }) };
+        const capture: Step = { op: 'capture', slot, index: node.index, next };
+        return { op: 'mark', slot, next: link(node.body, capture, isMemoryless) };
       }
       case 'atomic':
         return { op: 'atomic', body: link(node.body, ACCEPT), next };
@@ -74,12 +77,14 @@ export function compile({ root, groupCount }: Regex): Program {
       }
       case 'repeat': {
         const slot = (slotCount += 2) - 2;
-        const loop: Loop = { op: 'loop', node, slot, body: ACCEPT, next };
-        loop.body = { op: 'countRound', slot, next: link(node.body, loop) };
+        const isUncounted = node.min <= 1 && node.max === Infinity && !canBeEmpty(node.body);
+        const loop: Loop = { op: 'loop', isMemoryless: isMemoryless && isUncounted, node, slot, body: ACCEPT, next };
+        const body = link(node.body, loop, loop.isMemoryless || (isMemoryless && node.max === 1));
+        loop.body = { op: 'countRound', slot, next: body };
         return { op: 'enterLoop', slot, next: loop };
       }
     }
   };
-  const start = link(root, ACCEPT);
+  const start = link(root, ACCEPT, !someNode(root, (node) => node.kind === 'reference'));
   return { start, slotCount };
 }
