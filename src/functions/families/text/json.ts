@@ -18,7 +18,8 @@ const typeOf = memoize((written) =>
   typeFromText(
     written
       .toLowerCase()
-      .replace(/\s+/g, ' ').replace(/ ?([<>(),:]) ?/g, '$1')
+      .replace(/\s+/g, ' ')
+      .replace(/ ?([<>(),:]) ?/g, '$1')
       .replace(/(?<=[<,])[\w .$]+(?=:)/g, '`$&`')
       .replace(/\bdecimal(?=[,>]|$)/g, 'decimal(10,0)')
       .trim(),

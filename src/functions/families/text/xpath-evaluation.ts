@@ -88,7 +88,8 @@ function parseDocument({ DOMParser }: XmlDom, xml: string): XmlNode {
     const document = parser.parseFromString(xml, 'text/xml');
     // The parser keeps the XML declaration and the white space around the root as nodes.
     for (const child of [...document.childNodes]) {
-      if (child.nodeType === TEXT || (child.nodeType !== ELEMENT && child.nodeName === 'xml')) document.removeChild(child);
+      if (child.nodeType === TEXT || (child.nodeType !== ELEMENT && child.nodeName === 'xml'))
+        document.removeChild(child);
     }
     simplify(document);
     return document;
