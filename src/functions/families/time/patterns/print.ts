@@ -71,5 +71,11 @@ export function print(
   const offset = isLegacy && isBeforeLegacyRules(instant) ? standardOffset(zone, RECENT_YEAR) : offsetAt(zone, instant);
   const clock = clockAt(instant + offset, nano);
   const fields = Object.assign(dateFields(clock.days, isLegacy ? 'hybrid' : 'proleptic'), timeFields(clock));
-  return printAll(elements, { instant, zone, offset, fields });
+  // The old formatter names a bare offset GMT+03:00.
+  return printAll(elements, {
+    instant,
+    zone: isLegacy ? zone.replace(/^(UTC?)?(?=[+-])/, 'GMT') : zone,
+    offset,
+    fields,
+  });
 }
