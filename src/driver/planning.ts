@@ -55,10 +55,11 @@ export async function evaluateConstant(
   type: HiveType | undefined,
   context: StatementContext,
 ): Promise<Value> {
-  const expr = analyzeConstant(node, await beginAnalysis(node, context));
+  const analysis = await beginAnalysis(node, context);
+  const expr = analyzeConstant(node, analysis);
   if (tableReferencesIn(node).length > 0 || !isPrimitive(type ?? expr.type))
     throw invalid('A primitive constant is needed here', node.at);
-  return at(await evaluate([type ? analyzeCast(expr, type, node.at) : expr], context), 0);
+  return at(await evaluate([type ? analyzeCast(expr, type, node.at, analysis) : expr], context), 0);
 }
 
 /** Milliseconds since 1970 of a constant time. Without a zone of its own it is in the session's. */

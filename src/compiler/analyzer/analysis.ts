@@ -3,7 +3,7 @@ import type { DerivedFunction, QueryEnvironment } from '../../functions/definiti
 import type { ColumnRef } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import type { CommonTable } from '../syntax/query.js';
-import type { Scope } from './scope.js';
+import type { Place } from './expressions.js';
 import type { LoadedTables } from './tables.js';
 
 export type NewColumn = (name: string, type: HiveType) => ColumnRef;
@@ -23,7 +23,7 @@ export interface Analysis {
   /** Each with the analysis at the place of its definition. */
   readonly commonTables?: ReadonlyMap<string, { readonly definition: CommonTable; readonly analysis: Analysis }>;
   /** The enclosing query, for correlated subqueries. */
-  readonly outer?: Scope | undefined;
+  readonly outer?: Place | undefined;
 }
 
 export interface OutputColumn {

@@ -47,7 +47,7 @@ export const rowParts = (node: Expression): readonly Expression[] =>
 export function analyzeCall(node: CallExpression, place: Place): Expr {
   const { name, args, at: position } = node;
   const castType = args.length === 1 ? plainType(name) : undefined;
-  if (castType) return analyzeCast(analyzeExpression(at(args, 0), place), castType, position);
+  if (castType) return analyzeCast(analyzeExpression(at(args, 0), place), castType, position, place.analysis);
   if (name === 'grouping' && place.grouping) return place.grouping.bitsOf(analyzeArguments(args, place), position);
   const isRowComparison = ['=', '<>', 'in'].includes(name) && args.every((each) => rowParts(each).length > 1);
   if (isRowComparison && args.length > 1) return analyzeRowComparison(node, place);
@@ -94,6 +94,8 @@ function analyzeAggregate(node: CallExpression, written: AggregateFunction, plac
   const { analysis, scope, grouping, windows } = place;
   if (!over && written.kind === 'window' && !withinGroup)
     throw invalid(`Missing over clause for function : ${name}`, position);
+  // As in `HAVING a IN (SELECT … WHERE b = min(outer.c))`.
+  if (!over && !grouping && analysis.outer?.grouping) return analyzeAggregate(node, written, analysis.outer);
   if (over ? !windows : !grouping) {
     throw semanticError(ErrorCode.misplacedAggregate, `Not yet supported place for UDAF '${name}'`, position);
   }

@@ -1,7 +1,7 @@
 // Resolves names and gives expressions their types.
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
 import { BOOLEAN, isPrimitive, typeName, type HiveType } from '../../core/types.js';
-import { isCastable } from '../../functions/coercion.js';
+import { isCastable, prohibitedConversion } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import { definitionOf } from '../../functions/registry.js';
 import { callSite, resolveScalar } from '../../functions/resolve.js';
@@ -43,7 +43,7 @@ export function analyzeExpression(node: Expression, place: Place): Expr {
     case 'star':
       throw invalid('* is allowed only in a select list and as the argument of a function', node.at);
     case 'cast':
-      return analyzeCast(analyzeExpression(node.operand, place), node.type, node.at);
+      return analyzeCast(analyzeExpression(node.operand, place), node.type, node.at, place.analysis);
     case 'call':
       return analyzeCall(node, place);
     case 'subquery':
@@ -108,8 +108,10 @@ function analyzeField({ base, name, at }: Expression & { kind: 'dot' }, place: P
   return { kind: 'field', operand, name, type };
 }
 
-export function analyzeCast(operand: Expr, type: HiveType, at: Position): Expr {
+export function analyzeCast(operand: Expr, type: HiveType, at: Position, { environment }: Analysis): Expr {
   const from = operand.type;
+  const prohibited = prohibitedConversion(from, type, environment.settings);
+  if (prohibited) throw semanticError(ErrorCode.wrongArguments, `Wrong arguments: ${prohibited}`, at);
   if (!isCastable(from, type)) {
     throw semanticError(
       ErrorCode.wrongArguments,

@@ -2,7 +2,7 @@
 import { ErrorCode, semanticError } from '../../core/errors.js';
 import { at, firstDuplicate } from '../../core/lists.js';
 import { typeName, type Field } from '../../core/types.js';
-import { isCastable } from '../../functions/coercion.js';
+import { isCastable, prohibitedConversion } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
@@ -28,6 +28,8 @@ export function analyzeInsert(clause: InsertClause, table: TableHandle, analysis
       clause.at,
     );
   const fit = (expr: Expr, { name, type }: Field) => {
+    const prohibited = prohibitedConversion(expr.type, type, analysis.environment.settings);
+    if (prohibited) throw mismatch(prohibited);
     if (isCastable(expr.type, type)) return convert(expr, type);
     throw mismatch(`Cannot convert column ${name} from ${typeName(expr.type)} to ${typeName(type)}.`);
   };

@@ -2,7 +2,7 @@
 import { invalid, type Position } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
 import { sameType, typeName, VOID, type HiveType } from '../../core/types.js';
-import { commonType } from '../../functions/coercion.js';
+import { unionType } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';
 import { keep, type Plan } from '../../spi/plan.js';
@@ -75,7 +75,7 @@ function commonTypes(rows: readonly (readonly Expr[])[], what: string, position:
   return at(rows, 0).map((_, i) =>
     rows.reduce<HiveType>((type, row) => {
       const other = at(row, i).type;
-      const common = commonType(type, other);
+      const common = unionType(type, other);
       if (common) return common;
       const problem = `Column ${i + 1} is of type ${typeName(type)} on one side and ${typeName(other)} on the other`;
       throw invalid(`Schema of both sides of ${what} should match: ${problem}`, position);
@@ -84,7 +84,7 @@ function commonTypes(rows: readonly (readonly Expr[])[], what: string, position:
 }
 
 function analyzeValues({ rows: written, names, at: position }: Values, analysis: Analysis): AnalyzedQuery {
-  const place = { analysis, scope: new Scope([], analysis.outer) };
+  const place = { analysis, scope: new Scope([], analysis.outer?.scope) };
   const rows = written.map((row) => row.map((cell) => analyzeExpression(cell, place)));
   const types = commonTypes(rows, 'VALUES', position);
   const columns = types.map((type, i) => analysis.newColumn(names[i] ?? `col${i + 1}`, type));

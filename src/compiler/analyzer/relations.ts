@@ -105,7 +105,7 @@ function analyzeJoin(join: JoinRelation, analysis: Analysis): AnalyzedRelation {
       analysis,
     );
   const on = join.on
-    ? analyzeCondition(join.on, { analysis, scope: new Scope(both, analysis.outer) })
+    ? analyzeCondition(join.on, { analysis, scope: new Scope(both, analysis.outer?.scope) })
     : pairs
       ? conjunction(pairs.map((pair) => call('=', pair)))
       : TRUE;
@@ -130,7 +130,7 @@ function analyzeJoin(join: JoinRelation, analysis: Analysis): AnalyzedRelation {
 
 function analyzeLateralView(view: LateralView, analysis: Analysis): AnalyzedRelation {
   const input = analyzeRelation(view.input, analysis);
-  const place = { analysis, scope: new Scope(input.columns, analysis.outer) };
+  const place = { analysis, scope: new Scope(input.columns, analysis.outer?.scope) };
   const { name, args, fields } = analyzeTableFunction(view.call, view.columnAliases, place);
   const columns = fields.map((field) => analysis.newColumn(field.name, field.type));
   return {

@@ -38,7 +38,7 @@ export function analyzeSelectFrom(
   const { settings } = analysis.environment;
   const takesPositions = (key: SettingKey) =>
     settings.flag(key) || settings.flag('hive.groupby.orderby.position.alias');
-  const rows: Place = { analysis, scope: new Scope(from.columns, analysis.outer) };
+  const rows: Place = { analysis, scope: new Scope(from.columns, analysis.outer?.scope) };
   const input = filtered(from.plan, select.where && analyzeCondition(select.where, rows));
   const grouping = new Grouping(input, select.groupBy, rows, (key) => {
     const expanded = () => select.items.flatMap(({ expr }) => expandStar(expr, rows));

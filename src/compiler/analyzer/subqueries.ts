@@ -11,8 +11,8 @@ import { analyzeExpression, type Place } from './expressions.js';
 import { analyzeQuery, convertColumns } from './queries.js';
 
 export function analyzeSubquery({ query, test, at: position }: SubqueryExpression, place: Place): Expr {
-  const { analysis, scope } = place;
-  const analyzed = analyzeQuery(query, { ...analysis, outer: scope });
+  const { analysis } = place;
+  const analyzed = analyzeQuery(query, { ...analysis, outer: place });
   const { plan, columns } = analyzed;
   if (test.form === 'exists') return { kind: 'subquery', form: 'exists', operands: [], plan, type: BOOLEAN };
 

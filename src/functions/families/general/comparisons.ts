@@ -3,7 +3,7 @@ import { at } from '../../../core/lists.js';
 import * as types from '../../../core/types.js';
 import { BOOLEAN, type HiveType } from '../../../core/types.js';
 import { literal, type Expr } from '../../../spi/expr.js';
-import { comparisonType } from '../../coercion.js';
+import { comparisonType, prohibitedConversion } from '../../coercion.js';
 import { convert, exactNumber } from '../../convert.js';
 import { derivedFunction, scalarFunction, type CallSite } from '../../definition.js';
 import { anyType, signature, type Signature } from '../../parameters.js';
@@ -32,6 +32,10 @@ function typeBeside(expr: Expr, other: HiveType): HiveType {
 /** The type that `left` and each of `others` are compared in. */
 export function comparedAs(left: Expr, others: readonly Expr[], site: CallSite): HiveType {
   const first = at(others, 0);
+  const all = [left, ...others].map(({ type }) => type);
+  const timestamp = all.some(types.isNumeric) ? all.find(types.isTimestamp) : undefined;
+  const prohibited = timestamp && prohibitedConversion(timestamp, types.DOUBLE, site.settings);
+  if (prohibited) return site.fail(prohibited);
   return others.reduce(
     (type, other) =>
       comparisonType(type, left.kind === 'literal' ? other.type : typeBeside(other, left.type)) ??
