@@ -5,7 +5,7 @@ import * as types from '../../core/types.js';
 import type { HiveType, IntegerKind, TimestampType } from '../../core/types.js';
 import { ANY_DECIMAL, asDecimalType } from '../coercion.js';
 import { bind, mapList, sql, typed, unlessNull, type Operand, type Sql } from '../sql.js';
-import { rescaleDecimal, unscaledOf } from './decimals.js';
+import { decimalFromText, rescaleDecimal, unscaledOf } from './decimals.js';
 import { fromStoredText, fromText } from './from-text.js';
 import { wrapTo } from './integers.js';
 import * as time from './timestamps.js';
@@ -44,7 +44,7 @@ function convert(value: Operand, to: HiveType, settings: Settings): Sql {
   if (types.isInteger(to)) return toInteger(value, to.kind);
   if (to.kind === 'decimal') {
     // Hive goes through a double's text, so 1.005 rounds up.
-    if (types.isFloating(from)) return sql`TRY_CAST(CAST(${value} AS VARCHAR) AS ${engineType(to)})`;
+    if (types.isFloating(from)) return bind(sql`CAST(${value} AS VARCHAR)`, (shown) => decimalFromText(shown, to));
     return rescaleDecimal(value, to);
   }
   if (from.kind === 'double') return toFloat(value);

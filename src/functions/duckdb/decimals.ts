@@ -32,9 +32,25 @@ export function fromUnscaled(unscaled: Sql, type: DecimalType): Sql {
 export function rescaleDecimal(value: Operand, to: DecimalType): Sql {
   const from = asDecimalType(value.type);
   // DuckDB checks the range before it rounds, which would let 9.99 into DECIMAL(2,1) as 10.0.
-  const rounded = from.scale > to.scale ? nativeCast(value, decimal(MAX_DECIMAL_PRECISION, to.scale)) : value;
+  // An integer that overflows would cost an exception, so it becomes a decimal first.
+  const rounded = nativeCast(value, from.scale > to.scale ? decimal(MAX_DECIMAL_PRECISION, to.scale) : from);
   return sql`TRY_CAST(${rounded} AS ${engineType(to)})`;
 }
+
+const withoutExponent = hostFunction({
+  name: 'decimal_without_exponent',
+  takes: ['text', 'integer'],
+  returns: 'text',
+  run(spelled, scale) {
+    const number = spelled.length <= 1000 ? exact.parseDecimal(spelled.trim()) : undefined;
+    return number ? exact.formatDecimal({ unscaled: exact.rescale(number, scale), scale }) : null;
+  },
+});
+
+/** DuckDB's own cast skips underscores, and checks the range before it applies an exponent. The caller shares `value`. */
+export const decimalFromText = (value: Sql, type: DecimalType): Sql => sql`TRY_CAST(CASE
+  WHEN NOT (contains(${value}, 'e') OR contains(${value}, 'E') OR contains(${value}, '_')) THEN ${value}
+  WHEN regexp_matches(${value}, '[\d.][eE][+-]?\d') THEN ${withoutExponent(value, sql`${type.scale}`)} END AS ${engineType(type)})`;
 
 function calculate(operator: string, a: exact.Decimal, b: exact.Decimal, scale: number): exact.Decimal {
   if (operator === '*') return { unscaled: a.unscaled * b.unscaled, scale: a.scale + b.scale };

@@ -2,6 +2,7 @@
 import type { Settings } from '../../core/settings.js';
 import { isInteger, type HiveType } from '../../core/types.js';
 import { bind, sql, text, type Operand, type Sql } from '../sql.js';
+import { decimalFromText } from './decimals.js';
 import { dateFromText, storedTimestampFromText, timestampFromText } from './time-from-text.js';
 import { engineType, nullOf } from './types.js';
 
@@ -57,7 +58,7 @@ export function fromText(value: Operand, type: HiveType, settings: Settings): Sq
     case 'double':
       return floatingFrom(value, type);
     case 'decimal':
-      return sql`CASE WHEN NOT contains(${value}, '_') THEN ${tryCast(value, type)} END`;
+      return decimalFromText(value, type);
     case 'binary':
       return sql`encode(${value.type.kind === 'char' ? sql`rpad(${value}, ${value.type.length}, ' ')` : value})`;
     case 'date':

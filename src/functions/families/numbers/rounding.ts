@@ -33,7 +33,9 @@ const roundText = (mode: Mode) =>
       const number = exact.parseDecimal(spelled);
       if (!number || places >= number.scale) return spelled;
       const scale = Math.max(places, -MAX_PLACES);
-      return `${DIVIDE[mode](number.unscaled, exact.powerOfTen(number.scale - scale))}e${-scale}`;
+      const unscaled = DIVIDE[mode](number.unscaled, exact.powerOfTen(number.scale - scale));
+      const shown = Math.max(scale, 0);
+      return exact.formatDecimal({ unscaled: exact.rescale({ unscaled, scale }, shown), scale: shown });
     },
   });
 

@@ -1,0 +1,88 @@
+// Each shortcut in the arithmetic against the same sum in big integers, on seeded values near the shortcut's limits.
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { useServer } from '../support/server.js';
+
+const sample = (arbitrary) => fc.sample(arbitrary, { seed: 7, numRuns: 300 });
+const ten = (exponent) => 10n ** BigInt(exponent);
+const size = (value) => (value < 0n ? -value : value);
+
+/** `numerator / denominator` with `scale` digits after the point, unscaled. */
+function rounded(numerator, denominator, scale, { toEven = false } = {}) {
+  const [top, bottom] = [size(numerator) * ten(scale), size(denominator)];
+  const excess = 2n * (top % bottom) - bottom;
+  const isUp = excess > 0n || (excess === 0n && (!toEven || (top / bottom) % 2n === 1n));
+  return (top / bottom + BigInt(isUp)) * (numerator < 0n === denominator < 0n ? 1n : -1n);
+}
+
+/** Up to `precision` digits, often with a tail that makes a tie. */
+const digits = (precision) =>
+  fc
+    .tuple(
+      fc.integer({ min: 1, max: precision }),
+      fc.noBias(fc.bigInt(ten(37), ten(38) - 1n)),
+      fc.constantFrom(1n, 2n, 5n, 8n, 15n, 125n, 0n, undefined, undefined, undefined, undefined),
+      fc.constantFrom(1n, -1n),
+    )
+    .map(([length, all, round, sign]) => {
+      const value = round === undefined ? all / ten(38 - length) : round * ten(length - 1);
+      return sign * (value % ten(precision));
+    });
+
+describe('arithmetic', () => {
+  const fixture = useServer();
+
+  /** Evaluates `items` over rows of text in the columns `a` and `b`. */
+  async function evaluate(items, pairs) {
+    const values = pairs.map(([a, b], id) => `(${id}, '${a}', '${b}')`);
+    return fixture.client.execute(`SELECT ${items} FROM (VALUES ${values}) t (id, a, b) ORDER BY id`);
+  }
+
+  for (const [p, s, q, t] of [
+    [12, 2, 7, 2],
+    [38, 18, 38, 18],
+    [38, 2, 20, 10],
+    [38, 38, 10, 0],
+  ]) {
+    it(`is exact for decimal(${p},${s}) and decimal(${q},${t})`, async () => {
+      const pairs = sample(fc.tuple(digits(p), digits(q)));
+      const operators = ['+', '-', '*', '/', '%'];
+      const { columns, rows } = await evaluate(
+        operators.map((operator) => `CAST(a AS DECIMAL(${p},${s})) ${operator} CAST(b AS DECIMAL(${q},${t}))`),
+        pairs.map(([a, b]) => [`${a}e-${s}`, `${b}e-${t}`]),
+      );
+      pairs.forEach(([a, b], row) => {
+        const [x, y, unit] = [a * ten(t), b * ten(s), ten(s + t)];
+        const fractions = [[x + y, unit], [x - y, unit], [a * b, unit], [x, y], y === 0n ? [0n, 0n] : [x % y, unit]];
+        fractions.forEach(([numerator, denominator], column) => {
+          const [precision, scale] = columns[column].type.match(/\d+/g).map(Number);
+          const exact = denominator === 0n ? null : rounded(numerator, denominator, scale);
+          const got = rows[row][column];
+          assert.equal(
+            got === null ? null : BigInt(got.replace('.', '')),
+            exact !== null && size(exact) < ten(precision) ? exact : null,
+            `${a}e-${s} ${operators[column]} ${b}e-${t} gave ${got}`,
+          );
+        });
+      });
+    });
+  }
+
+  it('rounds a double as its shortest text', async () => {
+    const cases = sample(fc.tuple(digits(17), fc.integer({ min: 0, max: 12 }), fc.integer({ min: 0, max: 3 })));
+    const pairs = cases.map(([value, scale, dropped]) => [Number(`${value}e-${scale + dropped}`), scale]);
+    const { rows } = await evaluate(
+      ['round', 'bround'].map((name) => `${name}(CAST(a AS DOUBLE), CAST(b AS INT))`),
+      pairs,
+    );
+    pairs.forEach(([value, scale], row) => {
+      const [mantissa, exponent] = value.toExponential().split('e');
+      const shift = Number(exponent) - (mantissa.split('.')[1] ?? '').length;
+      const numerator = BigInt(mantissa.replace('.', '')) * ten(Math.max(shift, 0));
+      const expected = [false, true].map((toEven) =>
+        Number(`${rounded(numerator, ten(Math.max(-shift, 0)), scale, { toEven })}e-${scale}`),
+      );
+      assert.deepEqual(rows[row], expected, `${value} to ${scale} places`);
+    });
+  });
+});
