@@ -82,37 +82,49 @@ type Way = readonly [condition: Sql, result: Sql];
 
 const double = (value: Sql) => sql`CAST(${value} AS DOUBLE)`;
 
-/** Whether `size` with `scale` digits after the point leaves room in 38 digits. */
-const fits = (size: Sql, scale: number) => sql`abs(${size}) < ${double(text(`8e${37 - scale}`))}`;
+/** Whether `value` with `scale` digits after the point stays below 4e37, so that two of them add up within 38 digits. */
+function fits(value: Operand, scale: number): Sql {
+  const type = asDecimalType(value.type);
+  const zeros = MAX_DECIMAL_PRECISION - 1 - scale + type.scale;
+  if (zeros >= type.precision) return sql`true`;
+  return zeros < 0 ? sql`false` : sql`abs(${value}) < ${literalOperand(4n * exact.powerOfTen(zeros), type)}`;
+}
 
-function inEngineDecimals(operator: DecimalOperator, a: Operand, b: Operand, type: DecimalType): Way[] {
-  const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
-  const scale = operator === '*' ? x + y : Math.max(x, y);
-  if (operator === '/' || scale > MAX_DECIMAL_PRECISION) return [];
-  const wide = (value: Sql, own: number) =>
-    nativeCast(value, decimal(MAX_DECIMAL_PRECISION, operator === '*' ? own : scale));
-  const size = operator === '*' ? sql`${double(a)} * ${double(b)}` : sql`abs(${double(a)}) + abs(${double(b)})`;
-  const result = typed(sql`${wide(a, x)} ${keyword(operator)} ${wide(b, y)}`, decimal(MAX_DECIMAL_PRECISION, scale));
-  return [[fits(size, scale), rescaleDecimal(result, type)]];
+const widened = (value: Sql, scale: number) => nativeCast(value, decimal(MAX_DECIMAL_PRECISION, scale));
+
+const rescaled = (result: Sql, scale: number, type: DecimalType) =>
+  rescaleDecimal(typed(result, decimal(MAX_DECIMAL_PRECISION, scale)), type);
+
+function aligned(operator: DecimalOperator, a: Operand, b: Operand, type: DecimalType): Way {
+  const scale = Math.max(asDecimalType(a.type).scale, asDecimalType(b.type).scale);
+  const result = sql`${widened(a, scale)} ${keyword(operator)} ${widened(b, scale)}`;
+  return [sql`${fits(a, scale)} AND ${fits(b, scale)}`, rescaled(result, scale, type)];
 }
 
 /** Exact where the estimate, for all its roundings, is clearly nearer to one result than to the next. */
-function inDoubles(operator: DecimalOperator, a: Operand, b: Operand, type: DecimalType): Way[] {
-  if ((operator !== '*' && operator !== '/') || type.scale > 18) return [];
-  const unscaled = sql`(${double(a)} ${keyword(operator)} ${double(b)} * ${double(text(`1e${type.scale}`))})`;
+function estimated(estimate: Sql, type: DecimalType): Way[] {
+  if (type.scale > 18) return [];
+  const unscaled = sql`(${estimate} * ${double(text(`1e${type.scale}`))})`;
   const isClear = sql`abs(${unscaled} - round(${unscaled})) + abs(${unscaled}) * 2e-15 < 0.5`;
   const digits = sql`CAST(CAST(${unscaled} AS BIGINT) AS DECIMAL(18, 0))`;
   const shifted = type.scale === 0 ? digits : sql`${digits} * ${literalOperand(1n, decimal(type.scale, type.scale))}`;
   return [[isClear, sql`TRY_CAST(${shifted} AS ${engineType(type)})`]];
 }
 
-function inHugeIntegers(operator: DecimalOperator, a: Operand, b: Operand, type: DecimalType): Way[] {
+function multiplied(a: Operand, b: Operand, estimate: Sql, type: DecimalType): Way[] {
+  const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
+  if (x + y > MAX_DECIMAL_PRECISION) return [];
+  const result = rescaled(sql`${widened(a, x)} * ${widened(b, y)}`, x + y, type);
+  return [[sql`abs(${estimate}) < ${double(text(`9e${MAX_DECIMAL_PRECISION - 1 - x - y}`))}`, result]];
+}
+
+function divided(a: Operand, b: Operand, type: DecimalType): Way[] {
   const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
   const shift = type.scale + y - x;
-  if (operator !== '/' || Math.abs(shift) > MAX_DECIMAL_PRECISION) return [];
+  if (Math.abs(shift) > MAX_DECIMAL_PRECISION) return [];
   const [up, down] = [Math.max(shift, 0), Math.max(-shift, 0)];
   const quotient = divideHalfUp(scaleUp(unscaledOf(a), up), scaleUp(unscaledOf(b), down));
-  return [[sql`${fits(double(a), x + up)} AND ${fits(double(b), y + down)}`, fromUnscaled(quotient, type)]];
+  return [[sql`${fits(a, x + up)} AND ${fits(b, y + down)}`, fromUnscaled(quotient, type)]];
 }
 
 /** NULL when the result overflows `type` or the divisor is zero. The caller shares the operands. */
@@ -130,12 +142,20 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
   }
   const spelled = (value: Sql) => sql`CAST(${value} AS VARCHAR)`;
   const big = bigArithmetic(text(operator), spelled(a), spelled(b), sql`${type.scale}`);
-  const ways = [inEngineDecimals, inDoubles, inHugeIntegers]
-    .flatMap((way) => way(operator, a, b, type))
-    .map(([condition, result]) => sql`WHEN ${condition} THEN ${result}`);
   const isZeroDivisor = operator === '/' || operator === '%' ? sql`OR ${b} = 0` : EMPTY;
-  return sql`CASE WHEN ${a} IS NULL OR ${b} IS NULL ${isZeroDivisor} THEN NULL ${join(ways, ' ')}
-    ELSE TRY_CAST(${big} AS ${engineType(type)}) END`;
+  const firstOf = (ways: readonly Way[]) => {
+    const arms = ways.map(([condition, result]) => sql`WHEN ${condition} THEN ${result}`);
+    return sql`CASE WHEN ${a} IS NULL OR ${b} IS NULL ${isZeroDivisor} THEN NULL ${join(arms, ' ')}
+      ELSE TRY_CAST(${big} AS ${engineType(type)}) END`;
+  };
+  if (operator !== '*' && operator !== '/') return firstOf([aligned(operator, a, b, type)]);
+
+  return bind(sql`${double(a)} ${keyword(operator)} ${double(b)}`, (estimate) =>
+    firstOf([
+      ...estimated(estimate, type),
+      ...(operator === '*' ? multiplied(a, b, estimate, type) : divided(a, b, type)),
+    ]),
+  );
 }
 
 /** An engine integer of up to 19 digits, as a decimal operand. */
