@@ -40,8 +40,6 @@ export interface LoweringContext {
 export interface AggregateContext extends LoweringContext {
   readonly distinct: boolean;
   readonly ignoreNulls: boolean;
-  /** Whether the call has an OVER clause, so that whatever follows `native` runs for every row. */
-  readonly windowed: boolean;
   /** `native`, over only the rows for which `condition` holds. */
   readonly nativeWhere: (condition: Sql, name: string, ...args: Sql[]) => Sql;
   /**
@@ -84,6 +82,8 @@ export interface DerivedFunction extends Entry {
 /** An aggregate also works with OVER; a window function works only with it. */
 export interface AggregateFunction extends Typed<AggregateContext> {
   readonly kind: 'aggregate' | 'window';
+  /** Keeps all its input in a list, so it is computed once for a whole partition and not for each row. */
+  readonly gathers?: boolean;
   /**
    * The internal aggregate that stands in when the call has a WITHIN GROUP clause. After the call's own arguments it
    * takes three per sort key: the key, and whether it is descending and has NULL first, as constants.

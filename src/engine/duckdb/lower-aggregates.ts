@@ -21,7 +21,6 @@ export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lower
     settings: lowering.settings,
     distinct: call.distinct,
     ignoreNulls: window?.ignoreNulls ?? false,
-    windowed: window !== undefined,
     native: (name, ...args) => complete(called(name, args)),
     nativeWhere: (condition, name, ...args) => complete(sql`${called(name, args)} FILTER (WHERE ${condition})`),
   };

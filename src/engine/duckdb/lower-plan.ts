@@ -7,6 +7,7 @@ import type { ColumnRef } from '../../spi/expr.js';
 import { outputOf, type Plan, type PlanOf, type Scan } from '../../spi/plan.js';
 import { lowerAggregate, sortKeySql } from './lower-aggregates.js';
 import { columnName, lowerExpr, type Lowering } from './lower-expr.js';
+import { lowerWindows } from './lower-windows.js';
 
 /** SQL has no relation without columns. */
 export const selectList = (items: readonly Sql[]): Sql => (items.length > 0 ? join(items) : sql`true AS present`);
@@ -42,10 +43,8 @@ function lowerNode(plan: Exclude<Plan, Scan>, lowering: Lowering): Sql {
     }
     case 'aggregate':
       return lowerGrouping(plan, from(plan.input), lowering);
-    case 'window': {
-      const calls = plan.calls.map((call) => named(lowerAggregate(call, lowering), call.column));
-      return sql`SELECT ${[...outputOf(plan.input).map(columnName), ...calls]} ${from(plan.input)}`;
-    }
+    case 'window':
+      return lowerWindows(plan, lowering);
     case 'generate':
       return lowerGenerate(plan, from(plan.input), lowering);
     case 'sort': {

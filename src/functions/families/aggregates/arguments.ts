@@ -33,7 +33,7 @@ export const setting = (argument: Operand, { native }: AggregateContext): Sql =>
 export const gathered = (value: Sql, { nativeWhere }: AggregateContext): Sql =>
   nativeWhere(sql`${value} IS NOT NULL`, 'list', value);
 
-/** Like `gathered`, but sorted. A window sorts once for all the rows that share a frame. */
+/** Like `gathered`, but sorted. */
 export const gatheredInOrder = (value: Sql, { nativeWhere }: AggregateContext, direction = sql`ASC`): Sql =>
   nativeWhere(sql`${value} IS NOT NULL`, 'list', sql`${value} ORDER BY ${value} ${direction}`);
 

@@ -1,9 +1,10 @@
+import { powerOfTen } from '../../../core/decimals.js';
 import * as types from '../../../core/types.js';
 import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType, type HiveType } from '../../../core/types.js';
 import { aggregateFunction, type AggregateContext } from '../../definition.js';
 import { decimalArithmetic, fromUnscaled, unscaledOf, wholeDecimal } from '../../duckdb/decimals.js';
 import { wrapTo } from '../../duckdb/integers.js';
-import { engineType, nativeCast } from '../../duckdb/types.js';
+import { engineType, literalOperand, nativeCast } from '../../duckdb/types.js';
 import { anyType, signature } from '../../parameters.js';
 import { bind, join, share, sql, typed, type Operand, type Sql } from '../../sql.js';
 import { nullsFirstKey } from '../collections/ordering.js';
@@ -14,19 +15,33 @@ const SUM_HEADROOM = 10;
 const sumType = ({ precision, scale }: DecimalType) =>
   types.decimal(Math.min(precision + SUM_HEADROOM, MAX_DECIMAL_PRECISION), scale);
 
-/** NULL when the sum overflows `type`. */
-function decimalSum(value: Operand, type: DecimalType, { native, distinct }: AggregateContext): Sql {
-  if (type.precision < MAX_DECIMAL_PRECISION) return sql`TRY_CAST(${native('sum', value)} AS ${engineType(type)})`;
-  // The engine fails when its 128-bit sum overflows, so sum the high and low digits apart.
-  const unscaled = unscaledOf(value);
+/** Values of up to this many digits cannot overflow the engine's sum, which fails where Hive gives NULL. */
+const SAFE_DIGITS = MAX_DECIMAL_PRECISION - SUM_HEADROOM;
+
+/** The sum of 128-bit integers; NULL on overflow. */
+function carefulSum(digits: Sql, { native, distinct }: AggregateContext): Sql {
+  if (distinct) return bind(native('list', digits), (all) => sql`try(list_sum(${all}))`);
   const split = 10n ** 19n;
-  const total = distinct
-    ? bind(native('list', unscaled), (all) => sql`try(list_sum(${all}))`)
-    : bindAll(
-        [native('sum', sql`${unscaled} // ${split}`), native('sum', sql`${unscaled} % ${split}`)],
-        ([high, low]) => sql`try(${high} * ${split} + ${low})`,
-      );
-  return fromUnscaled(total, type);
+  return bindAll(
+    [native('sum', sql`${digits} // ${split}`), native('sum', sql`${digits} % ${split}`)],
+    ([high, low]) => sql`try(${high} * ${split} + ${low})`,
+  );
+}
+
+/** NULL when the sum overflows its type. */
+function decimalSum(value: Operand, from: DecimalType, context: AggregateContext): Sql {
+  const { native, nativeWhere } = context;
+  const type = sumType(from);
+  if (from.precision <= SAFE_DIGITS) return sql`TRY_CAST(${native('sum', value)} AS ${engineType(type)})`;
+  // Only the rare values that are too large take the slow way.
+  const limit = powerOfTen(SAFE_DIGITS);
+  const isSafe = sql`${value} BETWEEN ${literalOperand(-limit, from)} AND ${literalOperand(limit, from)}`;
+  const large = sql`(CASE WHEN NOT (${isSafe}) THEN ${unscaledOf(value)} END)`;
+  const parts = [nativeWhere(isSafe, 'sum', value), native('count', large), carefulSum(large, context)];
+  return bindAll(parts, ([safe, largeCount, largeSum]) => {
+    const total = sql`try(${largeSum} + coalesce(${unscaledOf(typed(safe, type))}, 0))`;
+    return sql`CASE WHEN ${largeCount} = 0 THEN ${safe} ELSE ${fromUnscaled(total, type)} END`;
+  });
 }
 
 const sum = aggregateFunction({
@@ -37,7 +52,7 @@ const sum = aggregateFunction({
   returns: ([{ type }]) => (type.kind === 'decimal' ? sumType(type) : types.isInteger(type) ? BIGINT : DOUBLE),
   duckdb([value], context) {
     const { returns, native } = context;
-    if (returns.kind === 'decimal') return decimalSum(value, returns, context);
+    if (value.type.kind === 'decimal') return decimalSum(value, value.type, context);
     return returns.kind === 'bigint' ? wrapTo(native('sum', value), 'bigint') : native('sum', value);
   },
 });
@@ -52,7 +67,7 @@ export function meanType(type: HiveType): HiveType {
 export function mean(value: Operand, context: AggregateContext): Sql {
   const { returns, native } = context;
   if (returns.kind !== 'decimal' || value.type.kind !== 'decimal') return native('avg', value);
-  const total = typed(decimalSum(value, sumType(value.type), context), sumType(value.type));
+  const total = typed(decimalSum(value, value.type, context), sumType(value.type));
   return share([total, wholeDecimal(native('count', value))], ([dividend, count]) =>
     decimalArithmetic('/', dividend, count, returns),
   );

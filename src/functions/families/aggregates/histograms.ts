@@ -5,7 +5,7 @@ import { aggregateFunction } from '../../definition.js';
 import { nativeCast } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { bind, sql, type Sql } from '../../sql.js';
-import { filter, tally, transform } from '../collections/lists.js';
+import { between, filter, tally, transform } from '../collections/lists.js';
 import { constantCount, gathered, measurement } from './arguments.js';
 import { coarsened, histogramOf, quantileOf, type Bin } from './streaming-histogram.js';
 
@@ -73,7 +73,7 @@ function premerged(bins: Sql, size: number): Sql {
       (y) => sql`{'x': list_sum(${transform(run, (bin) => sql`${bin}['x'] * ${bin}['y']`)}) / ${y}, 'y': ${y}}`,
     );
   return bind(filter(sql`range(1, len(${bins}) + 1)`, isCut), (cuts) =>
-    transform(cuts, (cut, i) => bind(sql`list_slice(${bins}, ${cut}, coalesce(${cuts}[${i} + 1] - 1, -1))`, merged)),
+    transform(cuts, (cut, i) => bind(between(bins, cut, sql`coalesce(${cuts}[${i} + 1], len(${bins}) + 1)`), merged)),
   );
 }
 
@@ -97,6 +97,7 @@ export const histogramNumeric = aggregateFunction({
   names: ['histogram_numeric'],
   usage: 'a, bins',
   description: 'A histogram with bins of uneven width, as an array of their centres `x` and heights `y`.',
+  gathers: true,
   takes: [measurement, INT],
   returns: ([, size], site) =>
     constantCount(size, 'the number of bins', 2, site) <= MAX_BINS

@@ -3,7 +3,7 @@ import { DOUBLE, INT, STRING, type HiveType } from '../../../core/types.js';
 import { aggregateFunction, type AggregateContext } from '../../definition.js';
 import { castTo, oneOf, signature } from '../../parameters.js';
 import { bind, raise, sql, text, type Operand, type Sql } from '../../sql.js';
-import { elementType, filter, sortedBy, tally, transform } from '../collections/lists.js';
+import { between, elementType, filter, sortedBy, tally, transform } from '../collections/lists.js';
 import { constantCount } from './arguments.js';
 
 const WORDS = types.arrayOf(STRING);
@@ -24,10 +24,7 @@ const sentences = oneOf(
 /** Every run of `length` words within a sentence. */
 function runsOf(source: Operand, length: Sql): Sql {
   const inSentence = (sentence: Sql) =>
-    transform(
-      sql`range(1, len(${sentence}) - ${length} + 2)`,
-      (i) => sql`list_slice(${sentence}, ${i}, ${i} + ${length} - 1)`,
-    );
+    transform(sql`range(1, len(${sentence}) - ${length} + 2)`, (i) => between(sentence, i, sql`${i} + ${length}`));
   return elementType(source).kind === 'array' ? sql`flatten(${transform(source, inSentence)})` : inSentence(source);
 }
 
@@ -46,6 +43,7 @@ export const ngrams = [
     names: ['ngrams'],
     usage: 'sentences, n, k[, precision]',
     description: 'The `k` most frequent runs of `n` words, each with its count.',
+    gathers: true,
     takes: signature([sentences, INT, INT], { optional: [INT] }),
     returns([, ...counts], site) {
       for (const count of counts) constantCount(count, 'a count', 1, site);
@@ -57,6 +55,7 @@ export const ngrams = [
     names: ['context_ngrams'],
     usage: 'sentences, context, k[, precision]',
     description: 'The `k` most frequent ways in which words fill the NULLs of the array `context`.',
+    gathers: true,
     takes: signature([sentences, words, INT], { optional: [INT] }),
     returns([, , ...counts], site) {
       for (const count of counts) constantCount(count, 'a count', 1, site);

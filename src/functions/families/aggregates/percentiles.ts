@@ -87,12 +87,14 @@ function exact(name: string, description: string, read: Reading): AggregateFunct
     names: [name],
     usage: 'a, p',
     description,
+    gathers: true,
     takes: [number, fractions],
     returns: ([, fraction], site) => resultType(fraction, CLOSED, site),
     duckdb: ([value, fraction], context) => exactPercentile(value, fraction, false, read, context),
     withinGroup: aggregateFunction({
       names: [`${name}_within_group`],
       internal: true,
+      gathers: true,
       usage: 'p',
       description,
       takes: [fractions, number, BOOLEAN, BOOLEAN],
@@ -140,6 +142,7 @@ const approximate = aggregateFunction({
   names: ['percentile_approx'],
   usage: 'a, p[, bins]',
   description: 'The percentile `p`, or an array of them, from a histogram of `bins` (10,000) bins.',
+  gathers: true,
   takes: signature([measurement, fractions], { optional: [castTo(BIGINT, 'an integer', types.isInteger)] }),
   returns([, fraction, ...sizes], site) {
     for (const size of sizes) constantCount(size, 'the number of bins', 1, site);

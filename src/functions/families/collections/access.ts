@@ -1,4 +1,4 @@
-import { semanticError } from '../../../core/errors.js';
+import { invalid, semanticError } from '../../../core/errors.js';
 import * as types from '../../../core/types.js';
 import { INT, type HiveType } from '../../../core/types.js';
 import { isImplicitlyConvertible } from '../../coercion.js';
@@ -8,19 +8,19 @@ import { anyArray, anyMap, oneOf } from '../../parameters.js';
 import { sql } from '../../sql.js';
 import { elementType, keyType, valueType } from './lists.js';
 
+/** A subscript that is too long for the keys must not match once it is cut short. */
+const uncut = (key: HiveType): HiveType =>
+  key.kind === 'varchar' ? types.STRING : key.kind === 'char' ? { ...key, length: 255 } : key;
+
 function subscriptTypes([{ type }, subscript]: Arguments<Expr>, { position }: CallSite): HiveType[] {
   if (type.kind === 'array') {
     if (types.isInteger(subscript.type) || subscript.type.kind === 'void') return [type, types.BIGINT];
-    throw semanticError(
-      10030,
-      'Not proper type for index of ARRAY. Currently, only integer type is supported',
-      position,
-    );
+    throw invalid('Not proper type for index of ARRAY. Currently, only integer type is supported', position);
   }
   if (type.kind !== 'map') {
     throw semanticError(10033, `[] not valid on non-collection types: ${types.typeName(type)}`, position);
   }
-  if (isImplicitlyConvertible(subscript.type, type.key)) return [type, type.key];
+  if (isImplicitlyConvertible(subscript.type, type.key)) return [type, uncut(type.key)];
   throw semanticError(10032, 'MAP key type does not match index expression type', position);
 }
 

@@ -73,7 +73,7 @@ export const constructors = [
     names: ['struct'],
     usage: 'a, ...',
     description: 'A struct with the fields `col1`, `col2`, and so on.',
-    takes: signature([], { rest: anyType }),
+    takes: signature([anyType], { rest: anyType }),
     returns: (args) => types.structOf(args.map(({ type }, i) => ({ name: `col${i + 1}`, type }))),
     duckdb: (args, { returns }) => packed(args, returns),
   }),
@@ -81,7 +81,7 @@ export const constructors = [
     names: ['named_struct'],
     usage: 'name, value, ...',
     description: 'A struct with the given field names.',
-    takes: signature([], { rest: anyType }),
+    takes: signature([anyType], { rest: anyType }),
     returns(args, site) {
       checkPairs(args, site);
       const names = evens(args).map((name) => fieldName(name, site));

@@ -31,11 +31,21 @@ function withLambda(name: Sql, list: Sql, build: Lambda): Sql {
 export const transform = (list: Sql, build: Lambda): Sql => withLambda(sql`list_transform`, list, build);
 export const filter = (list: Sql, test: Lambda): Sql => withLambda(sql`list_filter`, list, test);
 
+/** The elements from `start` up to but not including `end`. Inside a lambda, `list_slice` copies the whole list. */
+export const between = (list: Sql, start: Sql, end: Sql): Sql =>
+  transform(sql`range(${start}, ${end})`, (i) => sql`${list}[${i}]`);
+
 export const withoutNulls = (list: Sql): Sql => filter(list, (element) => sql`${element} IS NOT NULL`);
+
+/** The positions of the elements in the order of their keys. Unlike `list_grade_up`, it keeps the order of ties. */
+function gradeUp(list: Sql, keyOf: (element: Sql) => Sql): Sql {
+  const numbered = transform(list, (element, i) => sql`{'key': ${keyOf(element)}, 'position': ${i}}`);
+  return transform(sql`list_sort(${numbered})`, (pair) => sql`${pair}['position']`);
+}
 
 /** The elements in the order of their keys. Ties keep their order. */
 export const sortedBy = (list: Sql, keyOf: (element: Sql) => Sql): Sql =>
-  bind(list, (all) => sql`list_select(${all}, list_grade_up(${transform(all, (element) => keyOf(element))}))`);
+  bind(list, (all) => sql`list_select(${all}, ${gradeUp(all, keyOf)})`);
 
 /** The positions in a sorted list at which a new value starts. The caller shares `sorted`. */
 export const runStarts = (sorted: Sql): Sql =>
@@ -62,8 +72,9 @@ const SHORT_LIST = 64;
 export const firstOfEach = (list: Sql): Sql =>
   bind(list, (all) => {
     const searched = filter(all, (element, i) => sql`list_position(${all}, ${element}) = ${i}`);
-    const positions = bind(sql`list_grade_up(${all})`, (order) =>
-      bind(sql`list_select(${all}, ${order})`, (sorted) => sql`list_select(${order}, ${runStarts(sorted)})`),
+    const positions = bind(
+      gradeUp(all, (element) => element),
+      (order) => bind(sql`list_select(${all}, ${order})`, (sorted) => sql`list_select(${order}, ${runStarts(sorted)})`),
     );
     return sql`CASE WHEN len(${all}) <= ${SHORT_LIST} THEN ${searched}
       ELSE list_select(${all}, list_sort(${positions})) END`;
