@@ -3,6 +3,7 @@ import { digests } from './digests.js';
 import { encodings } from './encodings.js';
 import { formats } from './formats.js';
 import { hashes } from './hashes.js';
+import { inFile } from './in-file.js';
 import { joining } from './joining.js';
 import { json } from './json.js';
 import { letterCase } from './letter-case.js';
@@ -18,7 +19,7 @@ import { urls } from './urls.js';
 import { xml } from './xml.js';
 
 export const TEXT: Families = {
-  Strings: [joining, slicing, letterCase, measuring, searching, rewriting, splitting, similarity, formats].flat(),
+  Strings: [joining, slicing, letterCase, measuring, searching, inFile, rewriting, splitting, similarity, formats].flat(),
   Patterns: patterns,
   Encodings: encodings,
   'JSON, XML and URLs': [...json, ...xml, ...urls],

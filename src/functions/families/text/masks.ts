@@ -145,7 +145,7 @@ export const masks = [
     takes: signature([anyPrimitive], { rest: anyPrimitive }),
     returns: maskedType,
     duckdb([value], { returns, settings }) {
-      const bits = settings.lookup('hive.masking.algo')?.trim().toLowerCase() === 'sha512' ? 512 : 256;
+      const bits = settings.text('hive.masking.algo').toLowerCase() === 'sha512' ? 512 : 256;
       return isText(returns) ? shaDigest(sql`encode(${padded(value)})`, bits) : nullOf(returns);
     },
   }),

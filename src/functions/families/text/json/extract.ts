@@ -1,6 +1,6 @@
 // Extracts from JSON text: in the engine for the plain cases, and in the host wherever the two could disagree.
 import { hostFunction } from '../../../host.js';
-import { bind, join, sql, text, type Operand, type Sql } from '../../../sql.js';
+import { bind, freshVariable, join, sql, text, type Operand, type Sql } from '../../../sql.js';
 import { memoize } from '../memoize.js';
 import { followPath, parsePath, type PathStep } from './paths.js';
 import { JsonSyntaxError, jsonText, parseJson, type Json } from './tree.js';
@@ -35,8 +35,21 @@ const hostByKey = hostFunction({
 /** Finds what DuckDB accepts and Jackson does not: a comma before a closing bracket, NaN and infinity. */
 const LAX_SYNTAX = text(',\\s*[\\]}]|[:,[]\\s*-?(?i:nan|inf(?:inity)?)\\s*[,\\]}]');
 
-/** The values that DuckDB prints as Java does: no containers, and no doubles that take an exponent. */
+/** The plain values that DuckDB prints as Java does, which is all but the doubles that Java gives an exponent. */
 const PRINTS_ALIKE = text('true|false|-?\\d+|-?(?:[1-9]\\d{0,6}\\.\\d+|0\\.0{0,2}[1-9]\\d*|0\\.0)');
+
+const ODD_DOUBLE_INSIDE = text('[:,[]-?(?:\\d{8,}\\.|0\\.000|[\\d.]+[eE])');
+const STRING_OR_KEY = text('"(?:[^"\\\\]|\\\\.)*":?');
+
+/** Whether DuckDB's text of an object or array is surely Hive's, which would merge equal keys. */
+function containerPrintsAlike(json: Sql): Sql {
+  const token = freshVariable();
+  const keys = sql`list_filter(regexp_extract_all(${json}, ${STRING_OR_KEY}), lambda ${token}: ends_with(${token}, ':'))`;
+  return sql`left(${json}, 1) IN ('[', '{') AND NOT regexp_matches(${json}, ${ODD_DOUBLE_INSIDE})
+    AND ${areDistinct(keys)}`;
+}
+
+const areDistinct = (list: Sql) => bind(list, (all) => sql`list_unique(${all}) = len(${all})`);
 
 const isPlain = ({ key, indexes }: PathStep) =>
   /^[\w: -]+$/.test(key ?? '_') && indexes.every((index) => index !== '*' && index < 2 ** 31);
@@ -53,7 +66,7 @@ function preferEngine(document: Sql, steps: readonly PathStep[] | undefined, hos
   // Of two equal keys, DuckDB takes the first and Hive the last.
   const repeats = lookups.map(({ parent, key }) => {
     const twice = text(`(?s)"${key}"\\s*:.*"${key}"\\s*:`);
-    const keys = bind(sql`try(json_keys(${document}, ${parent}))`, (all) => sql`list_unique(${all}) < len(${all})`);
+    const keys = sql`NOT ${areDistinct(sql`try(json_keys(${document}, ${parent}))`)}`;
     return sql`WHEN CASE WHEN regexp_matches(${document}, ${twice}) THEN ${keys} END THEN true`;
   });
   const isOdd = sql`CASE WHEN regexp_matches(${document}, ${LAX_SYNTAX}) THEN true ${join(repeats, ' ')} END`;
@@ -65,7 +78,7 @@ function preferEngine(document: Sql, steps: readonly PathStep[] | undefined, hos
     (found) => sql`CASE WHEN ${isOdd} THEN ${host}
       WHEN starts_with(${found}, '"') THEN json_extract_string(${found}, '$')
       WHEN regexp_full_match(${found}, ${PRINTS_ALIKE}) THEN ${found}
-      WHEN ${found} <> 'null' THEN ${host}
+      WHEN ${found} <> 'null' THEN CASE WHEN ${containerPrintsAlike(found)} THEN ${found} ELSE ${host} END
       WHEN ${found} = 'null' THEN NULL
       WHEN ${isMissing} THEN NULL
       ELSE ${host} END`,

@@ -25,6 +25,8 @@ export class Matcher {
   /** For each loop and position, the number of the last search that came by. This keeps most patterns linear. */
   private readonly visits: Int32Array[] = [];
   private searches = 0;
+  /** Where to go on when a step fails. */
+  private readonly choices: { step: Step; position: number; trail: number }[] = [];
 
   constructor(
     private readonly regex: Regex,
@@ -84,12 +86,16 @@ export class Matcher {
   /** Where the match from `first` ends. When it fails, the slots are as they were. */
   private run(first: Step, from: number): number {
     const base = this.trail.length;
-    const choices: { step: Step; position: number; trail: number }[] = [];
+    const { choices } = this;
+    const floor = choices.length;
     let step = first;
     let position = from;
     for (;;) {
       if (!spend(1) || choices.length > MAX_CHOICES || this.trail.length > 8 * MAX_CHOICES) this.giveUp();
-      if (step.op === 'accept') return position;
+      if (step.op === 'accept') {
+        choices.length = floor;
+        return position;
+      }
       let next = step.next;
       if (step.op === 'fork') choices.push({ step: step.otherwise, position, trail: this.trail.length });
       else if (step.op === 'loop') {
@@ -105,7 +111,7 @@ export class Matcher {
       } else position = this.advance(step, position);
       step = next;
       if (position !== FAILED) continue;
-      const choice = choices.pop();
+      const choice = choices.length > floor ? choices.pop() : undefined;
       this.undo(choice?.trail ?? base);
       if (!choice) return FAILED;
       ({ step, position } = choice);
