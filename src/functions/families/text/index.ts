@@ -19,7 +19,18 @@ import { urls } from './urls.js';
 import { xml } from './xml.js';
 
 export const TEXT: Families = {
-  Strings: [joining, slicing, letterCase, measuring, searching, inFile, rewriting, splitting, similarity, formats].flat(),
+  Strings: [
+    joining,
+    slicing,
+    letterCase,
+    measuring,
+    searching,
+    inFile,
+    rewriting,
+    splitting,
+    similarity,
+    formats,
+  ].flat(),
   Patterns: patterns,
   Encodings: encodings,
   'JSON, XML and URLs': [...json, ...xml, ...urls],

@@ -1,12 +1,21 @@
-// Host functions run on the main thread, a batch of rows at a time. Those whose work can outgrow their input count it here.
+// Host functions run on the main thread, a batch of rows at a time. Those whose work can outgrow their input count it
+// here, in steps of the pattern matcher.
 import { createContext, Script } from 'node:vm';
 import { systemCodeOf } from '../../../core/errors.js';
 
-const STEPS_PER_BATCH = 50_000_000;
+const STEPS_PER_BATCH = 20_000_000;
 const STEPS_PER_CHARACTER = 50;
 
+// Time is charged at a low rate, since it also passes while a busy machine runs something else.
+const STEPS_PER_MILLISECOND = 2000;
+const MILLISECONDS_PER_ROW = 2000;
+
+export const MAX_RESULT_LENGTH = 1 << 26;
+
 let remaining = 0;
+let earnedByRow = 0;
 let inBatch = false;
+let runner: { readonly script: Script; readonly context: { work?: () => unknown } } | undefined;
 
 /** Starts on a row. Its size earns steps, so that work which is linear in the input never runs out. */
 export function startRow(characters: number): void {
@@ -15,28 +24,19 @@ export function startRow(characters: number): void {
     remaining = STEPS_PER_BATCH;
     queueMicrotask(() => (inBatch = false));
   }
-  remaining += characters * STEPS_PER_CHARACTER;
+  earnedByRow = characters * STEPS_PER_CHARACTER;
+  remaining = Math.min(remaining, STEPS_PER_BATCH) + earnedByRow;
 }
 
 /** False once the batch has used up its steps. */
-export const spend = (steps: number): boolean => (remaining -= steps) >= 0;
+export const spend = (steps: number): boolean => (remaining -= Math.ceil(steps)) >= 0;
 
-export const MAX_RESULT_LENGTH = 1 << 26;
-
-export function checkResultLength(functionName: string, length: number): void {
-  if (length > MAX_RESULT_LENGTH) {
-    throw new Error(`The result of ${functionName} would have more than ${MAX_RESULT_LENGTH} characters`);
-  }
-}
-
-const STEPS_PER_MILLISECOND = 10_000;
-let runner: { readonly script: Script; readonly context: { work?: () => unknown } } | undefined;
-
-/** Runs library code that counts no steps, and charges its time. Undefined when it had to be stopped. */
+/** Runs code that counts no steps, and charges its time. Undefined when it had to be stopped. */
 export function runWithinLimit<T>(work: () => T): { readonly result: T } | undefined {
   runner ??= { script: new Script('work()'), context: createContext() };
   const { script, context } = runner;
-  const timeout = Math.max(1, Math.ceil(remaining / STEPS_PER_MILLISECOND));
+  const steps = Math.min(remaining, MILLISECONDS_PER_ROW * STEPS_PER_MILLISECOND + earnedByRow);
+  const timeout = Math.max(1, Math.ceil(steps / STEPS_PER_MILLISECOND));
   const started = performance.now();
   try {
     context.work = work;
@@ -47,5 +47,11 @@ export function runWithinLimit<T>(work: () => T): { readonly result: T } | undef
   } finally {
     context.work = undefined;
     spend((performance.now() - started) * STEPS_PER_MILLISECOND);
+  }
+}
+
+export function checkResultLength(functionName: string, length: number): void {
+  if (length > MAX_RESULT_LENGTH) {
+    throw new Error(`The result of ${functionName} would have more than ${MAX_RESULT_LENGTH} characters`);
   }
 }
