@@ -3,9 +3,10 @@ import { DOUBLE, type DecimalType, type HiveType } from '../../../core/types.js'
 import { literal } from '../../../spi/expr.js';
 import { asDecimalType, commonNumericType, comparisonType } from '../../coercion.js';
 import { derivedFunction, scalarFunction } from '../../definition.js';
+import { lowerCast } from '../../duckdb/cast.js';
 import { wrapTo, widen } from '../../duckdb/integers.js';
 import { nativeCast } from '../../duckdb/types.js';
-import { anyPrimitive, accept, matching, oneOf } from '../../parameters.js';
+import { anyPrimitive, accept, matching, oneOf, signature } from '../../parameters.js';
 import { bind, join, keyword, sql, typed, type Sql } from '../../sql.js';
 import { lowerArithmetic, numericOperands } from './arithmetic.js';
 
@@ -35,29 +36,27 @@ const constant = (name: string, description: string, value: number) =>
 const cubeRoot = (x: Sql) =>
   bind(sql`round(cbrt(${x}), 5)`, (short) => sql`CASE WHEN pow(${short}, 3) = ${x} THEN ${short} ELSE cbrt(${x}) END`);
 
-const extremeType = (a: HiveType, b: HiveType) =>
-  types.isNumeric(a) && types.isNumeric(b) ? commonNumericType(a, b) : (comparisonType(a, b) ?? DOUBLE);
+const extremeType = (operands: readonly { readonly type: HiveType }[]) =>
+  operands.reduce<HiveType>(
+    (common, { type }) =>
+      [common, type].every(types.isNumeric)
+        ? commonNumericType(common, type)
+        : (comparisonType(common, type) ?? DOUBLE),
+    types.VOID,
+  );
 
 const extreme = (name: string, description: string) =>
   scalarFunction({
     names: [name],
     usage: 'a, b, ...',
     description,
-    takes: {
-      min: 2,
-      max: Infinity,
-      convert(args, site) {
-        const common = args.reduce<HiveType>(
-          (type, argument) => extremeType(type, accept(anyPrimitive, argument, site)),
-          types.VOID,
-        );
-        return args.map(() => common);
-      },
-    },
-    returns: ([a]) => a.type,
-    duckdb(args) {
+    takes: signature([anyPrimitive, anyPrimitive], { rest: anyPrimitive }),
+    returns: extremeType,
+    // Text that does not convert is passed over.
+    duckdb(args, { returns, settings }) {
       const present = args.map((argument) => sql`${argument} IS NOT NULL`);
-      return sql`CASE WHEN ${join(present, ' AND ')} THEN ${keyword(name)}(${args}) END`;
+      const converted = args.map((argument) => lowerCast(argument, returns, settings));
+      return sql`CASE WHEN ${join(present, ' AND ')} THEN ${keyword(name)}(${converted}) END`;
     },
   });
 
@@ -86,7 +85,8 @@ export const math = [
     description: '-1, 0 or 1, as `x` is negative, zero or positive.',
     takes: [decimalOrDouble],
     returns: ([x]) => (isDecimal(x.type) ? types.INT : DOUBLE),
-    duckdb: ([x], { returns }) => nativeCast(sql`sign(${x})`, returns),
+    duckdb: ([x], { returns }) =>
+      nativeCast(isDecimal(x.type) ? sql`sign(${x})` : sql`CASE WHEN isnan(${x}) THEN -1 ELSE sign(${x}) END`, returns),
   }),
   scalarFunction({
     names: ['pmod'],
