@@ -1,0 +1,48 @@
+import { choice, flag, type SettingDefinition } from '../setting-kinds.js';
+
+const COLUMNAR = 'org.apache.hadoop.hive.serde2.columnar';
+
+export const HIVE_FILES_SETTINGS = {
+  'hive.default.rcfile.serde': choice(
+    [`${COLUMNAR}.LazyBinaryColumnarSerDe`, `${COLUMNAR}.ColumnarSerDe`],
+    'The SerDe of a new table that is STORED AS RCFILE.',
+  ),
+  'hive.exec.compress.output': flag(false, 'Compress the SequenceFiles, RCFiles and Avro files that are written.'),
+  'mapreduce.output.fileoutputformat.compress.codec': {
+    default: 'org.apache.hadoop.io.compress.DefaultCodec',
+    description: 'The codec of compressed SequenceFiles and RCFiles. Deflate stands in for one that Skep cannot write.',
+  },
+  'mapreduce.output.fileoutputformat.compress.type': choice(
+    ['RECORD', 'BLOCK', 'NONE'],
+    'What a compressed SequenceFile compresses at a time.',
+  ),
+  'avro.output.codec': {
+    default: 'deflate',
+    description:
+      'The codec of compressed Avro files: `deflate`, `snappy` or `zstandard`. Deflate stands in for others.',
+  },
+  'hive.avro.timestamp.skip.conversion': flag(
+    false,
+    "Read the timestamps of an Avro file that names no time zone as UTC, not in the session's zone.",
+  ),
+  'hive.avro.timestamp.legacy.conversion.enabled': flag(
+    true,
+    'Shift the timestamps of an Avro file that names no time zone as Hive 2 did, with no zone history before 1900.',
+  ),
+  'hive.avro.proleptic.gregorian.default': flag(
+    false,
+    'Take the dates of an Avro file that names no calendar as proleptic Gregorian, not as Julian before 1582.',
+  ),
+  'hive.parquet.timestamp.skip.conversion': flag(
+    true,
+    'Read INT96 timestamps as they are stored, unless their file was written by parquet-mr.',
+  ),
+  'hive.parquet.timestamp.legacy.conversion.enabled': flag(
+    true,
+    'Shift the timestamps of a Parquet file that names no time zone as Hive 2 did, with no zone history before 1900.',
+  ),
+  'hive.parquet.date.proleptic.gregorian.default': flag(
+    false,
+    'Take the dates of a file from parquet-mr that names no calendar as proleptic Gregorian, not as Julian before 1582.',
+  ),
+} satisfies Record<string, SettingDefinition>;
