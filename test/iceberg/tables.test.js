@@ -19,13 +19,13 @@ describe('Iceberg tables', () => {
       'CREATE TABLE pruned (id INT) PARTITIONED BY (p INT) STORED BY ICEBERG',
       'INSERT INTO pruned VALUES (1, 1)',
     );
-    const otherPartition = [...filesOf('pruned', '-m0.avro'), ...filesOf('pruned', '.parquet')];
+    const otherPartition = [...filesOf('pruned', '.avro'), ...filesOf('pruned', '.parquet')];
     await client.run('INSERT INTO pruned VALUES (2, 2)');
     const outOfBounds = filesOf('pruned', '.parquet');
     await client.run('INSERT INTO pruned VALUES (3, 2)');
     for (const file of new Set([...otherPartition, ...outOfBounds])) rmSync(file);
     assert.deepEqual(await client.rows('SELECT * FROM pruned WHERE p = 2 AND id >= 3'), [[3, 2]]);
-    await assert.rejects(client.rows('SELECT * FROM pruned'), /Cannot read file:.*-m0.avro/);
+    await assert.rejects(client.rows('SELECT * FROM pruned'), /Cannot read file:.*-m\d+.avro/);
   });
 
   it('lands every one of many concurrent appends', async () => {

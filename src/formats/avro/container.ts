@@ -6,6 +6,8 @@ import avro from 'avsc';
 
 const MAGIC = Buffer.from('Obj\x01', 'latin1');
 const SYNC_BYTES = 16;
+// The event loop runs between blocks.
+const BLOCK_RECORDS = 512;
 
 const HEADER = avro.Type.forSchema({
   type: 'record',
@@ -53,10 +55,13 @@ export async function encodeContainer(
   const entries = Object.entries({ ...metadata, 'avro.schema': schemaText, 'avro.codec': 'deflate' });
   const meta = Object.fromEntries(entries.map(([key, value]) => [key, Buffer.from(value)]));
   const sync = randomBytes(SYNC_BYTES);
-  const header = HEADER.toBuffer({ magic: MAGIC, meta, sync });
-  if (records.length === 0) return header;
-  const data = await promisify(deflateRaw)(Buffer.concat(records.map((record) => type.toBuffer(record))));
-  return Buffer.concat([header, BLOCK.toBuffer({ count: records.length, data, sync })]);
+  const parts = [HEADER.toBuffer({ magic: MAGIC, meta, sync })];
+  for (let start = 0; start < records.length; start += BLOCK_RECORDS) {
+    const encoded = records.slice(start, start + BLOCK_RECORDS).map((record) => type.toBuffer(record));
+    const data = await promisify(deflateRaw)(Buffer.concat(encoded));
+    parts.push(BLOCK.toBuffer({ count: encoded.length, data, sync }));
+  }
+  return Buffer.concat(parts);
 }
 
 function decodeAt<T>(type: avro.Type, bytes: Buffer, start: number): [T, number] {

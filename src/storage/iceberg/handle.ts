@@ -1,59 +1,70 @@
-import { unsupported } from '../../core/errors.js';
-import type { Column, Table } from '../../spi/catalog.js';
+import { invalid } from '../../core/errors.js';
+import { fullName } from '../../core/names.js';
+import { typeName } from '../../core/types.js';
+import { formatValue } from '../../core/value-text.js';
+import { toBytes } from '../../core/values.js';
+import type { Column, Constraint, Table } from '../../spi/catalog.js';
+import type { ChangeableTable, RowChanger } from '../../spi/row-changes.js';
 import type { ScanPlan, ScanRequest } from '../../spi/scan.js';
-import type { Pushdown, TableHandle } from '../../spi/storage-handler.js';
+import type { OpenOptions, Pushdown } from '../../spi/storage-handler.js';
 import type { TableDescription } from '../../spi/table-definition.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';
-import type { StorageContext } from '../context.js';
-import { Append } from './append.js';
-import { currentSchema, currentSnapshot, specOf, toJson, type TableMetadata } from './metadata.js';
-import { bindSpec } from './partitioning.js';
-import { planScan } from './plan-scan.js';
-import { hiveColumns, identifiedFields } from './schema.js';
+import { currentSchema, headOf, MAIN } from './format/metadata.js';
+import { hiveColumns, tableFields, type TableField } from './format/schema.js';
+import { describeTable } from './inspect/description.js';
+import type { OpenedTable } from './pointer.js';
+import { rowChanger } from './rows/row-changer.js';
+import type { ReadBranch } from './rows/row-work.js';
+import { SnapshotFiles } from './scan/snapshot-files.js';
+import { TableReader } from './scan/table-reader.js';
+import { requireBranch, requireRef, requireSnapshot } from './scan/versions.js';
+import { beginInsert } from './write/insert.js';
 
-export const CLASS_PREFIX = 'org.apache.iceberg.mr.hive.HiveIceberg';
+export const REF_PART = /^(branch|tag)_(.+)$/s;
 
-/** An Iceberg table as of one metadata file. */
-export class IcebergHandle implements TableHandle {
+/** A default that another engine put in the schema, as the constraint that statements know. */
+function defaultConstraint({ name, type, writeDefault = null }: TableField): Constraint[] {
+  if (writeDefault === null) return [];
+  const bytes = `unhex('${toBytes(type.kind === 'binary' ? writeDefault : formatValue(writeDefault, type)).toString('hex')}')`;
+  const expression = `CAST(${type.kind === 'binary' ? bytes : `CAST(${bytes} AS string)`} AS ${typeName(type)})`;
+  const state = { enabled: true, validated: false, rely: false };
+  return [{ name: `${name}_default`, kind: 'default', columns: [name], expression, ...state }];
+}
+
+/** An Iceberg table as of one snapshot of one metadata file. */
+export class IcebergHandle implements ChangeableTable {
+  readonly table: Table;
   readonly columns: readonly Column[];
+  readonly hiddenColumns: readonly Column[];
+  readonly reader: TableReader;
+  /** Undefined for a tag or the past. */
+  private readonly branchName: string | undefined;
 
   constructor(
-    readonly table: Table,
-    private readonly metadata: TableMetadata,
-    private readonly context: StorageContext,
+    private readonly opened: OpenedTable,
+    private readonly options: OpenOptions,
   ) {
-    this.columns = hiveColumns(currentSchema(metadata));
+    const { table, metadata, context } = opened;
+    const [, type, name = MAIN] = REF_PART.exec(options.part ?? '') ?? [];
+    const { asOf } = options;
+    if (asOf && type) throw invalid('A branch or tag cannot be combined with FOR SYSTEM_TIME or FOR SYSTEM_VERSION');
+    const ref = type === 'tag' ? requireRef(metadata, name, type)[0] : requireBranch(metadata, name);
+    const snapshot = asOf ? requireSnapshot(metadata, asOf) : headOf(metadata, ref);
+    // A branch has the table's schema, and any other snapshot the one that it was written with.
+    const isBranch = asOf ? asOf.by === 'name' && requireRef(metadata, asOf.name)[1].type === 'branch' : type !== 'tag';
+    const written = isBranch
+      ? undefined
+      : metadata.schemas.find((each) => each['schema-id'] === snapshot?.['schema-id']);
+    const schema = written ?? currentSchema(metadata);
+    this.reader = new TableReader(new SnapshotFiles(metadata, snapshot, context.guard), tableFields(schema));
+    this.table = { ...table, constraints: [...table.constraints, ...this.reader.fields.flatMap(defaultConstraint)] };
+    this.columns = hiveColumns(schema);
+    this.hiddenColumns = this.reader.splits.hiddenColumns;
+    this.branchName = isBranch && !asOf ? ref : undefined;
   }
 
   describe(): TableDescription {
-    const { metadata } = this;
-    const [schema, spec, snapshot] = [currentSchema(metadata), specOf(metadata), currentSnapshot(metadata)];
-    const facts = {
-      ...metadata.properties,
-      'format-version': String(metadata['format-version']),
-      uuid: metadata['table-uuid'],
-      'current-schema': toJson(schema),
-      'snapshot-count': String(metadata.snapshots.length),
-      numFiles: snapshot?.summary['total-data-files'] ?? '0',
-      numRows: snapshot?.summary['total-records'] ?? '0',
-      totalSize: snapshot?.summary['total-files-size'] ?? '0',
-      ...(spec.fields.length > 0 && { 'default-partition-spec': toJson(spec) }),
-      ...(snapshot && {
-        'current-snapshot-id': String(snapshot['snapshot-id']),
-        'current-snapshot-timestamp-ms': String(snapshot['timestamp-ms']),
-        'current-snapshot-summary': toJson(snapshot.summary),
-      }),
-    };
-    return {
-      partitionTransforms: bindSpec(spec, identifiedFields(schema)).map(({ source, transform }) => ({
-        column: source.name,
-        transform: transform.toUpperCase(),
-      })),
-      serde: `${CLASS_PREFIX}SerDe`,
-      inputFormat: `${CLASS_PREFIX}InputFormat`,
-      outputFormat: `${CLASS_PREFIX}OutputFormat`,
-      properties: new Map([...this.table.properties, ...Object.entries(facts)]),
-    };
+    return describeTable(this.opened, this.options.settings);
   }
 
   /** Files are skipped by the predicate, and their rows are still checked. */
@@ -62,11 +73,21 @@ export class IcebergHandle implements TableHandle {
   }
 
   planScan(request: ScanRequest): Promise<ScanPlan> {
-    return planScan(this.metadata, request, this.context.guard);
+    return this.reader.planScan(request);
   }
 
   beginWrite(request: WriteRequest): Promise<PendingWrite> {
-    if (request.overwrite) throw unsupported('INSERT OVERWRITE of an Iceberg table');
-    return Promise.resolve(new Append(this.table, this.metadata, request, this.context));
+    return beginInsert(this.branch(), this.reader, request);
+  }
+
+  rowChanger(): RowChanger {
+    return rowChanger(this.branch());
+  }
+
+  branch(): ReadBranch {
+    const { opened, branchName: branch, reader } = this;
+    if (branch === undefined)
+      throw invalid(`Only a branch of ${fullName(this.table)} can be written to, and not a tag`);
+    return { ...opened, branch, reader, handle: this };
   }
 }

@@ -1,100 +1,114 @@
-import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
-import { invalid, unsupported } from '../../core/errors.js';
-import { at } from '../../core/lists.js';
-import { isPrimitive } from '../../core/types.js';
-import type { Table } from '../../spi/catalog.js';
-import type { StorageHandler, TableHandle } from '../../spi/storage-handler.js';
-import type { TableDefinition } from '../../spi/table-definition.js';
+import { unsupported } from '../../core/errors.js';
+import type { Properties, Table } from '../../spi/catalog.js';
+import type { PlanRunner } from '../../spi/row-changes.js';
+import type { OpenOptions, TableHandle } from '../../spi/storage-handler.js';
+import type { DdlContext, PartitionFilter, PartitionListing } from '../../spi/table-definition.js';
+import type { TableChange, TableDefinition } from '../../spi/table-definition.js';
+import type { VersionedCommand, VersionedHandler } from '../../spi/versioned-tables.js';
 import type { StorageContext } from '../context.js';
-import { CLASS_PREFIX, IcebergHandle } from './handle.js';
-import { FORMAT_VERSION, NO_SNAPSHOT, readMetadata, type TableMetadata } from './metadata.js';
-import { commitTurns, METADATA_LOCATION, pointedAt, pointerOf, writeMetadata } from './pointer.js';
-import { DEFAULT_PROPERTIES, writeOptions } from './properties.js';
-import { purge } from './purge.js';
-import { toIcebergSchema } from './schema.js';
+import { withColumnChange } from './ddl/columns.js';
+import { createTable } from './ddl/create.js';
+import { changeHistory } from './ddl/history.js';
+import { withPartitionSpec, withWriteOrder } from './ddl/layout.js';
+import { migrate } from './ddl/migrate.js';
+import { setProperties, unsetProperties } from './ddl/table-properties.js';
+import { IcebergHandle, REF_PART } from './handle.js';
+import { HANDLER_CLASS, listPartitions } from './inspect/description.js';
+import { openMetadataTable } from './inspect/metadata-table.js';
+import { commit, inTurn, openMetadata, reopen } from './pointer.js';
+import { dropPartitions } from './rows/drop-partitions.js';
+import { RowWork } from './rows/row-work.js';
+import { compact } from './upkeep/compact.js';
+import { dropTable } from './upkeep/drop.js';
+import { expireSnapshots } from './upkeep/expire.js';
+import { deleteOrphans } from './upkeep/orphans.js';
 
-const HANDLER_CLASS = `${CLASS_PREFIX}StorageHandler`;
-const FIRST_PARTITION_ID = 1000;
-const PURGE = 'external.table.purge';
+type RunningContext = DdlContext & { readonly runner: PlanRunner };
 
-function newMetadata({ table, partitionColumns, fileFormat, settings }: TableDefinition): TableMetadata {
-  const { 'format-version': version = String(FORMAT_VERSION), ...given } = Object.fromEntries(table.properties);
-  if (version !== String(FORMAT_VERSION)) throw unsupported(`Iceberg format version ${version}`);
-  const foreign = [METADATA_LOCATION, 'iceberg.catalog'].find((key) => table.properties.has(key));
-  if (foreign) throw unsupported(`Creating a table with the property '${foreign}'`);
-  const properties = { ...DEFAULT_PROPERTIES, ...given, ...(fileFormat && { 'write.format.default': fileFormat }) };
-  writeOptions(properties);
-  const complex = partitionColumns.find(({ type }) => !isPrimitive(type));
-  if (complex) throw invalid(`Partition column must be of primitive type, and ${complex.name} is not`);
-  const widen = settings.flag('iceberg.mr.schema.auto.conversion');
-  const { schema, lastColumnId } = toIcebergSchema([...table.columns, ...partitionColumns], widen);
-  const fields = partitionColumns.map(({ name }, i) => ({
-    name,
-    transform: 'identity',
-    'source-id': at(schema.fields, table.columns.length + i).id,
-    'field-id': FIRST_PARTITION_ID + i,
-  }));
-  return {
-    'format-version': FORMAT_VERSION,
-    'table-uuid': randomUUID(),
-    location: table.location,
-    'last-sequence-number': 0,
-    'last-updated-ms': Date.now(),
-    'last-column-id': lastColumnId,
-    'current-schema-id': 0,
-    schemas: [schema],
-    'default-spec-id': 0,
-    'partition-specs': [{ 'spec-id': 0, fields }],
-    'last-partition-id': FIRST_PARTITION_ID + fields.length - 1,
-    'default-sort-order-id': 0,
-    'sort-orders': [{ 'order-id': 0, fields: [] }],
-    properties,
-    'current-snapshot-id': NO_SNAPSHOT,
-    refs: {},
-    snapshots: [],
-    'snapshot-log': [],
-    'metadata-log': [],
-  };
-}
-
-export class IcebergHandler implements StorageHandler {
+export class IcebergHandler implements VersionedHandler {
   readonly name = 'iceberg';
   readonly classNames = [HANDLER_CLASS];
+  readonly hasHistory = true;
 
   constructor(private readonly context: StorageContext) {}
 
-  async create(definition: TableDefinition): Promise<boolean> {
-    const { table } = definition;
-    const metadata = newMetadata(definition);
-    // As in Hive, every Iceberg table is external, and one that was not declared so owns its files.
-    const properties = new Map([
-      ...(table.kind === 'managed' ? [[PURGE, 'TRUE'] as const, ['TRANSLATED_TO_EXTERNAL', 'TRUE'] as const] : []),
-      ...table.properties,
-      ['EXTERNAL', 'TRUE'],
-      ['table_type', 'ICEBERG'],
-      ['storage_handler', HANDLER_CLASS],
-      ['uuid', metadata['table-uuid']],
-    ]);
-    const location = await writeMetadata(metadata, undefined, this.context);
-    if (this.context.catalog.createTable(pointedAt({ ...table, kind: 'external', properties }, location, metadata)))
-      return true;
-    await rm(this.context.guard.writable(location));
-    return false;
+  async open(table: Table, options: OpenOptions): Promise<TableHandle> {
+    const [opened, { part }] = [await openMetadata(table, this.context), options];
+    if (part === undefined || REF_PART.test(part)) return new IcebergHandle(opened, options);
+    return openMetadataTable(opened, part, options);
   }
 
-  async open(table: Table): Promise<TableHandle> {
-    return new IcebergHandle(table, await readMetadata(pointerOf(table), this.context.guard), this.context);
+  create(definition: TableDefinition): Promise<boolean> {
+    return createTable(definition, this.context);
+  }
+
+  async adopt(source: TableHandle, properties: Properties, runner: PlanRunner): Promise<void> {
+    if (source.table.handler !== this.name) return migrate(source, properties, this.name, this.context, runner);
+    return setProperties(await openMetadata(source.table, this.context), properties);
   }
 
   drop(table: Table): Promise<void> {
-    const { catalog, guard } = this.context;
-    return commitTurns.run(table.properties.get('uuid') ?? '', async () => {
-      const latest = catalog.table(table);
-      if (!latest) return;
-      catalog.dropTable(latest);
-      if (latest.properties.get(PURGE)?.toUpperCase() === 'TRUE')
-        await purge(latest.location, pointerOf(latest), guard);
-    });
+    return dropTable(table, this.context);
+  }
+
+  async alter(table: Table, change: TableChange, { settings, runner }: RunningContext): Promise<void> {
+    const opened = await openMetadata(table, this.context);
+    switch (change.kind) {
+      case 'rename':
+        // The files stay, as the metadata names them by absolute paths.
+        return inTurn(table, async () => {
+          const { database, name } = change;
+          this.context.catalog.updateTable((await reopen(opened)).table, (current) => ({ ...current, database, name }));
+        });
+      case 'set-properties':
+        return setProperties(opened, change.properties);
+      case 'unset-properties':
+        return unsetProperties(opened, change.keys);
+      case 'set-location':
+        throw unsupported('Moving an Iceberg table', "Set the property 'write.data.path' to put new files elsewhere.");
+      case 'drop-partitions': {
+        const mustExist = !change.ifExists && !settings.flag('hive.exec.drop.ignorenonexistent');
+        return dropPartitions(new IcebergHandle(opened, { settings }).branch(), change.filters, mustExist, runner);
+      }
+      default: {
+        const widen = settings.flag('iceberg.mr.schema.auto.conversion');
+        await commit(opened, (base) => withColumnChange(base, change, widen));
+      }
+    }
+  }
+
+  async truncate(
+    table: Table,
+    filter: PartitionFilter,
+    { settings, runner }: RunningContext & { readonly force: boolean },
+  ): Promise<void> {
+    const handle = new IcebergHandle(await openMetadata(table, this.context), { settings });
+    return dropPartitions(handle.branch(), [filter], false, runner);
+  }
+
+  async listPartitions(table: Table): Promise<PartitionListing | undefined> {
+    return listPartitions(await openMetadata(table, this.context));
+  }
+
+  async execute(table: Table, command: VersionedCommand, runner: PlanRunner): Promise<string | void> {
+    const opened = await openMetadata(table, this.context);
+    const onRows = <T>(work: (work: RowWork) => Promise<T>) =>
+      RowWork.run(new IcebergHandle(opened, { settings: runner.settings }).branch(), runner, work);
+    if (command.kind === 'compact') return onRows((work) => compact(command, work));
+    runner.beginCommit();
+    switch (command.kind) {
+      case 'rewrite-manifests':
+        return onRows((work) => work.commit({ operation: 'replace', rewritesManifests: true }));
+      case 'expire-snapshots':
+        return expireSnapshots(opened, command.expiry);
+      case 'delete-orphans':
+        return deleteOrphans(opened, command.olderThan);
+      case 'set-partition-spec':
+        return void (await commit(opened, (base) => withPartitionSpec(base, command.transforms)));
+      case 'set-write-order':
+        return void (await commit(opened, (base) => withWriteOrder(base, command.order)));
+      default:
+        return changeHistory(opened, command);
+    }
   }
 }

@@ -1,6 +1,62 @@
-import type { VersionedLayout } from '../../../spi/versioned-files.js';
-import { readParquetById } from './parquet-by-id.js';
+import { unsupported } from '../../../core/errors.js';
+import { at } from '../../../core/lists.js';
+import { BIGINT } from '../../../core/types.js';
+import { join, sql, type Sql } from '../../../functions/sql.js';
+import type { Split } from '../../../spi/scan.js';
+import { ROW_ID, ROW_POSITION, ROW_SEQUENCE, withDescendants } from '../../../spi/versioned-files.js';
+import type { IdentifiedField, VersionedLayout } from '../../../spi/versioned-files.js';
+import { readById, valueOfFile } from './by-id.js';
+import { antiJoins, deletesOf } from './deletes.js';
+import { readListed } from './listed-rows.js';
 import type { FileRows, FileScan } from './reader.js';
 
-export const readVersioned = (layout: VersionedLayout, scan: FileScan): FileRows | Promise<FileRows> =>
-  readParquetById(layout.fields, scan);
+const SPLIT = sql`stored.split`;
+const PLACE = sql`stored.place`;
+
+/** A row's lineage is in its file once it has been rewritten, and until then it follows from the file's. */
+function withLineage({ id }: IdentifiedField, stored: Sql, splits: readonly Split[]): Sql {
+  const inherited = (value: (split: Split) => bigint) =>
+    valueOfFile(
+      splits.map((split) => (split.firstRowId === undefined ? null : value(split))),
+      BIGINT,
+      SPLIT,
+    );
+  if (id === ROW_ID.id) return sql`coalesce(${stored}, ${inherited((split) => split.firstRowId ?? 0n)} + ${PLACE})`;
+  if (id === ROW_SEQUENCE.id) return sql`coalesce(${stored}, ${inherited((split) => BigInt(split.sequence ?? 0))})`;
+  return stored;
+}
+
+export async function readVersioned(layout: VersionedLayout, scan: FileScan): Promise<FileRows> {
+  const { splits, columns } = scan;
+  if (layout.format === 'listed') return readListed(layout.rows(columns.map(({ name }) => name)), scan);
+  const wanted = columns.flatMap(({ name }) => layout.fields.find((field) => field.name === name) ?? []);
+  const keys = deletesOf(splits, 'equality').flatMap((file) => file.keys.map(({ column }) => column));
+  const needed = [...new Map([...keys, ...wanted].map((field) => [field.id, field])).values()];
+  const fields = needed.filter(({ id }) => id !== ROW_POSITION.id);
+  const withPositions =
+    needed.some(({ id }) => id === ROW_POSITION.id || id === ROW_ID.id) ||
+    splits.some(({ deletes }) => deletes?.length);
+  const rows = await readById(layout.container, fields, scan, withPositions);
+  const defaulted = withDescendants(fields).find(({ initialDefault = null }) => initialDefault !== null);
+  if (defaulted && layout.container !== 'parquet') {
+    throw unsupported(`The default value of ${defaulted.name} in ${layout.container} files`);
+  }
+  const valueOf = (field: IdentifiedField) => {
+    if (field.id === ROW_POSITION.id) return PLACE;
+    if (layout.fields.includes(field) && at(splits, 0).constants?.has(field.name)) {
+      const constants = splits.map((split) => split.constants?.get(field.name) ?? null);
+      return valueOfFile(constants, field.type, SPLIT);
+    }
+    return withLineage(field, sql`stored.id${field.id}`, splits);
+  };
+  const items = [
+    ...fields.map(({ id }, i) => sql`${at(rows.values, i)} AS id${id}`),
+    sql`CAST(${rows.fileIndex} AS INTEGER) AS split`,
+    ...(withPositions ? [sql`CAST(${rows.position} AS BIGINT) AS place`] : []),
+  ];
+  return {
+    from: join([sql`(SELECT ${items} FROM ${rows.from}) AS stored`, ...(await antiJoins(scan, valueOf))], ' '),
+    values: wanted.map(valueOf),
+    fileIndex: SPLIT,
+  };
+}

@@ -1,5 +1,24 @@
-import type { VersionedOutput } from '../../../spi/versioned-files.js';
+import { unsupported } from '../../../core/errors.js';
+import type { FieldIds } from '../../../formats/orc/options.js';
+import type { IdentifiedField, VersionedOutput } from '../../../spi/versioned-files.js';
+import { orcWriterWith } from './orc.js';
 import { parquetWriter } from './parquet.js';
 import type { FileWrite, FileWriter } from './writer.js';
 
-export const versionedWriter = (output: VersionedOutput, write: FileWrite): FileWriter => parquetWriter(output, write);
+const orcField = ({ id, name, type, required, children }: IdentifiedField): FieldIds => ({
+  id,
+  name,
+  children: children.map(orcField),
+  attributes: {
+    'iceberg.required': String(required ?? false),
+    ...(type.kind === 'bigint' && { 'iceberg.long-type': 'LONG' }),
+    ...(type.kind === 'binary' && { 'iceberg.binary-type': 'BINARY' }),
+  },
+});
+
+export function versionedWriter(output: VersionedOutput, write: FileWrite): FileWriter {
+  const { format, compression, fieldIds } = output;
+  if (format === 'parquet') return parquetWriter(output, write);
+  if (format !== 'orc') throw unsupported(`Writing ${format} files with field ids`);
+  return orcWriterWith(new Map([['orc.compress', compression.toUpperCase()]]), fieldIds.map(orcField), write);
+}

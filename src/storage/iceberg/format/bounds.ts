@@ -1,22 +1,8 @@
 // Single values in Iceberg's binary form, as manifests hold bounds.
-import { NANOS_PER_MICRO } from '../../core/datetime.js';
-import { isFloating, type HiveType } from '../../core/types.js';
-import { floorDivide, toBigInt, toBytes, type PresentValue } from '../../core/values.js';
-
-/** Two's complement, big-endian, in `size` bytes or else in as few as possible. */
-export function decimalBytes(unscaled: bigint, size?: number): Buffer {
-  let length = size ?? 1;
-  while (BigInt.asIntN(length * 8, unscaled) !== unscaled) length++;
-  return Buffer.from(
-    BigInt.asUintN(length * 8, unscaled)
-      .toString(16)
-      .padStart(length * 2, '0'),
-    'hex',
-  );
-}
-
-export const decimalFromBytes = (bytes: Buffer): bigint =>
-  BigInt.asIntN(bytes.length * 8, BigInt(`0x0${bytes.toString('hex')}`));
+import { decimalBytes, decimalFromBytes } from '../../../core/bucket-hash.js';
+import { NANOS_PER_DAY, NANOS_PER_MICRO } from '../../../core/datetime.js';
+import { isFloating, type HiveType } from '../../../core/types.js';
+import { floorDivide, toBigInt, toBytes, type PresentValue } from '../../../core/values.js';
 
 export function encodeBound(value: PresentValue, type: HiveType): Buffer {
   const bytesOf = (array: { buffer: ArrayBuffer }) => Buffer.from(array.buffer);
@@ -42,7 +28,7 @@ export function encodeBound(value: PresentValue, type: HiveType): Buffer {
   }
 }
 
-/** Four bytes under a long or a double were written before the column was widened. */
+/** Four bytes under a long, a double or a timestamp were written before the column was widened. */
 export function decodeBound(bytes: Buffer | null | undefined, type: HiveType): PresentValue | undefined {
   if (!bytes) return undefined;
   switch (type.kind) {
@@ -55,7 +41,9 @@ export function decodeBound(bytes: Buffer | null | undefined, type: HiveType): P
       return bytes.length === 4 ? BigInt(bytes.readInt32LE()) : bytes.readBigInt64LE();
     case 'timestamp':
     case 'timestamptz':
-      return bytes.readBigInt64LE() * NANOS_PER_MICRO;
+      return bytes.length === 4
+        ? BigInt(bytes.readInt32LE()) * NANOS_PER_DAY
+        : bytes.readBigInt64LE() * NANOS_PER_MICRO;
     case 'float':
     case 'double':
       return bytes.length === 4 ? bytes.readFloatLE() : bytes.readDoubleLE();
@@ -68,19 +56,21 @@ export function decodeBound(bytes: Buffer | null | undefined, type: HiveType): P
   }
 }
 
-const BOUND_LENGTH = 16;
-
 /** A short value that is not above `value`. Iceberg orders -0.0 below 0.0, and the engine does not tell them apart. */
-export function lowerBound(value: PresentValue, type: HiveType): PresentValue {
-  if (typeof value === 'string') return [...value].slice(0, BOUND_LENGTH).join('');
-  if (value instanceof Uint8Array) return value.subarray(0, BOUND_LENGTH);
+export function lowerBound(value: PresentValue, type: HiveType, limit: number): PresentValue {
+  if (typeof value === 'string') return [...value].slice(0, limit).join('');
+  if (value instanceof Uint8Array) return value.subarray(0, limit);
   return isFloating(type) && value === 0 ? -0 : value;
 }
 
 /** Cuts `units` short and raises the last one that can be raised; undefined when none can. */
-function roundUp(units: readonly number[], next: (unit: number) => number | undefined): number[] | undefined {
-  if (units.length <= BOUND_LENGTH) return [...units];
-  for (let length = BOUND_LENGTH; length > 0; length--) {
+function roundUp(
+  units: readonly number[],
+  limit: number,
+  next: (unit: number) => number | undefined,
+): number[] | undefined {
+  if (units.length <= limit) return [...units];
+  for (let length = limit; length > 0; length--) {
     const raised = next(units[length - 1] ?? 0);
     if (raised !== undefined) return [...units.slice(0, length - 1), raised];
   }
@@ -88,14 +78,16 @@ function roundUp(units: readonly number[], next: (unit: number) => number | unde
 }
 
 /** A short value that is not below `value`, if there is one. */
-export function upperBound(value: PresentValue, type: HiveType): PresentValue | undefined {
+export function upperBound(value: PresentValue, type: HiveType, limit: number): PresentValue | undefined {
   if (typeof value === 'string') {
     const points = [...value].map((character) => character.codePointAt(0) ?? 0);
-    const raised = roundUp(points, (point) => (point === 0x10ffff ? undefined : point === 0xd7ff ? 0xe000 : point + 1));
+    const raised = roundUp(points, limit, (point) =>
+      point === 0x10ffff ? undefined : point === 0xd7ff ? 0xe000 : point + 1,
+    );
     return raised && String.fromCodePoint(...raised);
   }
   if (value instanceof Uint8Array) {
-    const raised = roundUp([...value], (byte) => (byte === 0xff ? undefined : byte + 1));
+    const raised = roundUp([...value], limit, (byte) => (byte === 0xff ? undefined : byte + 1));
     return raised && Uint8Array.from(raised);
   }
   return isFloating(type) && value === 0 ? 0 : value;

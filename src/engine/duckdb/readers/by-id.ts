@@ -1,0 +1,25 @@
+import { unsupported } from '../../../core/errors.js';
+import type { HiveType } from '../../../core/types.js';
+import type { Value } from '../../../core/values.js';
+import { literalOperand } from '../../../functions/duckdb/types.js';
+import { sql, type Sql } from '../../../functions/sql.js';
+import type { Container, IdentifiedField } from '../../../spi/versioned-files.js';
+import { readOrcById } from './orc.js';
+import { readParquetById, type PositionedRows } from './parquet-by-id.js';
+import type { FileScan } from './reader.js';
+
+/** The values of `fields`, whichever columns the scan names. */
+export function readById(
+  container: Container,
+  fields: readonly IdentifiedField[],
+  scan: FileScan,
+  withPositions = false,
+): Promise<PositionedRows> {
+  if (container === 'parquet') return readParquetById(fields, scan);
+  if (container === 'orc') return readOrcById(fields, scan, withPositions);
+  throw unsupported(`Reading ${container} files by field id`);
+}
+
+/** The one of `values` that belongs to a row's file. */
+export const valueOfFile = (values: readonly Value[], type: HiveType, fileIndex: Sql): Sql =>
+  sql`[${values.map((value) => literalOperand(value, type))}][CAST(${fileIndex} AS BIGINT) + 1]`;

@@ -1,0 +1,127 @@
+// Iceberg's partition transforms. storage/iceberg/format/transforms.ts does the same to single values.
+import { bucketOf, decimalBytes, MURMUR } from '../../../core/bucket-hash.js';
+import { formatDecimal } from '../../../core/decimals.js';
+import * as types from '../../../core/types.js';
+import type { HiveType } from '../../../core/types.js';
+import type { Expr } from '../../../spi/expr.js';
+import { scalarFunction, type CallSite } from '../../definition.js';
+import { floorDiv, floorMod, microsOf } from '../../duckdb/timestamps.js';
+import { nativeCast } from '../../duckdb/types.js';
+import { hostFunction } from '../../host.js';
+import { matching, oneOf } from '../../parameters.js';
+import { bind, sql, text, type Operand, type Sql } from '../../sql.js';
+
+const unsigned = (value: number) => sql`CAST(${value} AS UBIGINT)`;
+const low32 = (value: Sql) => sql`((${value}) & ${unsigned(0xffffffff)})`;
+const times = (word: Sql, factor: number) => low32(sql`${word} * ${unsigned(factor)}`);
+const rotate = (word: Sql, bits: number) => bind(word, (w) => low32(sql`(${w} << ${bits}) | (${w} >> ${32 - bits})`));
+const fold = (word: Sql, bits: number) => bind(word, (w) => sql`xor(${w}, ${w} >> ${bits})`);
+
+/** Murmur3 of a BIGINT's eight bytes, in unsigned arithmetic that cannot overflow. */
+function hashOfLong(long: Sql): Sql {
+  const absorb = (hash: Sql, half: Sql) => {
+    const word = times(rotate(times(sql`CAST(${half} & 4294967295 AS UBIGINT)`, MURMUR.c1), 15), MURMUR.c2);
+    return low32(sql`${rotate(sql`xor(${hash}, ${word})`, 13)} * ${unsigned(5)} + ${unsigned(MURMUR.step)}`);
+  };
+  return bind(long, (value) => {
+    const hash = sql`xor(${absorb(absorb(unsigned(0), value), sql`(${value} >> 32)`)}, ${unsigned(8)})`;
+    return fold(times(fold(times(fold(hash, 16), MURMUR.mix1), 13), MURMUR.mix2), 16);
+  });
+}
+
+const bucketOfBytes = hostFunction({
+  name: 'iceberg_bucket_bytes',
+  takes: ['binary', 'integer'],
+  returns: 'integer',
+  run: bucketOf,
+});
+
+const bucketOfDecimal = hostFunction({
+  name: 'iceberg_bucket_decimal',
+  takes: ['text', 'integer'],
+  returns: 'integer',
+  run: (digits, buckets) => bucketOf(decimalBytes(BigInt(digits.replace('.', ''))), buckets),
+});
+
+const epochMicros = (time: Operand) => sql`epoch_us(${microsOf(time)})`;
+const epochDays = (time: Operand) =>
+  time.type.kind === 'date' ? sql`(${time} - DATE '1970-01-01')` : floorDiv(epochMicros(time), 86_400_000_000);
+
+function lowerBucket(value: Operand, buckets: Operand): Sql {
+  const { type } = value;
+  if (type.kind === 'decimal') return bucketOfDecimal(sql`CAST(${value} AS VARCHAR)`, buckets);
+  if (type.kind === 'binary') return bucketOfBytes(value, buckets);
+  if (types.isText(type)) return bucketOfBytes(sql`encode(${value})`, buckets);
+  const whole = types.isTimestamp(type) ? epochMicros(value) : type.kind === 'date' ? epochDays(value) : value;
+  const hash = hashOfLong(sql`CAST(${whole} AS BIGINT)`);
+  return sql`CAST(${hash} & ${unsigned(0x7fffffff)} AS INTEGER) % ${buckets}`;
+}
+
+function lowerTruncate(value: Operand, width: number, returns: HiveType): Sql {
+  const { type } = value;
+  if (type.kind === 'binary') return sql`array_slice(${value}, 1, ${width})`;
+  if (types.isText(type)) return sql`substring(${value}, 1, ${width})`;
+  const roundDown = (whole: Sql) => bind(whole, (number) => sql`${number} - ${floorMod(number, width)}`);
+  if (type.kind !== 'decimal') return nativeCast(roundDown(sql`CAST(${value} AS HUGEINT)`), returns);
+  const unscaled = roundDown(sql`CAST(replace(CAST(${value} AS VARCHAR), '.', '') AS HUGEINT)`);
+  const unit = text(formatDecimal({ unscaled: 1n, scale: type.scale }));
+  const scaled = sql`CAST(${unscaled} AS DECIMAL(38, 0)) * CAST(${unit} AS DECIMAL(38, ${type.scale}))`;
+  return nativeCast(scaled, returns);
+}
+
+function requirePositive(size: Expr, site: CallSite): void {
+  if (size.kind !== 'literal' || !(Number(size.value) > 0)) site.fail('it takes a positive constant', size);
+}
+
+const isTruncatable = (type: HiveType) =>
+  types.isInteger(type) || types.isText(type) || type.kind === 'decimal' || type.kind === 'binary';
+
+const timeTransform = (unit: string, takes: (type: HiveType) => boolean, count: (time: Operand) => Sql) =>
+  scalarFunction({
+    names: [`iceberg_${unit}`],
+    usage: 'time',
+    description: `The whole ${unit}s since 1970; negative before it.`,
+    takes: [oneOf(matching('a time', takes, types.TIMESTAMP_MICROS), types.TIMESTAMP_MICROS)],
+    returns: types.INT,
+    duckdb: ([time]) => sql`CAST(${count(time)} AS INTEGER)`,
+  });
+
+const calendarDay = (time: Operand) => sql`(DATE '1970-01-01' + CAST(${epochDays(time)} AS INTEGER))`;
+
+export const transforms = [
+  scalarFunction({
+    names: ['iceberg_bucket'],
+    usage: 'value, n',
+    description: 'The bucket, from 0 to `n` - 1, in which Iceberg puts the value.',
+    takes: [
+      matching(
+        'an integer, decimal, string, binary or time',
+        (type) => isTruncatable(type) || types.isTemporal(type),
+        types.INT,
+      ),
+      types.INT,
+    ],
+    returns([, buckets], site) {
+      requirePositive(buckets, site);
+      return types.INT;
+    },
+    duckdb: ([value, buckets]) => lowerBucket(value, buckets),
+  }),
+  scalarFunction({
+    names: ['iceberg_truncate'],
+    usage: 'value, width',
+    description: 'A number rounded down to a multiple of `width`, or the first `width` characters or bytes.',
+    takes: [matching('an integer, decimal, string or binary', isTruncatable, types.INT), types.INT],
+    returns([{ type }, width], site) {
+      requirePositive(width, site);
+      return types.isText(type) ? types.STRING : type;
+    },
+    duckdb: ([value, width], { returns }) => lowerTruncate(value, Number(width.constant), returns),
+  }),
+  timeTransform('year', types.isTemporal, (time) => sql`year(${calendarDay(time)}) - 1970`),
+  timeTransform('month', types.isTemporal, (time) =>
+    bind(calendarDay(time), (day) => sql`(year(${day}) - 1970) * 12 + month(${day}) - 1`),
+  ),
+  timeTransform('day', types.isTemporal, epochDays),
+  timeTransform('hour', types.isTimestamp, (time) => floorDiv(epochMicros(time), 3_600_000_000)),
+];

@@ -1,0 +1,138 @@
+// Describes data files and their deletes to an engine.
+import { executionError, unsupported } from '../../../core/errors.js';
+import { INT, STRING, type Field } from '../../../core/types.js';
+import type { Value } from '../../../core/values.js';
+import type { FileLayout, Split } from '../../../spi/scan.js';
+import { ROW_ID, ROW_POSITION, ROW_SEQUENCE, type Container, type Deletes } from '../../../spi/versioned-files.js';
+import { Content, isVector, type DataFile, type Entry } from '../format/manifests.js';
+import { mappedNames, withNames } from '../format/name-mapping.js';
+import { partitioningOf, partitionKey } from '../format/partitioning.js';
+import { fieldsEver, locateFields, type TableField } from '../format/schema.js';
+import { isGlobal } from './delete-index.js';
+import type { SnapshotFiles, Task } from './snapshot-files.js';
+
+/** Hidden columns for Skep's own use. A table may have columns with Hive's names for them. */
+export const Internal = {
+  file: { id: 2147483449, name: '$file', type: INT, children: [] },
+  position: { ...ROW_POSITION, name: '$position' },
+  rowId: { ...ROW_ID, name: '$row_id' },
+  rowSequence: { ...ROW_SEQUENCE, name: '$row_sequence' },
+} satisfies Record<string, TableField>;
+
+const FILE_PATH: Field = { name: 'file__path', type: STRING };
+const SPEC_ID: Field = { name: 'partition__spec__id', type: INT };
+const CONTAINERS: readonly Container[] = ['parquet', 'orc', 'avro'];
+
+export function containerNamed(format: string): Container {
+  const container = CONTAINERS.find((each) => each === format.toLowerCase());
+  if (!container) throw unsupported(`Iceberg data in the format ${format}`, 'Use PARQUET, ORC or AVRO.');
+  return container;
+}
+
+function containerOf(file: DataFile): Container {
+  if (file.key_metadata) throw unsupported('An encrypted Iceberg table');
+  return containerNamed(file.file_format);
+}
+
+function once<K, V>(known: Map<K, V>, key: K, make: () => V): V {
+  const value = known.get(key) ?? make();
+  known.set(key, value);
+  return value;
+}
+
+/** Makes the splits of one statement. It numbers each file that it meets, for the column `Internal.file`. */
+export class SplitMaker {
+  readonly hiddenColumns: readonly Field[];
+  readonly tasksByNumber: Task[] = [];
+  private readonly fileNumbers = new Map<string, number>();
+  private readonly partitionNumbers = new Map<string, number>();
+  private readonly names;
+  private readonly stored: readonly TableField[];
+
+  constructor(
+    private readonly files: SnapshotFiles,
+    private readonly fields: readonly TableField[],
+  ) {
+    const isFree = ({ name }: Field) => fields.every((field) => field.name !== name);
+    const lineage = [ROW_ID, ROW_SEQUENCE, Internal.rowId, Internal.rowSequence];
+    const read = [ROW_POSITION, Internal.position, ...(files.metadata['format-version'] > 2 ? lineage : [])];
+    this.hiddenColumns = [FILE_PATH, SPEC_ID, Internal.file, ...read].filter(isFree);
+    this.names = mappedNames(files.metadata.properties);
+    this.stored = [...fields.map((field) => withNames(field, this.names)), ...read.filter(isFree)];
+  }
+
+  partitionNumber(file: DataFile): number {
+    return once(this.partitionNumbers, partitionKey(file), () => this.partitionNumbers.size);
+  }
+
+  splitsOf(tasks: readonly Task[]): Split[] {
+    const layouts = new Map<string, FileLayout>();
+    const described = new Map<Entry, Deletes>();
+    const constantsOf = this.constantsMaker();
+    return tasks.map((task) => {
+      const { data_file: file, sequence_number: sequence } = task.entry;
+      const container = containerOf(file);
+      const group = `${container} ${this.names ? file.spec_id : ''}`;
+      return {
+        path: this.files.guard.readable(file.file_path),
+        location: file.file_path,
+        bytes: Number(file.file_size_in_bytes),
+        rows: Number(file.record_count),
+        layout: once(layouts, group, () => ({ format: 'by-id', container, fields: this.stored })),
+        constants: constantsOf(task),
+        sequence: Number(sequence),
+        partition: this.partitionNumber(file),
+        firstRowId: file.first_row_id ?? undefined,
+        deletes: task.deletes.map((entry) => once(described, entry, () => this.describe(entry))),
+      };
+    });
+  }
+
+  /** The columns whose values in a spec's files are those of the partition, each with its position there. */
+  identityColumns(specId: number): { column: TableField; position: number }[] {
+    return partitioningOf(this.files.metadata, specId).flatMap(({ transform, source, opaque }, position) => {
+      const column = this.fields.find(({ id }) => id === source.field.id);
+      return column && transform.kind === 'identity' && !opaque ? { column, position } : [];
+    });
+  }
+
+  private constantsMaker(): (task: Task) => Map<string, Value> {
+    const bySpec = new Map<number, ReturnType<SplitMaker['identityColumns']>>();
+    return (task) => {
+      const { data_file: file } = task.entry;
+      const number = once(this.fileNumbers, file.file_path, () => this.tasksByNumber.push(task) - 1);
+      const facts = new Map<Field, Value>([
+        [FILE_PATH, file.file_path],
+        [SPEC_ID, file.spec_id],
+        [Internal.file, number],
+      ]);
+      const constants = new Map(
+        this.hiddenColumns.flatMap((each) => (facts.has(each) ? [[each.name, facts.get(each) ?? null]] : [])),
+      );
+      // Only files that were taken over from another table lack their partition columns.
+      const lacking = this.names ? once(bySpec, file.spec_id, () => this.identityColumns(file.spec_id)) : [];
+      for (const { column, position } of lacking) constants.set(column.name, file.partition[position] ?? null);
+      return constants;
+    };
+  }
+
+  private describe({ data_file: file, sequence_number: sequence }: Entry): Deletes {
+    const { metadata, guard } = this.files;
+    const path = guard.readable(file.file_path);
+    if (isVector(file)) {
+      return { kind: 'vector', path, offset: Number(file.content_offset), bytes: Number(file.content_size_in_bytes) };
+    }
+    const bytes = Number(file.file_size_in_bytes);
+    const stored = { path, bytes, container: containerOf(file), sequence: Number(sequence) };
+    if (file.content === Content.positionDeletes) return { ...stored, kind: 'positions' };
+    const keys = (file.equality_ids ?? []).map((id) => {
+      const [current, dropped] = [locateFields(this.stored).get(id), fieldsEver(metadata).get(id)];
+      const key = current ?? (dropped && { ...dropped, column: withNames(dropped.column, this.names) });
+      if (!key) throw executionError(`The deletes in ${file.file_path} name the unknown field ${id}`);
+      return key;
+    });
+    if (keys.length === 0) throw executionError(`The equality deletes in ${file.file_path} name no fields`);
+    const partition = isGlobal(file, metadata) ? undefined : this.partitionNumber(file);
+    return { ...stored, kind: 'equality', keys, partition };
+  }
+}

@@ -1,0 +1,68 @@
+// Which files a table's metadata reaches, and which of those are the table's to delete.
+import { rm } from 'node:fs/promises';
+import { mapConcurrently } from '../../../core/lists.js';
+import { isWithin, localPath } from '../../../fs/location.js';
+import type { PathGuard } from '../../../fs/path-guard.js';
+import { isLive, readManifest, readManifestList, type ManifestFile } from '../format/manifests.js';
+import { readMetadata } from '../format/metadata-file.js';
+import type { Snapshot, TableMetadata } from '../format/metadata.js';
+import type { OpenedTable } from '../pointer.js';
+import { dataDirectory, flagProperty, metadataDirectory } from '../properties.js';
+
+/** The local paths of the lists, manifests and live files of these snapshots, and of their statistics. */
+export async function filesOf(
+  snapshots: readonly Snapshot[],
+  metadata: TableMetadata,
+  guard: PathGuard,
+): Promise<Set<string>> {
+  const files = new Set<string>();
+  const manifests = new Map<string, ManifestFile>();
+  await mapConcurrently(snapshots, async (snapshot) => {
+    for (const manifest of await readManifestList(snapshot, guard)) manifests.set(manifest.manifest_path, manifest);
+    files.add(localPath(snapshot['manifest-list']));
+  });
+  await mapConcurrently([...manifests.values()], async (manifest) => {
+    files.add(localPath(manifest.manifest_path));
+    for (const entry of await readManifest(manifest, [], guard))
+      if (isLive(entry)) files.add(localPath(entry.data_file.file_path));
+  });
+  const ids = new Set(snapshots.map((snapshot) => snapshot['snapshot-id']));
+  for (const file of [...(metadata.statistics ?? []), ...(metadata['partition-statistics'] ?? [])]) {
+    if (ids.has(file['snapshot-id'])) files.add(localPath(file['statistics-path']));
+  }
+  return files;
+}
+
+/** Each metadata file logs only the latest of those before it. */
+export async function allMetadataFiles(metadata: TableMetadata, guard: PathGuard): Promise<string[]> {
+  const files = new Set<string>();
+  for (let log = metadata['metadata-log']; log[0] && !files.has(log[0]['metadata-file']);) {
+    for (const entry of log) files.add(entry['metadata-file']);
+    log = await readMetadata(log[0]['metadata-file'], guard).then(
+      (oldest) => oldest['metadata-log'],
+      () => [],
+    );
+  }
+  return [...files].map(localPath);
+}
+
+/** Why none of the table's files may be deleted, if that is so. */
+export function reasonToKeepFiles({ table, metadata, context: { catalog } }: OpenedTable): string | undefined {
+  if (!flagProperty(metadata.properties, 'gc.enabled', true)) return 'its property gc.enabled is false';
+  const twin = catalog
+    .tablesUnder(table.location)
+    .flatMap((name) => catalog.table(name) ?? [])
+    .find((other) => other.id !== table.id && other.properties.get('uuid') === metadata['table-uuid']);
+  return twin && `the table ${twin.name} has the same files`;
+}
+
+/** Deletes those of the files that lie in the table's own directories, and returns their number. */
+export async function deleteOwned(
+  files: Iterable<string>,
+  { metadata, context: { guard } }: OpenedTable,
+): Promise<number> {
+  const roots = [metadata.location, dataDirectory(metadata), metadataDirectory(metadata)].map(localPath);
+  const owned = [...files].filter((file) => roots.some((root) => isWithin(file, root)));
+  await mapConcurrently(owned, (file) => rm(guard.writable(file), { force: true }));
+  return owned.length;
+}

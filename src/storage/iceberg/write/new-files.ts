@@ -1,0 +1,98 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { mapConcurrently } from '../../../core/lists.js';
+import type { Value } from '../../../core/values.js';
+import { moveFiles, writeNewFile } from '../../../fs/durable.js';
+import type { PathGuard } from '../../../fs/path-guard.js';
+import type { TableMetadata } from '../format/metadata.js';
+import { partitioningOf, partitionPath } from '../format/partitioning.js';
+import { dataDirectory, metadataDirectory } from '../properties.js';
+
+export const STAGING_PREFIX = '.staging-';
+// Readers take partition values from manifests, so a name that would be too long for the file system can be cut.
+const MAX_DIRECTORY_NAME = 200;
+
+const inProgress = new Set<string>();
+
+/** Every file of a write has the write's id in its path. */
+export const isBeingWritten = (file: string): boolean => [...inProgress].some((id) => file.includes(id));
+
+/** The files that one write makes. Unless they are kept, closing removes them. */
+export class NewFiles {
+  readonly id = randomUUID();
+  private readonly staging: string;
+  private claimed: string[] = [];
+  private count = 0;
+
+  constructor(
+    private readonly metadata: TableMetadata,
+    private readonly guard: PathGuard,
+  ) {
+    const parent = metadata.properties['write.data.path'] ?? metadata.location;
+    this.staging = guard.writable(`${parent}/${STAGING_PREFIX}${this.id}`);
+    inProgress.add(this.id);
+  }
+
+  static async during<T>(metadata: TableMetadata, guard: PathGuard, work: (files: NewFiles) => Promise<T>): Promise<T> {
+    const files = new NewFiles(metadata, guard);
+    try {
+      return await work(files);
+    } finally {
+      await files.close();
+    }
+  }
+
+  /** A local directory for the engine to write into. */
+  scratchDirectory(): string {
+    return path.join(this.staging, String(this.count++));
+  }
+
+  dataLocation(suffix: string, specId?: number, partition: readonly Value[] = []): string {
+    const directories = specId === undefined ? [] : partitionPath(partitioningOf(this.metadata, specId), partition);
+    const name = `${String(this.count++).padStart(5, '0')}-${this.id}${suffix}`;
+    const shortened = directories.map((directory) => directory.slice(0, MAX_DIRECTORY_NAME));
+    return [dataDirectory(this.metadata), ...shortened, name].join('/');
+  }
+
+  manifestLocation(): string {
+    return `${metadataDirectory(this.metadata)}/${this.id}-m${this.count++}.avro`;
+  }
+
+  manifestListLocation(snapshotId: bigint): string {
+    return `${metadataDirectory(this.metadata)}/snap-${snapshotId}-${this.count++}-${this.id}.avro`;
+  }
+
+  move(moves: readonly { from: string; location: string }[]): Promise<void> {
+    return moveFiles(moves.map(({ from, location }) => ({ from, to: this.claim(location) })));
+  }
+
+  write(location: string, contents: Uint8Array): Promise<void> {
+    return writeNewFile(this.claim(location), contents);
+  }
+
+  /** Takes charge of a file that is already written. */
+  adopt(location: string): string {
+    this.claim(location);
+    return location;
+  }
+
+  keep(): void {
+    this.claimed = [];
+  }
+
+  async close(): Promise<void> {
+    try {
+      await mapConcurrently(this.claimed, (file) => rm(file, { force: true }));
+      await rm(this.staging, { recursive: true, force: true });
+    } finally {
+      inProgress.delete(this.id);
+    }
+  }
+
+  private claim(location: string): string {
+    const local = this.guard.writable(location);
+    this.claimed.push(local);
+    return local;
+  }
+}
