@@ -6,7 +6,7 @@ import * as types from '../../../core/types.js';
 import type { HiveType } from '../../../core/types.js';
 import { lowerCast } from '../../../functions/duckdb/cast.js';
 import { epochNanos, floorDiv, fromEpochNanos } from '../../../functions/duckdb/timestamps.js';
-import { engineType, fieldOf, storedFields, structValue } from '../../../functions/duckdb/types.js';
+import { engineType, fieldOf, literalOperand, storedFields, structValue } from '../../../functions/duckdb/types.js';
 import { bind, mapList, sql, typed, unlessNull, type Operand, type Sql } from '../../../functions/sql.js';
 
 /** A whole number of any size, or NULL. */
@@ -27,7 +27,13 @@ function convertPrimitive(value: Operand, to: HiveType, settings: Settings): Sql
   if (types.isText(to) && from.kind === 'decimal' && from.scale > 0) {
     return castText(sql`rtrim(rtrim(${lowerCast(value, types.STRING, settings)}, '0'), '.')`);
   }
-  if (to.kind === 'double' && from.kind === 'float') return sql`CAST(CAST(${value} AS VARCHAR) AS DOUBLE)`;
+  if (types.isText(to) && types.isFloating(from)) {
+    return lowerCast(typed(sql`CASE WHEN NOT isnan(${value}) THEN CAST(${value} AS DOUBLE) END`, types.DOUBLE), to, settings);
+  }
+  if (types.isText(from) && types.isTemporal(to)) {
+    // A date must have no time of day, and a timestamp must have one.
+    return castText(sql`CASE WHEN contains(${value}, ':') = ${literalOperand(to.kind !== 'date', types.BOOLEAN)} THEN ${value} END`);
+  }
   if (types.isTimestamp(to) && (types.isInteger(from) || from.kind === 'boolean')) {
     return fromEpochNanos(sql`CAST(${value} AS HUGEINT) * ${1e9}`, to);
   }
