@@ -50,55 +50,83 @@ describe('an ORC table', () => {
     for (const dictionaryThreshold of [0, 1]) {
       const { name } = await tableOver(columns, { data: await encode(columns, rows, { dictionaryThreshold }) });
       const summary = `count(DISTINCT few), count(many), sum(CAST(substr(many, 2) AS int)), min(broken), max(broken)`;
-      assert.deepEqual(await fixture.client.rows(`SELECT ${summary} FROM ${name}`), [[3n, 18_000n, 9_000_000n, 'a\ufffd', '\ufffdb']]);
+      assert.deepEqual(await fixture.client.rows(`SELECT ${summary} FROM ${name}`), [
+        [3n, 18_000n, 9_000_000n, 'a\ufffd', '\ufffdb'],
+      ]);
     }
   });
 
   it('names a damaged file, gives no rows, and reads again once it is gone', async () => {
     const columns = fieldsOf('a:int');
     const good = await encode(columns, [[1]]);
-    for (const [bad, cause] of [[good.subarray(0, -5), 'truncated or corrupt'], ['1,2\n', 'not an ORC file']]) {
+    for (const [bad, cause] of [
+      [good.subarray(0, -5), 'truncated or corrupt'],
+      ['1,2\n', 'not an ORC file'],
+    ]) {
       const { name, directory } = await tableOver(columns, { good, bad, empty: '' });
-      await assert.rejects(fixture.client.rows(`SELECT * FROM ${name}`), new RegExp(`Cannot read \\S*${directory}/bad\\. It is ${cause}`));
+      await assert.rejects(
+        fixture.client.rows(`SELECT * FROM ${name}`),
+        new RegExp(`Cannot read \\S*${directory}/bad\\. It is ${cause}`),
+      );
       rmSync(path.join(directory, 'bad'));
       assert.deepEqual(await fixture.client.rows(`SELECT * FROM ${name}`), [[1]]);
     }
   });
 
   it('refuses the files of a transactional table', async () => {
-    const stored = fieldsOf('operation:int,originalTransaction:bigint,bucket:int,rowId:bigint,currentTransaction:bigint,row:struct<a:int>');
+    const stored = fieldsOf(
+      'operation:int,originalTransaction:bigint,bucket:int,rowId:bigint,currentTransaction:bigint,row:struct<a:int>',
+    );
     const { name } = await tableOver(fieldsOf('a:int'), { data: await encode(stored, [[0, 1n, 0, 0n, 1n, [5]]]) });
     await assert.rejects(fixture.client.rows(`SELECT * FROM ${name}`), /transactional table/);
   });
 
   it('reuses what it decoded, but not for another filter or a changed file', async () => {
     const columns = fieldsOf('a:int');
-    const write = (first) => encode(columns, range(100, (i) => [first + i]), { rowIndexStride: 10, compression: 'none' });
+    const write = (first) =>
+      encode(
+        columns,
+        range(100, (i) => [first + i]),
+        { rowIndexStride: 10, compression: 'none' },
+      );
     const { name, directory } = await tableOver(columns, { data: await write(0) });
     const sum = async (condition) => (await fixture.client.rows(`SELECT sum(a) FROM ${name} WHERE ${condition}`))[0][0];
     assert.deepEqual([await sum('a < 3'), await sum('a > 97'), await sum('true')], [3n, 197n, 4950n]);
     const before = cachedFiles();
     assert.deepEqual([await sum('true'), await sum('a = 50')], [4950n, 50n]);
-    assert.deepEqual(cachedFiles().filter((file) => !before.includes(file)), []);
+    assert.deepEqual(
+      cachedFiles().filter((file) => !before.includes(file)),
+      [],
+    );
     writeFileSync(path.join(directory, 'data'), await write(1));
     assert.equal(await sum('true'), 5050n);
   });
 
   it('serves concurrent scans larger than its cache, and shrinks back', async () => {
     const columns = fieldsOf('a:bigint');
-    const data = await encode(columns, range(20_000, (i) => [BigInt(i)]));
+    const data = await encode(
+      columns,
+      range(20_000, (i) => [BigInt(i)]),
+    );
     const { name } = await tableOver(columns, Object.fromEntries(range(20, (i) => [`part${i}`, data])));
     const clients = await Promise.all(range(3, () => fixture.connect()));
     const sums = await Promise.all(clients.map((client) => client.rows(`SELECT sum(a) FROM ${name}`)));
-    assert.deepEqual(sums, range(3, () => [[20n * 199_990_000n]]));
-    const size = () => cachedFiles().reduce((total, file) => total + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+    assert.deepEqual(
+      sums,
+      range(3, () => [[20n * 199_990_000n]]),
+    );
+    const size = () =>
+      cachedFiles().reduce((total, file) => total + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
     for (let tries = 0; size() > 2 ** 20 && tries < 100; tries++) await setTimeout(20);
     assert.ok(size() <= 2 ** 20);
   });
 
   it('stops decoding when the statement is cancelled', async () => {
     const columns = fieldsOf('a:int');
-    const data = await encode(columns, range(100_000, () => [1]));
+    const data = await encode(
+      columns,
+      range(100_000, () => [1]),
+    );
     const { name } = await tableOver(columns, Object.fromEntries(range(3000, (i) => [`part${i}`, data])));
     const before = cachedFiles();
     const operationHandle = await fixture.client.start(`SELECT sum(a) FROM ${name}`);

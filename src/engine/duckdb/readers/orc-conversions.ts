@@ -28,11 +28,17 @@ function convertPrimitive(value: Operand, to: HiveType, settings: Settings): Sql
     return castText(sql`rtrim(rtrim(${lowerCast(value, types.STRING, settings)}, '0'), '.')`);
   }
   if (types.isText(to) && types.isFloating(from)) {
-    return lowerCast(typed(sql`CASE WHEN NOT isnan(${value}) THEN CAST(${value} AS DOUBLE) END`, types.DOUBLE), to, settings);
+    return lowerCast(
+      typed(sql`CASE WHEN NOT isnan(${value}) THEN CAST(${value} AS DOUBLE) END`, types.DOUBLE),
+      to,
+      settings,
+    );
   }
   if (types.isText(from) && types.isTemporal(to)) {
     // A date must have no time of day, and a timestamp must have one.
-    return castText(sql`CASE WHEN contains(${value}, ':') = ${literalOperand(to.kind !== 'date', types.BOOLEAN)} THEN ${value} END`);
+    return castText(
+      sql`CASE WHEN contains(${value}, ':') = ${literalOperand(to.kind !== 'date', types.BOOLEAN)} THEN ${value} END`,
+    );
   }
   if (types.isTimestamp(to) && (types.isInteger(from) || from.kind === 'boolean')) {
     return fromEpochNanos(sql`CAST(${value} AS HUGEINT) * ${1e9}`, to);
