@@ -2,13 +2,14 @@
 import type { QualifiedName } from '../compiler/syntax/query.js';
 import { ErrorCode, invalid, semanticError, unsupported } from '../core/errors.js';
 import { fullName, type TableName } from '../core/names.js';
-import type { Database, Table } from '../spi/catalog.js';
+import { isHiddenDatabase, type Database, type Table } from '../spi/catalog.js';
 import type { OpenOptions, TableHandle } from '../spi/storage-handler.js';
 import type { StatementContext } from './command.js';
 
 export function requireDatabase(name: string, { catalog }: StatementContext): Database {
   const database = catalog.database(name);
-  if (!database) throw semanticError(ErrorCode.databaseNotFound, `Database does not exist: ${name}`);
+  if (!database || isHiddenDatabase(name))
+    throw semanticError(ErrorCode.databaseNotFound, `Database does not exist: ${name}`);
   return database;
 }
 
@@ -17,8 +18,13 @@ export function tableName({ database, name, part, at }: QualifiedName, currentDa
   return { database: database ?? currentDatabase, name };
 }
 
-export const findTable = (name: QualifiedName, context: StatementContext): Table | undefined =>
-  context.catalog.table(tableName(name, context.database));
+/** A temporary table hides a lasting one of its name. */
+export function findTable(name: QualifiedName, { catalog, session, database }: StatementContext): Table | undefined {
+  const visible = tableName(name, database);
+  if (isHiddenDatabase(visible.database)) return undefined;
+  const table = catalog.table(session.temporaryTables.get(fullName(visible)) ?? visible);
+  return table?.unfinished ? undefined : table;
+}
 
 /** For DDL. SQLAlchemy recognizes the error only with the name as it was typed, unquoted. */
 export function requireTable(name: QualifiedName, context: StatementContext): Table {

@@ -1,5 +1,5 @@
 // File operations that survive a crash or a power cut once they return.
-import { mkdir, open, readdir, rename, rmdir } from 'node:fs/promises';
+import { copyFile, link, mkdir, open, readdir, realpath, rename, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { systemCodeOf } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
@@ -33,6 +33,11 @@ export async function writeNewFile(file: string, contents: Uint8Array | string):
     await handle.close();
   }
   await flush(path.dirname(file));
+}
+
+/** Gives a file a second name, or a copy where the file system cannot. It is not flushed. */
+export async function linkOrCopy(from: string, to: string): Promise<void> {
+  await link(await realpath(from), to).catch(() => copyFile(from, to));
 }
 
 /** Flushes files and moves them, within one file system. */

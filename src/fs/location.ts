@@ -18,6 +18,12 @@ export const locationOf = (local: string): string => `file:${path.resolve(local)
 export const isWithin = (inner: string, outer: string): boolean =>
   inner === outer || inner.startsWith(outer.endsWith(path.sep) ? outer : outer + path.sep);
 
+/** An absolute path, then each directory that holds it. */
+export function ancestorsOf(local: string): string[] {
+  const parent = path.dirname(local);
+  return parent === local ? [local] : [local, ...ancestorsOf(parent)];
+}
+
 /** Hive's escaping of a name that becomes one directory. */
 export const escapePathName = (name: string): string =>
   name.replace(/[\p{Cc}"#%'*/:=?\\[\]^{]/gu, (character) => {

@@ -1,6 +1,6 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { permissionError, systemCodeOf } from '../core/errors.js';
+import { HiveError, permissionError, systemCodeOf } from '../core/errors.js';
 import { isWithin, localPath } from './location.js';
 
 export interface PathRules {
@@ -12,7 +12,7 @@ export interface PathRules {
 }
 
 /** Resolves symbolic links in a path that may not exist yet. */
-function resolveLinks(local: string): string {
+export function resolveLinks(local: string): string {
   try {
     return realpathSync.native(local);
   } catch (error) {
@@ -59,6 +59,16 @@ export class PathGuard {
     const held = [...this.readableRoots, ...this.forbidden].find((root) => isWithin(root, real));
     if (held !== undefined) throw permissionError(`${local} is or holds ${held}, which no statement may replace`);
     return local;
+  }
+
+  isReplaceable(location: string): boolean {
+    try {
+      this.replaceable(location);
+      return true;
+    } catch (error) {
+      if (error instanceof HiveError) return false;
+      throw error;
+    }
   }
 
   private check(location: string, roots: readonly string[], action: string): string {

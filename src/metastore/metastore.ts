@@ -63,7 +63,11 @@ export class Metastore implements Catalog {
   }
 
   tables(database: string): Table[] {
-    return this.tablesWhere('database = ? ORDER BY name', database);
+    return this.tablesWhere('database = ? ORDER BY name', database).filter((table) => !table.unfinished);
+  }
+
+  unfinishedTables(): Table[] {
+    return this.tablesWhere(`definition ->> 'unfinished'`);
   }
 
   table({ database, name }: TableName): Table | undefined {
@@ -72,6 +76,10 @@ export class Metastore implements Catalog {
 
   tablesUnder(location: string): TableName[] {
     return this.all<TableName>(`SELECT database, name FROM tables WHERE ${UNDER_LOCATION}`, { location });
+  }
+
+  tablesAt(location: string): Table[] {
+    return this.tablesWhere('location = ?', location);
   }
 
   locationsUnder(location: string): LocationUse[] {

@@ -90,6 +90,8 @@ export interface Table extends TableName {
   readonly view?: View | undefined;
   /** Set for a temporary table, which is kept in a hidden database: the database that its session sees it in. */
   readonly temporaryIn?: string | undefined;
+  /** Set while CREATE TABLE AS fills it: its name is taken, but statements don't see it. */
+  readonly unfinished?: true | undefined;
 }
 
 /** In the order of `SELECT *`. */
@@ -139,11 +141,13 @@ export interface Catalog {
   /** False when the database still has tables. */
   dropDatabase(name: string): boolean;
 
-  /** Views too. */
+  /** Views too, but no unfinished tables. */
   tables(database: string): Table[];
+  unfinishedTables(): Table[];
   table(name: TableName): Table | undefined;
   /** The tables whose location is `location` or lies below it. */
   tablesUnder(location: string): TableName[];
+  tablesAt(location: string): Table[];
   /** The tables and partitions whose location is `location` or lies below it. */
   locationsUnder(location: string): LocationUse[];
   /** The tables with a foreign key to this one. */

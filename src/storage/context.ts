@@ -5,4 +5,6 @@ import type { Catalog } from '../spi/catalog.js';
 export interface StorageContext {
   readonly catalog: Catalog;
   readonly guard: PathGuard;
+  /** The server's own, emptied at each start. */
+  readonly scratchDirectory?: string;
 }

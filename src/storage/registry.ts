@@ -1,24 +1,42 @@
 import { invalid } from '../core/errors.js';
+import { removeEmptyDirectories } from '../fs/durable.js';
+import { localPath } from '../fs/location.js';
 import type { StorageHandler } from '../spi/storage-handler.js';
 import type { StorageContext } from './context.js';
 import { IcebergHandler } from './iceberg/handler.js';
+import { NativeHandler } from './native/handler.js';
 
 export class HandlerRegistry {
+  /** The handler of tables without STORED BY, and of views. */
+  readonly native: NativeHandler;
   private readonly handlers: readonly StorageHandler[];
 
-  constructor(context: StorageContext) {
-    this.handlers = [new IcebergHandler(context)];
+  constructor(private readonly context: StorageContext) {
+    this.native = new NativeHandler(context);
+    this.handlers = [this.native, new IcebergHandler(context)];
   }
 
   async recover(): Promise<void> {
     for (const handler of this.handlers) await handler.recover?.();
+    for (const table of this.context.catalog.unfinishedTables()) await this.named(table.handler).drop(table);
+    for (const name of this.context.catalog.hiddenDatabaseNames()) await this.dropHiddenDatabase(name);
+  }
+
+  /** Drops the temporary tables of a session that has ended. */
+  async dropHiddenDatabase(name: string): Promise<void> {
+    const { catalog } = this.context;
+    const database = catalog.database(name);
+    if (!database) return;
+    for (const table of catalog.tables(name)) await this.named(table.handler).drop(table);
+    await removeEmptyDirectories(localPath(database.location));
+    catalog.dropDatabase(name);
   }
 
   /** By its name or one of its class names. */
   named(name: string): StorageHandler {
     const handler = this.handlers.find((each) => each.name === name.toLowerCase() || each.classNames.includes(name));
     if (handler) return handler;
-    const known = this.handlers.map((each) => `STORED BY ${each.name.toUpperCase()}`).join(', ');
-    throw invalid(`There is no storage handler named '${name}'. Use ${known}.`);
+    const known = this.handlers.slice(1).map((each) => `STORED BY ${each.name.toUpperCase()}`);
+    throw invalid(`There is no storage handler named '${name}'. Use ${known.join(', ')}.`);
   }
 }

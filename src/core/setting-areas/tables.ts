@@ -1,5 +1,36 @@
-import { flag, type SettingDefinition } from '../setting-kinds.js';
+import { choice, flag, integer, MAX_INT, type SettingDefinition } from '../setting-kinds.js';
+
+const FILE_FORMATS = ['TextFile', 'SequenceFile', 'RCfile', 'ORC', 'Parquet'] as const;
 
 export const TABLES_SETTINGS = {
-  'hive.exec.drop.ignorenonexistent': flag(true, 'Dropping a missing table succeeds.'),
+  'hive.exec.drop.ignorenonexistent': flag(true, 'Dropping a missing table, view or partition succeeds.'),
+  'hive.default.fileformat': choice(FILE_FORMATS, 'The format of a table without STORED AS.'),
+  'hive.default.fileformat.managed': choice(['none', ...FILE_FORMATS], 'The same, for managed tables alone.'),
+  'hive.default.serde': {
+    default: 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe',
+    description: 'The SerDe of text and sequence files without ROW FORMAT.',
+  },
+  'hive.default.rcfile.serde': {
+    default: 'org.apache.hadoop.hive.serde2.columnar.LazyBinaryColumnarSerDe',
+    description: 'The SerDe of RCFile tables without ROW FORMAT.',
+  },
+  'hive.default.storage.handler.class': {
+    default: '',
+    description: 'The storage handler of a table without STORED BY or STORED AS.',
+  },
+  'hive.table.parameters.default': { default: '', description: 'Properties for every new table, as `a=1,b=2`.' },
+  'hive.external.table.purge.default': flag(false, 'New external tables own their files.'),
+  'hive.fileformat.check': flag(true, "LOAD DATA refuses a file that is not in the table's format."),
+  'hive.exec.dynamic.partition': flag(true, 'INSERT may take partition values from its rows.'),
+  'hive.exec.dynamic.partition.mode': choice(['nonstrict', 'strict'], '`strict` needs one static partition value.'),
+  'hive.exec.max.dynamic.partitions': integer(1000, 0, MAX_INT, 'The most partitions that one INSERT may write.'),
+  'hive.exec.default.partition.name': choice(['__HIVE_DEFAULT_PARTITION__'], 'The partition of NULL and empty values.'),
+  'hive.metastore.disallow.incompatible.col.type.changes': flag(
+    true,
+    "ALTER TABLE refuses a column type that the old one's values may not fit.",
+  ),
+  'hive.msck.path.validation': choice(
+    ['throw', 'skip', 'ignore'],
+    'What MSCK does about a directory that names no partition: fail, or else pass over it.',
+  ),
 } satisfies Record<string, SettingDefinition>;

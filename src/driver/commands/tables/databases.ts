@@ -3,8 +3,11 @@ import { ddlError, ErrorCode, invalid } from '../../../core/errors.js';
 import { DEFAULT_DATABASE } from '../../../core/names.js';
 import { makeDirectory, removeEmptyDirectories } from '../../../fs/durable.js';
 import { escapePathName, localPath, locationOf } from '../../../fs/location.js';
+import type { Database, Table } from '../../../spi/catalog.js';
 import { action, type Command, type StatementContext } from '../../command.js';
 import { requireDatabase } from '../../lookup.js';
+import { removeTable } from './drop-table.js';
+import { temporaryTablesIn } from './temporary-tables.js';
 
 /** The directory name of a database or table. A dot would make its name ambiguous, here and in SQL. */
 export function directoryName(name: string): string {
@@ -13,10 +16,19 @@ export function directoryName(name: string): string {
   return escapePathName(name);
 }
 
+/** Where a table goes when its statement gives no LOCATION. */
+export function defaultLocation({ location, managedLocation }: Database, name: string, kind: Table['kind']): string {
+  return `${(kind === 'managed' ? managedLocation : undefined) ?? location}/${directoryName(name)}`;
+}
+
+const writableLocation = (location: string | undefined, { guard }: StatementContext) =>
+  location === undefined ? undefined : locationOf(guard.writable(location));
+
 export function createDatabase(statement: StatementOf<'create-database'>, context: StatementContext): Command {
   const { name, comment, properties, ifNotExists } = statement;
-  const defaultLocation = `${context.warehouse}/${directoryName(name)}.db`;
-  const directory = context.guard.writable(statement.location ?? defaultLocation);
+  const usual = `${context.warehouse}/${directoryName(name)}.db`;
+  const directory = context.guard.writable(statement.location ?? usual);
+  const managedLocation = writableLocation(statement.managedLocation, context);
   return action(async () => {
     if (!context.catalog.database(name)) await makeDirectory(directory);
     const created = context.catalog.createDatabase({
@@ -24,9 +36,26 @@ export function createDatabase(statement: StatementOf<'create-database'>, contex
       comment,
       properties,
       location: locationOf(directory),
+      managedLocation,
       owner: context.user,
     });
     if (!created && !ifNotExists) throw ddlError(`Database ${name} already exists`, ErrorCode.databaseExists);
+  });
+}
+
+export function alterDatabase(statement: StatementOf<'alter-database'>, context: StatementContext): Command {
+  requireDatabase(statement.name, context);
+  const location = writableLocation(statement.location, context);
+  const managedLocation = writableLocation(statement.managedLocation, context);
+  return action(() => {
+    const database = requireDatabase(statement.name, context);
+    context.catalog.updateDatabase({
+      ...database,
+      ...statement.owner,
+      location: location ?? database.location,
+      managedLocation: managedLocation ?? database.managedLocation,
+      properties: new Map([...database.properties, ...statement.properties]),
+    });
   });
 }
 
@@ -34,14 +63,15 @@ export function dropDatabase(
   { name, ifExists, cascade }: StatementOf<'drop-database'>,
   context: StatementContext,
 ): Command {
-  const { catalog, handlers } = context;
+  const { catalog } = context;
   if (!catalog.database(name) && (ifExists || context.settings.flag('hive.exec.drop.ignorenonexistent')))
     return action(() => undefined);
   const { location } = requireDatabase(name, context);
   return action(async () => {
     if (name === DEFAULT_DATABASE) throw ddlError('MetaException(message:Can not drop default database)');
-    for (const table of cascade ? catalog.tables(name) : []) await handlers.named(table.handler).drop(table);
-    if (!catalog.dropDatabase(name)) {
+    const tables = () => [...temporaryTablesIn(name, context), ...catalog.tables(name)];
+    for (const table of cascade ? tables() : []) await removeTable(table, context);
+    if (tables().length > 0 || !catalog.dropDatabase(name)) {
       throw ddlError(`InvalidOperationException(message:Database ${name} is not empty. One or more tables exist.)`);
     }
     const isOwnDirectory = location === `${context.warehouse}/${directoryName(name)}.db`;

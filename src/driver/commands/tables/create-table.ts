@@ -1,0 +1,93 @@
+import type { Analysis, AnalyzedQuery } from '../../../compiler/analyzer/analysis.js';
+import { analyzeQuery } from '../../../compiler/analyzer/queries.js';
+import { indent } from '../../../compiler/explain.js';
+import type { Query } from '../../../compiler/syntax/query.js';
+import type { CreateTable } from '../../../compiler/syntax/table-statements.js';
+import { ddlError, ErrorCode, invalid, semanticError, unsupported } from '../../../core/errors.js';
+import { fullName } from '../../../core/names.js';
+import { convert } from '../../../functions/convert.js';
+import { localPath } from '../../../fs/location.js';
+import { visibleName, type Table } from '../../../spi/catalog.js';
+import { literal } from '../../../spi/expr.js';
+import type { Plan } from '../../../spi/plan.js';
+import type { TableHandle } from '../../../spi/storage-handler.js';
+import type { TableDefinition } from '../../../spi/table-definition.js';
+import { listDataFiles } from '../../../storage/native/data-files.js';
+import { action, type Command, type StatementContext } from '../../command.js';
+import { openTable, tableName } from '../../lookup.js';
+import { beginAnalysis, explain } from '../../planning.js';
+import { runWrites, tableWrite } from '../../writing.js';
+import { defineTable } from './table-definitions.js';
+import { shapeOfQuery } from './table-shape.js';
+import { openHiddenDatabase, showToSession } from './temporary-tables.js';
+
+export const alreadyExists = (table: Table) =>
+  ddlError(`AlreadyExistsException(message:Table hive.${fullName(visibleName(table))} already exists)`);
+
+function isTaken({ table, temporary }: CreateTable, { catalog, session, database }: StatementContext): boolean {
+  const name = tableName(table, database);
+  return temporary ? session.temporaryTables.has(fullName(name)) : catalog.table(name) !== undefined;
+}
+
+/** False when the name is taken and the statement allows for that. */
+async function create(definition: TableDefinition, ifNotExists: boolean, context: StatementContext): Promise<boolean> {
+  const { table } = definition;
+  if (table.temporaryIn !== undefined) openHiddenDatabase(table.temporaryIn, context);
+  const created = !context.catalog.table(table) && (await context.handlers.named(table.handler).create(definition));
+  if (!created && !ifNotExists) throw alreadyExists(table);
+  return created;
+}
+
+/** The query's rows in the table's order and types, which its handler may have changed. */
+function rowsFor({ columns }: TableHandle, query: AnalyzedQuery, { newColumn }: Analysis): Plan {
+  const assignments = columns.map(({ name, type }, i) => {
+    const source = query.columns.find((column) => column.name === name) ?? query.columns[i];
+    return { column: newColumn(name, type), expr: source ? convert(source.column, type) : literal(null, type) };
+  });
+  return { kind: 'project', input: query.plan, assignments };
+}
+
+async function createTableAs(statement: CreateTable, source: Query, context: StatementContext): Promise<Command> {
+  const { catalog, handlers, guard } = context;
+  const analysis = await beginAnalysis(source, context);
+  const query = analyzeQuery(source, analysis);
+  const definition = await defineTable(statement, shapeOfQuery(statement, query.columns), context);
+  const table: Table = { ...definition.table, unfinished: true };
+  const title = fullName(visibleName(table));
+  if (isTaken(statement, context)) throw semanticError(ErrorCode.tableExists, `Table already exists: ${title}`);
+  return {
+    explain: async (analyze) => [`Create table ${title}`, ...indent(await explain(query.plan, analyze, context))],
+    async run() {
+      if (table.storage && !catalog.table(table) && (await listDataFiles(localPath(table.location), guard)).length > 0)
+        throw invalid(
+          `CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: ${table.location}`,
+        );
+      if (!(await create({ ...definition, table }, statement.ifNotExists, context))) return {};
+      const created = catalog.table(table) ?? table;
+      try {
+        const handle = await openTable(created, context);
+        const modifiedRows = await runWrites(
+          [tableWrite(handle, rowsFor(handle, query, analysis), {}, context)],
+          context,
+        );
+        catalog.updateTable(table, (filled) => ({ ...filled, unfinished: undefined }));
+        showToSession(table, context);
+        return { modifiedRows };
+      } catch (error) {
+        await handlers.named(table.handler).drop(created);
+        throw error;
+      }
+    },
+  };
+}
+
+export async function createTable(statement: CreateTable, context: StatementContext): Promise<Command> {
+  if (statement.ifNotExists && isTaken(statement, context)) return action(() => undefined);
+  if (statement.query) return createTableAs(statement, statement.query, context);
+  if (statement.likeFile) throw unsupported('CREATE TABLE LIKE FILE', 'List the columns.');
+  const definition = await defineTable(statement, undefined, context);
+  return action(async () => {
+    context.beginCommit();
+    if (await create(definition, statement.ifNotExists, context)) showToSession(definition.table, context);
+  });
+}

@@ -1,0 +1,69 @@
+import { rm } from 'node:fs/promises';
+import { enforcingConstraints } from '../../../compiler/analyzer/constraints.js';
+import { scanOf } from '../../../compiler/analyzer/relations.js';
+import type { StatementOf } from '../../../compiler/syntax/statements.js';
+import { invalid, permissionError } from '../../../core/errors.js';
+import { at } from '../../../core/lists.js';
+import { findFiles } from '../../../fs/globs.js';
+import { ancestorsOf, locationOf } from '../../../fs/location.js';
+import { resolveLinks } from '../../../fs/path-guard.js';
+import type { Table } from '../../../spi/catalog.js';
+import { literal } from '../../../spi/expr.js';
+import type { Plan } from '../../../spi/plan.js';
+import type { LoadRequest } from '../../../spi/table-definition.js';
+import { looseFiles } from '../../../storage/native/loose-files.js';
+import type { Command, StatementContext } from '../../command.js';
+import { openTable, resolveTable } from '../../lookup.js';
+import { beginAnalysis } from '../../planning.js';
+import { runWrites, tableWrite } from '../../writing.js';
+import { partitionKey } from './partition-clauses.js';
+import { resolveFormat } from './storage-formats.js';
+
+type LoadData = StatementOf<'load-data'>;
+
+/** A table format that tracks its files would break if one went missing. */
+function checkMovable(files: readonly string[], { guard, catalog }: StatementContext): void {
+  const directories = new Set(files.flatMap((file) => ancestorsOf(resolveLinks(guard.writable(file))).slice(1)));
+  const owner = [...directories].flatMap((each) => catalog.tablesAt(locationOf(each))).find((table) => !table.storage);
+  if (owner)
+    throw permissionError(`cannot move files out of the table ${owner.name}. Use LOAD DATA LOCAL to copy them.`);
+}
+
+/** Reads the files, which hold every column that the PARTITION clause does not give, and inserts their rows. */
+async function insertRows(table: Table, { format }: LoadData, request: LoadRequest, context: StatementContext) {
+  const { files, partition, overwrite } = request;
+  const target = await openTable(table, context);
+  const stored = target.columns.filter(({ name }) => !partition.has(name));
+  const storage = format
+    ? resolveFormat({ ...format, serdeProperties: new Map() }, context.settings, table.storage)
+    : table.storage;
+  const analysis = await beginAnalysis(undefined, context);
+  const source = scanOf(await looseFiles(files, { ...table, storage }, stored), table.name, analysis);
+  const assignments = target.columns.map((column) => {
+    const fixed = partition.get(column.name);
+    const expr = fixed === undefined ? at(source.columns, stored.indexOf(column)).column : literal(fixed, column.type);
+    return { column: analysis.newColumn(column.name, column.type), expr };
+  });
+  const plan: Plan = enforcingConstraints({ kind: 'project', input: source.plan, assignments }, target, analysis);
+  await runWrites([tableWrite(target, plan, { overwrite, partition }, context)], context);
+  for (const file of request.keepSource ? [] : files) await rm(file, { force: true });
+}
+
+export async function loadData(statement: LoadData, context: StatementContext): Promise<Command> {
+  const { source, local, overwrite, format } = statement;
+  const table = resolveTable(statement.table, context);
+  if (table.view) throw invalid('A view cannot be used as target table for LOAD or INSERT', statement.table.at);
+  const partition = await partitionKey(statement.partition, table, context);
+  const files = await findFiles(source, context.guard);
+  if (!files) throw invalid(`Invalid path '${source}': No files matching path`);
+  if (!local) checkMovable(files, context);
+  const request = { files, keepSource: local, overwrite, partition };
+  return {
+    async run() {
+      const handler = context.handlers.named(table.handler);
+      if (format || !(await handler.load?.(table, request, context)))
+        await insertRows(table, statement, request, context);
+      return {};
+    },
+  };
+}

@@ -1,0 +1,63 @@
+// The values in PARTITION clauses.
+import type { PartitionClause, PartitionTerm } from '../../../compiler/syntax/table-statements.js';
+import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
+import { firstDuplicate, mapConcurrently } from '../../../core/lists.js';
+import { STRING, typeName, type Field } from '../../../core/types.js';
+import type { Value } from '../../../core/values.js';
+import type { Expression } from '../../../compiler/syntax/query.js';
+import { allColumns, type Table } from '../../../spi/catalog.js';
+import type { PartitionFilter } from '../../../spi/table-definition.js';
+import type { PartitionKey } from '../../../storage/native/holders.js';
+import { DEFAULT_PARTITION, partitionValue } from '../../../storage/native/partition-values.js';
+import type { StatementContext } from '../../command.js';
+import { evaluateConstant } from '../../planning.js';
+
+const PARTITION_TYPE_MISMATCH = 10248;
+
+/** Null stands for the default partition. A value that the column cannot hold is an error, not that partition. */
+export async function evaluatePartitionValue(
+  node: Expression,
+  column: Field,
+  context: StatementContext,
+): Promise<Value> {
+  const text = await evaluateConstant(node, STRING, context);
+  if (typeof text !== 'string' || text === DEFAULT_PARTITION) return null;
+  const isPlain = column.type.kind !== 'timestamptz';
+  const value =
+    (isPlain ? partitionValue(text, column.type) : null) ?? (await evaluateConstant(node, column.type, context));
+  if (value !== null) return value;
+  const problem = `Cannot add partition column ${column.name} of value '${text}' as it cannot be converted to type`;
+  throw semanticError(PARTITION_TYPE_MISMATCH, `${problem} ${typeName(column.type)}`, node.at);
+}
+
+function columnOf({ column }: PartitionTerm, table: Table): Field {
+  const found = allColumns(table).find(({ name }) => name === column);
+  if (found) return found;
+  throw semanticError(ErrorCode.invalidColumn, `${column} is not a partition column of ${table.name}`);
+}
+
+/** Terms without a value are left out, since they hold for every partition. */
+export async function partitionFilter(
+  clause: PartitionClause,
+  table: Table,
+  context: StatementContext,
+): Promise<PartitionFilter> {
+  const conditions = await mapConcurrently(clause, async (term) => {
+    const column = { ...columnOf(term, table), ...(term.transform === 'identity' ? {} : { type: STRING }) };
+    return term.value ? [{ ...term, value: await evaluatePartitionValue(term.value, column, context) }] : [];
+  });
+  return conditions.flat();
+}
+
+/** For statements that name partitions, as opposed to comparing them. */
+export async function partitionKey(
+  clause: PartitionClause,
+  table: Table,
+  context: StatementContext,
+): Promise<PartitionKey> {
+  const repeated = firstDuplicate(clause.map(({ column }) => column));
+  if (repeated !== undefined) throw invalid(`The partition column ${repeated} is given twice`);
+  const odd = clause.find(({ operator, transform }) => operator !== '=' || transform !== 'identity');
+  if (odd) throw invalid(`This statement needs the partition as ${odd.column} = value`);
+  return new Map((await partitionFilter(clause, table, context)).map(({ column, value }) => [column, value]));
+}

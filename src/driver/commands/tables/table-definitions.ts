@@ -1,0 +1,141 @@
+// From CREATE TABLE to what a storage handler is asked to create.
+import { randomUUID } from 'node:crypto';
+import type { CreateTable } from '../../../compiler/syntax/table-statements.js';
+import { invalid, unsupported } from '../../../core/errors.js';
+import type { Settings } from '../../../core/settings.js';
+import { locationOf } from '../../../fs/location.js';
+import { allColumns, type Table } from '../../../spi/catalog.js';
+import type { StorageHandler } from '../../../spi/storage-handler.js';
+import type { TableDefinition } from '../../../spi/table-definition.js';
+import { isSet } from '../../../storage/native/ownership.js';
+import type { StatementContext } from '../../command.js';
+import { requireDatabase, requireTable, tableName } from '../../lookup.js';
+import { requireColumn, resolveConstraints } from './constraints.js';
+import { defaultLocation, directoryName } from './databases.js';
+import { defaultFormat, resolveFormat } from './storage-formats.js';
+import { checkLayoutColumns, checkShape, type Shape } from './table-shape.js';
+import { hiddenDatabase } from './temporary-tables.js';
+
+const TRANSACTIONAL_HANDLER = 'iceberg';
+
+/** The properties that say how files are read, which are the ones that LIKE copies. */
+const FORMAT_PROPERTY = /^(avro|orc|parquet|serialization|skip|timestamp|json)\.|\.delim$|^bucketing_version$/;
+
+function chooseHandler(statement: CreateTable, like: Table | undefined, context: StatementContext): StorageHandler {
+  const { storedBy, format, properties } = statement;
+  const { handlers, settings } = context;
+  if (storedBy !== undefined) return handlers.named(storedBy);
+  if (isSet(properties, 'transactional')) return handlers.named(TRANSACTIONAL_HANDLER);
+  if (format.isDelimited || (format.storedAs ?? format.inputFormat ?? format.serde) !== undefined)
+    return handlers.native;
+  return handlers.named(like?.handler ?? (settings.text('hive.default.storage.handler.class') || handlers.native.name));
+}
+
+function propertiesOf(statement: CreateTable, like: Table | undefined, settings: Settings): Map<string, string> {
+  const defaults = settings.text('hive.table.parameters.default').split(',');
+  const properties = new Map([
+    ...defaults.flatMap((pair) =>
+      pair.includes('=') ? [[pair.replace(/=.*/s, ''), pair.replace(/.*?=/s, '')] as const] : [],
+    ),
+    ...[...(like?.storage ? like.properties : [])].filter(([key]) => FORMAT_PROPERTY.test(key)),
+    ...(statement.external && settings.flag('hive.external.table.purge.default')
+      ? [['external.table.purge', 'true'] as const]
+      : []),
+    ...statement.properties,
+  ]);
+  return statement.comment === undefined ? properties : properties.set('comment', statement.comment);
+}
+
+function placeOf(statement: CreateTable, kind: Table['kind'], context: StatementContext) {
+  const name = tableName(statement.table, context.database);
+  const usual = defaultLocation(requireDatabase(name.database, context), name.name, kind);
+  if (statement.location === '') throw invalid('A location cannot be empty');
+  if (!statement.temporary) return { ...name, location: statement.location ?? usual };
+  const hidden = hiddenDatabase(name.database, context);
+  const location = statement.location ?? `${hidden.location}/${randomUUID()}/${directoryName(name.name)}`;
+  return { database: hidden.name, name: name.name, temporaryIn: name.database, location };
+}
+
+function shapeOf(statement: CreateTable, like: Table | undefined): Shape {
+  if (statement.partitionNames.length > 0)
+    throw invalid('Partition columns need types, except in CREATE TABLE AS SELECT');
+  if (!like) return statement;
+  const isRepartitioned = statement.partitionColumns.length + statement.partitionTransforms.length > 0;
+  if (!isRepartitioned) return like;
+  return {
+    columns: statement.partitionTransforms.length > 0 ? allColumns(like) : like.columns,
+    partitionColumns: statement.partitionColumns,
+  };
+}
+
+function nativeLayout(statement: CreateTable, like: Table | undefined, settings: Settings) {
+  const { format } = statement;
+  const hasRowFormat = format.isDelimited === true || format.serde !== undefined;
+  const usual = defaultFormat(settings, !statement.external);
+  const inherited = like?.storage && hasRowFormat ? { ...like.storage, properties: new Map() } : like?.storage;
+  return {
+    storage: resolveFormat(format, settings, inherited ?? usual),
+    buckets: statement.buckets ?? like?.buckets,
+    skew: statement.skew ?? like?.skew,
+  };
+}
+
+/** Hive ACID's own properties, file format and buckets say nothing about the rows, so they are left behind. */
+function withoutAcid(definition: TableDefinition): TableDefinition {
+  const { table, settings } = definition;
+  const properties = new Map([...table.properties].filter(([key]) => !key.startsWith('transactional')));
+  const widening = settings.with('iceberg.mr.schema.auto.conversion', 'true');
+  return { ...definition, table: { ...table, properties }, fileFormat: undefined, settings: widening };
+}
+
+/** `given` is the shape that a query or a file dictates. */
+export async function defineTable(
+  statement: CreateTable,
+  given: Shape | undefined,
+  context: StatementContext,
+): Promise<TableDefinition> {
+  const { settings, handlers, guard } = context;
+  const { partitionTransforms, writeOrder, format } = statement;
+  const like = statement.like && requireTable(statement.like, context);
+  const handler = chooseHandler(statement, like, context);
+  const isNative = handler === handlers.native;
+  const isAcid = statement.storedBy === undefined && isSet(statement.properties, 'transactional');
+  if (!isNative && !isAcid && (statement.temporary || statement.buckets))
+    throw unsupported(
+      `${statement.temporary ? 'TEMPORARY' : 'CLUSTERED BY'} with STORED BY ${handler.name.toUpperCase()}`,
+    );
+  if (isAcid && statement.external) throw invalid('An external table cannot be declared transactional');
+
+  const { columns, partitionColumns } = given ?? shapeOf(statement, like);
+  checkShape({ columns, partitionColumns });
+  for (const { column } of partitionTransforms) if (columns.length > 0) requireColumn(column, columns);
+  const kind = statement.external || isSet(statement.properties, 'EXTERNAL') ? 'external' : 'managed';
+  const place = placeOf(statement, kind, context);
+  const properties = propertiesOf(statement, like, settings);
+  const table: Table = {
+    ...place,
+    ...(isNative ? nativeLayout(statement, like, settings) : {}),
+    id: randomUUID(),
+    kind,
+    handler: handler.name,
+    columns,
+    partitionColumns: [],
+    location: locationOf(
+      isNative && kind === 'external' ? guard.readable(place.location) : guard.replaceable(place.location),
+    ),
+    constraints: [],
+    owner: context.user,
+    createdAt: context.startedAt,
+    properties: isNative ? properties : new Map([...format.serdeProperties, ...properties]),
+  };
+  checkLayoutColumns(table);
+  const constraints = await resolveConstraints(statement.constraints, { ...table, partitionColumns }, context);
+  const definition = {
+    table: { ...table, constraints },
+    ...{ partitionColumns, partitionTransforms, writeOrder, like, settings },
+    fileFormat: format.storedAs,
+  };
+  if (!isAcid) return definition;
+  context.log('WARN', `${table.name} is created as an Iceberg table, which gives it UPDATE, DELETE and MERGE.`);
+  return withoutAcid(definition);
+}

@@ -1,0 +1,35 @@
+// A session keeps its temporary tables in hidden databases, one for each database that it sees some in.
+import { randomUUID } from 'node:crypto';
+import { fullName } from '../../../core/names.js';
+import { visibleName, type Database, type Table } from '../../../spi/catalog.js';
+import type { StatementContext } from '../../command.js';
+import type { SessionState } from '../../session-state.js';
+
+const sessionIds = new WeakMap<SessionState, string>();
+
+/** It is in the catalog only once `openHiddenDatabase` has put it there. */
+export function hiddenDatabase(database: string, { session, warehouse, user }: StatementContext): Database {
+  const id = sessionIds.get(session) ?? randomUUID();
+  sessionIds.set(session, id);
+  // Each table gets a directory of a random name, so one for the session is enough.
+  return { name: `${database}.${id}`, location: `${warehouse}/.temporary-${id}`, owner: user, properties: new Map() };
+}
+
+export function openHiddenDatabase(database: string, context: StatementContext): Database {
+  const { catalog, handlers, session } = context;
+  const hidden = hiddenDatabase(database, context);
+  if (catalog.createDatabase(hidden)) session.cleanups.push(() => handlers.dropHiddenDatabase(hidden.name));
+  return hidden;
+}
+
+export const temporaryTablesIn = (database: string, context: StatementContext): Table[] =>
+  context.catalog.tables(hiddenDatabase(database, context).name);
+
+export function showToSession(table: Table, { session }: StatementContext): void {
+  if (table.temporaryIn === undefined) return;
+  session.temporaryTables.set(fullName(visibleName(table)), { database: table.database, name: table.name });
+}
+
+export function hideFromSession(table: Table, { session }: StatementContext): void {
+  if (table.temporaryIn !== undefined) session.temporaryTables.delete(fullName(visibleName(table)));
+}

@@ -1,0 +1,62 @@
+// Which files of a directory hold rows, and what new ones are called.
+import type { Dirent } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { systemCodeOf, unsupported } from '../../core/errors.js';
+import { mapConcurrently } from '../../core/lists.js';
+import { compareText } from '../../core/values.js';
+import { isHidden } from '../../fs/globs.js';
+import type { PathGuard } from '../../fs/path-guard.js';
+
+export interface DataFile {
+  /** Its path below the directory that was listed. */
+  readonly name: string;
+  readonly bytes: number;
+}
+
+const ACID_DIRECTORY = /^(base_\d{7,}|(delete_)?delta_\d{7,}_\d{7,})(_\d+)?(_v\d+)?$/;
+
+/** Sorted by name. A missing directory is an empty one. */
+export async function entriesOf(directory: string): Promise<Dirent[]> {
+  try {
+    return (await readdir(directory, { withFileTypes: true })).sort((a, b) => compareText(a.name, b.name));
+  } catch (error) {
+    if (systemCodeOf(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+export const visibleEntries = async (directory: string): Promise<Dirent[]> =>
+  (await entriesOf(directory)).filter(({ name }) => !isHidden(name));
+
+/** The files at any depth that are neither hidden nor empty, in order of name. */
+export async function listDataFiles(directory: string, guard: PathGuard, below = ''): Promise<DataFile[]> {
+  const lists = await mapConcurrently(await visibleEntries(path.join(directory, below)), async (entry) => {
+    const name = path.join(below, entry.name);
+    const file = path.join(directory, name);
+    if (entry.isSymbolicLink()) guard.readable(file);
+    const status = await stat(file);
+    if (!status.isDirectory()) return status.isFile() && status.size > 0 ? [{ name, bytes: status.size }] : [];
+    if (ACID_DIRECTORY.test(entry.name))
+      throw unsupported(`Reading the Hive ACID files in ${file}`, 'Have Hive copy the rows to an external table.');
+    return listDataFiles(directory, guard, name);
+  });
+  return lists.flat();
+}
+
+/** The name that Hive gives to the file of a bucket, or of an unbucketed write as bucket 0. */
+export const bucketFileName = (bucket: number): string => `${String(bucket).padStart(6, '0')}_0`;
+
+export function bucketOfFile(name: string): number | undefined {
+  const digits = /^(\d+)_\d+/.exec(name)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** Adds to `taken`, and returns, `name` or else the first free `name_copy_N`, with the extension kept last. */
+export function claimName(name: string, taken: Set<string>): string {
+  const { name: stem, ext } = path.parse(name);
+  let free = name;
+  for (let copy = 1; taken.has(free); copy++) free = `${stem}_copy_${copy}${ext}`;
+  taken.add(free);
+  return free;
+}

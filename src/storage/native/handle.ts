@@ -1,0 +1,64 @@
+import { BIGINT } from '../../core/types.js';
+import { localPath } from '../../fs/location.js';
+import { allColumns, type Column, type Table } from '../../spi/catalog.js';
+import { BLOCK_OFFSET, type ScanPlan, type ScanRequest } from '../../spi/scan.js';
+import type { Pushdown, TableHandle } from '../../spi/storage-handler.js';
+import type { TableDescription } from '../../spi/table-definition.js';
+import type { PendingWrite, WriteRequest } from '../../spi/write.js';
+import { allHolders } from './holders.js';
+import { planScan, type TableVersion } from './scan.js';
+import type { NativeStore } from './store.js';
+import { beginWrite } from './write.js';
+
+export class NativeHandle implements TableHandle {
+  readonly columns: readonly Column[];
+  readonly hiddenColumns: readonly Column[];
+  /** Taken by the first scan and kept until the last is released. */
+  private version: Promise<TableVersion> | undefined;
+  private scans = 0;
+
+  constructor(
+    readonly table: Table,
+    private readonly store: NativeStore,
+  ) {
+    this.columns = allColumns(table);
+    const isText = table.storage?.inputFormat.endsWith('TextInputFormat') === true;
+    this.hiddenColumns = isText ? [{ name: BLOCK_OFFSET, type: BIGINT }] : [];
+  }
+
+  describe(): TableDescription {
+    const { storage, properties } = this.table;
+    const { serde = '', inputFormat = '', outputFormat = '' } = storage ?? {};
+    return { partitionTransforms: [], serde, inputFormat, outputFormat, properties };
+  }
+
+  pushdown(): Pushdown {
+    return 'inexact';
+  }
+
+  async planScan(request: ScanRequest): Promise<ScanPlan> {
+    const version = (this.version ??= this.store.inTurn(() => this.takeVersion()));
+    this.scans++;
+    const release = () => {
+      if (--this.scans > 0) return;
+      this.version = undefined;
+      // What a failure leaves behind is in the server's scratch directory, which the next start empties.
+      version.then(({ snapshot }) => this.store.snapshots.close(snapshot)).catch(() => undefined);
+    };
+    try {
+      return { ...(await planScan(this.table, await version, request)), release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  beginWrite(request: WriteRequest): Promise<PendingWrite> {
+    return beginWrite(this.table, request, this.store);
+  }
+
+  private takeVersion(): TableVersion {
+    const holders = allHolders(this.store.current(this.table), this.store);
+    return { holders, snapshot: this.store.snapshots.take(holders.map(({ location }) => localPath(location))) };
+  }
+}

@@ -1,0 +1,61 @@
+import type { StorageFormat } from '../../core/storage-format.js';
+import type { Table } from '../../spi/catalog.js';
+import type { StorageHandler, TableHandle } from '../../spi/storage-handler.js';
+import type * as ddl from '../../spi/table-definition.js';
+import type { PendingWrite, WriteRequest } from '../../spi/write.js';
+import type { StorageContext } from '../context.js';
+import { beginDirectoryWrite } from './directory-write.js';
+import { NativeHandle } from './handle.js';
+import { createTable, dropTable, truncateTable } from './lifecycle.js';
+import { load } from './load.js';
+import { comparableValues } from './partition-values.js';
+import { NativeStore } from './store.js';
+
+/** Tables in Hive's own layout: a directory of files, with a directory below it for each partition. Views too. */
+export class NativeHandler implements StorageHandler {
+  readonly name = 'native';
+  readonly classNames = ['org.apache.hadoop.hive.ql.metadata.DefaultStorageHandler'];
+  /** For the statements that only native tables have. */
+  readonly store: NativeStore;
+
+  constructor(context: StorageContext) {
+    this.store = new NativeStore(context);
+  }
+
+  recover(): Promise<void> {
+    return this.store.recover();
+  }
+
+  open(table: Table): Promise<TableHandle> {
+    return Promise.resolve(new NativeHandle(table, this.store));
+  }
+
+  create(definition: ddl.TableDefinition): Promise<boolean> {
+    return createTable(definition, this.store);
+  }
+
+  drop(table: Table): Promise<void> {
+    return dropTable(table, this.store);
+  }
+
+  truncate(table: Table, filter: ddl.PartitionFilter, { force }: { readonly force: boolean }): Promise<void> {
+    return truncateTable(table, filter, force, this.store);
+  }
+
+  load(table: Table, request: ddl.LoadRequest, { settings }: ddl.DdlContext): Promise<boolean> {
+    return load(table, request, settings, this.store);
+  }
+
+  listPartitions(table: Table): Promise<ddl.PartitionListing | undefined> {
+    const columns = table.partitionColumns;
+    const partitions = this.store.catalog
+      .partitions(table)
+      .map(({ name, values }) => ({ name, values: comparableValues(values, columns) }));
+    return Promise.resolve(columns.length > 0 ? { columns, partitions } : undefined);
+  }
+
+  /** Replaces the files of a directory that belongs to no table. */
+  beginDirectoryWrite(location: string, storage: StorageFormat, request: WriteRequest): Promise<PendingWrite> {
+    return beginDirectoryWrite(location, storage, request, this.store);
+  }
+}

@@ -1,0 +1,41 @@
+// The journalled rename. A note in the catalog lists the renames before the first is made, and the catalog transaction
+// that records their outcome also strikes them from the note: that is the commit. A note that still lists some is undone.
+import { existsSync, lstatSync } from 'node:fs';
+import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
+import path from 'node:path';
+import { mapConcurrently } from '../../core/lists.js';
+import { flush } from '../../fs/durable.js';
+
+export type Step = { readonly make: string } | { readonly from: string; readonly to: string };
+
+export interface Note {
+  /** Hidden directories to remove whatever the outcome. */
+  readonly scratch: readonly string[];
+  readonly steps: readonly Step[];
+}
+
+export const isPresent = (entry: string): boolean => lstatSync(entry, { throwIfNoEntry: false }) !== undefined;
+
+async function flushParents(steps: readonly Step[]): Promise<void> {
+  const entries = steps.flatMap((step) => ('make' in step ? [step.make] : [step.from, step.to]));
+  await mapConcurrently([...new Set(entries.map((entry) => path.dirname(entry)))].filter(existsSync), flush);
+}
+
+export async function applySteps(steps: readonly Step[]): Promise<void> {
+  for (const step of steps) await ('make' in step ? mkdir(step.make, { recursive: true }) : rename(step.from, step.to));
+  await flushParents(steps);
+}
+
+/** Undoes however many of the steps were made. Safe to repeat. */
+export async function undoSteps(steps: readonly Step[]): Promise<void> {
+  for (const step of [...steps].reverse()) {
+    // A directory that was never made, or that someone has put files in, stays as it is.
+    if ('make' in step) await rmdir(step.make).catch(() => undefined);
+    else if (isPresent(step.to) && !isPresent(step.from)) await rename(step.to, step.from);
+  }
+  await flushParents(steps);
+}
+
+export async function removeScratch({ scratch }: Pick<Note, 'scratch'>): Promise<void> {
+  for (const directory of scratch) await rm(directory, { recursive: true, force: true });
+}

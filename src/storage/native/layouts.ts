@@ -1,0 +1,42 @@
+// How the files of a table or partition are read and written.
+import { invalid } from '../../core/errors.js';
+import type { StorageFormat } from '../../core/storage-format.js';
+import { classify } from '../../formats/hive-formats.js';
+import type { Partition, Table } from '../../spi/catalog.js';
+import type { HiveLayout } from '../../spi/scan.js';
+
+/** Something with a directory of rows: a partition, or a table that has none. */
+export type Holder = Table | Partition;
+
+export const isPartition = (holder: Holder): holder is Partition => 'values' in holder;
+
+export function storageOf(holder: Holder): StorageFormat {
+  if (!holder.storage) throw invalid(`${holder.name} belongs to a view, which has no files`);
+  return holder.storage;
+}
+
+/** With the table's properties over the SerDe's own, as Hive passes them. */
+export function effectiveStorage(table: Table, holder: Holder): StorageFormat {
+  const storage = storageOf(holder);
+  return { ...storage, properties: new Map([...storage.properties, ...table.properties]) };
+}
+
+/** A partition's columns stand for the table's by position. ORC files are read straight into the table's. */
+export function layoutOf(table: Table, holder: Holder): HiveLayout {
+  const storage = effectiveStorage(table, holder);
+  if (classify(storage).container === 'orc') return { format: 'hive', storage, columns: table.columns };
+  const columns = holder.columns.map(({ type }, i) => ({ name: table.columns[i]?.name ?? `.dropped${i}`, type }));
+  return { format: 'hive', storage, columns };
+}
+
+const formatKey = (holder: Holder) => {
+  const { properties, ...classes } = storageOf(holder);
+  // It only repeats the field delimiter, or gives its default.
+  const options = [...properties].filter(([key, value]) => key !== 'serialization.format' || value !== '1');
+  return JSON.stringify([classes.serde, classes.inputFormat, options.sort()]);
+};
+
+export const haveSameFormat = (a: Holder, b: Holder): boolean => formatKey(a) === formatKey(b);
+
+export const haveSameBuckets = (a: Holder, b: Holder): boolean =>
+  JSON.stringify(a.buckets) === JSON.stringify(b.buckets);

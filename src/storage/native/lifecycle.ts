@@ -1,0 +1,88 @@
+// Creating, emptying and dropping native tables.
+import { statSync } from 'node:fs';
+import { ddlError, semanticError, unsupported } from '../../core/errors.js';
+import { STRING } from '../../core/types.js';
+import { classify } from '../../formats/hive-formats.js';
+import { makeDirectory } from '../../fs/durable.js';
+import type { LocationUse, Table } from '../../spi/catalog.js';
+import type { PartitionFilter, TableDefinition } from '../../spi/table-definition.js';
+import { visibleEntries } from './data-files.js';
+import { selectHolders } from './holders.js';
+import { install } from './install.js';
+import { storageOf } from './layouts.js';
+import { discardDirectories, ownsFiles } from './ownership.js';
+import { NOTHING, touched, UNKNOWN, withAmounts } from './statistics.js';
+import { nameOf, type NativeStore } from './store.js';
+
+const TRUNCATE_EXTERNAL = 10146;
+
+/** Checks a location that `table` is to keep rows in. One that it only reads need not be writable. */
+export function usableDirectory(table: Table, location: string, { guard }: NativeStore): string {
+  const directory = guard.readable(location);
+  const status = statSync(directory, { throwIfNoEntry: false });
+  if (status?.isDirectory() === false)
+    throw ddlError(`MetaException(message:${location} is not a directory or unable to create one)`);
+  if (ownsFiles(table)) return guard.replaceable(location);
+  return status ? directory : guard.writable(location);
+}
+
+function nativeTable({ table, partitionColumns, partitionTransforms, writeOrder }: TableDefinition): Table {
+  if (partitionTransforms.length > 0)
+    throw unsupported('PARTITIONED BY SPEC on a native table', 'Add STORED BY ICEBERG.');
+  if (writeOrder) throw unsupported('WRITE ORDERED BY on a native table', 'Use CLUSTERED BY … SORTED BY.');
+  if (table.columns.length === 0) throw unsupported('A table with no columns besides its partition columns');
+  // This SerDe gives strings whatever the table declares.
+  const isCsv = classify(storageOf(table)).encoding === 'csv';
+  const columns = table.columns.map((column) => (isCsv ? { ...column, type: STRING } : column));
+  const external = table.kind === 'external' ? [['EXTERNAL', 'TRUE'] as const] : [];
+  const properties = touched(new Map([['bucketing_version', '2'], ...table.properties, ...external]));
+  return { ...table, columns, partitionColumns, properties };
+}
+
+export function createTable(definition: TableDefinition, store: NativeStore): Promise<boolean> {
+  const table = nativeTable(definition);
+  return store.inTurn(async () => {
+    if (store.catalog.table(table)) return false;
+    const directory = usableDirectory(table, table.location, store);
+    await makeDirectory(directory);
+    const isEmpty = table.partitionColumns.length === 0 && (await visibleEntries(directory)).length === 0;
+    const properties = withAmounts(table.properties, isEmpty ? NOTHING : UNKNOWN);
+    return store.catalog.createTable({ ...table, properties });
+  });
+}
+
+export async function dropTable(table: Table, store: NativeStore): Promise<void> {
+  const { catalog } = store;
+  const transaction = store.begin();
+  try {
+    await store.commit(transaction, async () => {
+      const current = catalog.table(table);
+      if (current?.id !== table.id) return () => undefined;
+      if (!current.view && ownsFiles(current)) {
+        const locations = [current, ...catalog.partitions(current)].map(({ location }) => location);
+        const goes = (use: LocationUse) => use.table.id === current.id;
+        await discardDirectories(locations, { table: current, goes }, transaction, store);
+      }
+      return () => catalog.dropTable(current);
+    });
+  } finally {
+    await store.close(transaction);
+  }
+}
+
+export function truncateTable(
+  table: Table,
+  filter: PartitionFilter,
+  force: boolean,
+  store: NativeStore,
+): Promise<void> {
+  return store.change(table, (current, transaction) => {
+    if (!force && !ownsFiles(current))
+      throw semanticError(
+        TRUNCATE_EXTERNAL,
+        `Cannot truncate non-managed table ${nameOf(current)}. Add FORCE to do so.`,
+      );
+    const deliveries = selectHolders(current, filter, store).map((holder) => ({ holder, files: [], overwrite: true }));
+    return install(current, deliveries, transaction, store);
+  });
+}

@@ -1,0 +1,75 @@
+// LOAD DATA into a native table.
+import { constants } from 'node:fs';
+import { copyFile, mkdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { invalid } from '../../core/errors.js';
+import { firstDuplicate, mapConcurrently } from '../../core/lists.js';
+import type { Settings } from '../../core/settings.js';
+import type { StorageFormat } from '../../core/storage-format.js';
+import { classify } from '../../formats/hive-formats.js';
+import { flush, linkOrCopy } from '../../fs/durable.js';
+import type { Table } from '../../spi/catalog.js';
+import type { LoadRequest } from '../../spi/table-definition.js';
+import { bucketOfFile } from './data-files.js';
+import { containerOfFile } from './file-signatures.js';
+import { holderFor, keyTexts, partitionIndex } from './holders.js';
+import { install, type StagedFile } from './install.js';
+import { storageOf, type Holder } from './layouts.js';
+import { isWithin, localPath } from '../../fs/location.js';
+import type { NativeStore } from './store.js';
+
+async function checkFormat(files: readonly string[], storage: StorageFormat, settings: Settings): Promise<void> {
+  if (!settings.flag('hive.fileformat.check')) return;
+  const { container } = classify(storage);
+  await mapConcurrently(files, async (file) => {
+    const found = (await containerOfFile(file)) ?? container;
+    if (found === container) return;
+    throw invalid(
+      `Unable to load data to destination table. Error: The file that you are trying to load does not match the file format of the destination table. ${file} is ${found} and the table is ${container}.`,
+    );
+  });
+}
+
+/** Hive trusts files that are named as buckets to be those buckets. */
+function areBucketed(files: readonly string[], { buckets }: Holder): boolean {
+  if (!buckets) return true;
+  const numbers = files.map((file) => bucketOfFile(path.basename(file)) ?? Infinity);
+  return numbers.every((number) => number < buckets.count) && firstDuplicate(numbers) === undefined;
+}
+
+export async function load(
+  table: Table,
+  request: LoadRequest,
+  settings: Settings,
+  store: NativeStore,
+): Promise<boolean> {
+  const { files, keepSource, overwrite, partition } = request;
+  for (const column of partition.keys()) partitionIndex(table, column);
+  const values = partition.size === table.partitionColumns.length ? keyTexts(table, partition) : undefined;
+  const holder = values ? holderFor(table, values, store) : table;
+  await checkFormat(files, storageOf(holder), settings);
+  if (!values || !areBucketed(files, holder)) return false;
+
+  const transaction = store.begin();
+  try {
+    const scratch = await store.stage(table, transaction);
+    await mkdir(scratch);
+    const staged = await mapConcurrently(files, async (file, i): Promise<StagedFile> => {
+      const copy = path.join(scratch, String(i));
+      await (keepSource ? copyFile(file, copy, constants.COPYFILE_FICLONE) : linkOrCopy(file, copy));
+      await flush(copy);
+      return { path: copy, name: path.basename(file), bytes: (await stat(copy)).size };
+    });
+    await store.commit(transaction, async () => {
+      const current = store.current(table);
+      const receiver = holderFor(current, values, store);
+      const isOwn = (file: string) => isWithin(file, localPath(receiver.location));
+      const change = await install(current, [{ holder: receiver, files: staged, overwrite }], transaction, store);
+      for (const file of keepSource ? [] : files) if (!(overwrite && isOwn(file))) await transaction.discard(file);
+      return change;
+    });
+  } finally {
+    await store.close(transaction);
+  }
+  return true;
+}

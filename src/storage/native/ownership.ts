@@ -1,0 +1,56 @@
+// Which directories a statement may empty or remove.
+import { permissionError } from '../../core/errors.js';
+import { ancestorsOf, isWithin, localPath, locationOf } from '../../fs/location.js';
+import { resolveLinks } from '../../fs/path-guard.js';
+import type { LocationUse, Partition, Properties, Table } from '../../spi/catalog.js';
+import { isPresent } from './journal.js';
+import { nameOf, type NativeStore } from './store.js';
+import type { Transaction } from './transaction.js';
+
+export const isSet = (properties: Properties, key: string): boolean => properties.get(key)?.toLowerCase() === 'true';
+
+/** Whether the files go when the table or one of its partitions is dropped. */
+export const ownsFiles = (table: Table): boolean =>
+  table.kind === 'managed' || isSet(table.properties, 'external.table.purge');
+
+export const usesUnder = (directory: string, { catalog }: NativeStore): LocationUse[] =>
+  [...new Set([directory, resolveLinks(directory)])].flatMap((each) => catalog.locationsUnder(locationOf(each)));
+
+export const describeUse = ({ table, partition }: LocationUse): string =>
+  `${partition === undefined ? '' : `the partition ${partition} of `}the table ${nameOf(table)}`;
+
+/** The directory of a table or partition, if its files may be replaced. Others may read it as an external table. */
+export function emptiable(table: Table, { location }: Table | Partition, store: NativeStore): string {
+  const directory = store.guard.replaceable(location);
+  const onlyShares = (use: LocationUse) =>
+    resolveLinks(localPath(use.location)) === resolveLinks(directory) &&
+    (use.table.id === table.id || (use.table.storage !== undefined && !ownsFiles(use.table)));
+  const held = usesUnder(directory, store).find((use) => !onlyShares(use));
+  if (held) throw permissionError(`${directory} holds ${describeUse(held)}, so its files cannot be replaced`);
+  return directory;
+}
+
+/** Where a transaction keeps the files on their way to or from `directory`. */
+export function stagingHome(table: Table, directory: string): string {
+  const root = localPath(table.location);
+  return isWithin(directory, root) ? root : directory;
+}
+
+/** Removes the directory of something that is dropped, unless it is a root or holds something that stays. */
+export async function discardDirectories(
+  locations: readonly string[],
+  { table, goes }: { readonly table: Table; readonly goes: (use: LocationUse) => boolean },
+  transaction: Transaction,
+  store: NativeStore,
+): Promise<void> {
+  const root = localPath(table.location);
+  const discarded = new Set<string>();
+  // In this order a directory comes before those in it.
+  for (const directory of locations.map(localPath).sort()) {
+    if (ancestorsOf(directory).some((ancestor) => discarded.has(ancestor))) continue;
+    if (!isPresent(directory) || !store.guard.isReplaceable(directory)) continue;
+    if (!usesUnder(directory, store).every(goes)) continue;
+    await transaction.discard(directory, directory !== root && isWithin(directory, root) ? root : undefined);
+    discarded.add(directory);
+  }
+}

@@ -1,0 +1,61 @@
+import path from 'node:path';
+import { at, mapConcurrently } from '../../core/lists.js';
+import { constantSummary, mightMatch } from '../../core/pruner.js';
+import { localPath, locationOf } from '../../fs/location.js';
+import type { Table } from '../../spi/catalog.js';
+import type { HiveLayout, ScanPlan, ScanRequest, Split } from '../../spi/scan.js';
+import { isPartition, layoutOf, type Holder } from './layouts.js';
+import { partitionValue } from './partition-values.js';
+import type { Snapshot } from './snapshots.js';
+import { addAmounts, listedAmounts, recordedAmounts } from './statistics.js';
+
+/** A table's partitions and files at one moment. */
+export interface TableVersion {
+  readonly holders: readonly Holder[];
+  readonly snapshot: Snapshot;
+}
+
+const valuesOf = ({ partitionColumns }: Table, holder: Holder) =>
+  isPartition(holder) ? holder.values.map((text, i) => partitionValue(text, at(partitionColumns, i).type)) : [];
+
+async function prune(table: Table, holders: readonly Holder[], request: ScanRequest) {
+  const { partitionColumns } = table;
+  const candidates = holders
+    .map((holder) => ({ holder, values: valuesOf(table, holder) }))
+    .filter(({ values }) =>
+      mightMatch(request.predicate, (column) => {
+        const value = values[partitionColumns.findIndex(({ name }) => name === column)];
+        return value === undefined ? undefined : constantSummary(value);
+      }),
+    );
+  if (partitionColumns.length === 0) return candidates;
+  const passes = await request.selectPartitions(
+    partitionColumns,
+    candidates.map(({ values }) => values),
+  );
+  return candidates.filter((_, i) => passes[i]);
+}
+
+export async function planScan(table: Table, version: TableVersion, request: ScanRequest): Promise<ScanPlan> {
+  const selected = await prune(table, version.holders, request);
+  // The catalog gives partitions with equal layouts the same storage object.
+  const layouts = new Map<unknown, HiveLayout>();
+  const parts = await mapConcurrently(selected, async ({ holder, values }) => {
+    request.signal.throwIfAborted();
+    const layout = layouts.get(holder.storage) ?? layoutOf(table, holder);
+    layouts.set(holder.storage, layout);
+    const directory = localPath(holder.location);
+    const { link, files } = await version.snapshot.list(directory);
+    const constants = new Map(table.partitionColumns.map(({ name }, i) => [name, at(values, i)]));
+    const splits = files.map(({ name, bytes }): Split => {
+      const location = locationOf(path.join(directory, name));
+      return { path: path.join(link, name), location, bytes, layout, constants };
+    });
+    return { splits, amounts: listedAmounts(files, holder.properties) };
+  });
+  const kept = addAmounts(parts.map(({ amounts }) => amounts));
+  const read = new Set(selected.map(({ holder }) => holder));
+  const skipped = version.holders.filter((holder) => !read.has(holder));
+  const total = addAmounts([kept, ...skipped.map(({ properties }) => recordedAmounts(properties))]);
+  return { splits: parts.flatMap(({ splits }) => splits), kept, total };
+}

@@ -1,0 +1,110 @@
+// Hive's layout reuses file names, so a query reads each directory through a symbolic link of its own. Before a commit
+// takes files from such a directory, they get second names and the link is pointed at those.
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdir, rename, rm, symlink } from 'node:fs/promises';
+import path from 'node:path';
+import { mapConcurrently } from '../../core/lists.js';
+import { linkOrCopy } from '../../fs/durable.js';
+import { ancestorsOf } from '../../fs/location.js';
+import type { PathGuard } from '../../fs/path-guard.js';
+import { listDataFiles, type DataFile } from './data-files.js';
+
+export interface Listing {
+  /** Stands for the directory until the snapshot is closed. */
+  readonly link: string;
+  readonly files: readonly DataFile[];
+}
+
+/** Some directories as they were at one moment. They are listed on first use, or just before they change. */
+export class Snapshot {
+  private readonly listings = new Map<string, Promise<Listing>>();
+  private readonly detached = new Set<string>();
+  private links = 0;
+
+  constructor(
+    readonly directories: readonly string[],
+    private readonly home: string,
+    private readonly guard: PathGuard,
+  ) {}
+
+  list(directory: string): Promise<Listing> {
+    const listing = this.listings.get(directory) ?? this.read(directory);
+    this.listings.set(directory, listing);
+    return listing;
+  }
+
+  /** Makes the listing independent of the directory. */
+  async detach(directory: string): Promise<void> {
+    if (this.detached.has(directory)) return;
+    const listing = await this.list(directory).catch(() => undefined);
+    if (!listing?.files.length) return;
+    const kept = `${listing.link}.kept`;
+    await rm(kept, { recursive: true, force: true });
+    await mapConcurrently(listing.files, async ({ name }) => {
+      await mkdir(path.dirname(path.join(kept, name)), { recursive: true });
+      await linkOrCopy(path.join(directory, name), path.join(kept, name));
+    });
+    await symlink(kept, `${listing.link}.next`);
+    await rename(`${listing.link}.next`, listing.link);
+    this.detached.add(directory);
+  }
+
+  async remove(): Promise<void> {
+    await Promise.allSettled(this.listings.values());
+    await rm(this.home, { recursive: true, force: true });
+  }
+
+  private async read(directory: string): Promise<Listing> {
+    const files = await listDataFiles(this.guard.readable(directory), this.guard);
+    if (files.length === 0) return { link: directory, files };
+    if (this.links === 0) mkdirSync(this.home, { recursive: true });
+    const link = path.join(this.home, String(this.links++));
+    symlinkSync(directory, link);
+    return { link, files };
+  }
+}
+
+/** Tells whether a directory is, holds or lies in one of `paths`. */
+function overlapping(paths: readonly string[]): (directory: string) => boolean {
+  const [exact, holders] = [new Set(paths), new Set(paths.flatMap(ancestorsOf))];
+  return (directory) => holders.has(directory) || ancestorsOf(directory).some((ancestor) => exact.has(ancestor));
+}
+
+/** The snapshots that queries are reading. */
+export class Snapshots {
+  private readonly open = new Set<Snapshot>();
+  private taken = 0;
+
+  constructor(
+    private readonly home: string,
+    private readonly guard: PathGuard,
+  ) {}
+
+  take(directories: readonly string[]): Snapshot {
+    const snapshot = new Snapshot(directories, path.join(this.home, String(this.taken++)), this.guard);
+    this.open.add(snapshot);
+    return snapshot;
+  }
+
+  async close(snapshot: Snapshot): Promise<void> {
+    this.open.delete(snapshot);
+    await snapshot.remove();
+  }
+
+  /** Call before the paths `added` appear and those `removed` go. */
+  async preserve(added: readonly string[], removed: readonly string[]): Promise<void> {
+    if (this.open.size === 0) return;
+    const [gains, loses] = [overlapping(added), overlapping(removed)];
+    for (const snapshot of [...this.open]) {
+      await mapConcurrently([...new Set(snapshot.directories)], async (directory) => {
+        if (!this.open.has(snapshot)) return;
+        if (loses(directory)) await snapshot.detach(directory);
+        // A listing that fails is the query's to report.
+        else if (gains(directory)) await snapshot.list(directory).catch(() => undefined);
+      }).catch((error: unknown) => {
+        if (this.open.has(snapshot)) throw error;
+      });
+      if (!this.open.has(snapshot)) await snapshot.remove();
+    }
+  }
+}

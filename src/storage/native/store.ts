@@ -1,0 +1,94 @@
+import os from 'node:os';
+import path from 'node:path';
+import { executionError } from '../../core/errors.js';
+import { fullName } from '../../core/names.js';
+import type { PathGuard } from '../../fs/path-guard.js';
+import { visibleName, type Catalog, type Table } from '../../spi/catalog.js';
+import type { StorageContext } from '../context.js';
+import { KeyedMutex } from '../keyed-mutex.js';
+import { removeScratch, undoSteps, type Note } from './journal.js';
+import { Snapshots } from './snapshots.js';
+import { Transaction, type CatalogChange } from './transaction.js';
+
+export const nameOf = (table: Table): string => fullName(visibleName(table));
+
+/** What all native tables share. Their directories may overlap in any way, so their commits take turns. */
+export class NativeStore {
+  readonly catalog: Catalog;
+  readonly guard: PathGuard;
+  readonly snapshots: Snapshots;
+  private readonly turns = new KeyedMutex();
+  private readonly transactions = new Set<Transaction>();
+
+  constructor({ catalog, guard, scratchDirectory }: StorageContext) {
+    this.catalog = catalog;
+    this.guard = guard;
+    const home = scratchDirectory ?? path.join(os.tmpdir(), `skep-${process.pid}`);
+    this.snapshots = new Snapshots(path.join(home, 'reads'), guard);
+  }
+
+  async recover(): Promise<void> {
+    for (const [id, json] of [...this.catalog.journal()].reverse()) {
+      const note = JSON.parse(json) as Note;
+      await undoSteps(note.steps);
+      // Without the staged files, undoing a second time would take the old files for new ones.
+      this.catalog.writeJournal(id, JSON.stringify({ ...note, steps: [] }));
+      await removeScratch(note);
+      this.catalog.writeJournal(id, undefined);
+    }
+  }
+
+  /** Runs `work` while no commit is under way. */
+  inTurn<T>(work: () => Promise<T> | T): Promise<T> {
+    return this.turns.run('', async () => work());
+  }
+
+  begin(): Transaction {
+    const transaction = new Transaction(this.catalog, this.snapshots);
+    this.transactions.add(transaction);
+    return transaction;
+  }
+
+  /** A scratch path in the table's directory. It waits its turn, so as not to bring back one that is being dropped. */
+  stage(table: Table, transaction: Transaction): Promise<string> {
+    return this.inTurn(() => transaction.scratchPath(this.guard.writable(this.current(table).location)));
+  }
+
+  /** `plan` looks at the present state and chooses the transaction's steps. */
+  commit(transaction: Transaction, plan: () => Promise<CatalogChange> | CatalogChange): Promise<void> {
+    return this.inTurn(async () => transaction.commit(await plan()));
+  }
+
+  async close(transaction: Transaction): Promise<void> {
+    await transaction.close().finally(() => this.transactions.delete(transaction));
+  }
+
+  /** A whole transaction on the latest state of `table`. */
+  async change(
+    table: Table,
+    plan: (current: Table, transaction: Transaction) => Promise<CatalogChange> | CatalogChange,
+  ): Promise<void> {
+    const transaction = this.begin();
+    try {
+      await this.commit(transaction, () => plan(this.current(table), transaction));
+    } finally {
+      await this.close(transaction);
+    }
+  }
+
+  /** A change to the table's entry alone. */
+  redefine(table: Table, change: (current: Table) => Table): Promise<void> {
+    return this.change(table, (current) => () => this.catalog.updateTable(current, change));
+  }
+
+  current(table: Table): Table {
+    const current = this.catalog.table(table);
+    if (current?.id === table.id && current.handler === table.handler) return current;
+    throw executionError(`The table ${nameOf(table)} was dropped, renamed or replaced while the statement ran`);
+  }
+
+  /** Whether a transaction other than `own` is staging files in `directory`. */
+  isBeingWritten(directory: string, own: Transaction): boolean {
+    return [...this.transactions].some((other) => other !== own && other.stagesIn(directory));
+  }
+}
