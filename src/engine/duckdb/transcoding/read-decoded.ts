@@ -1,7 +1,7 @@
 // Reads files through a codec: workers decode the wanted columns to scratch Parquet, which the query then scans.
 import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
-import { serialize } from 'node:v8';
+import { inspect } from 'node:util';
 import { messageOf } from '../../../core/errors.js';
 import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
 import { ALWAYS, mapTests } from '../../../core/predicate.js';
@@ -40,7 +40,9 @@ interface Piece {
 
 const RANGE_BYTES = 16 << 20;
 
-const digest = (value: unknown) => createHash('sha256').update(serialize(value)).digest('base64');
+// Unlike JSON, this tells apart everything that a predicate or a codec's options can hold: bigints, NaN, maps.
+const IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null, customInspect: false, compact: true };
+const digest = (value: unknown) => createHash('sha256').update(inspect(value, IN_FULL)).digest('base64');
 
 const readError = ({ location }: Split, error: unknown) =>
   new Error(`Cannot read ${location}. ${messageOf(error)}`, { cause: error });
@@ -74,7 +76,7 @@ async function decodeAll(read: DecodedRead, scan: FileScan): Promise<{ file: Dec
 
   const decode = async ({ split, version, range }: Piece): Promise<DecodedFile> => {
     // A file from which the predicate left nothing out serves every predicate.
-    const wholeKey = [projectionKey, version, range.start, split.path].join(' ');
+    const wholeKey = [projectionKey, version, range.start, split.location].join(' ');
     const filteredKey = `${predicateKey} ${wholeKey}`;
     for (const key of [filteredKey, wholeKey]) {
       const cached = cache.acquire(key);
