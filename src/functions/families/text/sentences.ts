@@ -4,7 +4,7 @@ const KATAKANA = '\\u30a1-\\u30fa\\u30fd\\u30fe';
 const HIRAGANA = '\\u3041-\\u3094\\u309d\\u309e';
 const KANA_MARKS = '\\u3099-\\u309c\\u30fb\\u30fc';
 const MARKS = '[\\p{Mn}\\p{Me}\\p{Cf}]*';
-const LETTERS = `(?:(?![${IDEOGRAPHS}${KATAKANA}${HIRAGANA}${KANA_MARKS}])[\\p{L}\\p{Mc}]${MARKS})+`;
+const LETTERS = `(?:(?![${KANA_MARKS}${IDEOGRAPHS}${KATAKANA}${HIRAGANA}])[\\p{L}\\p{Mc}]${MARKS})+`;
 const DIGITS = `(?:\\p{N}${MARKS})+`;
 const WORD = `${LETTERS}(?:[\\p{Pd}\\p{Pc}\\u2027"'.]${LETTERS})*[\\u0964\\u0965]?`;
 const NUMBER = `${DIGITS}(?:["',\\u066b.]${DIGITS})*`;
@@ -14,7 +14,7 @@ const TOKEN = new RegExp(
   [
     `${WORD}${NUMBERS_AND_WORDS}`,
     `(?:(?!\\u00a2)[\\p{Sc}#.])?(?=\\p{N})${NUMBERS_AND_WORDS}`,
-    `[${KANA_MARKS}]*(?:[${KATAKANA}][${KATAKANA}${KANA_MARKS}]*|[${HIRAGANA}][${HIRAGANA}${KANA_MARKS}]*)`,
+    `[${KANA_MARKS}]*(?:[${KATAKANA}][${KANA_MARKS}${KATAKANA}]*|[${HIRAGANA}][${KANA_MARKS}${HIRAGANA}]*)`,
     `[${KANA_MARKS}]+`,
     `[${IDEOGRAPHS}]+`,
   ].join('|'),

@@ -36,7 +36,7 @@ function leafText(value: Json, type: HiveType): string | null {
     case 'double':
       return jsonText(numberOf(value));
     case 'boolean':
-      return String(value instanceof JsonInteger ? value.digits !== '0' : String(value).trim() === 'true');
+      return String(value instanceof JsonInteger ? value.digits !== '0' : jsonText(value)?.trim() === 'true');
     case 'binary':
       return Buffer.from(jsonText(value) ?? '', 'base64')
         .toString('hex')
