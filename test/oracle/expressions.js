@@ -68,8 +68,8 @@ function generator(seed) {
   };
 }
 
-// Left out, since Skep differs on purpose: times past the year 9999, and dates compared with numbers.
-const KNOWN_DIFFERENCES = [/^CAST\(.*\b[bdfhimx]\b.* AS TIMESTAMP\)$/, /^(e [=<] [^epy]|[^epy] [=<] e)$/];
+// Left out, since Hive has times past the year 9999 and Skep has not.
+const FAR_TIME = /^CAST\(.*\b[bdfhimx]\b.* AS TIMESTAMP\)$/;
 
 export function randomExpressions(seed, count) {
   const random = generator(seed);
@@ -109,7 +109,7 @@ export function randomExpressions(seed, count) {
   const expressions = new Set();
   while (expressions.size < count) {
     const candidate = expression();
-    if (!KNOWN_DIFFERENCES.some((pattern) => pattern.test(candidate))) expressions.add(candidate);
+    if (!FAR_TIME.test(candidate)) expressions.add(candidate);
   }
   return [...expressions];
 }
