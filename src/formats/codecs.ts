@@ -3,6 +3,9 @@ import type { Codec } from './codec.js';
 
 const CODECS = {
   orc: async () => (await import('./orc/codec.js')).codec,
+  avro: async () => (await import('./avro/codec.js')).codec,
+  sequence: async () => (await import('./sequence/codec.js')).codec,
+  rc: async () => (await import('./rc/codec.js')).codec,
 };
 
 export type CodecName = keyof typeof CODECS;

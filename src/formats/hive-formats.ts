@@ -1,5 +1,6 @@
 // Hive's names for file formats, and what each of its Java classes means.
 import { unsupported } from '../core/errors.js';
+import type { Settings } from '../core/settings.js';
 import type { StorageFormat } from '../core/storage-format.js';
 
 const IO = 'org.apache.hadoop.hive.ql.io';
@@ -61,11 +62,12 @@ const ENCODINGS: ReadonlyMap<string, Encoding> = new Map<string, Encoding>([
 const simpleName = (className: string) => className.slice(className.lastIndexOf('.') + 1);
 
 /** The classes that `STORED AS name` stands for. */
-export function storedAs(name: string): StorageFormat {
+export function storedAs(name: string, settings?: Settings): StorageFormat {
   const key = name.toLowerCase();
   const classes = STORED_AS.get(key) ?? STORED_AS.get(key.replace(/file$/, ''));
   if (!classes) throw unsupported(`The file format ${name}`, `Use one of ${[...STORED_AS.keys()].join(', ')}.`);
-  const [, serde, inputFormat, outputFormat] = classes;
+  const [container, usual, inputFormat, outputFormat] = classes;
+  const serde = (container === 'rc' ? settings?.text('hive.default.rcfile.serde') : undefined) ?? usual;
   return { serde, inputFormat, outputFormat, properties: new Map() };
 }
 

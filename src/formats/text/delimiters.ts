@@ -1,6 +1,8 @@
-// The properties of LazySimpleSerDe.
-import { unsupported } from '../../core/errors.js';
+// The properties of LazySimpleSerDe and MultiDelimitSerDe.
+import { invalid, unsupported } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
+import type { StorageFormat } from '../../core/storage-format.js';
+import { classify } from '../hive-formats.js';
 
 /** Hive's separators by depth of nesting. The gaps are the control characters that text may hold. */
 const DEFAULT_SEPARATORS = [
@@ -17,22 +19,25 @@ export interface Delimiters {
   readonly lastColumnTakesRest: boolean;
   readonly extendedBooleans: boolean;
   readonly base64: boolean;
+  readonly timestampFormats: readonly string[];
 }
 
 /** A delimiter is its first character, or a byte given as a number. */
-function delimiterOf(spelled: string | undefined): string | undefined {
+export function delimiterOf(spelled: string | undefined): string | undefined {
   if (!spelled) return undefined;
-  const code =
-    /^-?\d+$/.test(spelled) && Math.abs(Number(spelled)) < 128 ? Number(spelled) : (spelled.codePointAt(0) ?? 0);
-  if (code < 0)
-    throw unsupported(
-      `The delimiter byte ${spelled}, which is not UTF-8,`,
-      "Set 'serialization.encoding' and give the character.",
-    );
-  return String.fromCodePoint(code);
+  const byte = /^-?\d+$/.test(spelled) ? Number(spelled) : NaN;
+  return String.fromCodePoint(byte >= -128 && byte < 128 ? byte & 0xff : (spelled.codePointAt(0) ?? 0));
 }
 
-export function delimitersOf(properties: ReadonlyMap<string, string>): Delimiters {
+/** The entries of `timestamp.formats`, in which a backslash keeps a comma. */
+export const timestampFormatsOf = (properties: ReadonlyMap<string, string>): string[] =>
+  (properties.get('timestamp.formats')?.match(/(?:\\.|[^,])+/g) ?? []).map((format) => format.replace(/\\([,\\])/g, '$1'));
+
+export function delimitersOf(storage: StorageFormat): Delimiters {
+  const { properties } = storage;
+  const isMulti = classify(storage).encoding === 'multi-delimited';
+  const wholeDelimiter = isMulti ? properties.get('field.delim') : undefined;
+  if (isMulti && !wholeDelimiter) throw invalid('This table does not have serde property "field.delim"!');
   const isOn = (key: string) => properties.get(key)?.toLowerCase() === 'true';
   const chosen = [
     properties.get('field.delim') ?? properties.get('serialization.format'),
@@ -40,8 +45,10 @@ export function delimitersOf(properties: ReadonlyMap<string, string>): Delimiter
     properties.get('collection.delim') ?? properties.get('colelction.delim'),
     properties.get('mapkey.delim'),
   ];
+  const separators = DEFAULT_SEPARATORS.map((code, depth) => delimiterOf(chosen[depth]) ?? String.fromCharCode(code));
   return {
-    separators: DEFAULT_SEPARATORS.map((code, depth) => delimiterOf(chosen[depth]) ?? String.fromCharCode(code)),
+    separators: wholeDelimiter ? [wholeDelimiter, ...separators.slice(1)] : separators,
+    timestampFormats: timestampFormatsOf(properties),
     nullText: properties.get('serialization.null.format') ?? '\\N',
     escape: properties.has('escape.delim') ? (delimiterOf(properties.get('escape.delim')) ?? '\\') : undefined,
     escapesLineBreaks: isOn('serialization.escape.crlf'),

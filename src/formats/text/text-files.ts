@@ -2,11 +2,10 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import path from 'node:path';
-import { pipeline as pipe, type Readable, type Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { createGunzip, createInflate } from 'node:zlib';
-import { invalid, unsupported } from '../../core/errors.js';
+import { invalid } from '../../core/errors.js';
+import { charsetOf, loadCharset, UTF8 } from './charsets.js';
+import { delimiterOf } from './delimiters.js';
 
 const CHUNK_BYTES = 1 << 20;
 const [LF, CR] = [0x0a, 0x0d];
@@ -15,17 +14,7 @@ const MAX_CACHED_PROFILES = 10_000;
 /** The width of the offset that a copy can put before each line. */
 export const OFFSET_DIGITS = 15;
 
-const DECOMPRESSORS: Readonly<Record<string, () => Transform>> = { '.gz': createGunzip, '.deflate': createInflate };
-const OTHER_CODECS = ['.bz2', '.zst', '.snappy', '.lz4', '.lzo'];
-
-/** As in Hadoop, the name's ending picks the codec. */
-function open(file: string): Readable {
-  const extension = path.extname(file);
-  if (OTHER_CODECS.includes(extension)) throw unsupported(`The compression of ${file}`, 'Use gzip.');
-  const bytes = createReadStream(file, { highWaterMark: CHUNK_BYTES });
-  const decompressor = DECOMPRESSORS[extension]?.();
-  return decompressor ? pipe(bytes, decompressor, () => undefined) : bytes;
-}
+const open = (file: string): AsyncIterable<Buffer> => createReadStream(file, { highWaterMark: CHUNK_BYTES });
 
 /** Chunks that end where a line does, so that no character or line break is cut in two. */
 async function* wholeLines(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -39,7 +28,7 @@ async function* wholeLines(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer
 }
 
 export interface TextProfile {
-  /** Uncompressed UTF-8, which the engine can read in place. */
+  /** Valid UTF-8, which the engine can read in place. */
   readonly isPlain: boolean;
   readonly hasEmptyLines: boolean;
   readonly hasNul: boolean;
@@ -51,7 +40,7 @@ const profiles = new Map<string, TextProfile>();
 
 async function inspect(file: string, signal: AbortSignal): Promise<TextProfile> {
   const profile = {
-    isPlain: !(path.extname(file) in DECOMPRESSORS),
+    isPlain: true,
     hasEmptyLines: false,
     hasNul: false,
     maxLineBytes: 0,
@@ -82,6 +71,7 @@ export interface TextOptions {
   readonly encoding: string;
   readonly headerLines: number;
   readonly footerLines: number;
+  readonly delimiter: string | undefined;
 }
 
 export function textOptionsOf(properties: ReadonlyMap<string, string>): TextOptions {
@@ -90,25 +80,26 @@ export function textOptionsOf(properties: ReadonlyMap<string, string>): TextOpti
     if (!/^\d+$/.test(value)) throw invalid(`${key} must be a whole number, not '${value}'`);
     return Number(value);
   };
-  const encoding =
-    properties
-      .get('serialization.encoding')
-      ?.toLowerCase()
-      .replace(/^utf8$/, 'utf-8') ?? 'utf-8';
-  return { encoding, headerLines: count('skip.header.line.count'), footerLines: count('skip.footer.line.count') };
+  return {
+    encoding: charsetOf(properties),
+    headerLines: count('skip.header.line.count'),
+    footerLines: count('skip.footer.line.count'),
+    delimiter: delimiterOf(properties.get('field.delim')),
+  };
 }
 
-function decoderFor(encoding: string): (line: Buffer) => string {
-  // The web's decoder for this label is windows-1252.
-  if (/^(iso.?8859.1|latin.?1)$/.test(encoding)) return (line) => line.toString('latin1');
-  if (encoding === 'utf-8') return (line) => line.toString();
-  try {
-    const decoder = new TextDecoder(encoding);
-    if (!decoder.encoding.startsWith('utf-16')) return (line) => decoder.decode(line);
-  } catch {
-    // Refused below.
-  }
-  throw unsupported(`The encoding ${encoding}`);
+async function* asUtf8(file: string, encoding: string): AsyncGenerator<Buffer> {
+  if (encoding === UTF8) return yield* open(file);
+  const decoder = (await loadCharset(encoding)).decoder();
+  for await (const chunk of open(file)) yield Buffer.from(decoder.write(chunk));
+  yield Buffer.from(decoder.end() ?? '');
+}
+
+/** Hive splits bytes, so a delimiter such as `\376` stands alone in a file that is otherwise UTF-8. */
+function decodeUtf8(bytes: Buffer, delimiter: string | undefined): string {
+  if (!delimiter || !/^[\x80-\xff]$/.test(delimiter) || isUtf8(bytes)) return bytes.toString();
+  const pieces = bytes.toString('latin1').split(delimiter);
+  return pieces.map((piece) => Buffer.from(piece, 'latin1').toString()).join(delimiter);
 }
 
 /** Copies a file's records as UTF-8 lines, with U+FFFD for what doesn't decode, each after its offset if asked. */
@@ -119,33 +110,33 @@ export async function copyAsPlainText(
   withOffsets: boolean,
   signal: AbortSignal,
 ): Promise<void> {
-  const decode = decoderFor(options.encoding);
   async function* records(): AsyncGenerator<string> {
-    const lines: string[] = [];
+    let lines: string[] = [];
     let [start, toSkip] = [0, options.headerLines];
-    for await (const chunk of wholeLines(open(file))) {
-      for (const { 1: body = '', index } of chunk.toString('latin1').matchAll(/(?!$)([^\r\n]*)(?:\r\n?|\n|$)/g)) {
-        const line = decode(chunk.subarray(index, index + body.length));
-        const offset = withOffsets ? String(start + index).padStart(OFFSET_DIGITS, '0') : '';
-        if (toSkip-- <= 0) lines.push(`${offset}${start + index === 0 ? line.replace(/^\uFEFF/, '') : line}\n`);
+    for await (const chunk of wholeLines(asUtf8(file, options.encoding))) {
+      const whole = decodeUtf8(chunk, options.delimiter);
+      let found = (start === 0 ? whole.replace(/^\uFEFF/, '') : whole).split(/\r\n?|\n/);
+      if (found.at(-1) === '') found.pop();
+      if (withOffsets) {
+        const starts = [0, ...[...chunk.toString('latin1').matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
+        found = found.map((line, i) => String(start + (starts[i] ?? 0)).padStart(OFFSET_DIGITS, '0') + line);
       }
-      start += chunk.length;
-      yield lines.splice(0, Math.max(lines.length - options.footerLines, 0)).join('');
+      lines = lines.concat(found.slice(toSkip));
+      [start, toSkip] = [start + chunk.length, Math.max(toSkip - found.length, 0)];
+      const ready = lines.splice(0, Math.max(lines.length - options.footerLines, 0));
+      if (ready.length > 0) yield `${ready.join('\n')}\n`;
     }
   }
   await pipeline(records, createWriteStream(copy), { signal });
 }
 
-/** Copies a file with empty lines where a reader will skip a header and a footer. */
-export async function copyWithMargins(
-  file: string,
-  copy: string,
-  { headerLines, footerLines }: TextOptions,
-): Promise<void> {
-  async function* contents(): AsyncGenerator<Buffer | string> {
-    yield '\n'.repeat(headerLines);
-    yield* createReadStream(file) as AsyncIterable<Buffer>;
-    yield '\n'.repeat(footerLines);
+/** Copies UTF-8 lines into the table's encoding, with empty lines where a reader will skip a header and a footer. */
+export async function copyAsStored(file: string, copy: string, options: TextOptions, signal: AbortSignal): Promise<void> {
+  const encode = (await loadCharset(options.encoding)).encoder();
+  async function* contents(): AsyncGenerator<Buffer> {
+    yield encode('\n'.repeat(options.headerLines));
+    for await (const chunk of wholeLines(open(file))) yield encode(chunk.toString());
+    yield encode('\n'.repeat(options.footerLines));
   }
-  await pipeline(contents, createWriteStream(copy));
+  await pipeline(contents, createWriteStream(copy), { signal });
 }

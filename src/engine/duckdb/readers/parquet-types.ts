@@ -1,11 +1,13 @@
 // Parquet values as DuckDB reads them, turned into the representation of a Hive type.
-import { DuckDBTypeId as Id, type DuckDBType } from '@duckdb/node-api';
+import { DuckDBTypeId as Id, type DuckDBDecimalType, type DuckDBType } from '@duckdb/node-api';
 import { unsupported } from '../../../core/errors.js';
 import * as types from '../../../core/types.js';
 import type { HiveType } from '../../../core/types.js';
-import { fromEpochNanos, makeTimestamp, wallClock } from '../../../functions/duckdb/timestamps.js';
-import { nativeCast, structValue } from '../../../functions/duckdb/types.js';
-import { bind, mapList, sql, text, unlessNull, type Sql } from '../../../functions/sql.js';
+import { fromEpochNanos } from '../../../functions/duckdb/timestamps.js';
+import { fieldOf, nativeCast, structValue } from '../../../functions/duckdb/types.js';
+import { bind, mapList, sql, unlessNull, type Sql } from '../../../functions/sql.js';
+import { mapOfEntries } from '../serdes/maps.js';
+import { fromHybridDate, fromInt96, type ParquetClock } from './parquet-times.js';
 
 export interface Reading {
   readonly type: HiveType;
@@ -23,7 +25,6 @@ const AS_THEY_ARE: Partial<Record<Id, HiveType>> = {
   [Id.DOUBLE]: types.DOUBLE,
   [Id.VARCHAR]: types.STRING,
   [Id.BLOB]: types.BINARY,
-  [Id.DATE]: types.DATE,
   [Id.TIMESTAMP]: types.TIMESTAMP_MICROS,
   [Id.TIMESTAMP_TZ]: types.TIMESTAMPTZ_MICROS,
 };
@@ -43,45 +44,80 @@ const BY_CAST: Partial<Record<Id, HiveType>> = {
 
 export const applied = ({ convert }: Reading, value: Sql): Sql => (convert ? bind(value, convert) : value);
 
-/** An INT96 is read as a date and a time of day in UTC; Hive shifts it to the zone that its writer was in. */
-function int96(value: Sql, zone: string): Sql {
-  const nanosOfDay = sql`epoch_ns(struct_extract(${value}, 'time'))`;
-  const micros = sql`CAST(struct_extract(${value}, 'date') - DATE '1970-01-01' AS BIGINT) * 86400000000 + ${nanosOfDay} // 1000`;
-  return makeTimestamp(wallClock(sql`make_timestamptz(${micros})`, zone), sql`${nanosOfDay} % 1000`, types.TIMESTAMP);
+const each = (list: Sql, item: Reading) => mapList(list, item.type, (value) => applied(item, value));
+
+const nested = (type: HiveType, parts: readonly Reading[], convert: (value: Sql) => Sql): Reading => ({
+  type,
+  convert: parts.some((part) => part.convert) ? convert : undefined,
+});
+
+/** Old writers had no fixed form for a list, so a group with one field may be the element or only hold it. */
+function elementOf(stored: DuckDBType, wanted: HiveType | undefined, clock: ParquetClock): Reading {
+  const element = readingOf(stored, wanted, clock);
+  const [only, other] = wanted?.kind === 'struct' ? wanted.fields : [];
+  if (only && !other && element.type.kind !== 'struct') {
+    const inner = readingOf(stored, only.type, clock);
+    return {
+      type: types.structOf([{ name: only.name, type: inner.type }]),
+      convert: (value) => structValue([[only.name, applied(inner, value)]]),
+    };
+  }
+  const [field, second] = element.type.kind === 'struct' ? element.type.fields : [];
+  if (!field || second || !wanted || wanted.kind === 'struct') return element;
+  return { type: field.type, convert: (value) => fieldOf(applied(element, value), field) };
 }
 
-export function readingOf(stored: DuckDBType, int96Zone: string): Reading {
-  const nested = (type: HiveType, parts: readonly Reading[], convert: (value: Sql) => Sql) => ({
-    type,
-    convert: parts.some((part) => part.convert) ? convert : undefined,
-  });
-  const each = (list: Sql, item: Reading) => mapList(list, item.type, (value) => applied(item, value));
+/** Hive takes a list of pairs for a map, in which the last of equal keys wins. */
+function pairsAsMap(pair: Reading): Reading | undefined {
+  const [key, value, third] = pair.type.kind === 'struct' ? pair.type.fields : [];
+  if (!key || !value || third) return undefined;
+  const entry = (item: Sql) => structValue([['key', fieldOf(item, key)], ['value', fieldOf(item, value)]]);
+  const entries = (list: Sql) => sql`list_reverse(${mapList(each(list, pair), pair.type, entry)})`;
+  const convert = (list: Sql) => sql`map_from_entries(list_reverse(map_entries(${mapOfEntries(entries(list), key.type)})))`;
+  return { type: types.mapOf(key.type, value.type), convert };
+}
+
+function decimalOf({ width, scale }: DuckDBDecimalType, wanted: HiveType | undefined): Reading {
+  if (!wanted || !types.isText(wanted) || scale === 0) return { type: types.decimal(width, scale) };
+  const padded = (value: Sql) => sql`regexp_replace(CAST(${value} AS VARCHAR), '^(-?)\.', '\10.')`;
+  return { type: types.STRING, convert: (value) => sql`rtrim(rtrim(${padded(value)}, '0'), '.')` };
+}
+
+/** `wanted` is the table's type, which settles what the file leaves open. */
+export function readingOf(stored: DuckDBType, wanted: HiveType | undefined, clock: ParquetClock): Reading {
+  const [first, second] = wanted ? types.childTypes(wanted) : [];
   switch (stored.typeId) {
     case Id.DECIMAL:
-      return { type: types.decimal(stored.width, stored.scale) };
+      return decimalOf(stored, wanted);
+    case Id.DATE:
+      return { type: types.DATE, convert: clock.hasHybridDates ? fromHybridDate : undefined };
     case Id.TIMESTAMP_NS:
-      return { type: types.TIMESTAMP, convert: (value) => fromEpochNanos(sql`epoch_ns(${value})`, types.TIMESTAMP) };
+    case Id.TIMESTAMP_TZ_NS: {
+      const type = stored.typeId === Id.TIMESTAMP_NS ? types.TIMESTAMP : types.TIMESTAMPTZ;
+      if (wanted?.kind === 'bigint') return { type: wanted, convert: (value) => sql`epoch_ns(${value})` };
+      return { type, convert: (value) => fromEpochNanos(sql`epoch_ns(${value})`, type) };
+    }
     case Id.LIST: {
-      const element = readingOf(stored.valueType, int96Zone);
+      const asMap = wanted?.kind === 'map' && pairsAsMap(readingOf(stored.valueType, undefined, clock));
+      if (asMap) return asMap;
+      const element = elementOf(stored.valueType, first, clock);
       return nested(types.arrayOf(element.type), [element], (list) => each(list, element));
     }
     case Id.MAP: {
-      const [key, value] = [readingOf(stored.keyType, int96Zone), readingOf(stored.valueType, int96Zone)];
+      const [key, value] = [readingOf(stored.keyType, first, clock), readingOf(stored.valueType, second, clock)];
       const convert = (map: Sql) =>
         sql`map(${each(sql`map_keys(${map})`, key)}, ${each(sql`map_values(${map})`, value)})`;
       return nested(types.mapOf(key.type, value.type), [key, value], convert);
     }
     case Id.STRUCT: {
-      if (stored.entryTypes[1]?.typeId === Id.TIME_NS)
-        return { type: types.TIMESTAMP, convert: (value) => int96(value, int96Zone) };
-      const fields = stored.entryNames.map((name) => ({ name, ...readingOf(stored.typeForEntry(name), int96Zone) }));
+      if (stored.entryTypes[1]?.typeId === Id.TIME_NS) return { type: types.TIMESTAMP, convert: (value) => fromInt96(value, clock) };
+      const declared = wanted?.kind === 'struct' ? wanted.fields : [];
+      const fields = stored.entryNames.map((name) => {
+        const own = declared.find((field) => field.name.toLowerCase() === name.toLowerCase());
+        return { name, ...readingOf(stored.typeForEntry(name), own?.type, clock) };
+      });
       const convert = (struct: Sql) =>
-        unlessNull(
-          struct,
-          structValue(
-            fields.map((field) => [field.name, applied(field, sql`struct_extract(${struct}, ${text(field.name)})`)]),
-          ),
-        );
+        unlessNull(struct, structValue(fields.map((field) => [field.name, applied(field, fieldOf(struct, field))])));
       return nested(types.structOf(fields.map(({ name, type }) => ({ name, type }))), fields, convert);
     }
     default: {

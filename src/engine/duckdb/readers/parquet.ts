@@ -1,10 +1,17 @@
 // Parquet files of a native table. Columns are matched by name, in any letter case, and files may differ in them.
+import { DuckDBTypeId as Id } from '@duckdb/node-api';
+import { executionError, messageOf } from '../../../core/errors.js';
 import { at, groupBy } from '../../../core/lists.js';
+import type { Predicate } from '../../../core/predicate.js';
+import { containsType, TIMESTAMP_MICROS } from '../../../core/types.js';
+import { toBigInt } from '../../../core/values.js';
+import { timestampLiteral } from '../../../functions/duckdb/timestamps.js';
 import { nullOf } from '../../../functions/duckdb/types.js';
 import { join, sql, typed, type Sql } from '../../../functions/sql.js';
 import type { HiveLayout } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
 import { lowerEvolution } from '../evolution.js';
+import { clockOf, type ParquetClock } from './parquet-times.js';
 import { applied, readingOf } from './parquet-types.js';
 import { fileList, type FileRows, type FileScan } from './reader.js';
 
@@ -12,65 +19,89 @@ interface ParquetFile {
   readonly index: number;
   readonly path: string;
   readonly schema: string;
-  /** The zone that its INT96 timestamps were shifted from. */
-  readonly zone: string;
+  /** The timestamp columns that count milliseconds, which DuckDB's types don't show. */
+  readonly millis: readonly string[];
+  readonly clock: ParquetClock;
 }
+
+type Facts = [path: string, schema: string, millis: string[] | null, createdBy: string | null, [string, string][] | null];
 
 async function inspect(paths: readonly string[], connection: Connection): Promise<ParquetFile[]> {
   const files = fileList([...new Set(paths)]);
   const rows = await connection.rows(sql`
-    SELECT file_name, shape, zone, created_by
+    SELECT file_name, shape, millis, created_by, metadata
     FROM (SELECT file_name, md5(CAST(list((name, type, repetition_type, num_children, converted_type, logical_type, scale, precision)
-            ORDER BY column_id) AS VARCHAR)) AS shape FROM parquet_schema(${files}) GROUP BY ALL)
+            ORDER BY column_id) AS VARCHAR)) AS shape,
+            list(lower(name)) FILTER (converted_type = 'TIMESTAMP_MILLIS' OR contains(logical_type, 'MILLIS=Milli')) AS millis
+          FROM parquet_schema(${files}) GROUP BY ALL)
     JOIN (SELECT file_name, created_by FROM parquet_file_metadata(${files})) USING (file_name)
-    LEFT JOIN (SELECT file_name, decode(value, 'replace') AS zone FROM parquet_kv_metadata(${files})
-               WHERE key = 'writer.time.zone') USING (file_name)`);
-  const facts = new Map(
-    (rows as [string, string, string | null, string | null][]).map(([path, ...rest]) => [path, rest]),
-  );
+    LEFT JOIN (SELECT file_name, list([decode(key, 'replace'), left(decode(value, 'replace'), 100)]) AS metadata
+               FROM parquet_kv_metadata(${files}) GROUP BY ALL) USING (file_name)`);
+  const facts = new Map((rows as Facts[]).map((row) => [row[0], row]));
   return paths.map((path, index) => {
-    const [schema = path, zone, writer] = facts.get(path) ?? [];
-    // Hive before 3.1 and Spark shifted from their own zone and did not record it; other writers don't shift.
-    return {
-      index,
-      path,
-      schema,
-      zone: zone ?? (writer?.startsWith('parquet-mr') ? connection.settings.timeZone : 'UTC'),
-    };
+    const [, schema = path, millis, createdBy, metadata] = facts.get(path) ?? [];
+    try {
+      return { index, path, schema, millis: millis ?? [], clock: clockOf(new Map(metadata), createdBy ?? '', connection.settings) };
+    } catch (error) {
+      throw executionError(`Cannot read ${path}. ${messageOf(error)}`, error);
+    }
   });
 }
 
-async function readAlike(
-  files: readonly ParquetFile[],
-  { storage, columns: declared }: HiveLayout,
-  scan: FileScan,
-): Promise<Sql> {
+/** Converting dates keeps a filter from reaching the row groups, so it is left out where the statistics allow. */
+async function mayHaveJulianDates(files: Sql, connection: Connection): Promise<boolean> {
+  const [[found] = []] = await connection.rows(sql`
+    SELECT bool_or(coalesce(TRY_CAST(coalesce(stats_min_value, stats_min) AS DATE) < DATE '1582-10-15', stats_null_count IS DISTINCT FROM num_values))
+    FROM parquet_metadata(${files}) WHERE type = 'INT32' AND string_split(path_in_schema, ', ')[-1] IN
+      (SELECT name FROM parquet_schema(${files}) WHERE converted_type = 'DATE' OR starts_with(logical_type, 'Date'))`);
+  return found === true;
+}
+
+/** The bounds that a predicate puts on a timestamp column, which DuckDB cannot see through its conversion. */
+function timestampBounds(predicate: Predicate, name: string, stored: Sql): Sql[] {
+  if (predicate.kind === 'and') return predicate.parts.flatMap((part) => timestampBounds(part, name, stored));
+  if (predicate.kind !== 'compare' || predicate.column !== name || predicate.operator === '<>') return [];
+  const bound = timestampLiteral(toBigInt(predicate.value), TIMESTAMP_MICROS);
+  return [
+    ...(predicate.operator.startsWith('<') ? [] : [sql`${stored} >= ${bound}`]),
+    ...(predicate.operator.startsWith('>') ? [] : [sql`${stored} <= ${bound}`]),
+  ];
+}
+
+async function readAlike(files: readonly ParquetFile[], { storage, columns: declared }: HiveLayout, scan: FileScan): Promise<Sql> {
   const { connection } = scan;
-  const source = (some: readonly ParquetFile[]) =>
-    sql`read_parquet(${fileList(some.map(({ path }) => path))}, hive_partitioning = false, int96_as = 'struct')`;
-  const probe = await connection.stream(sql`SELECT * FROM ${source(files.slice(0, 1))} LIMIT 0`);
+  const { path, millis, clock: stated } = at(files, 0);
+  const all = fileList(files.map((file) => file.path));
+  const source = (list: Sql) => sql`read_parquet(${list}, hive_partitioning = false, int96_as = 'struct')`;
+  const probe = await connection.stream(sql`SELECT * FROM ${source(fileList([path]))} LIMIT 0`);
   const [names, storedTypes] = [probe.columnNames().map((name) => name.toLowerCase()), probe.columnTypes()];
-  const byPosition = storage.properties.get('parquet.column.index.access') === 'true';
-  const values = scan.columns.map(({ name, type }, i) => {
+  const wantsDates = scan.columns.some(({ type }) => containsType(type, ({ kind }) => kind === 'date'));
+  const hasHybridDates = stated.hasHybridDates && (!wantsDates || (await mayHaveJulianDates(all, connection)));
+  const setting = 'parquet.column.index.access';
+  const byPosition = (storage.properties.get(setting) ?? connection.settings.lookup(setting))?.toLowerCase() === 'true';
+  const conditions = [sql`true`];
+  const values = scan.columns.map(({ name, type }) => {
     const position = byPosition ? declared.findIndex((column) => column.name === name) : names.indexOf(name);
-    const stored = storedTypes[position];
-    if (!stored) return sql`${nullOf(type)} AS value${i}`;
-    const reading = readingOf(stored, at(files, 0).zone);
-    const value = typed(applied(reading, sql`stored${position}`), reading.type);
-    return sql`${lowerEvolution(value, type, connection.settings, !byPosition)} AS value${i}`;
+    const [storedType, stored] = [storedTypes[position], sql`stored${position}`];
+    if (!storedType) return nullOf(type);
+    const { typeId } = storedType;
+    if (type.kind === 'bigint' && [Id.TIMESTAMP, Id.TIMESTAMP_MS, Id.TIMESTAMP_TZ].includes(typeId)) {
+      return millis.includes(at(names, position)) ? sql`epoch_ms(${stored})` : sql`epoch_us(${stored})`;
+    }
+    if (type.kind === 'timestamp' && typeId === Id.TIMESTAMP) conditions.push(...timestampBounds(scan.predicate, name, stored));
+    const reading = readingOf(storedType, type, { ...stated, hasHybridDates });
+    return lowerEvolution(typed(applied(reading, stored), reading.type), type, connection.settings, !byPosition);
   });
   const indexes = sql`[${files.map(({ index }) => sql`${index}`)}][CAST(file_index AS BIGINT) + 1] AS split_index`;
-  return sql`SELECT ${[...values, indexes]} FROM ${source(files)} AS stored(${names.map((_, i) => sql`stored${i}`)})`;
+  return sql`SELECT ${[...values.map((value, i) => sql`${value} AS value${i}`), indexes]}
+    FROM ${source(all)} AS stored(${names.map((_, i) => sql`stored${i}`)}) WHERE ${join(conditions, ' AND ')}`;
 }
 
 export async function readParquet(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
-  const files = await inspect(
-    scan.splits.map(({ path }) => path),
-    scan.connection,
-  );
+  const paths = scan.splits.map(({ path }) => path);
+  const groups = groupBy(await inspect(paths, scan.connection), ({ schema, clock }) => JSON.stringify([schema, clock]));
   const parts: Sql[] = [];
-  for (const alike of groupBy(files, ({ schema, zone }) => `${schema} ${zone}`).values())
-    parts.push(await readAlike(alike, layout, scan));
+  for (const alike of groups.values()) parts.push(await readAlike(alike, layout, scan));
   return {
     from: sql`(${join(parts, ' UNION ALL ')})`,
     values: scan.columns.map((_, i) => sql`value${i}`),

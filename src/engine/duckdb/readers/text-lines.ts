@@ -1,6 +1,9 @@
 // Text files as rows. DuckDB reads plain UTF-8 in place; any other file is first copied to that form.
+import path from 'node:path';
 import { executionError, HiveError, messageOf } from '../../../core/errors.js';
-import { mapConcurrently } from '../../../core/lists.js';
+import { at, mapConcurrently } from '../../../core/lists.js';
+import { codecOfFile } from '../../../formats/hadoop-codecs.js';
+import { UTF8 } from '../../../formats/text/charsets.js';
 import {
   copyAsPlainText,
   OFFSET_DIGITS,
@@ -10,10 +13,13 @@ import {
 } from '../../../formats/text/text-files.js';
 import { sql, text, type Sql } from '../../../functions/sql.js';
 import { BLOCK_OFFSET, type HiveLayout } from '../../../spi/scan.js';
+import { runInWorker } from '../transcoding/worker-pool.js';
 import { fileList, type FileScan } from './reader.js';
 
 // A noncharacter, for files in which the usual NUL could cut a line short.
 const NO_DELIMITER = '\u{10FFFE}';
+const FILES_AT_ONCE = 4;
+const DECOMPRESS_JOB = path.join(import.meta.dirname, 'decompress-job.js');
 
 export interface TextFiles {
   readonly profiles: readonly TextProfile[];
@@ -30,26 +36,35 @@ export async function prepareText(
   const { signal } = connection;
   const options = textOptionsOf(storage.properties);
   const hasOffsets = columns.some(({ name }) => name === BLOCK_OFFSET);
-  const prepare = async (file: string) => {
-    const profile = await profileOf(file, signal);
-    return { file, profile, needsCopy: !profile.isPlain || (options.headerLines > 0 && profile.hasEmptyLines) };
-  };
-  const naming = <T>(file: string, work: Promise<T>) =>
+  const naming = <T>(index: number, work: Promise<T>) =>
     work.catch((error: unknown) => {
-      throw error instanceof HiveError ? error : executionError(`Cannot read ${file}: ${messageOf(error)}`, error);
+      signal.throwIfAborted();
+      if (error instanceof HiveError) throw error;
+      throw executionError(`Cannot read ${at(splits, index).location}. ${messageOf(error)}`, error);
     });
-  const originals = await mapConcurrently(splits, ({ path }) => naming(path, prepare(path)));
+  const profiled = async (file: string) => ({ file, profile: await profileOf(file, signal) });
+  const copied = async (write: (copy: string) => Promise<void>) => {
+    const copy = connection.scratchFile();
+    await write(copy);
+    return profiled(copy);
+  };
+  const expanded = (file: string) => {
+    const codec = codecOfFile(file);
+    if (!codec) return profiled(file);
+    return copied((target) => runInWorker({ kind: 'job', module: DECOMPRESS_JOB, source: file, target, options: codec }, signal));
+  };
+  const originals = await mapConcurrently(splits, (split, i) => naming(i, expanded(split.path)), FILES_AT_ONCE);
+  // DuckDB skips the same number of lines in every file, and does not count the empty ones.
   const copiesAll =
     hasOffsets ||
-    options.encoding !== 'utf-8' ||
+    options.encoding !== UTF8 ||
     options.footerLines > 0 ||
-    (options.headerLines > 0 && originals.some(({ needsCopy }) => needsCopy));
-  const files = await mapConcurrently(originals, async (original) => {
-    if (!copiesAll && !original.needsCopy) return original;
-    const copy = connection.scratchFile();
-    await naming(original.file, copyAsPlainText(original.file, copy, options, hasOffsets, signal));
-    return prepare(copy);
-  });
+    (options.headerLines > 0 && originals.some(({ profile }) => !profile.isPlain || profile.hasEmptyLines));
+  const plain = async (original: (typeof originals)[number]) =>
+    copiesAll || !original.profile.isPlain
+      ? copied((copy) => copyAsPlainText(original.file, copy, options, hasOffsets, signal))
+      : original;
+  const files = await mapConcurrently(originals, (original, i) => naming(i, plain(original)), FILES_AT_ONCE);
   const profiles = files.map(({ profile }) => profile);
   const longest = profiles.reduce((bytes, { maxLineBytes }) => Math.max(bytes, maxLineBytes + 16), 2_000_000);
   return {

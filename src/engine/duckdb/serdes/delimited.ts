@@ -1,32 +1,42 @@
-// LazySimpleSerDe, as engine expressions.
+// LazySimpleSerDe and MultiDelimitSerDe, as engine expressions.
 import { at } from '../../../core/lists.js';
 import type { Settings } from '../../../core/settings.js';
-import { childTypes, isText, STRING, type HiveType } from '../../../core/types.js';
+import { childTypes, isText, STRING, type Field, type HiveType } from '../../../core/types.js';
 import { separatorAt, type Delimiters } from '../../../formats/text/delimiters.js';
-import { lowerCast } from '../../../functions/duckdb/cast.js';
 import { displayText } from '../../../functions/duckdb/to-text.js';
 import { fieldOf, storedFields, structValue } from '../../../functions/duckdb/types.js';
-import { bind, freshVariable, join, mapList, sql, text, typed, unlessNull } from '../../../functions/sql.js';
+import { bind, join, mapList, sql, text, unlessNull } from '../../../functions/sql.js';
 import type { Operand, Sql } from '../../../functions/sql.js';
+import { inPattern, type LineSerde } from './line-serde.js';
+import { mapOfEntries } from './maps.js';
+import { fromBase64, fromStoredText } from './primitives.js';
 
-const inPattern = (character: string) => `\\x{${character.codePointAt(0)?.toString(16)}}`;
-
-export class DelimitedSerde {
+export class DelimitedSerde implements LineSerde {
   constructor(
     private readonly delimiters: Delimiters,
+    private readonly columnCount: number,
     private readonly settings: Settings,
   ) {}
 
+  parse(line: Sql): Sql {
+    return this.split(line, 0);
+  }
+
+  column(pieces: Sql, { type }: Field, index: number): Sql {
+    const takesRest = this.delimiters.lastColumnTakesRest && index === this.columnCount - 1;
+    return this.decode(takesRest ? this.rest(pieces, index + 1, 0) : sql`${pieces}[${index + 1}]`, type);
+  }
+
   /** The list of pieces between the separators of one depth. Escapes stay in them. */
-  split(whole: Sql, depth: number): Sql {
+  private split(whole: Sql, depth: number): Sql {
     const [separator, { escape }] = [separatorAt(this.delimiters, depth), this.delimiters];
-    if (escape === undefined) return sql`string_split(${whole}, ${text(separator)})`;
+    if (escape === undefined || [...separator].length > 1) return sql`string_split(${whole}, ${text(separator)})`;
     const [s, e] = [inPattern(separator), inPattern(escape)];
     return sql`regexp_extract_all(${whole} || ${text(separator)}, ${text(`(?s)((?:${e}.|[^${s}])*)${s}`)}, 1)`;
   }
 
   /** The pieces from `first` on, counting from 1, as the text that they were split from. */
-  rest(pieces: Sql, first: number, depth: number): Sql {
+  private rest(pieces: Sql, first: number, depth: number): Sql {
     const joined = sql`array_to_string(${pieces}[${first}:], ${text(separatorAt(this.delimiters, depth))})`;
     return sql`CASE WHEN len(${pieces}) >= ${first} THEN ${joined} END`;
   }
@@ -81,12 +91,9 @@ export class DelimitedSerde {
         (word) => sql`CASE WHEN ${word} IN (${yes}) THEN true WHEN ${word} IN (${no}) THEN false END`,
       );
     }
-    if (type.kind === 'binary' && base64) {
-      const padded = sql`${raw} || repeat('=', (4 - length(${raw}) % 4) % 4)`;
-      return sql`coalesce(try(from_base64(${padded})), encode(${raw}))`;
-    }
+    if (type.kind === 'binary' && base64) return sql`coalesce(${fromBase64(raw)}, encode(${raw}))`;
     const plain = escape !== undefined && isText(type) ? this.unescape(raw, escape) : raw;
-    return lowerCast(typed(plain, STRING), type, this.settings);
+    return fromStoredText(plain, type, this.delimiters.timestampFormats, this.settings);
   }
 
   private unescape(raw: Sql, escape: string): Sql {
@@ -98,7 +105,6 @@ export class DelimitedSerde {
     return sql`CASE WHEN contains(${raw}, ${text(escape)}) THEN array_to_string(${unescaped}, ${text(escape)}) ELSE ${raw} END`;
   }
 
-  /** As in Hive, an entry with a NULL key is dropped, and the first of equal keys wins. */
   private decodeMap(items: Sql, key: HiveType, value: HiveType, depth: number): Sql {
     const decoded = mapList(items, STRING, (item) =>
       bind(this.split(item, depth), (pieces) =>
@@ -108,19 +114,14 @@ export class DelimitedSerde {
         ]),
       ),
     );
-    const keyOf = (entry: Sql) => fieldOf(entry, { name: 'key', type: key });
-    const [entry, position] = [freshVariable(), freshVariable()];
-    return bind(decoded, (entries) => {
-      const isFirst = sql`list_position(${mapList(entries, key, keyOf)}, ${keyOf(entry)}) = ${position}`;
-      return sql`map_from_entries(list_filter(${entries}, lambda ${entry}, ${position}: ${keyOf(entry)} IS NOT NULL AND ${isFirst}))`;
-    });
+    return mapOfEntries(decoded, key);
   }
 
   private joined(pieces: readonly Sql[], depth: number): Sql {
     return sql`concat_ws(${text(separatorAt(this.delimiters, depth))}, ${pieces})`;
   }
 
-  private encode(operand: Operand, depth: number): Sql {
+  encode(operand: Operand, depth = 1): Sql {
     const present = bind(operand, (value) => this.encodePresent(value, depth));
     return sql`coalesce(${present}, ${text(this.delimiters.nullText)})`;
   }

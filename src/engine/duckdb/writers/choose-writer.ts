@@ -1,23 +1,40 @@
-import { unsupported } from '../../../core/errors.js';
 import { classify } from '../../../formats/hive-formats.js';
-import { delimitersOf } from '../../../formats/text/delimiters.js';
+import { identifier, sql, text, typed } from '../../../functions/sql.js';
 import type { OutputFormat } from '../../../spi/write.js';
-import { DelimitedSerde } from '../serdes/delimited.js';
+import { fileList } from '../readers/reader.js';
+import { avroWriter } from './avro.js';
 import { hiveParquetWriter } from './hive-parquet.js';
 import { orcWriter } from './orc.js';
+import { parquetWriter } from './parquet.js';
+import { rcWriter, sequenceWriter } from './records.js';
 import { textWriter } from './text.js';
 import { versionedWriter } from './versioned.js';
-import type { FileWrite, FileWriter } from './writer.js';
+import { rewritten, type FileWrite, type FileWriter } from './writer.js';
+
+const ROW_WRITERS = { text: textWriter, avro: avroWriter, sequence: sequenceWriter, rc: rcWriter };
+
+/** COPY sorts only by columns that it writes as they are, so they are staged for a writer that makes others of them. */
+function stagedAndSorted(write: FileWrite, writerFor: (write: FileWrite) => FileWriter): FileWriter {
+  const columns = write.columns.map(({ name, value }) => ({ name, value: typed(identifier(name), value.type) }));
+  const { items, options, finish } = writerFor({ ...write, columns, isSorted: false });
+  return {
+    ...parquetWriter({ compression: 'lz4' }, write),
+    async finish(staged) {
+      const from = sql`read_parquet(${fileList([staged.path])}, hive_partitioning = false)`;
+      const file = await rewritten(staged, (copy) =>
+        write.connection.rows(sql`COPY (SELECT ${items} FROM ${from}) TO ${text(copy)} (${options})`),
+      );
+      return finish ? finish(file) : file;
+    },
+  };
+}
 
 export function chooseWriter(output: OutputFormat, write: FileWrite): FileWriter {
   if (output.format !== 'hive') return versionedWriter(output, write);
   const { storage } = output;
-  const { container, encoding } = classify(storage);
-  if (container === 'text' && encoding === 'delimited') {
-    const serde = new DelimitedSerde(delimitersOf(storage.properties), write.connection.settings);
-    return textWriter((row) => serde.encodeRow(row), storage, write);
-  }
+  const { container } = classify(storage);
   if (container === 'parquet') return hiveParquetWriter(storage, write);
   if (container === 'orc') return orcWriter(output, write);
-  throw unsupported(`Writing ${encoding} ${container} files`);
+  const writerFor = (rows: FileWrite) => ROW_WRITERS[container](storage, rows);
+  return write.isSorted ? stagedAndSorted(write, writerFor) : writerFor(write);
 }

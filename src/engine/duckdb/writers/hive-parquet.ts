@@ -61,7 +61,9 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
   );
   if (odd) throw unsupported(`The type ${typeName(odd.value.type)} in a Parquet file`, 'Use TEXTFILE or ORC.');
   const compression = (properties.get('parquet.compression') ?? 'snappy').toLowerCase();
-  const direct = parquetWriter({ compression }, write);
+  const plain = parquetWriter({ compression }, write);
+  // Without the calendar, Hive takes dates before 1582 for Julian ones.
+  const direct = { ...plain, options: [...plain.options, sql`KV_METADATA {'writer.time.zone': 'UTC', 'writer.date.proleptic': 'true'}`] };
   if (!columns.some(({ value }) => containsType(value.type, isTimestamp))) return direct;
 
   // DuckDB writes either nanoseconds or the full range of years, so look at the values before choosing.
@@ -75,9 +77,8 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
       const micros = mapPrimitives(value.type, (type) => (isTimestamp(type) ? { ...type, precision: 'micros' } : type));
       return sql`${needsNanos[i] ? withNativeNanos(value) : lowerCast(value, micros, connection.settings)} AS ${value}`;
     });
-    const asHive = sql`WRITE_TIMESTAMP_AS_INT96, KV_METADATA {'writer.time.zone': 'UTC', 'writer.date.proleptic': 'true'}`;
     return rewritten(file, (copy) =>
-      connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, ${asHive})`),
+      connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, WRITE_TIMESTAMP_AS_INT96)`),
     );
   };
   return { ...parquetWriter({ compression: 'lz4' }, write), finish };

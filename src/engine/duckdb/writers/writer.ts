@@ -1,4 +1,5 @@
 import { rm, stat } from 'node:fs/promises';
+import type { Field } from '../../../core/types.js';
 import type { Operand, Sql } from '../../../functions/sql.js';
 import type { WrittenFile } from '../../../spi/write.js';
 import type { Connection } from '../connection.js';
@@ -9,6 +10,8 @@ export interface FileWrite {
   readonly isSorted: boolean;
   readonly connection: Connection;
 }
+
+export const fieldsOf = ({ columns }: FileWrite): Field[] => columns.map(({ name, value }) => ({ name, type: value.type }));
 
 /** How COPY writes one format. */
 export interface FileWriter {

@@ -1,0 +1,28 @@
+import type { Field } from '../../../core/types.js';
+import type { AvroFieldIds } from '../../../formats/avro/hive-types.js';
+import { avroSchemaOf } from '../../../formats/format-columns.js';
+import type { HiveLayout } from '../../../spi/scan.js';
+import { readDecoded, type DecodedRows } from '../transcoding/read-decoded.js';
+import type { FileRows, FileScan } from './reader.js';
+
+export function readAvro({ storage }: HiveLayout, scan: FileScan): Promise<FileRows> {
+  const { settings } = scan.connection;
+  const options = {
+    schema: avroSchemaOf(storage.properties),
+    timeZone: settings.flag('hive.avro.timestamp.skip.conversion') ? 'UTC' : settings.timeZone,
+    isLegacyZone: settings.flag('hive.avro.timestamp.legacy.conversion.enabled'),
+    isProleptic: settings.flag('hive.avro.proleptic.gregorian.default'),
+  };
+  return readDecoded({ reading: { codec: 'avro', options }, isSplittable: true }, scan);
+}
+
+/** Gives a value for each of `fields`, whatever the scan's columns are. A field that a file lacks is NULL. */
+export const readAvroById = (
+  fields: readonly (Field & AvroFieldIds)[],
+  scan: FileScan,
+  withPositions = true,
+): Promise<DecodedRows> =>
+  readDecoded(
+    { reading: { codec: 'avro', options: { fieldIds: fields } }, isSplittable: true, withPositions },
+    { ...scan, columns: fields },
+  );

@@ -1,0 +1,43 @@
+// SequenceFiles and RCFiles. A worker decodes binary values; text is left to the SerDe's expressions.
+import { at } from '../../../core/lists.js';
+import { ALWAYS } from '../../../core/predicate.js';
+import { BIGINT, sameType, STRING, type HiveType } from '../../../core/types.js';
+import { classify } from '../../../formats/hive-formats.js';
+import { CELL_TEXT, TEXT_CELL } from '../../../formats/sequence/options.js';
+import { charsetOf } from '../../../formats/text/charsets.js';
+import { delimitersOf } from '../../../formats/text/delimiters.js';
+import { fieldOf } from '../../../functions/duckdb/types.js';
+import { sql, type Operand } from '../../../functions/sql.js';
+import { BLOCK_OFFSET, type HiveLayout } from '../../../spi/scan.js';
+import { lowerEvolution } from '../evolution.js';
+import { DelimitedSerde } from '../serdes/delimited.js';
+import { readDecoded } from '../transcoding/read-decoded.js';
+import { decodeLines } from './lines.js';
+import type { FileRows, FileScan } from './reader.js';
+
+const LINE = { name: 'line', type: STRING };
+
+const optionsOf = ({ storage, columns }: HiveLayout) => ({
+  columns: columns.map(({ name, type }) => ({ name, type })),
+  isBinary: classify(storage).encoding === 'binary',
+  charset: charsetOf(storage.properties),
+});
+
+export async function readSequence(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
+  const options = optionsOf(layout);
+  if (options.isBinary) return readDecoded({ reading: { codec: 'sequence', options }, isSplittable: false }, scan);
+  const { from, values, fileIndex } = await readDecoded(
+    { reading: { codec: 'sequence', options: { ...options, columns: [LINE] } }, isSplittable: false },
+    { ...scan, columns: [LINE, { name: BLOCK_OFFSET, type: BIGINT }], predicate: ALWAYS },
+  );
+  const lines = sql`SELECT ${at(values, 0)} AS line, ${at(values, 1)} AS line_offset, ${fileIndex} AS file_index FROM ${from}`;
+  return decodeLines(lines, layout, scan);
+}
+
+export function readRc(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
+  const { settings } = scan.connection;
+  const serde = new DelimitedSerde(delimitersOf(layout.storage), layout.columns.length, settings);
+  const convert = (stored: Operand, to: HiveType) =>
+    sameType(stored.type, TEXT_CELL) ? serde.decode(fieldOf(stored, CELL_TEXT), to) : lowerEvolution(stored, to, settings);
+  return readDecoded({ reading: { codec: 'rc', options: optionsOf(layout) }, isSplittable: true, convert }, scan);
+}

@@ -1,0 +1,46 @@
+// SequenceFiles and RCFiles. The SerDe's expressions make text; a worker encodes binary values.
+import type { Settings } from '../../../core/settings.js';
+import type { StorageFormat } from '../../../core/storage-format.js';
+import { STRING } from '../../../core/types.js';
+import { codecOfClass } from '../../../formats/hadoop-codecs.js';
+import { classify } from '../../../formats/hive-formats.js';
+import type { RecordWriteOptions } from '../../../formats/sequence/options.js';
+import { charsetOf } from '../../../formats/text/charsets.js';
+import { delimitersOf } from '../../../formats/text/delimiters.js';
+import { typed } from '../../../functions/sql.js';
+import { lineSerdeOf } from '../serdes/choose-serde.js';
+import { DelimitedSerde } from '../serdes/delimited.js';
+import { encodedWriter } from '../transcoding/write-encoded.js';
+import { fieldsOf, type FileWrite, type FileWriter } from './writer.js';
+
+function optionsOf(storage: StorageFormat, settings: Settings): RecordWriteOptions {
+  // Scripts still use the names of Hadoop 1.
+  const className = settings.lookup('mapred.output.compression.codec') ?? settings.text('mapreduce.output.fileoutputformat.compress.codec');
+  const unit = settings.lookup('mapred.output.compression.type') ?? settings.text('mapreduce.output.fileoutputformat.compress.type');
+  const named = codecOfClass(className) ?? 'deflate';
+  const { container, encoding } = classify(storage);
+  const isCompressed = settings.flag('hive.exec.compress.output') && (container === 'rc' || unit.toUpperCase() !== 'NONE');
+  return {
+    isBinary: encoding === 'binary',
+    charset: charsetOf(storage.properties),
+    codec: isCompressed ? (named === 'bzip2' || named === 'lzo' ? 'deflate' : named) : undefined,
+    isBlockCompressed: unit.toUpperCase() === 'BLOCK',
+  };
+}
+
+export function sequenceWriter(storage: StorageFormat, write: FileWrite): FileWriter {
+  const { settings } = write.connection;
+  const writing = { codec: 'sequence', options: optionsOf(storage, settings) } as const;
+  if (writing.options.isBinary) return encodedWriter(writing, write);
+  const line = lineSerdeOf(storage, fieldsOf(write), settings).encodeRow(write.columns.map(({ value }) => value));
+  return encodedWriter(writing, { ...write, columns: [{ name: 'line', value: typed(line, STRING) }] });
+}
+
+export function rcWriter(storage: StorageFormat, write: FileWrite): FileWriter {
+  const { settings } = write.connection;
+  const writing = { codec: 'rc', options: optionsOf(storage, settings) } as const;
+  if (writing.options.isBinary) return encodedWriter(writing, write);
+  const serde = new DelimitedSerde(delimitersOf(storage), write.columns.length, settings);
+  const columns = write.columns.map(({ name, value }) => ({ name, value: typed(serde.encode(value), STRING) }));
+  return encodedWriter(writing, { ...write, columns });
+}

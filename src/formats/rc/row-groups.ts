@@ -1,0 +1,123 @@
+// An RCFile after its header: groups of rows, each a key with the length of every cell, and then the cells by column.
+import { ByteSink } from '../byte-sink.js';
+import { corrupt } from '../codec.js';
+import type { Compress } from '../compression.js';
+import type { InputFile } from '../files.js';
+import { Cursor } from '../rows/cursor.js';
+import { SYNC_BYTES, type Header } from '../sequence/header.js';
+import { writeInt32, writeSized, writeVLong } from '../sequence/writables.js';
+
+const MAX_PLAIN_BYTES = 1 << 30;
+/** Lengths come in runs, so the size of a file puts no bound on its rows. Hive's groups have a few million at most. */
+const MAX_GROUP_ROWS = 1 << 25;
+
+export interface Cells {
+  readonly lengths: Int32Array;
+  readonly bytes: Buffer;
+}
+
+export interface RowGroup {
+  readonly offset: number;
+  readonly rowCount: number;
+  /** Undefined for a column that the file lacks. */
+  cells(column: number): Cells | undefined;
+}
+
+type Decompress = (bytes: Uint8Array, limit: number) => Buffer;
+
+/** A negative number repeats the length before it as many times as its complement says. */
+function lengthsOf(runs: Cursor, rowCount: number, totalBytes: number): Int32Array {
+  const lengths = new Int32Array(rowCount);
+  let [row, length, total] = [0, 0, 0];
+  while (runs.remaining > 0) {
+    const value = runs.vlong();
+    const count = value < 0 ? -value - 1 : 1;
+    if (value >= 0) length = value;
+    lengths.fill(length, row, (row += count));
+    total += length * count;
+  }
+  if (row !== rowCount || total !== totalBytes) throw corrupt("the lengths of a column's cells do not add up");
+  return lengths;
+}
+
+/** The groups whose first byte is in `range`. `position` is the end of the header. */
+export function* rowGroupsOf(
+  file: InputFile,
+  position: number,
+  { sync }: Header,
+  range: { start: number; end: number },
+  decompress: Decompress | undefined,
+): Generator<RowGroup> {
+  const take = (count: number) => file.read((position += count) - count, count);
+  const expand = (bytes: Buffer, size: number) => {
+    const plain = decompress && size > 0 ? decompress(bytes, Math.min(size, MAX_PLAIN_BYTES)) : bytes;
+    if (plain.length !== size && !(decompress && size === 0)) throw corrupt(`a block has ${plain.length} bytes, not ${size}`);
+    return plain;
+  };
+  while (position < Math.min(file.size, range.end)) {
+    const offset = position;
+    const recordBytes = take(4).readInt32BE();
+    if (recordBytes === -1) {
+      if (!take(SYNC_BYTES).equals(sync)) throw corrupt(`the marker at offset ${offset} is wrong`);
+      continue;
+    }
+    const sizes = new Cursor(take(8));
+    const [keyBytes, storedKeyBytes] = [sizes.int32BE(), sizes.int32BE()];
+    const [keyStart, end] = [position, position + storedKeyBytes + recordBytes - keyBytes];
+    if (storedKeyBytes < 0 || recordBytes < keyBytes || end > file.size) throw corrupt(`the rows at offset ${offset} end past the file`);
+    position = end;
+    if (offset < range.start) continue;
+
+    const key = new Cursor(expand(file.read(keyStart, storedKeyBytes), keyBytes));
+    const rowCount = key.vlong();
+    if (rowCount < 0 || rowCount > MAX_GROUP_ROWS) throw corrupt(`a group claims ${rowCount} rows`);
+    const columns: { start: number; stored: number; plain: number; runs: Buffer }[] = [];
+    let start = keyStart + storedKeyBytes;
+    while (key.remaining > 0) {
+      const stored = key.vlong();
+      columns.push({ start, stored, plain: key.vlong(), runs: key.take(key.vlong()) });
+      start += stored;
+    }
+    if (start !== end) throw corrupt(`the columns at offset ${offset} do not add up`);
+    const [first] = columns;
+    // Checks the number of rows for a query that reads no column.
+    if (first) lengthsOf(new Cursor(first.runs), rowCount, first.plain);
+    const cells = (index: number) => {
+      const column = columns[index];
+      if (!column) return undefined;
+      const lengths = lengthsOf(new Cursor(column.runs), rowCount, column.plain);
+      return { lengths, bytes: expand(file.read(column.start, column.stored), column.plain) };
+    };
+    yield { offset, rowCount, cells };
+  }
+}
+
+function runsOf(lengths: readonly number[]): Buffer {
+  const runs = new ByteSink();
+  for (let start = 0, end = 0; start < lengths.length; start = end) {
+    while (lengths[end] === lengths[start]) end++;
+    writeVLong(runs, lengths[start] ?? 0);
+    if (end - start > 1) writeVLong(runs, start - end);
+  }
+  return runs.contents();
+}
+
+export function encodeRowGroup(
+  rowCount: number,
+  columns: readonly { cells: ByteSink; lengths: readonly number[] }[],
+  compress: Compress,
+): Uint8Array[] {
+  const [sizes, key] = [new ByteSink(), new ByteSink()];
+  writeVLong(key, rowCount);
+  const values = columns.map(({ cells, lengths }) => {
+    const stored = compress(cells.contents());
+    writeVLong(key, stored.length);
+    writeVLong(key, cells.length);
+    writeSized(key, runsOf(lengths));
+    return stored;
+  });
+  const storedKey = compress(key.contents());
+  const recordBytes = values.reduce((total, { length }) => total + length, key.length);
+  for (const size of [recordBytes, key.length, storedKey.length]) writeInt32(sizes, size);
+  return [sizes.contents(), storedKey, ...values];
+}

@@ -1,0 +1,133 @@
+// Hadoop's SequenceFile. Hive keeps a row in each record's value, and ignores the key.
+import { at } from '../../core/lists.js';
+import { ByteSink } from '../byte-sink.js';
+import { corrupt, type Codec } from '../codec.js';
+import { hadoopCompressor, hadoopDecompressor } from '../hadoop-codecs.js';
+import { BatchBuilder, ColumnBuilder } from '../rows/builder.js';
+import { Cursor, FileCursor } from '../rows/cursor.js';
+import { ColumnWalker } from '../rows/walker.js';
+import { recoders } from '../text/charsets.js';
+import { BYTES_CLASS, encodeHeader, MAX_HEADER_BYTES, readHeader, skipSync, TEXT_CLASS, type Header } from './header.js';
+import { readFields, writeFields } from './lazy-binary.js';
+import type { RecordReadOptions, RecordWriteOptions } from './options.js';
+import { writeInt32, writeSized, writeVLong, writeWithSize } from './writables.js';
+
+/** The format does not say how large a block is when it is decompressed. */
+const MAX_BLOCK_BYTES = 512 << 20;
+const BLOCK_BYTES = 1 << 20;
+const MAX_VLONG_BYTES = 9;
+/** An empty BytesWritable. */
+const KEY = Buffer.alloc(4);
+
+/** Each value, with the offset of its record or block. */
+function* valuesOf(file: FileCursor, header: Header, expand: (bytes: Buffer) => Buffer): Generator<[Buffer, number]> {
+  const vlong = () => file.parse(MAX_VLONG_BYTES, (cursor) => cursor.vlong());
+  while (!file.isAtEnd) {
+    const offset = file.position;
+    const isSync = skipSync(file, header);
+    if (header.isBlockCompressed) {
+      if (!isSync) throw corrupt(`the block at offset ${offset} has no marker`);
+      if (file.isAtEnd) return;
+      const count = vlong();
+      const parts = Array.from({ length: 4 }, () => file.take(vlong()));
+      const [lengths, values] = [new Cursor(expand(at(parts, 2))), new Cursor(expand(at(parts, 3)))];
+      for (let i = 0; i < count; i++) yield [values.take(lengths.vlong()), offset];
+      if (lengths.remaining + values.remaining > 0) throw corrupt(`the block at offset ${offset} has more than it says`);
+    } else if (!isSync) {
+      const [length, keyLength] = [file.int32BE(), file.int32BE()];
+      file.take(keyLength);
+      yield [expand(file.take(length - keyLength)), offset];
+    }
+  }
+}
+
+export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
+  async decode(input, request, { columns, isBinary, charset }) {
+    const file = new FileCursor(input);
+    const header = file.parse(MAX_HEADER_BYTES, (cursor) => readHeader(cursor, 'sequence'));
+    if (![TEXT_CLASS, BYTES_CLASS].includes(header.valueClass)) {
+      throw new Error(`Its values are of the class ${header.valueClass.slice(0, 100)}; only Text and BytesWritable hold rows`);
+    }
+    const decompress = header.codec && (await hadoopDecompressor(header.codec));
+    const { toUtf8 } = await recoders(charset);
+    const types = request.columns.map(({ type }) => type);
+    const batch = new BatchBuilder(types);
+    const places = request.columns.map(({ name }) => columns.findIndex((column) => column.name === name));
+    const offsets = batch.columns[places.indexOf(-1)];
+    // A binary row has to be decoded up to its last wanted field.
+    const fields = columns
+      .slice(0, Math.max(-1, ...places) + 1)
+      .map(({ type }, i) => batch.columns[places.indexOf(i)] ?? new ColumnBuilder(type));
+    const unwanted = fields.filter((field) => !batch.columns.includes(field));
+
+    function* batches() {
+      for (const [value, offset] of valuesOf(file, header, (bytes) => decompress?.(bytes, MAX_BLOCK_BYTES) ?? bytes)) {
+        const cursor = new Cursor(value);
+        const size = header.valueClass === TEXT_CLASS ? cursor.vlong() : cursor.int32BE();
+        if (size !== cursor.remaining) throw corrupt(`a record at offset ${offset} has two different lengths`);
+        if (isBinary) readFields(cursor, fields);
+        else fields[0]?.bytes(toUtf8(cursor.take(size)));
+        offsets?.int64(offset, Math.floor(offset / 2 ** 32));
+        if (!batch.added(1, size)) continue;
+        for (const field of unwanted) field.finish();
+        yield batch.finish();
+      }
+      yield batch.finish();
+    }
+    return { types, batches: batches(), skippedRows: () => false };
+  },
+
+  async encode(file, columns, { isBinary, charset, codec, ...options }) {
+    const isBlockCompressed = codec !== undefined && options.isBlockCompressed;
+    const valueClass = isBinary ? BYTES_CLASS : TEXT_CLASS;
+    const header = encodeHeader({ container: 'sequence', valueClass, codec, isBlockCompressed, metadata: new Map() });
+    const compress = codec ? await hadoopCompressor(codec) : (bytes: Uint8Array) => bytes;
+    const { fromUtf8 } = await recoders(charset);
+    let [values, lengths]: [ByteSink, number[]] = [new ByteSink(), []];
+
+    const writeBlock = (out: ByteSink) => {
+      const sizes = new ByteSink();
+      for (const length of lengths) writeVLong(sizes, length);
+      const [keySizes, keys] = [Buffer.alloc(lengths.length, KEY.length), Buffer.alloc(lengths.length * KEY.length)];
+      writeVLong(out, lengths.length);
+      for (const part of [keySizes, keys, sizes.contents(), values.contents()]) writeSized(out, compress(part));
+    };
+    const writeRecords = (out: ByteSink) => {
+      const cursor = new Cursor(values.contents());
+      for (const length of lengths) {
+        const value = compress(cursor.take(length));
+        writeInt32(out, KEY.length + value.length);
+        writeInt32(out, KEY.length);
+        out.bytes(KEY);
+        out.bytes(value);
+      }
+    };
+    const flush = () => {
+      if (lengths.length === 0) return;
+      const out = new ByteSink();
+      if (isBlockCompressed || file.size > header.bytes.length) out.bytes(header.marker);
+      (isBlockCompressed ? writeBlock : writeRecords)(out);
+      file.write(out.contents());
+      [values, lengths] = [new ByteSink(), []];
+    };
+
+    file.write(header.bytes);
+    return {
+      write(batch) {
+        const fields = batch.columns.map((vector, i) => new ColumnWalker(vector, at(columns, i).type));
+        const line = at(fields, 0);
+        for (let row = 0; row < batch.rowCount; row++) {
+          const start = values.length;
+          if (isBinary) writeWithSize(values, () => writeFields(values, fields));
+          else writeSized(values, line.next() ? fromUtf8(line.bytes) : new Uint8Array());
+          lengths.push(values.length - start);
+          if (values.length >= BLOCK_BYTES) flush();
+        }
+      },
+      finish() {
+        flush();
+        return [];
+      },
+    };
+  },
+};

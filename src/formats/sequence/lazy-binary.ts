@@ -1,0 +1,200 @@
+// Hive's LazyBinary encoding. A value that fills a whole cell of an RCFile has no size before it.
+import { at } from '../../core/lists.js';
+import { typeName } from '../../core/types.js';
+import type { ByteSink } from '../byte-sink.js';
+import { corrupt } from '../codec.js';
+import type { ColumnBuilder } from '../rows/builder.js';
+import { Cursor } from '../rows/cursor.js';
+import { twosComplement, type ColumnWalker } from '../rows/walker.js';
+import { writeInt32, writeSized, writeVLong, writeWithSize } from './writables.js';
+
+const TWO_TO_31 = 2 ** 31;
+/** Beyond the engine's range of years. */
+const MAX_SECONDS = 9e12;
+const MAX_DAYS = 1e8;
+
+const notStorable = ({ type }: ColumnBuilder | ColumnWalker) => new Error(`The type ${typeName(type)} is not supported in this format`);
+
+/** Nanoseconds are stored with their nine digits reversed, which makes round ones small. */
+function reversedDigits(value: number): number {
+  let reversed = 0;
+  for (let i = 0; i < 9; i++, value = Math.floor(value / 10)) reversed = reversed * 10 + (value % 10);
+  return reversed;
+}
+
+function readTimestamp(cursor: Cursor, column: ColumnBuilder): void {
+  const first = cursor.int32BE();
+  // The top bit announces the nanoseconds, and their sign announces the higher bits of the seconds.
+  const nanos = first < 0 ? cursor.vlong() : 0;
+  const seconds = (first & 0x7fffffff) + (nanos < 0 ? cursor.vlong() * TWO_TO_31 : 0);
+  if (Math.abs(seconds) > MAX_SECONDS) throw corrupt('a timestamp is out of range');
+  column.time(seconds, reversedDigits(nanos < 0 ? -nanos - 1 : nanos));
+}
+
+function writeTimestamp(sink: ByteSink, { seconds, nanos }: ColumnWalker): void {
+  const [high, reversed] = [Math.floor(seconds / TWO_TO_31), reversedDigits(nanos)];
+  writeInt32(sink, (seconds & 0x7fffffff) | (high !== 0 || nanos !== 0 ? TWO_TO_31 : 0));
+  if (high !== 0 || nanos !== 0) writeVLong(sink, high === 0 ? reversed : -reversed - 1);
+  if (high !== 0) writeVLong(sink, high);
+}
+
+/** Fields come in eights, each after a byte of their presence. Those that the record ends before are NULL. */
+export function readFields(cursor: Cursor, fields: readonly ColumnBuilder[]): void {
+  let presence = 0;
+  for (const [i, field] of fields.entries()) {
+    if (i % 8 === 0) presence = cursor.remaining > 0 ? cursor.byte() : 0;
+    if (presence & (1 << i % 8)) readValue(cursor, field, false);
+    else field.null();
+  }
+}
+
+function readNested(cursor: Cursor, column: ColumnBuilder): void {
+  const { type, children } = column;
+  if (type.kind === 'struct') {
+    column.struct();
+    return readFields(cursor, children);
+  }
+  if (type.kind === 'uniontype') {
+    const tag = cursor.byte();
+    if (tag >= type.members.length) throw corrupt(`a union has the tag ${tag}`);
+    column.struct();
+    return children.forEach((child, i) => {
+      if (i === 0) child.int32(tag);
+      else if (i === tag + 1 && cursor.remaining > 0) readValue(cursor, child, false);
+      else child.null();
+    });
+  }
+  const length = cursor.vlong();
+  if (length < 0) throw corrupt(`a collection has ${length} items`);
+  const presence = cursor.take(Math.ceil((length * children.length) / 8));
+  column.int32(length);
+  for (let i = 0; i < length * children.length; i++) {
+    const child = at(children, i % children.length);
+    if ((presence[i >> 3] ?? 0) & (1 << (i & 7))) readValue(cursor, child, false);
+    else child.null();
+  }
+}
+
+export function readValue(cursor: Cursor, column: ColumnBuilder, fillsCell: boolean): void {
+  switch (column.type.kind) {
+    case 'void':
+      return column.null();
+    case 'boolean':
+      return column.int32(Number(cursor.byte() !== 0));
+    case 'tinyint':
+      return column.int32((cursor.byte() << 24) >> 24);
+    case 'smallint':
+      return column.int32(cursor.bytes.readInt16BE(cursor.skip(2)));
+    case 'int':
+      return column.int32(cursor.vlong());
+    case 'date': {
+      const days = cursor.vlong();
+      if (Math.abs(days) > MAX_DAYS) throw corrupt('a date is out of range');
+      return column.int32(days);
+    }
+    case 'bigint':
+      cursor.vlong();
+      return column.int64(cursor.low, cursor.high);
+    case 'float':
+      return column.int32(cursor.int32BE());
+    case 'double': {
+      const high = cursor.int32BE();
+      return column.int64(cursor.int32BE(), high);
+    }
+    case 'decimal': {
+      const scale = cursor.vlong();
+      return column.decimal(cursor.take(cursor.vlong()), scale);
+    }
+    case 'timestamp':
+    case 'timestamptz':
+      return readTimestamp(cursor, column);
+    case 'string':
+    case 'varchar':
+    case 'char':
+    case 'binary':
+      return column.bytes(cursor.bytes, cursor.skip(fillsCell ? cursor.remaining : cursor.vlong()), cursor.position);
+    case 'array':
+    case 'map':
+    case 'struct':
+    case 'uniontype': {
+      const start = cursor.skip(fillsCell ? cursor.remaining : cursor.int32BE());
+      return readNested(new Cursor(cursor.bytes, start, cursor.position), column);
+    }
+    default:
+      throw notStorable(column);
+  }
+}
+
+export function writeFields(sink: ByteSink, fields: readonly ColumnWalker[]): void {
+  let presence = 0;
+  for (const [i, field] of fields.entries()) {
+    if (i % 8 === 0) {
+      presence = sink.length;
+      sink.byte(0);
+    }
+    if (!field.next()) continue;
+    sink.buffer[presence] = at(sink.buffer, presence) | (1 << i % 8);
+    writeValue(sink, field, false);
+  }
+}
+
+function writeNested(sink: ByteSink, column: ColumnWalker): void {
+  const { type, children } = column;
+  if (type.kind === 'struct') return writeFields(sink, children);
+  if (type.kind === 'uniontype') {
+    const { tag, member } = column.nextMember();
+    sink.byte(tag);
+    return member && writeValue(sink, member, false);
+  }
+  const count = column.listLength * children.length;
+  writeVLong(sink, column.listLength);
+  const presence = sink.length;
+  sink.bytes(new Uint8Array(Math.ceil(count / 8)));
+  for (let i = 0; i < count; i++) {
+    const child = at(children, i % children.length);
+    if (!child.next()) continue;
+    sink.buffer[presence + (i >> 3)] = at(sink.buffer, presence + (i >> 3)) | (1 << (i & 7));
+    writeValue(sink, child, false);
+  }
+}
+
+/** Writes the current value, which is not NULL. */
+export function writeValue(sink: ByteSink, column: ColumnWalker, fillsCell: boolean): void {
+  const { type } = column;
+  switch (type.kind) {
+    case 'boolean':
+    case 'tinyint':
+      return sink.byte(column.number & 0xff);
+    case 'smallint':
+      sink.length = sink.reserve(2).writeInt16BE(column.number, sink.length);
+      return;
+    case 'int':
+    case 'date':
+    case 'bigint':
+      return writeVLong(sink, column.integer);
+    case 'float':
+      sink.length = sink.reserve(4).writeFloatBE(column.number, sink.length);
+      return;
+    case 'double':
+      sink.length = sink.reserve(8).writeDoubleBE(column.number, sink.length);
+      return;
+    case 'decimal':
+      writeVLong(sink, type.scale);
+      return writeSized(sink, twosComplement(BigInt(column.integer)));
+    case 'timestamp':
+    case 'timestamptz':
+      return writeTimestamp(sink, column);
+    case 'string':
+    case 'varchar':
+    case 'char':
+    case 'binary':
+      return fillsCell ? sink.bytes(column.bytes) : writeSized(sink, column.bytes);
+    case 'array':
+    case 'map':
+    case 'struct':
+    case 'uniontype':
+      return fillsCell ? writeNested(sink, column) : writeWithSize(sink, () => writeNested(sink, column));
+    default:
+      throw notStorable(column);
+  }
+}

@@ -1,0 +1,24 @@
+import type { Field, HiveType } from '../../core/types.js';
+import { STRING, structOf } from '../../core/types.js';
+import type { WritableCodec } from '../hadoop-codecs.js';
+
+/** For a SequenceFile or an RCFile. A wanted column that is none of `columns` gets the offset of the row's block. */
+export interface RecordReadOptions {
+  /** All of the table's. For a SequenceFile of text, the one column that takes the whole record. */
+  readonly columns: readonly Field[];
+  /** LazyBinary, or else text for the engine to take apart. */
+  readonly isBinary: boolean;
+  readonly charset: string;
+}
+
+export interface RecordWriteOptions {
+  readonly isBinary: boolean;
+  readonly charset: string;
+  readonly codec: WritableCodec | undefined;
+  /** For a SequenceFile: compress many records together. */
+  readonly isBlockCompressed: boolean;
+}
+
+/** What an RCFile's cell is decoded as when it holds text. No table has this type, as its field names are in lower case. */
+export const CELL_TEXT: Field = { name: 'Text', type: STRING };
+export const TEXT_CELL: HiveType = structOf([CELL_TEXT]);

@@ -1,0 +1,48 @@
+// `serialization.encoding`.
+import type * as Iconv from 'iconv-lite';
+import { unsupported } from '../../core/errors.js';
+
+export const UTF8 = 'utf-8';
+
+export const charsetOf = (properties: ReadonlyMap<string, string>): string =>
+  (properties.get('serialization.encoding') ?? UTF8).toLowerCase().replace(/^utf.?8$/, UTF8);
+
+/** Converts a text that comes in pieces. */
+export interface Charset {
+  decoder(): { write(bytes: Buffer): string; end(): string | undefined };
+  /** Its pieces must be whole characters. Throws for one that the charset lacks. */
+  encoder(): (piece: string) => Buffer;
+}
+
+export async function loadCharset(name: string): Promise<Charset> {
+  const iconv: typeof Iconv.default = (await import('iconv-lite')).default;
+  // The library also knows encodings of bytes as text, which are no charsets.
+  if (/^(hex|base64|binary)$/.test(name) || !iconv.encodingExists(name)) throw unsupported(`The encoding ${name}`);
+  const survives = (piece: string) => iconv.decode(iconv.encode(piece, name), name) === piece;
+  return {
+    decoder: () => iconv.getDecoder(name),
+    encoder() {
+      const encoder = iconv.getEncoder(name);
+      return (piece) => {
+        const lost = name.startsWith('utf') || survives(piece) ? undefined : [...piece].find((one) => !survives(one));
+        if (lost) throw new Error(`The table's encoding, ${name}, has no character '${lost}'`);
+        return encoder.write(piece);
+      };
+    },
+  };
+}
+
+type Recode = (bytes: Uint8Array) => Uint8Array;
+
+/** Converts whole records. */
+export async function recoders(name: string): Promise<{ toUtf8: Recode; fromUtf8: Recode }> {
+  if (name === UTF8) return { toUtf8: (bytes) => bytes, fromUtf8: (bytes) => bytes };
+  const charset = await loadCharset(name);
+  return {
+    toUtf8(bytes) {
+      const decoder = charset.decoder();
+      return Buffer.from(decoder.write(Buffer.from(bytes)) + (decoder.end() ?? ''));
+    },
+    fromUtf8: (bytes) => charset.encoder()(Buffer.from(bytes).toString()),
+  };
+}
