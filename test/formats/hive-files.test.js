@@ -1,0 +1,123 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { deflateSync, gzipSync } from 'node:zlib';
+import avro from 'avsc';
+import { hadoopCompressor } from '../../dist/formats/hadoop-codecs.js';
+import { temporaryDirectory, useServer } from '../support/server.js';
+import { COLUMNS, ROWS, STORAGES } from './every-type.js';
+
+describe("Hive's file formats", () => {
+  const fixture = useServer();
+  let tables = 0;
+  const tableOver = async (files, declaration) => {
+    const [directory, name] = [temporaryDirectory(), `t${tables++}`];
+    for (const [file, bytes] of Object.entries(files)) writeFileSync(path.join(directory, file), bytes);
+    await fixture.client.run(`CREATE EXTERNAL TABLE ${name} ${declaration} LOCATION '${directory}'`);
+    return name;
+  };
+  const fileOf = (table) => {
+    const directory = path.join(fixture.warehouse, table);
+    const name = readdirSync(directory).find((entry) => !/^[._]/.test(entry));
+    return readFileSync(path.join(directory, name));
+  };
+
+  for (const [name, storage] of Object.entries(STORAGES)) {
+    it(`keeps every type in ${name}`, async () => {
+      const { client } = fixture;
+      await client.run(`CREATE TABLE ${name}_rows (${COLUMNS}) ${storage}`, `INSERT INTO ${name}_rows ${ROWS}`);
+      const expected = await client.rows(`SELECT * FROM (${ROWS}) r ORDER BY id`);
+      assert.deepEqual(await client.rows(`SELECT * FROM ${name}_rows ORDER BY id`), expected);
+      assert.deepEqual(await client.rows(`SELECT count(*), max(id) FROM ${name}_rows WHERE s <> ''`), [[1n, 1]]);
+    });
+  }
+
+  for (const [storage, codec, unit] of [
+    ['SEQUENCEFILE', 'GzipCodec', 'RECORD'],
+    ['SEQUENCEFILE', 'SnappyCodec', 'BLOCK'],
+    ['RCFILE', 'Lz4Codec', 'BLOCK'],
+    ['RCFILE', 'ZStandardCodec', 'BLOCK'],
+  ]) {
+    it(`compresses a ${storage} with ${codec}, and names it when it is cut short`, async () => {
+      const [client, table] = [await fixture.connect(), codec.toLowerCase()];
+      await client.run(
+        'SET hive.exec.compress.output=true',
+        `SET mapreduce.output.fileoutputformat.compress.codec=org.apache.hadoop.io.compress.${codec}`,
+        `SET mapreduce.output.fileoutputformat.compress.type=${unit}`,
+        `CREATE TABLE ${table} STORED AS ${storage} AS SELECT pos, repeat('x', 400) AS s FROM (SELECT posexplode(split(space(2999), ' '))) p`,
+      );
+      assert.deepEqual(await client.rows(`SELECT sum(pos), sum(length(s)) FROM ${table}`), [[4498500n, 1200000n]]);
+      assert.ok(fileOf(table).length < 200_000);
+      const cut = await tableOver({ cut: fileOf(table).subarray(0, -3) }, `(pos INT) STORED AS ${storage}`);
+      await assert.rejects(client.rows(`SELECT * FROM ${cut}`), /Cannot read .*\/cut\. It is truncated or corrupt/);
+    });
+  }
+
+  it('reads the text cells of an RCFile from before binary ones were the default', async () => {
+    const { client } = fixture;
+    await client.run(`CREATE TABLE old_rc (n INT, s STRING) ${STORAGES.rc_text}`, "INSERT INTO old_rc VALUES (7, ''), (42, NULL)");
+    const table = await tableOver({ old: fileOf('old_rc') }, '(n INT, s STRING) STORED AS RCFILE');
+    assert.deepEqual(await client.rows(`SELECT * FROM ${table} ORDER BY n`), [[7, ''], [42, null]]);
+  });
+
+  it('reads and writes the Avro files of another library', async () => {
+    const { client } = fixture;
+    const fields = [
+      { name: 'skipped', type: { type: 'map', values: { type: 'array', items: ['null', 'double'] } } },
+      { name: 'N', type: 'long' },
+      { name: 'at', type: { type: 'long', logicalType: 'timestamp-micros' } },
+    ];
+    const encoder = new avro.streams.BlockEncoder({ type: 'record', name: 'r', fields }, { codec: 'deflate' });
+    encoder.end({ skipped: { k: [1.5, null] }, N: -(2 ** 40), at: -1 });
+    const bytes = Buffer.concat(await encoder.toArray());
+    const table = await tableOver({ 'a.avro': bytes }, '(n BIGINT, `at` TIMESTAMP) STORED AS AVRO');
+    await client.run('SET hive.local.time.zone=Asia/Tokyo', `CREATE TABLE copied STORED AS AVRO AS SELECT * FROM ${table}`);
+    assert.deepEqual(await client.rows(`SELECT * FROM ${table}`), [[-(2n ** 40n), '1970-01-01 08:59:59.999999']]);
+    const records = await new avro.streams.BlockDecoder().end(fileOf('copied')).toArray();
+    assert.deepEqual(records.map((record) => ({ ...record })), [{ n: -(2 ** 40), at: 9 * 3600_000 - 1 }]);
+  });
+
+  it('reads compressed text, and names a file that is cut short', async () => {
+    const plain = Buffer.from('1\n2\n');
+    const bzip2 = Buffer.from('425a68393141592653594b950bbb000001480000103000200030cc0c7a8271772453850904b950bbb0', 'hex');
+    const files = { 'a.gz': gzipSync(plain), 'a.deflate': deflateSync(plain), 'a.bz2': bzip2 };
+    for (const [ending, codec] of [['zst', 'zstd'], ['snappy', 'snappy'], ['lz4', 'lz4']]) {
+      files[`a.${ending}`] = Buffer.from((await hadoopCompressor(codec))(plain));
+    }
+    const twice = { 'b.bz2': Buffer.concat([bzip2, bzip2]), _SUCCESS: 'x', '.a.crc': 'x', 'empty.gz': '' };
+    const table = await tableOver({ ...files, ...twice }, '(n INT)');
+    assert.deepEqual(await fixture.client.rows(`SELECT count(*), sum(n) FROM ${table}`), [[16n, 24n]]);
+    for (const [name, bytes] of Object.entries(files)) {
+      const cut = await tableOver({ [name]: bytes.subarray(0, -2) }, '(n INT)');
+      await assert.rejects(fixture.client.rows(`SELECT * FROM ${cut}`), new RegExp(`${name}. It is truncated or corrupt`));
+    }
+  });
+
+  for (const [charset, word, hex] of [
+    ['GBK', '中文', '312cd6d0cec40a'],
+    ['ISO8859_1', 'Müller', '312c4dfc6c6c65720a'],
+    ['UTF-16', '上', 'fffe31002c000a4e0a00'],
+  ]) {
+    it(`reads and writes ${charset}`, async () => {
+      const table = charset.replace('-', '').toLowerCase();
+      await fixture.client.run(
+        `CREATE TABLE ${table} (n INT, s STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' TBLPROPERTIES ('serialization.encoding'='${charset}')`,
+        `INSERT INTO ${table} VALUES (1, '${word}')`,
+      );
+      assert.equal(fileOf(table).toString('hex'), hex);
+      assert.deepEqual(await fixture.client.rows(`SELECT * FROM ${table}`), [[1, word]]);
+    });
+  }
+
+  it('refuses a character that the encoding lacks', () =>
+    assert.rejects(fixture.client.run("INSERT INTO iso8859_1 VALUES (2, '中')"), /has no character '中'/));
+
+  it('reads any mix of line endings, after a byte-order mark and with none at the end', async () => {
+    const files = { mixed: '\uFEFF1,a\r\n2,b\n3,c\r4,d', windows: '5,e\r\n6,f\r\n' };
+    const expected = [...'abcdef'].map((letter, i) => [i + 1, letter]);
+    for (const format of ["DELIMITED FIELDS TERMINATED BY ','", "DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '!'"]) {
+      const table = await tableOver(files, `(n INT, s STRING) ROW FORMAT ${format}`);
+      assert.deepEqual(await fixture.client.rows(`SELECT * FROM ${table} ORDER BY n`), expected);
+    }
+  });
+});
