@@ -28,7 +28,7 @@ async function* wholeLines(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer
 }
 
 export interface TextProfile {
-  /** Valid UTF-8, which the engine can read in place. */
+  /** Valid UTF-8 whose lines all end in LF or all in CRLF, which the engine can read in place. */
   readonly isPlain: boolean;
   readonly hasEmptyLines: boolean;
   readonly hasNul: boolean;
@@ -45,10 +45,14 @@ async function inspect(file: string, signal: AbortSignal): Promise<TextProfile> 
     hasNul: false,
     maxLineBytes: 0,
   };
+  let endsInCrLf: boolean | undefined;
   for await (const chunk of wholeLines(open(file))) {
     signal.throwIfAborted();
-    const breaks = chunk.includes(CR) ? ['\n\n', '\n\r', '\r\r'] : ['\n\n'];
-    profile.isPlain &&= isUtf8(chunk);
+    const hasCr = chunk.includes(CR);
+    const breaks = hasCr ? ['\n\n', '\n\r', '\r\r'] : ['\n\n'];
+    endsInCrLf ??= hasCr;
+    const isMixed = endsInCrLf ? /\r(?!\n)|(?<!\r)\n/.test(chunk.toString('latin1')) : hasCr;
+    profile.isPlain &&= isUtf8(chunk) && !isMixed;
     profile.hasNul ||= chunk.includes(0);
     profile.hasEmptyLines ||=
       /^(\xef\xbb\xbf)?[\r\n]/.test(chunk.toString('latin1', 0, 4)) || breaks.some((pair) => chunk.includes(pair));

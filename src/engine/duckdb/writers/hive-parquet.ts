@@ -78,7 +78,7 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
       return sql`${needsNanos[i] ? withNativeNanos(value) : lowerCast(value, micros, connection.settings)} AS ${value}`;
     });
     return rewritten(file, (copy) =>
-      connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, WRITE_TIMESTAMP_AS_INT96)`),
+      connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, WRITE_TIMESTAMP_AS_INT96 true)`),
     );
   };
   return { ...parquetWriter({ compression: 'lz4' }, write), finish };

@@ -1,18 +1,26 @@
 import type { StorageFormat } from '../../../core/storage-format.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
 import { copyAsStored, textOptionsOf } from '../../../formats/text/text-files.js';
-import { sql } from '../../../functions/sql.js';
+import { sql, text } from '../../../functions/sql.js';
+import { fileList } from '../readers/reader.js';
 import { lineSerdeOf } from '../serdes/choose-serde.js';
 import { fieldsOf, rewritten, type FileWrite, type FileWriter } from './writer.js';
 
+/** The lines are staged as Parquet, since COPY does not report the rows and partitions of the text files that it writes. */
 export function textWriter(storage: StorageFormat, write: FileWrite): FileWriter {
-  const { settings, signal } = write.connection;
+  const { connection, columns } = write;
   const options = textOptionsOf(storage.properties);
-  const line = lineSerdeOf(storage, fieldsOf(write), settings).encodeRow(write.columns.map(({ value }) => value));
-  const isFinished = options.headerLines + options.footerLines === 0 && options.encoding === UTF8;
+  const line = lineSerdeOf(storage, fieldsOf(write), connection.settings).encodeRow(columns.map(({ value }) => value));
+  const isPlain = options.headerLines + options.footerLines === 0 && options.encoding === UTF8;
   return {
     items: [sql`${line} AS line`],
-    options: [sql`FORMAT csv, HEADER false, QUOTE '', ESCAPE '', COMPRESSION none`],
-    finish: async (file) => (isFinished ? file : rewritten(file, (copy) => copyAsStored(file.path, copy, options, signal))),
+    options: [sql`FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, WRITE_BLOOM_FILTER false`],
+    async finish(staged) {
+      const file = await rewritten(staged, (copy) =>
+        connection.rows(sql`COPY (FROM read_parquet(${fileList([staged.path])}, hive_partitioning = false))
+          TO ${text(copy)} (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', COMPRESSION none)`),
+      );
+      return isPlain ? file : rewritten(file, (copy) => copyAsStored(file.path, copy, options, connection.signal));
+    },
   };
 }
