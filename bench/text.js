@@ -8,7 +8,16 @@ import { Client } from '../test/support/client.js';
 
 const ROWS = Number(process.argv[2] ?? 3_000_000);
 const RUNS = 5;
-const COLUMNS = { id: 'BIGINT', quantity: 'INT', price: 'DECIMAL(12,2)', rate: 'DOUBLE', flag: 'STRING', shipped: 'DATE', seen: 'TIMESTAMP', note: 'STRING' };
+const COLUMNS = {
+  id: 'BIGINT',
+  quantity: 'INT',
+  price: 'DECIMAL(12,2)',
+  rate: 'DOUBLE',
+  flag: 'STRING',
+  shipped: 'DATE',
+  seen: 'TIMESTAMP',
+  note: 'STRING',
+};
 const QUERIES = {
   count: 'SELECT count(*) FROM items',
   numbers: 'SELECT flag, sum(quantity), avg(rate) FROM items WHERE id > 1000 GROUP BY flag',
@@ -46,7 +55,13 @@ try {
     }
     const [ours, theirs] = [Math.min(...skep), Math.min(...bare)];
     const round = Math.round;
-    results.push({ query, 'first ms': round(skep[0]), 'best ms': round(ours), 'read_csv ms': round(theirs), ratio: +(ours / theirs).toFixed(2) });
+    results.push({
+      query,
+      'first ms': round(skep[0]),
+      'best ms': round(ours),
+      'read_csv ms': round(theirs),
+      ratio: +(ours / theirs).toFixed(2),
+    });
   }
   console.table(results);
   await client.close();

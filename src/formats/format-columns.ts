@@ -14,7 +14,8 @@ type ReadUrl = (url: string) => Promise<string>;
 const [LITERAL, URL] = ['avro.schema.literal', 'avro.schema.url'];
 
 /** Hive takes `none` for a property that is not set. */
-const given = (properties: Properties, key: string) => (properties.get(key) === 'none' ? undefined : properties.get(key));
+const given = (properties: Properties, key: string) =>
+  properties.get(key) === 'none' ? undefined : properties.get(key);
 
 /** The table's own Avro schema, from properties that `withInlineSchema` has seen. */
 export function avroSchemaOf(properties: Properties): string | undefined {
@@ -28,7 +29,9 @@ export async function withInlineSchema(properties: Properties, readUrl: ReadUrl)
   const url = given(properties, URL);
   if (url === undefined || given(properties, LITERAL) !== undefined) return properties;
   const schema = await readUrl(url).catch((error: unknown) => {
-    throw error instanceof HiveError ? error : invalid(`Unable to read schema from given path: ${url} (${messageOf(error)})`);
+    throw error instanceof HiveError
+      ? error
+      : invalid(`Unable to read schema from given path: ${url} (${messageOf(error)})`);
   });
   return new Map([...properties, [LITERAL, schema.replace(/^\uFEFF/, '')]]);
 }
@@ -54,7 +57,11 @@ function avroColumns(schema: string | undefined, declared: readonly Column[]): C
 }
 
 /** Throws for columns or properties that the format cannot work with. The properties include the table's. */
-export async function columnsOfFormat(storage: StorageFormat, declared: readonly Column[], readUrl: ReadUrl): Promise<Column[]> {
+export async function columnsOfFormat(
+  storage: StorageFormat,
+  declared: readonly Column[],
+  readUrl: ReadUrl,
+): Promise<Column[]> {
   const { encoding } = classify(storage);
   if (storage.serde.endsWith('.AvroSerDe')) {
     return avroColumns(avroSchemaOf(await withInlineSchema(storage.properties, readUrl)), declared);

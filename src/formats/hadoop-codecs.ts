@@ -45,7 +45,7 @@ const framed =
     let position = 0;
     const take = (count: number) => file.read((position += count) - count, count);
     while (position < file.size) {
-      for (let missing = take(4).readUInt32BE(); missing > 0; ) {
+      for (let missing = take(4).readUInt32BE(); missing > 0;) {
         const piece = decompress(take(take(4).readUInt32BE()), Math.min(missing, MAX_FRAME_BYTES));
         missing -= piece.length;
         emit(piece);

@@ -1,4 +1,5 @@
 // Hive's names for file formats, and what each of its Java classes means.
+import { fileText } from '../core/setting-areas/hive-files.js';
 import { unsupported } from '../core/errors.js';
 import type { Settings } from '../core/settings.js';
 import type { StorageFormat } from '../core/storage-format.js';
@@ -67,7 +68,7 @@ export function storedAs(name: string, settings?: Settings): StorageFormat {
   const classes = STORED_AS.get(key) ?? STORED_AS.get(key.replace(/file$/, ''));
   if (!classes) throw unsupported(`The file format ${name}`, `Use one of ${[...STORED_AS.keys()].join(', ')}.`);
   const [container, usual, inputFormat, outputFormat] = classes;
-  const serde = (container === 'rc' ? settings?.text('hive.default.rcfile.serde') : undefined) ?? usual;
+  const serde = (container === 'rc' ? settings && fileText(settings, 'hive.default.rcfile.serde') : undefined) ?? usual;
   return { serde, inputFormat, outputFormat, properties: new Map() };
 }
 

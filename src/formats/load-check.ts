@@ -17,7 +17,10 @@ const SAMPLE_LINES = 200;
 
 /** The control characters keep text that merely starts with such a word from matching. */
 const SIGNATURES: readonly (readonly [Container, (start: string, end: string) => boolean])[] = [
-  ['rc', (start) => start.startsWith('RCF\x01') || (start.startsWith('SEQ\x06') && start.slice(0, 60).includes('RCFile$'))],
+  [
+    'rc',
+    (start) => start.startsWith('RCF\x01') || (start.startsWith('SEQ\x06') && start.slice(0, 60).includes('RCFile$')),
+  ],
   ['sequence', (start) => start.startsWith('SEQ\x06')],
   ['avro', (start) => start.startsWith('Obj\x01') && start.includes('avro.')],
   ['parquet', (start, end) => start.startsWith('PAR1') && end.endsWith('PAR1')],
@@ -37,9 +40,14 @@ async function endsOf(file: string): Promise<{ start: Buffer; end: Buffer; isWho
   const handle = await open(file);
   try {
     const { size } = await handle.stat();
-    const read = async (position: number, length: number) => (await handle.read(Buffer.alloc(length), 0, length, position)).buffer;
+    const read = async (position: number, length: number) =>
+      (await handle.read(Buffer.alloc(length), 0, length, position)).buffer;
     const tail = Math.min(size, 8);
-    return { start: await read(0, Math.min(size, SAMPLE_BYTES)), end: await read(size - tail, tail), isWhole: size <= SAMPLE_BYTES };
+    return {
+      start: await read(0, Math.min(size, SAMPLE_BYTES)),
+      end: await read(size - tail, tail),
+      isWhole: size <= SAMPLE_BYTES,
+    };
   } finally {
     await handle.close();
   }
@@ -74,13 +82,18 @@ async function textWarnings(file: string, storage: StorageFormat, columns: reado
     if (opening === '1f8b') return ['It is compressed with gzip, but its name does not end in .gz.'];
     if (opening === 'fffe' || opening === 'feff') return [`It is in UTF-16. ${remedy}='UTF-16'.`];
   }
-  const lines = (await loadCharset(encoding)).decoder().write(bytes).split(/\r\n?|\n/);
+  const lines = (await loadCharset(encoding))
+    .decoder()
+    .write(bytes)
+    .split(/\r\n?|\n/);
   const isAll = isWhole && (!codec || packed.length === start.length) && bytes.length < SAMPLE_BYTES;
   if (!isAll || lines.at(-1) === '') lines.pop();
   const sample = lines.slice(headerLines, Math.max(lines.length - footerLines, 0)).slice(0, SAMPLE_LINES);
   const isGarbled = encoding === UTF8 && !isUtf8(bytes) && sample.some((line) => line.includes('\uFFFD'));
   return [
-    ...(isGarbled ? [`It has bytes that are not UTF-8, which are read as U+FFFD. ${remedy}, such as to 'windows-1252'.`] : []),
+    ...(isGarbled
+      ? [`It has bytes that are not UTF-8, which are read as U+FFFD. ${remedy}, such as to 'windows-1252'.`]
+      : []),
     ...fitWarnings(sample, storage, columns, headerLines),
   ];
 }

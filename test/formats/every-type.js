@@ -16,7 +16,12 @@ const VALUES = [
   ['ts', 'TIMESTAMP', "TIMESTAMP '1969-12-31 23:59:59.12'", "TIMESTAMP '2100-01-01 00:00:00'"],
   ['list', 'ARRAY<INT>', 'array(1, NULL, -300, 4, 5, 6, 7, 8, 9)', 'array(0)'],
   ['dict', 'MAP<STRING,ARRAY<STRING>>', "map('k', array('x', 'y'))", "map('a', array('b'))"],
-  ['rec', 'STRUCT<a:INT,b:STRING>', "named_struct('a', 1, 'b', 'one')", "named_struct('a', CAST(NULL AS INT), 'b', 'two')"],
+  [
+    'rec',
+    'STRUCT<a:INT,b:STRING>',
+    "named_struct('a', 1, 'b', 'one')",
+    "named_struct('a', CAST(NULL AS INT), 'b', 'two')",
+  ],
 ];
 
 export const COLUMNS = ['id INT', ...VALUES.map(([name, type]) => `${name} ${type}`)].join(', ');
@@ -24,9 +29,13 @@ export const COLUMNS = ['id INT', ...VALUES.map(([name, type]) => `${name} ${typ
 const row = (id, valueOf) =>
   `SELECT ${id} AS id, ${VALUES.map(([name, type, ...values]) => `${valueOf(values.map((value) => (type.includes('<') ? value : `CAST(${value} AS ${type})`)))} AS ${name}`)}`;
 
-export const ROWS = [row(1, ([first]) => first), row(2, ([, second]) => second), row(3, ([first]) => `if(false, ${first}, NULL)`)].join(' UNION ALL ');
+export const ROWS = [
+  row(1, ([first]) => first),
+  row(2, ([, second]) => second),
+  row(3, ([first]) => `if(false, ${first}, NULL)`),
+].join(' UNION ALL ');
 
-const SERDE = 'ROW FORMAT SERDE \'org.apache.hadoop.hive.serde2';
+const SERDE = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2";
 
 export const STORAGES = {
   text: 'STORED AS TEXTFILE',

@@ -55,9 +55,15 @@ describe("Hive's file formats", () => {
 
   it('reads the text cells of an RCFile from before binary ones were the default', async () => {
     const { client } = fixture;
-    await client.run(`CREATE TABLE old_rc (n INT, s STRING) ${STORAGES.rc_text}`, "INSERT INTO old_rc VALUES (7, ''), (42, NULL)");
+    await client.run(
+      `CREATE TABLE old_rc (n INT, s STRING) ${STORAGES.rc_text}`,
+      "INSERT INTO old_rc VALUES (7, ''), (42, NULL)",
+    );
     const table = await tableOver({ old: fileOf('old_rc') }, '(n INT, s STRING) STORED AS RCFILE');
-    assert.deepEqual(await client.rows(`SELECT * FROM ${table} ORDER BY n`), [[7, ''], [42, null]]);
+    assert.deepEqual(await client.rows(`SELECT * FROM ${table} ORDER BY n`), [
+      [7, ''],
+      [42, null],
+    ]);
   });
 
   it('reads and writes the Avro files of another library', async () => {
@@ -71,17 +77,30 @@ describe("Hive's file formats", () => {
     encoder.end({ skipped: { k: [1.5, null] }, N: -(2 ** 40), at: -1 });
     const bytes = Buffer.concat(await encoder.toArray());
     const table = await tableOver({ 'a.avro': bytes }, '(n BIGINT, `at` TIMESTAMP) STORED AS AVRO');
-    await client.run('SET hive.local.time.zone=Asia/Tokyo', `CREATE TABLE copied STORED AS AVRO AS SELECT * FROM ${table}`);
+    await client.run(
+      'SET hive.local.time.zone=Asia/Tokyo',
+      `CREATE TABLE copied STORED AS AVRO AS SELECT * FROM ${table}`,
+    );
     assert.deepEqual(await client.rows(`SELECT * FROM ${table}`), [[-(2n ** 40n), '1970-01-01 08:59:59.999999']]);
     const records = await new avro.streams.BlockDecoder().end(fileOf('copied')).toArray();
-    assert.deepEqual(records.map((record) => ({ ...record })), [{ n: -(2 ** 40), at: 9 * 3600_000 - 1 }]);
+    assert.deepEqual(
+      records.map((record) => ({ ...record })),
+      [{ n: -(2 ** 40), at: 9 * 3600_000 - 1 }],
+    );
   });
 
   it('reads compressed text, and names a file that is cut short', async () => {
     const plain = Buffer.from('1\n2\n');
-    const bzip2 = Buffer.from('425a68393141592653594b950bbb000001480000103000200030cc0c7a8271772453850904b950bbb0', 'hex');
+    const bzip2 = Buffer.from(
+      '425a68393141592653594b950bbb000001480000103000200030cc0c7a8271772453850904b950bbb0',
+      'hex',
+    );
     const files = { 'a.gz': gzipSync(plain), 'a.deflate': deflateSync(plain), 'a.bz2': bzip2 };
-    for (const [ending, codec] of [['zst', 'zstd'], ['snappy', 'snappy'], ['lz4', 'lz4']]) {
+    for (const [ending, codec] of [
+      ['zst', 'zstd'],
+      ['snappy', 'snappy'],
+      ['lz4', 'lz4'],
+    ]) {
       files[`a.${ending}`] = Buffer.from((await hadoopCompressor(codec))(plain));
     }
     const twice = { 'b.bz2': Buffer.concat([bzip2, bzip2]), _SUCCESS: 'x', '.a.crc': 'x', 'empty.gz': '' };
@@ -89,7 +108,10 @@ describe("Hive's file formats", () => {
     assert.deepEqual(await fixture.client.rows(`SELECT count(*), sum(n) FROM ${table}`), [[16n, 24n]]);
     for (const [name, bytes] of Object.entries(files)) {
       const cut = await tableOver({ [name]: bytes.subarray(0, -2) }, '(n INT)');
-      await assert.rejects(fixture.client.rows(`SELECT * FROM ${cut}`), new RegExp(`${name}. It is truncated or corrupt`));
+      await assert.rejects(
+        fixture.client.rows(`SELECT * FROM ${cut}`),
+        new RegExp(`${name}. It is truncated or corrupt`),
+      );
     }
   });
 

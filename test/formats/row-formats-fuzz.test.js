@@ -27,7 +27,8 @@ function append(column, n) {
     return children.slice(1).forEach((member, tag) => (tag === n % 2 ? append(member, n) : member.null()));
   }
   column.int32(n % 3);
-  for (let i = 0; i < n % 3; i++) children.forEach((child, part) => append(child, part < children.length - 1 ? i : n + i));
+  for (let i = 0; i < n % 3; i++)
+    children.forEach((child, part) => append(child, part < children.length - 1 ? i : n + i));
 }
 
 const vectors = columns.map(({ type }) => {
@@ -42,7 +43,13 @@ function assertWellFormed(vector, length) {
   for (const child of vector.children ?? []) assertWellFormed(child, childLength);
 }
 
-const records = (codec, isBlockCompressed = false) => ({ columns, isBinary: true, charset: 'utf-8', codec, isBlockCompressed });
+const records = (codec, isBlockCompressed = false) => ({
+  columns,
+  isBinary: true,
+  charset: 'utf-8',
+  codec,
+  isBlockCompressed,
+});
 const avro = (compression) => ({ schema: schemaOfColumns(columns), compression, timeZone: 'UTC' });
 
 describe('the readers of row formats', () => {
@@ -58,7 +65,11 @@ describe('the readers of row formats', () => {
     it(`give whole columns or a plain error for mutations of ${label}`, async () => {
       const codec = await loadCodec(name);
       const pieces = [];
-      const encoder = await codec.encode({ size: 0, write: (bytes) => pieces.push(Buffer.from(bytes)) }, columns, options);
+      const encoder = await codec.encode(
+        { size: 0, write: (bytes) => pieces.push(Buffer.from(bytes)) },
+        columns,
+        options,
+      );
       encoder.write({ rowCount: ROWS, columns: vectors });
       encoder.finish();
       const original = Buffer.concat(pieces);
@@ -69,7 +80,10 @@ describe('the readers of row formats', () => {
       await assert.rejects(decode(original.subarray(0, -1)), /truncated or corrupt/);
 
       const place = fc.noBias(fc.nat(original.length - 1));
-      const edits = fc.array(fc.tuple(place, fc.oneof(fc.nat(255), fc.constantFrom(0x7f, 0x80, 0x8c, 0xff))), { minLength: 1, maxLength: 4 });
+      const edits = fc.array(fc.tuple(place, fc.oneof(fc.nat(255), fc.constantFrom(0x7f, 0x80, 0x8c, 0xff))), {
+        minLength: 1,
+        maxLength: 4,
+      });
       const property = fc.asyncProperty(edits, fc.option(place, { freq: 2 }), async (changes, end) => {
         const bytes = Buffer.from(original);
         for (const [at, byte] of changes) bytes[at] = byte;

@@ -40,7 +40,11 @@ describe("Hive's file formats and Spark", function () {
   before(async () => {
     const statements = [`CREATE TEMPORARY VIEW source AS ${ROWS}`, 'SELECT * FROM source ORDER BY id'];
     for (const [name, storage, settings] of CASES) {
-      await fixture.client.run(...settingsOf(settings), declare(`skep_${name}`, name, storage), `INSERT INTO skep_${name} ${ROWS}`);
+      await fixture.client.run(
+        ...settingsOf(settings),
+        declare(`skep_${name}`, name, storage),
+        `INSERT INTO skep_${name} ${ROWS}`,
+      );
       statements.push(
         ...settingsOf(settings),
         declare(`skep_${name}`, name, storage),
@@ -67,20 +71,30 @@ describe("Hive's file formats and Spark", function () {
 
   for (const [name, storage] of CASES) {
     it(`Spark reads ${name}`, () =>
-      assert.deepEqual(inSpark.get(`SELECT * FROM skep_${name} ORDER BY id`), inSpark.get('SELECT * FROM source ORDER BY id')));
+      assert.deepEqual(
+        inSpark.get(`SELECT * FROM skep_${name} ORDER BY id`),
+        inSpark.get('SELECT * FROM source ORDER BY id'),
+      ));
 
     it(`Skep reads ${name}`, async () => {
       const { client } = fixture;
       await client.run(declare(`spark_${name}`, name, storage));
-      assert.deepEqual(await client.rows(`SELECT * FROM spark_${name} ORDER BY id`), await client.rows(`SELECT * FROM (${ROWS}) r ORDER BY id`));
+      assert.deepEqual(
+        await client.rows(`SELECT * FROM spark_${name} ORDER BY id`),
+        await client.rows(`SELECT * FROM (${ROWS}) r ORDER BY id`),
+      );
     });
   }
 
   for (const mode of ['LEGACY', 'CORRECTED']) {
     it(`Skep reads the old dates, lists and decimals of Spark's ${mode} Parquet`, async () => {
       const columns = 'd DATE, t TIMESTAMP, l ARRAY<BIGINT>, n DECIMAL(5,2)';
-      await fixture.client.run(`CREATE EXTERNAL TABLE ${mode} (${columns}) STORED AS PARQUET LOCATION '${directory}/${mode}'`);
-      assert.deepEqual(await fixture.client.rows(`SELECT * FROM ${mode}`), [['1012-02-21', '1012-02-21 07:08:09.123', '[1,null]', '1.50']]);
+      await fixture.client.run(
+        `CREATE EXTERNAL TABLE ${mode} (${columns}) STORED AS PARQUET LOCATION '${directory}/${mode}'`,
+      );
+      assert.deepEqual(await fixture.client.rows(`SELECT * FROM ${mode}`), [
+        ['1012-02-21', '1012-02-21 07:08:09.123', '[1,null]', '1.50'],
+      ]);
     });
   }
 });

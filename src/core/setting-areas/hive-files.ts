@@ -46,3 +46,10 @@ export const HIVE_FILES_SETTINGS = {
     'Take the dates of a file from parquet-mr that names no calendar as proleptic Gregorian, not as Julian before 1582.',
   ),
 } satisfies Record<string, SettingDefinition>;
+
+type Key = keyof typeof HIVE_FILES_SETTINGS;
+type Values = { lookup(key: string): string | undefined };
+
+export const fileText = (settings: Values, key: Key): string =>
+  settings.lookup(key) ?? HIVE_FILES_SETTINGS[key].default;
+export const fileFlag = (settings: Values, key: Key): boolean => fileText(settings, key).toLowerCase() === 'true';

@@ -37,7 +37,9 @@ async function expanderOf(codec: string): Promise<(bytes: Buffer) => Uint8Array>
   if (codec !== 'deflate' && codec !== 'bzip2' && codec !== 'zstandard') {
     throw new Error(`The Avro codec ${codec.slice(0, 40)} is not supported`);
   }
-  const decompress = await (codec === 'deflate' ? decompressor(codec) : hadoopDecompressor(codec === 'bzip2' ? codec : 'zstd'));
+  const decompress = await (codec === 'deflate'
+    ? decompressor(codec)
+    : hadoopDecompressor(codec === 'bzip2' ? codec : 'zstd'));
   return (bytes) => decompress(bytes, MAX_BLOCK_BYTES);
 }
 
@@ -46,7 +48,8 @@ export async function openBlocks(
   input: InputFile,
   range: { start: number; end: number },
 ): Promise<{ metadata: ReadonlyMap<string, string>; blocks: Iterable<Block> }> {
-  if (!input.read(0, Math.min(input.size, AVRO_MAGIC.length)).equals(AVRO_MAGIC)) throw new Error('It is not an Avro data file');
+  if (!input.read(0, Math.min(input.size, AVRO_MAGIC.length)).equals(AVRO_MAGIC))
+    throw new Error('It is not an Avro data file');
   const file = new FileCursor(input);
   const long = () => file.parse(MAX_LONG_BYTES, (cursor) => cursor.zigzag());
   const metadata = new Map<string, string>();
@@ -59,10 +62,11 @@ export async function openBlocks(
   const expand = await expanderOf(metadata.get('avro.codec') ?? 'null');
 
   function* blocks(): Generator<Block> {
-    for (let [offset, firstRow] = [file.position, 0]; offset < Math.min(input.size, range.end); ) {
+    for (let [offset, firstRow] = [file.position, 0]; offset < Math.min(input.size, range.end);) {
       const head = new Cursor(input.read(offset, Math.min(2 * MAX_LONG_BYTES, input.size - offset)));
       const [rowCount, size] = [head.zigzag(), head.zigzag()];
-      if (rowCount < 0 || rowCount > MAX_ITEMS || size < 0) throw corrupt(`the block at offset ${offset} has no valid size`);
+      if (rowCount < 0 || rowCount > MAX_ITEMS || size < 0)
+        throw corrupt(`the block at offset ${offset} has no valid size`);
       if (offset >= range.start) {
         const stored = input.read(offset + head.position, size + SYNC_BYTES);
         if (!stored.subarray(size).equals(sync)) throw corrupt(`the block at offset ${offset} has no marker after it`);
@@ -96,7 +100,11 @@ export async function startBlocks(
   header.bytes(sync);
   file.write(header.contents());
   return (rowCount, bytes) => {
-    const [head, stored, checksum] = [new ByteSink(), compress?.(bytes) ?? bytes, Buffer.alloc(codec === 'snappy' ? 4 : 0)];
+    const [head, stored, checksum] = [
+      new ByteSink(),
+      compress?.(bytes) ?? bytes,
+      Buffer.alloc(codec === 'snappy' ? 4 : 0),
+    ];
     if (checksum.length > 0) checksum.writeUInt32BE(crc32(bytes));
     head.zigzag(rowCount);
     head.zigzag(stored.length + checksum.length);

@@ -53,7 +53,12 @@ export const codec: Codec<AvroReadOptions, AvroWriteOptions> = {
     const { types, read } =
       'fieldIds' in options
         ? resolver.record(stored, columns, options.fieldIds)
-        : resolver.record(stored, columns, undefined, options.schema === undefined ? undefined : parseSchema(options.schema));
+        : resolver.record(
+            stored,
+            columns,
+            undefined,
+            options.schema === undefined ? undefined : parseSchema(options.schema),
+          );
     const batch = new BatchBuilder(types);
     function* batches() {
       let isFirst = true;
@@ -86,7 +91,10 @@ export const codec: Codec<AvroReadOptions, AvroWriteOptions> = {
     };
     return {
       write(batch) {
-        const write = recordWriter(fields, batch.columns.map((vector, i) => new ColumnWalker(vector, at(columns, i).type)));
+        const write = recordWriter(
+          fields,
+          batch.columns.map((vector, i) => new ColumnWalker(vector, at(columns, i).type)),
+        );
         for (let row = 0; row < batch.rowCount; row++) {
           if (root.kind === 'union') sink.zigzag(root.members.findIndex(({ kind }) => kind === 'record'));
           write(sink);

@@ -48,7 +48,9 @@ export function hiveTypeOf(type: AvroType): HiveType {
     case 'map':
       return types.mapOf(types.STRING, hiveTypeOf(type.items));
     case 'record':
-      return types.structOf(type.fields.map(({ name, type }) => ({ name: name.toLowerCase(), type: hiveTypeOf(type) })));
+      return types.structOf(
+        type.fields.map(({ name, type }) => ({ name: name.toLowerCase(), type: hiveTypeOf(type) })),
+      );
     case 'union': {
       const members = branchesOf(type).map(hiveTypeOf);
       return members.length > 1 ? { kind: 'uniontype', members } : (members[0] ?? types.VOID);
@@ -99,13 +101,18 @@ function primitiveSchema(type: HiveType, forIceberg: boolean, fixedName: () => s
     }
     default:
       if (type.kind === 'timestamp' && !forIceberg) return { type: 'long', logicalType: 'timestamp-millis' };
-      if (!types.isTimestamp(type) || !forIceberg) throw new Error(`Avro files cannot hold the type ${types.typeName(type)}`);
+      if (!types.isTimestamp(type) || !forIceberg)
+        throw new Error(`Avro files cannot hold the type ${types.typeName(type)}`);
       return { type: 'long', logicalType: `timestamp-${type.precision}`, 'adjust-to-utc': type.kind === 'timestamptz' };
   }
 }
 
 /** The schema that Hive derives from a table's columns; with `fieldIds`, the one that Iceberg does. */
-export function schemaOfColumns(columns: readonly Field[], fieldIds?: readonly AvroFieldIds[], tableName = 'table'): string {
+export function schemaOfColumns(
+  columns: readonly Field[],
+  fieldIds?: readonly AvroFieldIds[],
+  tableName = 'table',
+): string {
   let count = 0;
   const newName = () => `record_${count++}`;
   const record = (name: string, fields: readonly Field[], ids: readonly AvroFieldIds[] | undefined) => ({
@@ -132,7 +139,11 @@ export function schemaOfColumns(columns: readonly Field[], fieldIds?: readonly A
     }
     if (!first || !second) throw new Error('Key of Map can only be a String in an Avro table');
     const entry = ['key', 'value'].map((name, i) => ({ name, type: at(types.childTypes(type), i) }));
-    return { type: 'array', logicalType: 'map', items: record(newName(), entry, [{ ...first, required: true }, second]) };
+    return {
+      type: 'array',
+      logicalType: 'map',
+      items: record(newName(), entry, [{ ...first, required: true }, second]),
+    };
   }
   return JSON.stringify(record(avroName(tableName), columns, fieldIds));
 }

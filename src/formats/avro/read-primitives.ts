@@ -55,7 +55,12 @@ function bytesReader(type: AvroType, wanted: HiveType): ValueReader {
   const [natural, fixedSize] = [hiveTypeOf(type), type.kind === 'fixed' ? type.size : undefined];
   const size = (cursor: Cursor) => fixedSize ?? cursor.zigzag();
   if (fixedSize === 16 && logicalTypeOf(type) === 'uuid' && types.isText(wanted)) {
-    return asText((cursor) => cursor.take(16).toString('hex').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'));
+    return asText((cursor) =>
+      cursor
+        .take(16)
+        .toString('hex')
+        .replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
+    );
   }
   const stored = natural.kind === 'binary' && wanted.kind === 'decimal' ? wanted : natural;
   if (stored.kind === 'decimal' && wanted.kind !== 'binary') {
@@ -89,7 +94,8 @@ export function primitiveReader(type: AvroType, wanted: HiveType, clock: Clock):
       };
     case 'long':
       if (types.isTimestamp(meant)) return timestampReader(type, wanted, clock);
-      if (logicalTypeOf(type) === 'time-micros' && types.isText(wanted)) return asText((cursor) => timeOfDay(cursor.zigzag()));
+      if (logicalTypeOf(type) === 'time-micros' && types.isText(wanted))
+        return asText((cursor) => timeOfDay(cursor.zigzag()));
       return {
         type: types.BIGINT,
         read(cursor, column) {

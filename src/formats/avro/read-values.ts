@@ -102,7 +102,8 @@ export class Resolver {
       ...places.map((place, i): Step => (place < 0 ? skipperOf(at(stored, i).type) : stepOf(place))),
       ...matches.flatMap(({ source }, i) => (source ? [] : stepOf(i))),
     ];
-    if (matches.some(({ source }, i) => source && !places.includes(i))) throw new Error('Two columns name the same field of it');
+    if (matches.some(({ source }, i) => source && !places.includes(i)))
+      throw new Error('Two columns name the same field of it');
     return {
       types: matches.map(({ reader }) => reader.type),
       read(cursor: Cursor, columns: readonly ColumnBuilder[]) {
@@ -148,7 +149,9 @@ export class Resolver {
       type: wanted,
       read(cursor, column) {
         column.struct();
-        column.children.forEach((child, i) => (i === 0 ? child.int32(tag) : i === tag + 1 ? read(cursor, child) : child.null()));
+        column.children.forEach((child, i) =>
+          i === 0 ? child.int32(tag) : i === tag + 1 ? read(cursor, child) : child.null(),
+        );
       },
     }));
   }
@@ -196,6 +199,8 @@ export class Resolver {
   }
 
   private mismatch(stored: AvroType, wanted: HiveType, name: string): Error {
-    return new Error(`Its field ${name} holds ${typeName(hiveTypeOf(stored))}, and the table expects ${typeName(wanted)}`);
+    return new Error(
+      `Its field ${name} holds ${typeName(hiveTypeOf(stored))}, and the table expects ${typeName(wanted)}`,
+    );
   }
 }

@@ -55,7 +55,8 @@ function resolve(root: unknown): AvroType {
 
   function parse(json: unknown, space: string): AvroType {
     if (++count > MAX_TYPES) throw new Error('it is too large');
-    if (Array.isArray(json)) return { kind: 'union', members: json.map((member) => parse(member, space)), attributes: {} };
+    if (Array.isArray(json))
+      return { kind: 'union', members: json.map((member) => parse(member, space)), attributes: {} };
     const attributes = isObject(json) ? json : { type: json };
     const { type: name, size } = attributes;
     if (isObject(name)) return parse(name, space);
@@ -67,15 +68,24 @@ function resolve(root: unknown): AvroType {
       case 'map':
         return { kind: name, items: parse(attributes[name === 'map' ? 'values' : 'items'], space), attributes };
       case 'fixed':
-        if (typeof size !== 'number' || !Number.isInteger(size) || size < 0) throw new Error('a fixed type has no size');
+        if (typeof size !== 'number' || !Number.isInteger(size) || size < 0)
+          throw new Error('a fixed type has no size');
         return define(attributes, space, () => ({ kind: name, size, attributes }));
       case 'enum':
-        return define(attributes, space, () => ({ kind: name, symbols: listIn(attributes, 'symbols').map(String), attributes }));
+        return define(attributes, space, () => ({
+          kind: name,
+          symbols: listIn(attributes, 'symbols').map(String),
+          attributes,
+        }));
       case 'record':
       case 'error':
         return define(attributes, space, (inner) => {
           const fields = listIn(attributes, 'fields').map((field) => (isObject(field) ? field : {}));
-          const parsed = fields.map((field) => ({ name: nameIn(field), type: parse(field.type, inner), attributes: field }));
+          const parsed = fields.map((field) => ({
+            name: nameIn(field),
+            type: parse(field.type, inner),
+            attributes: field,
+          }));
           return { kind: 'record', fields: parsed, attributes };
         });
     }

@@ -42,7 +42,8 @@ function presentWriter(type: AvroType, column: ColumnWalker, name: string): Writ
     }
     case 'string':
     case 'bytes':
-      return (sink) => writeBytes(sink, hive.kind === 'decimal' ? twosComplement(BigInt(column.integer)) : column.bytes);
+      return (sink) =>
+        writeBytes(sink, hive.kind === 'decimal' ? twosComplement(BigInt(column.integer)) : column.bytes);
     case 'fixed':
       return (sink) => {
         const bytes = hive.kind === 'decimal' ? twosComplement(BigInt(column.integer), type.size) : column.bytes;
@@ -59,8 +60,11 @@ function presentWriter(type: AvroType, column: ColumnWalker, name: string): Writ
     case 'map': {
       const { items } = type;
       const isEntries = hive.kind === 'map' && type.kind === 'array' && items.kind === 'record';
-      const item = isEntries ? recordWriter(items.fields, children) : valueWriter(items, at(children, children.length - 1), name);
-      const key = type.kind === 'map' ? valueWriter({ kind: 'string', attributes: {} }, at(children, 0), name) : undefined;
+      const item = isEntries
+        ? recordWriter(items.fields, children)
+        : valueWriter(items, at(children, children.length - 1), name);
+      const key =
+        type.kind === 'map' ? valueWriter({ kind: 'string', attributes: {} }, at(children, 0), name) : undefined;
       return (sink) => {
         const length = column.listLength;
         if (length > 0) sink.zigzag(length);
@@ -147,7 +151,10 @@ export function writeDefault(sink: ByteSink, type: AvroType, value: unknown): vo
       return;
     case 'union': {
       // Old writers did not keep to the rule, so NULL and other values each take the first member that suits them.
-      const index = Math.max(type.members.findIndex(({ kind }) => (kind === 'null') === (value === null)), 0);
+      const index = Math.max(
+        type.members.findIndex(({ kind }) => (kind === 'null') === (value === null)),
+        0,
+      );
       sink.zigzag(index);
       return writeDefault(sink, at(type.members, index), value);
     }

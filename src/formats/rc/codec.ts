@@ -45,14 +45,16 @@ function readBinaryCell(cell: Cursor, column: ColumnBuilder): void {
   if (cell.remaining === 0) return column.null();
   if (isText(type) && cell.remaining === 1 && cell.bytes[cell.position] === EMPTY_TEXT) cell.skip(1);
   readValue(cell, column, true);
-  if (cell.remaining > 0) throw corrupt(`a cell is no binary ${typeName(type)}. If it is text, the table needs ColumnarSerDe`);
+  if (cell.remaining > 0)
+    throw corrupt(`a cell is no binary ${typeName(type)}. If it is text, the table needs ColumnarSerDe`);
 }
 
 function writeBinaryCell(cells: ByteSink, column: ColumnWalker): void {
   const start = cells.length;
   writeValue(cells, column, true);
   if (cells.length > start) return;
-  if (!isText(column.type)) throw new Error('LazyBinaryColumnarSerDe cannot store an empty binary value. Use ColumnarSerDe or ORC.');
+  if (!isText(column.type))
+    throw new Error('LazyBinaryColumnarSerDe cannot store an empty binary value. Use ColumnarSerDe or ORC.');
   cells.byte(column.type.kind === 'char' ? 0x20 : EMPTY_TEXT);
 }
 
@@ -104,7 +106,8 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
 
   async encode(file, columns, { isBinary, charset, codec }) {
     const metadata = new Map([[COLUMN_COUNT, String(columns.length)]]);
-    if (isBinary) metadata.set(COLUMN_TYPES, typeToText({ kind: 'uniontype', members: columns.map(({ type }) => type) }));
+    if (isBinary)
+      metadata.set(COLUMN_TYPES, typeToText({ kind: 'uniontype', members: columns.map(({ type }) => type) }));
     const header = encodeHeader({ container: 'rc', valueClass: '', codec, isBlockCompressed: false, metadata });
     const compress = codec ? await hadoopCompressor(codec) : (bytes: Uint8Array) => bytes;
     const { fromUtf8 } = await recoders(charset);

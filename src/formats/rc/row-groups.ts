@@ -51,7 +51,8 @@ export function* rowGroupsOf(
   const take = (count: number) => file.read((position += count) - count, count);
   const expand = (bytes: Buffer, size: number) => {
     const plain = decompress && size > 0 ? decompress(bytes, Math.min(size, MAX_PLAIN_BYTES)) : bytes;
-    if (plain.length !== size && !(decompress && size === 0)) throw corrupt(`a block has ${plain.length} bytes, not ${size}`);
+    if (plain.length !== size && !(decompress && size === 0))
+      throw corrupt(`a block has ${plain.length} bytes, not ${size}`);
     return plain;
   };
   while (position < Math.min(file.size, range.end)) {
@@ -64,7 +65,8 @@ export function* rowGroupsOf(
     const sizes = new Cursor(take(8));
     const [keyBytes, storedKeyBytes] = [sizes.int32BE(), sizes.int32BE()];
     const [keyStart, end] = [position, position + storedKeyBytes + recordBytes - keyBytes];
-    if (storedKeyBytes < 0 || recordBytes < keyBytes || end > file.size) throw corrupt(`the rows at offset ${offset} end past the file`);
+    if (storedKeyBytes < 0 || recordBytes < keyBytes || end > file.size)
+      throw corrupt(`the rows at offset ${offset} end past the file`);
     position = end;
     if (offset < range.start) continue;
 

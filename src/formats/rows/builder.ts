@@ -70,7 +70,8 @@ export class ColumnBuilder {
   bytes(source: Uint8Array, start = 0, end = source.length): void {
     const { type, text } = this;
     if (type.kind === 'char' || type.kind === 'varchar') {
-      for (let i = start, left = type.length; i < end; i++) if (((source[i] ?? 0) & 0xc0) !== 0x80 && left-- === 0) end = i;
+      for (let i = start, left = type.length; i < end; i++)
+        if (((source[i] ?? 0) & 0xc0) !== 0x80 && left-- === 0) end = i;
       while (type.kind === 'char' && end > start && source[end - 1] === BLANK) end--;
     }
     copyBytes(source, start, text.reserve(end - start), text.length, end - start);

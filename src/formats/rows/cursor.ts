@@ -23,7 +23,8 @@ export class Cursor {
   /** Moves past `count` bytes, and returns where they start. */
   skip(count: number): number {
     const start = this.position;
-    if (!(count >= 0 && count <= this.end - start)) throw corrupt(`a value needs ${count} bytes, and ${this.remaining} are left`);
+    if (!(count >= 0 && count <= this.end - start))
+      throw corrupt(`a value needs ${count} bytes, and ${this.remaining} are left`);
     this.position = start + count;
     return start;
   }

@@ -16,7 +16,8 @@ export class ColumnWalker {
     readonly type: HiveType,
   ) {
     const parts = partsOf(type);
-    this.children = 'children' in vector ? vector.children.map((child, i) => new ColumnWalker(child, at(parts, i))) : [];
+    this.children =
+      'children' in vector ? vector.children.map((child, i) => new ColumnWalker(child, at(parts, i))) : [];
     this.words = vector.kind === 'int64' ? wordsOf(vector.values) : undefined;
   }
 
@@ -68,7 +69,15 @@ export class ColumnWalker {
 }
 
 /** Two's complement, highest byte first, in `size` bytes or else as few as possible. */
-export function twosComplement(value: bigint, size = ((value < 0n ? ~value : value).toString(2).length >> 3) + 1): Buffer {
+export function twosComplement(
+  value: bigint,
+  size = ((value < 0n ? ~value : value).toString(2).length >> 3) + 1,
+): Buffer {
   if (BigInt.asIntN(size * 8, value) !== value) throw new Error(`The decimal ${value} does not fit in ${size} bytes`);
-  return Buffer.from(BigInt.asUintN(size * 8, value).toString(16).padStart(size * 2, '0'), 'hex');
+  return Buffer.from(
+    BigInt.asUintN(size * 8, value)
+      .toString(16)
+      .padStart(size * 2, '0'),
+    'hex',
+  );
 }

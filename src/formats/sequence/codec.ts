@@ -7,7 +7,15 @@ import { BatchBuilder, ColumnBuilder } from '../rows/builder.js';
 import { Cursor, FileCursor } from '../rows/cursor.js';
 import { ColumnWalker } from '../rows/walker.js';
 import { recoders } from '../text/charsets.js';
-import { BYTES_CLASS, encodeHeader, MAX_HEADER_BYTES, readHeader, skipSync, TEXT_CLASS, type Header } from './header.js';
+import {
+  BYTES_CLASS,
+  encodeHeader,
+  MAX_HEADER_BYTES,
+  readHeader,
+  skipSync,
+  TEXT_CLASS,
+  type Header,
+} from './header.js';
 import { readFields, writeFields } from './lazy-binary.js';
 import type { RecordReadOptions, RecordWriteOptions } from './options.js';
 import { writeInt32, writeSized, writeVLong, writeWithSize } from './writables.js';
@@ -32,7 +40,8 @@ function* valuesOf(file: FileCursor, header: Header, expand: (bytes: Buffer) => 
       const parts = Array.from({ length: 4 }, () => file.take(vlong()));
       const [lengths, values] = [new Cursor(expand(at(parts, 2))), new Cursor(expand(at(parts, 3)))];
       for (let i = 0; i < count; i++) yield [values.take(lengths.vlong()), offset];
-      if (lengths.remaining + values.remaining > 0) throw corrupt(`the block at offset ${offset} has more than it says`);
+      if (lengths.remaining + values.remaining > 0)
+        throw corrupt(`the block at offset ${offset} has more than it says`);
     } else if (!isSync) {
       const [length, keyLength] = [file.int32BE(), file.int32BE()];
       file.take(keyLength);
@@ -46,7 +55,9 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
     const file = new FileCursor(input);
     const header = file.parse(MAX_HEADER_BYTES, (cursor) => readHeader(cursor, 'sequence'));
     if (![TEXT_CLASS, BYTES_CLASS].includes(header.valueClass)) {
-      throw new Error(`Its values are of the class ${header.valueClass.slice(0, 100)}; only Text and BytesWritable hold rows`);
+      throw new Error(
+        `Its values are of the class ${header.valueClass.slice(0, 100)}; only Text and BytesWritable hold rows`,
+      );
     }
     const decompress = header.codec && (await hadoopDecompressor(header.codec));
     const { toUtf8 } = await recoders(charset);

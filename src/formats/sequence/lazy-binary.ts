@@ -13,7 +13,8 @@ const TWO_TO_31 = 2 ** 31;
 const MAX_SECONDS = 9e12;
 const MAX_DAYS = 1e8;
 
-const notStorable = ({ type }: ColumnBuilder | ColumnWalker) => new Error(`The type ${typeName(type)} is not supported in this format`);
+const notStorable = ({ type }: ColumnBuilder | ColumnWalker) =>
+  new Error(`The type ${typeName(type)} is not supported in this format`);
 
 /** Nanoseconds are stored with their nine digits reversed, which makes round ones small. */
 function reversedDigits(value: number): number {
@@ -43,7 +44,7 @@ export function readFields(cursor: Cursor, fields: readonly ColumnBuilder[]): vo
   let presence = 0;
   for (const [i, field] of fields.entries()) {
     if (i % 8 === 0) presence = cursor.remaining > 0 ? cursor.byte() : 0;
-    if (presence & (1 << i % 8)) readValue(cursor, field, false);
+    if (presence & (1 << (i % 8))) readValue(cursor, field, false);
     else field.null();
   }
 }
@@ -133,7 +134,7 @@ export function writeFields(sink: ByteSink, fields: readonly ColumnWalker[]): vo
       sink.byte(0);
     }
     if (!field.next()) continue;
-    sink.buffer[presence] = at(sink.buffer, presence) | (1 << i % 8);
+    sink.buffer[presence] = at(sink.buffer, presence) | (1 << (i % 8));
     writeValue(sink, field, false);
   }
 }

@@ -4,7 +4,8 @@ import type { ByteSink } from '../byte-sink.js';
 export function writeVLong(sink: ByteSink, value: number | bigint): void {
   if (value >= -112 && value <= 127) return sink.byte(Number(value) & 0xff);
   const bytes: number[] = [];
-  if (typeof value === 'bigint') for (let rest = value < 0 ? ~value : value; rest > 0; rest >>= 8n) bytes.push(Number(rest & 255n));
+  if (typeof value === 'bigint')
+    for (let rest = value < 0 ? ~value : value; rest > 0; rest >>= 8n) bytes.push(Number(rest & 255n));
   else for (let rest = value < 0 ? -value - 1 : value; rest > 0; rest = Math.floor(rest / 256)) bytes.push(rest % 256);
   sink.byte(((value < 0 ? -120 : -112) - bytes.length) & 0xff);
   for (const byte of bytes.reverse()) sink.byte(byte);

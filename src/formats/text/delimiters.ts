@@ -31,7 +31,9 @@ export function delimiterOf(spelled: string | undefined): string | undefined {
 
 /** The entries of `timestamp.formats`, in which a backslash keeps a comma. */
 export const timestampFormatsOf = (properties: ReadonlyMap<string, string>): string[] =>
-  (properties.get('timestamp.formats')?.match(/(?:\\.|[^,])+/g) ?? []).map((format) => format.replace(/\\([,\\])/g, '$1'));
+  (properties.get('timestamp.formats')?.match(/(?:\\.|[^,])+/g) ?? []).map((format) =>
+    format.replace(/\\([,\\])/g, '$1'),
+  );
 
 export function delimitersOf(storage: StorageFormat): Delimiters {
   const { properties } = storage;

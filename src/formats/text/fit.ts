@@ -1,7 +1,15 @@
 // What the first lines of a text file say about whether it suits its table.
 import { parseDate, parseTimestamp } from '../../core/datetime.js';
 import type { StorageFormat } from '../../core/storage-format.js';
-import { INTEGER_BITS, isInteger, isNumeric, isTimestamp, typeName, type Field, type HiveType } from '../../core/types.js';
+import {
+  INTEGER_BITS,
+  isInteger,
+  isNumeric,
+  isTimestamp,
+  typeName,
+  type Field,
+  type HiveType,
+} from '../../core/types.js';
 import { classify } from '../hive-formats.js';
 import { csvDialectOf, splitCsv } from './csv.js';
 import { delimitersOf, separatorAt } from './delimiters.js';
@@ -25,7 +33,8 @@ function fits(value: string, type: HiveType): boolean {
   if (type.kind === 'decimal' && Math.abs(Number(value)) >= 10 ** (type.precision - type.scale)) return false;
   if (isNumeric(type)) return /^\s*([+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|NaN|-?Infinity)\s*$/i.test(value);
   if (type.kind === 'date') return parseDate(value.trim().replace(/[ T].*/, '')) !== undefined;
-  if (isTimestamp(type)) return parseTimestamp(value.trim().replace(/(:[\d.]+) ?([A-Z][\w/]*|[+-][\d:]+)$/, '$1')) !== undefined;
+  if (isTimestamp(type))
+    return parseTimestamp(value.trim().replace(/(:[\d.]+) ?([A-Z][\w/]*|[+-][\d:]+)$/, '$1')) !== undefined;
   return type.kind !== 'boolean' || /^(true|false)$/i.test(value);
 }
 
@@ -33,9 +42,13 @@ function remedyFor(value: string, type: HiveType): string {
   if (/^(null|none|n\/?a|-)$/i.test(value)) return `If that means NULL, declare NULL DEFINED AS ${shown(value)}.`;
   if (value.startsWith('"')) return `For fields in quotes, use ${OPEN_CSV}.`;
   if (isTimestamp(type)) return "Give its pattern in the SerDe property 'timestamp.formats'.";
-  if (type.kind === 'date') return "Make the column a TIMESTAMP, and give its pattern in the SerDe property 'timestamp.formats'.";
-  if (type.kind === 'boolean' && /^[tf01]$/i.test(value)) return "Set the SerDe property 'hive.lazysimple.extended_boolean_literal'='true'.";
-  return /^-?[\d.]+$/.test(value) && isNumeric(type) ? 'Give the column a wider type.' : 'Make the column a STRING, and convert it in a query.';
+  if (type.kind === 'date')
+    return "Make the column a TIMESTAMP, and give its pattern in the SerDe property 'timestamp.formats'.";
+  if (type.kind === 'boolean' && /^[tf01]$/i.test(value))
+    return "Set the SerDe property 'hive.lazysimple.extended_boolean_literal'='true'.";
+  return /^-?[\d.]+$/.test(value) && isNumeric(type)
+    ? 'Give the column a wider type.'
+    : 'Make the column a STRING, and convert it in a query.';
 }
 
 interface Splitting {
@@ -65,16 +78,24 @@ function splittingOf(storage: StorageFormat): Splitting {
   const separator = separatorAt(delimiters, 0);
   return {
     separator,
-    split: (line) => (escape ? line.replaceAll(escape + escape, '_').replaceAll(escape + separator, '_') : line).split(separator),
+    split: (line) =>
+      (escape ? line.replaceAll(escape + escape, '_').replaceAll(escape + separator, '_') : line).split(separator),
     isChecked: (value, type) =>
-      value !== '' && value !== nullText && !(isTimestamp(type) ? timestampFormats.length > 0 : type.kind === 'boolean' && extendedBooleans),
+      value !== '' &&
+      value !== nullText &&
+      !(isTimestamp(type) ? timestampFormats.length > 0 : type.kind === 'boolean' && extendedBooleans),
     setting: (other) => `FIELDS TERMINATED BY ${shown(other)}`,
     knowsQuotes: false,
     allowsMoreFields: delimiters.lastColumnTakesRest,
   };
 }
 
-function shapeWarnings(lines: readonly string[], rows: readonly string[][], width: number, splitting: Splitting): string[] {
+function shapeWarnings(
+  lines: readonly string[],
+  rows: readonly string[][],
+  width: number,
+  splitting: Splitting,
+): string[] {
   const warnings: string[] = [];
   const odd = rows.findIndex((row) => row.length < width || (row.length > width && !splitting.allowsMoreFields));
   const [line = '', count = 0] = [lines[odd], rows[odd]?.length];
@@ -85,13 +106,26 @@ function shapeWarnings(lines: readonly string[], rows: readonly string[][], widt
     warnings.push(`The line ${shown(line)} has ${count} fields for ${width} columns; ${effect}.${cause}`);
   }
   const quoted = splitting.knowsQuotes ? undefined : rows.flat().find((value) => value.startsWith('"'));
-  if (quoted) warnings.push(`Quotes stay part of a value, as in ${shown(quoted)}, and do not protect a delimiter. For CSV, use ${OPEN_CSV}.`);
-  const escaped = splitting.knowsQuotes ? lines.find((text, i) => text.includes('\\') && !rows[i]?.join().includes('\\')) : undefined;
-  if (escaped) warnings.push(`A backslash is taken as an escape and dropped, as in ${shown(escaped)}. Set 'escapeChar' to a character that the file lacks.`);
+  if (quoted)
+    warnings.push(
+      `Quotes stay part of a value, as in ${shown(quoted)}, and do not protect a delimiter. For CSV, use ${OPEN_CSV}.`,
+    );
+  const escaped = splitting.knowsQuotes
+    ? lines.find((text, i) => text.includes('\\') && !rows[i]?.join().includes('\\'))
+    : undefined;
+  if (escaped)
+    warnings.push(
+      `A backslash is taken as an escape and dropped, as in ${shown(escaped)}. Set 'escapeChar' to a character that the file lacks.`,
+    );
   return warnings;
 }
 
-function fieldWarnings(lines: readonly string[], storage: StorageFormat, columns: readonly Field[], skipped: number): string[] {
+function fieldWarnings(
+  lines: readonly string[],
+  storage: StorageFormat,
+  columns: readonly Field[],
+  skipped: number,
+): string[] {
   const splitting = splittingOf(storage);
   const rows = lines.map(splitting.split);
   const isMost = (count: number) => count * 2 > lines.length;
@@ -104,9 +138,14 @@ function fieldWarnings(lines: readonly string[], storage: StorageFormat, columns
   const misfits = (row: readonly string[]) =>
     columns.filter(({ type }, i) => splitting.isChecked(row[i] ?? '', type) && !fits(row[i] ?? '', type));
   const plain = (word = '') => word.toLowerCase().replace(/[^\p{L}\d]/gu, '');
-  const namesColumns = (row: readonly string[]) => columns.filter(({ name }, i) => plain(name) === plain(row[i])).length * 2 > columns.length;
+  const namesColumns = (row: readonly string[]) =>
+    columns.filter(({ name }, i) => plain(name) === plain(row[i])).length * 2 > columns.length;
   const [first = [], ...others] = rows;
-  const isOnlyMisfit = others.length > 0 && misfits(first).length > 0 && !/\d/.test(first.join('')) && misfits(others[0] ?? []).length === 0;
+  const isOnlyMisfit =
+    others.length > 0 &&
+    misfits(first).length > 0 &&
+    !/\d/.test(first.join('')) &&
+    misfits(others[0] ?? []).length === 0;
   const headerLines = rows.slice(0, 10).findIndex(namesColumns) + 1 || Number(isOnlyMisfit);
   const header = `The line ${shown(lines[headerLines - 1] ?? '')} looks like a header, and is read as a row. Set the table property 'skip.header.line.count'='${skipped + headerLines}'.`;
   const body = rows.slice(headerLines);
@@ -130,7 +169,9 @@ function jsonWarnings(lines: readonly string[], columns: readonly Field[]): stri
   for (const line of lines) {
     try {
       if (!line.trimStart().startsWith('{')) throw new SyntaxError();
-      objects.push(new Map(Object.entries(JSON.parse(line) as object).map(([key, value]) => [key.toLowerCase(), value])));
+      objects.push(
+        new Map(Object.entries(JSON.parse(line) as object).map(([key, value]) => [key.toLowerCase(), value])),
+      );
     } catch {
       return [`Queries will fail on ${shown(line)}: JsonSerDe needs one whole JSON object on each line.`];
     }
@@ -143,18 +184,28 @@ function jsonWarnings(lines: readonly string[], columns: readonly Field[]): stri
       typeof value === 'string' && (isNumeric(type) || type.kind === 'date') && !fits(value, type);
     const example = objects.map((object) => object.get(name)).find(isBad);
     const effect = type.kind === 'date' ? 'fails' : type.kind === 'decimal' ? 'is NULL' : 'is read as 0';
-    return example === undefined ? [] : `The column ${name} (${typeName(type)}) ${effect} for ${shown(example)}. Make it a STRING, and convert it in a query.`;
+    return example === undefined
+      ? []
+      : `The column ${name} (${typeName(type)}) ${effect} for ${shown(example)}. Make it a STRING, and convert it in a query.`;
   });
   return warnings.slice(0, MAX_COLUMN_WARNINGS);
 }
 
 /** `sample` is the lines after the `skipped` ones of the table's header. */
-export function fitWarnings(sample: readonly string[], storage: StorageFormat, columns: readonly Field[], skipped: number): string[] {
+export function fitWarnings(
+  sample: readonly string[],
+  storage: StorageFormat,
+  columns: readonly Field[],
+  skipped: number,
+): string[] {
   const { encoding } = classify(storage);
   const lines = sample.filter((line) => line !== '');
   if (lines.length === 0 || encoding === 'regex') return [];
   const hasEmptyRows = lines.length < sample.length && columns.length > 1;
-  const empty = encoding === 'json' ? "An empty line fails a query, unless 'text.null.empty.line'='true' makes it a row of NULLs." : 'Each empty line is read as a row.';
+  const empty =
+    encoding === 'json'
+      ? "An empty line fails a query, unless 'text.null.empty.line'='true' makes it a row of NULLs."
+      : 'Each empty line is read as a row.';
   return [
     ...(encoding === 'json' ? jsonWarnings(lines, columns) : fieldWarnings(lines, storage, columns, skipped)),
     ...(hasEmptyRows ? [empty] : []),

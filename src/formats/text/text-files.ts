@@ -122,7 +122,10 @@ export async function copyAsPlainText(
       let found = (start === 0 ? whole.replace(/^\uFEFF/, '') : whole).split(/\r\n?|\n/);
       if (found.at(-1) === '') found.pop();
       if (withOffsets) {
-        const starts = [0, ...[...chunk.toString('latin1').matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
+        const starts = [
+          0,
+          ...[...chunk.toString('latin1').matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length),
+        ];
         found = found.map((line, i) => String(start + (starts[i] ?? 0)).padStart(OFFSET_DIGITS, '0') + line);
       }
       lines = lines.concat(found.slice(toSkip));
@@ -135,7 +138,12 @@ export async function copyAsPlainText(
 }
 
 /** Copies UTF-8 lines into the table's encoding, with empty lines where a reader will skip a header and a footer. */
-export async function copyAsStored(file: string, copy: string, options: TextOptions, signal: AbortSignal): Promise<void> {
+export async function copyAsStored(
+  file: string,
+  copy: string,
+  options: TextOptions,
+  signal: AbortSignal,
+): Promise<void> {
   const encode = (await loadCharset(options.encoding)).encoder();
   async function* contents(): AsyncGenerator<Buffer> {
     yield encode('\n'.repeat(options.headerLines));

@@ -19,7 +19,12 @@ const decompress: FileJob<HadoopCodec> = async (source, target, codec, checkpoin
       }
     }
     const inflate = (codec === 'gzip' ? createGunzip : createInflate)({ chunkSize: CHUNK_BYTES });
-    return pipeline(createReadStream(source, { highWaterMark: CHUNK_BYTES }), inflate, checked, createWriteStream(target));
+    return pipeline(
+      createReadStream(source, { highWaterMark: CHUNK_BYTES }),
+      inflate,
+      checked,
+      createWriteStream(target),
+    );
   }
   const expand = await expander(codec);
   await withInputFile(source, (input) =>

@@ -71,9 +71,14 @@ function elementOf(stored: DuckDBType, wanted: HiveType | undefined, clock: Parq
 function pairsAsMap(pair: Reading): Reading | undefined {
   const [key, value, third] = pair.type.kind === 'struct' ? pair.type.fields : [];
   if (!key || !value || third) return undefined;
-  const entry = (item: Sql) => structValue([['key', fieldOf(item, key)], ['value', fieldOf(item, value)]]);
+  const entry = (item: Sql) =>
+    structValue([
+      ['key', fieldOf(item, key)],
+      ['value', fieldOf(item, value)],
+    ]);
   const entries = (list: Sql) => sql`list_reverse(${mapList(each(list, pair), pair.type, entry)})`;
-  const convert = (list: Sql) => sql`map_from_entries(list_reverse(map_entries(${mapOfEntries(entries(list), key.type)})))`;
+  const convert = (list: Sql) =>
+    sql`map_from_entries(list_reverse(map_entries(${mapOfEntries(entries(list), key.type)})))`;
   return { type: types.mapOf(key.type, value.type), convert };
 }
 
@@ -110,7 +115,8 @@ export function readingOf(stored: DuckDBType, wanted: HiveType | undefined, cloc
       return nested(types.mapOf(key.type, value.type), [key, value], convert);
     }
     case Id.STRUCT: {
-      if (stored.entryTypes[1]?.typeId === Id.TIME_NS) return { type: types.TIMESTAMP, convert: (value) => fromInt96(value, clock) };
+      if (stored.entryTypes[1]?.typeId === Id.TIME_NS)
+        return { type: types.TIMESTAMP, convert: (value) => fromInt96(value, clock) };
       const declared = wanted?.kind === 'struct' ? wanted.fields : [];
       const fields = stored.entryNames.map((name) => {
         const own = declared.find((field) => field.name.toLowerCase() === name.toLowerCase());

@@ -24,7 +24,13 @@ interface ParquetFile {
   readonly clock: ParquetClock;
 }
 
-type Facts = [path: string, schema: string, millis: string[] | null, createdBy: string | null, [string, string][] | null];
+type Facts = [
+  path: string,
+  schema: string,
+  millis: string[] | null,
+  createdBy: string | null,
+  [string, string][] | null,
+];
 
 async function inspect(paths: readonly string[], connection: Connection): Promise<ParquetFile[]> {
   const files = fileList([...new Set(paths)]);
@@ -41,7 +47,13 @@ async function inspect(paths: readonly string[], connection: Connection): Promis
   return paths.map((path, index) => {
     const [, schema = path, millis, createdBy, metadata] = facts.get(path) ?? [];
     try {
-      return { index, path, schema, millis: millis ?? [], clock: clockOf(new Map(metadata), createdBy ?? '', connection.settings) };
+      return {
+        index,
+        path,
+        schema,
+        millis: millis ?? [],
+        clock: clockOf(new Map(metadata), createdBy ?? '', connection.settings),
+      };
     } catch (error) {
       throw executionError(`Cannot read ${path}. ${messageOf(error)}`, error);
     }
@@ -68,13 +80,19 @@ function timestampBounds(predicate: Predicate, name: string, stored: Sql): Sql[]
   ];
 }
 
-async function readAlike(files: readonly ParquetFile[], { storage, columns: declared }: HiveLayout, scan: FileScan): Promise<Sql> {
+async function readAlike(
+  files: readonly ParquetFile[],
+  { storage, columns: declared }: HiveLayout,
+  scan: FileScan,
+): Promise<Sql> {
   const { connection } = scan;
   const { path, millis, clock: stated } = at(files, 0);
   const all = fileList(files.map((file) => file.path));
   const source = (list: Sql) => sql`read_parquet(${list}, hive_partitioning = false, int96_as = 'struct')`;
   const probe = await connection.stream(sql`SELECT * FROM ${source(fileList([path]))} LIMIT 0`);
   const [names, storedTypes] = [probe.columnNames().map((name) => name.toLowerCase()), probe.columnTypes()];
+  // An open result would fail the next statement.
+  await connection.interruptibly(() => probe.getRowsJS());
   const wantsDates = scan.columns.some(({ type }) => containsType(type, ({ kind }) => kind === 'date'));
   const hasHybridDates = stated.hasHybridDates && (!wantsDates || (await mayHaveJulianDates(all, connection)));
   const setting = 'parquet.column.index.access';
@@ -88,7 +106,8 @@ async function readAlike(files: readonly ParquetFile[], { storage, columns: decl
     if (type.kind === 'bigint' && [Id.TIMESTAMP, Id.TIMESTAMP_MS, Id.TIMESTAMP_TZ].includes(typeId)) {
       return millis.includes(at(names, position)) ? sql`epoch_ms(${stored})` : sql`epoch_us(${stored})`;
     }
-    if (type.kind === 'timestamp' && typeId === Id.TIMESTAMP) conditions.push(...timestampBounds(scan.predicate, name, stored));
+    if (type.kind === 'timestamp' && typeId === Id.TIMESTAMP)
+      conditions.push(...timestampBounds(scan.predicate, name, stored));
     const reading = readingOf(storedType, type, { ...stated, hasHybridDates });
     return lowerEvolution(typed(applied(reading, stored), reading.type), type, connection.settings, !byPosition);
   });

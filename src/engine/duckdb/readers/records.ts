@@ -38,6 +38,8 @@ export function readRc(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
   const { settings } = scan.connection;
   const serde = new DelimitedSerde(delimitersOf(layout.storage), layout.columns.length, settings);
   const convert = (stored: Operand, to: HiveType) =>
-    sameType(stored.type, TEXT_CELL) ? serde.decode(fieldOf(stored, CELL_TEXT), to) : lowerEvolution(stored, to, settings);
+    sameType(stored.type, TEXT_CELL)
+      ? serde.decode(fieldOf(stored, CELL_TEXT), to)
+      : lowerEvolution(stored, to, settings);
   return readDecoded({ reading: { codec: 'rc', options: optionsOf(layout) }, isSplittable: true, convert }, scan);
 }

@@ -51,7 +51,9 @@ export async function prepareText(
   const expanded = (file: string) => {
     const codec = codecOfFile(file);
     if (!codec) return profiled(file);
-    return copied((target) => runInWorker({ kind: 'job', module: DECOMPRESS_JOB, source: file, target, options: codec }, signal));
+    return copied((target) =>
+      runInWorker({ kind: 'job', module: DECOMPRESS_JOB, source: file, target, options: codec }, signal),
+    );
   };
   const originals = await mapConcurrently(splits, (split, i) => naming(i, expanded(split.path)), FILES_AT_ONCE);
   // DuckDB skips the same number of lines in every file, and does not count the empty ones.

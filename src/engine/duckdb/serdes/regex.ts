@@ -70,7 +70,8 @@ export class RegexSerde implements LineSerde {
 
   column(groups: Sql, { type }: Field, index: number): Sql {
     return bind(sql`struct_extract(${groups}, ${text(`g${index}`)})`, (group) => {
-      if (type.kind === 'boolean') return sql`CASE WHEN ${groups} IS NOT NULL THEN coalesce(lower(${group}) = 'true', false) END`;
+      if (type.kind === 'boolean')
+        return sql`CASE WHEN ${groups} IS NOT NULL THEN coalesce(lower(${group}) = 'true', false) END`;
       const value = fromStoredText(group, type, [], this.settings);
       return isInteger(type) ? sql`CASE WHEN regexp_full_match(${group}, '[+-]?\d+') THEN ${value} END` : value;
     });

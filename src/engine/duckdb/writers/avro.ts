@@ -1,3 +1,4 @@
+import { fileFlag, fileText } from '../../../core/setting-areas/hive-files.js';
 import { invalid } from '../../../core/errors.js';
 import type { StorageFormat } from '../../../core/storage-format.js';
 import { typeName } from '../../../core/types.js';
@@ -17,19 +18,30 @@ function compressionOf(name: string): AvroCompression {
 export function avroWriter({ properties }: StorageFormat, write: FileWrite): FileWriter {
   const { settings } = write.connection;
   const [own, columns] = [avroSchemaOf(properties), fieldsOf(write)];
-  const typesOf = (schema: string) => rowFieldsOf(schema).map(({ type }) => typeName(hiveTypeOf(type))).join();
+  const typesOf = (schema: string) =>
+    rowFieldsOf(schema)
+      .map(({ type }) => typeName(hiveTypeOf(type)))
+      .join();
   // The file behind avro.schema.url may have changed since the table took its columns from it.
   if (own !== undefined && typesOf(own) !== columns.map(({ type }) => typeName(type)).join()) {
-    throw invalid("The table's columns are not those of its Avro schema. Set the schema's property again to renew them.");
+    throw invalid(
+      "The table's columns are not those of its Avro schema. Set the schema's property again to renew them.",
+    );
   }
   const codec = properties.get('avro.output.codec');
-  const usual = settings.flag('hive.exec.compress.output') ? settings.text('avro.output.codec') : 'null';
+  const usual = fileFlag(settings, 'hive.exec.compress.output') ? fileText(settings, 'avro.output.codec') : 'null';
   const schema = own ?? schemaOfColumns(columns, undefined, properties.get('avro.schema.name') ?? 'baseRecord');
-  return encodedWriter({ codec: 'avro', options: { schema, compression: compressionOf(codec ?? usual), withStatistics: false } }, write);
+  return encodedWriter(
+    { codec: 'avro', options: { schema, compression: compressionOf(codec ?? usual), withStatistics: false } },
+    write,
+  );
 }
 
 /** `compression` is one of Iceberg's names: `gzip`, `zstd`, `snappy` or `uncompressed`. */
 export function avroWriterById(compression: string, fieldIds: readonly AvroFieldIds[], write: FileWrite): FileWriter {
   const schema = schemaOfColumns(fieldsOf(write), fieldIds);
-  return encodedWriter({ codec: 'avro', options: { schema, compression: compressionOf(compression), withStatistics: true } }, write);
+  return encodedWriter(
+    { codec: 'avro', options: { schema, compression: compressionOf(compression), withStatistics: true } },
+    write,
+  );
 }

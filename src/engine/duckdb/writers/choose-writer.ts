@@ -11,7 +11,13 @@ import { textWriter } from './text.js';
 import { versionedWriter } from './versioned.js';
 import { rewritten, type FileWrite, type FileWriter } from './writer.js';
 
-const ROW_WRITERS = { text: textWriter, avro: avroWriter, sequence: sequenceWriter, rc: rcWriter };
+const WRITERS = {
+  text: textWriter,
+  parquet: hiveParquetWriter,
+  avro: avroWriter,
+  sequence: sequenceWriter,
+  rc: rcWriter,
+};
 
 /** COPY sorts only by columns that it writes as they are, so they are staged for a writer that makes others of them. */
 function stagedAndSorted(write: FileWrite, writerFor: (write: FileWrite) => FileWriter): FileWriter {
@@ -30,11 +36,10 @@ function stagedAndSorted(write: FileWrite, writerFor: (write: FileWrite) => File
 }
 
 export function chooseWriter(output: OutputFormat, write: FileWrite): FileWriter {
-  if (output.format !== 'hive') return versionedWriter(output, write);
-  const { storage } = output;
-  const { container } = classify(storage);
-  if (container === 'parquet') return hiveParquetWriter(storage, write);
-  if (container === 'orc') return orcWriter(output, write);
-  const writerFor = (rows: FileWrite) => ROW_WRITERS[container](storage, rows);
-  return write.isSorted ? stagedAndSorted(write, writerFor) : writerFor(write);
+  const container = output.format === 'hive' ? classify(output.storage).container : output.format;
+  const writerFor = (rows: FileWrite) => {
+    if (output.format !== 'hive') return versionedWriter(output, rows);
+    return container === 'orc' ? orcWriter(output, rows) : WRITERS[container](output.storage, rows);
+  };
+  return write.isSorted && container !== 'parquet' ? stagedAndSorted(write, writerFor) : writerFor(write);
 }

@@ -63,7 +63,10 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
   const compression = (properties.get('parquet.compression') ?? 'snappy').toLowerCase();
   const plain = parquetWriter({ compression }, write);
   // Without the calendar, Hive takes dates before 1582 for Julian ones.
-  const direct = { ...plain, options: [...plain.options, sql`KV_METADATA {'writer.time.zone': 'UTC', 'writer.date.proleptic': 'true'}`] };
+  const direct = {
+    ...plain,
+    options: [...plain.options, sql`KV_METADATA {'writer.time.zone': 'UTC', 'writer.date.proleptic': 'true'}`],
+  };
   if (!columns.some(({ value }) => containsType(value.type, isTimestamp))) return direct;
 
   // DuckDB writes either nanoseconds or the full range of years, so look at the values before choosing.
@@ -78,7 +81,9 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
       return sql`${needsNanos[i] ? withNativeNanos(value) : lowerCast(value, micros, connection.settings)} AS ${value}`;
     });
     return rewritten(file, (copy) =>
-      connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, WRITE_TIMESTAMP_AS_INT96 true)`),
+      connection.rows(
+        sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${direct.options}, WRITE_TIMESTAMP_AS_INT96 true)`,
+      ),
     );
   };
   return { ...parquetWriter({ compression: 'lz4' }, write), finish };

@@ -1,4 +1,5 @@
 // SequenceFiles and RCFiles. The SerDe's expressions make text; a worker encodes binary values.
+import { fileFlag, fileText } from '../../../core/setting-areas/hive-files.js';
 import type { Settings } from '../../../core/settings.js';
 import type { StorageFormat } from '../../../core/storage-format.js';
 import { STRING } from '../../../core/types.js';
@@ -15,11 +16,16 @@ import { fieldsOf, type FileWrite, type FileWriter } from './writer.js';
 
 function optionsOf(storage: StorageFormat, settings: Settings): RecordWriteOptions {
   // Scripts still use the names of Hadoop 1.
-  const className = settings.lookup('mapred.output.compression.codec') ?? settings.text('mapreduce.output.fileoutputformat.compress.codec');
-  const unit = settings.lookup('mapred.output.compression.type') ?? settings.text('mapreduce.output.fileoutputformat.compress.type');
+  const className =
+    settings.lookup('mapred.output.compression.codec') ??
+    fileText(settings, 'mapreduce.output.fileoutputformat.compress.codec');
+  const unit =
+    settings.lookup('mapred.output.compression.type') ??
+    fileText(settings, 'mapreduce.output.fileoutputformat.compress.type');
   const named = codecOfClass(className) ?? 'deflate';
   const { container, encoding } = classify(storage);
-  const isCompressed = settings.flag('hive.exec.compress.output') && (container === 'rc' || unit.toUpperCase() !== 'NONE');
+  const isCompressed =
+    fileFlag(settings, 'hive.exec.compress.output') && (container === 'rc' || unit.toUpperCase() !== 'NONE');
   return {
     isBinary: encoding === 'binary',
     charset: charsetOf(storage.properties),

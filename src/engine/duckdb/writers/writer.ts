@@ -11,7 +11,8 @@ export interface FileWrite {
   readonly connection: Connection;
 }
 
-export const fieldsOf = ({ columns }: FileWrite): Field[] => columns.map(({ name, value }) => ({ name, type: value.type }));
+export const fieldsOf = ({ columns }: FileWrite): Field[] =>
+  columns.map(({ name, value }) => ({ name, type: value.type }));
 
 /** How COPY writes one format. */
 export interface FileWriter {
