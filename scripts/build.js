@@ -25,6 +25,8 @@ const modules = build({
   outbase: 'src',
   define: { 'import.meta.dirname': '__dirname' },
   sourcemap: true,
+  // esbuild exports through getters, which V8 does not inline; an import in a hot loop then costs a call.
+  footer: { js: "module.exports = Object.defineProperty({ ...module.exports }, '__esModule', { value: true });" },
 });
 
 /** Inside the bundle, a module's directory stays that of its own file in dist/. */

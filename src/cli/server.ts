@@ -65,7 +65,7 @@ export async function runServer({ dataDirectory, allowedPaths, settings, logger 
     forbidden: [dataDirectory, configurationDirectory()],
   });
   const engine = await DuckDbEngine.start({ scratchDirectory, memoryLimit: settings.text('skep.engine.memory.limit') });
-  const handlers = new HandlerRegistry({ catalog, guard });
+  const handlers = new HandlerRegistry({ catalog, guard, scratchDirectory });
   await handlers.recover();
   const sessions = new SessionManager(
     { catalog, guard, engine, handlers, warehouse: locationOf(warehouse) },
