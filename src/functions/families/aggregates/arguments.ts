@@ -2,22 +2,46 @@
 import * as types from '../../../core/types.js';
 import { DOUBLE } from '../../../core/types.js';
 import type { Expr } from '../../../spi/expr.js';
-import type { AggregateContext, Arguments, CallSite } from '../../definition.js';
-import { castTo, type Matcher } from '../../parameters.js';
+import {
+  asArguments,
+  type AggregateContext,
+  type AggregateFunction,
+  type Arguments,
+  type CallSite,
+} from '../../definition.js';
+import { floorDiv, floorMod, microsOf, nanosOf } from '../../duckdb/timestamps.js';
+import type { Matcher } from '../../parameters.js';
 import { share, sql, typed, type Operand, type Sql } from '../../sql.js';
 
-/** Integers and decimals as they are; any other number, text or timestamp as a double. */
-export const summable: Matcher = {
+/** A number as a double, or a timestamp as it is, for `inSeconds` to convert. */
+export const measurement: Matcher = {
   expects: 'a number',
-  match(type) {
-    if (types.isInteger(type) || type.kind === 'decimal') return type;
-    return types.isFloating(type) || types.isText(type) || ['void', 'timestamp'].includes(type.kind)
-      ? DOUBLE
-      : undefined;
-  },
+  match: (type) =>
+    type.kind === 'timestamp' ? type : types.isNumeric(type) || type.kind === 'void' ? DOUBLE : undefined,
 };
 
-export const measurement = castTo(DOUBLE, 'a number', (type) => types.isNumeric(type) || type.kind === 'timestamp');
+/** Like `measurement`, but integers, decimals and text stay as they are. */
+export const summable: Matcher = {
+  ...measurement,
+  match: (type) =>
+    types.isInteger(type) || type.kind === 'decimal' || types.isText(type) ? type : measurement.match(type),
+};
+
+function secondsOf(time: Operand): Operand {
+  const micros = sql`epoch_us(${microsOf(time)})`;
+  const fraction = sql`(${floorMod(micros, 1e6)} * 1000 + ${nanosOf(time)}) / 1e9`;
+  return typed(sql`(${floorDiv(micros, 1e6)} + ${fraction})`, DOUBLE);
+}
+
+/** Hands a function its timestamps as seconds since 1970. Unlike CAST, an aggregate takes them to be in UTC. */
+export const inSeconds = (definition: AggregateFunction): AggregateFunction => ({
+  ...definition,
+  duckdb: (args, context) =>
+    definition.duckdb(
+      asArguments(args.map((each) => (each.type.kind === 'timestamp' ? secondsOf(each) : each))),
+      context,
+    ),
+});
 
 /** The value of an argument that must be a constant integer. */
 export function constantCount(argument: Expr, meaning: string, least: number, site: CallSite): number {

@@ -2,13 +2,14 @@ import { powerOfTen } from '../../../core/decimals.js';
 import * as types from '../../../core/types.js';
 import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType, type HiveType } from '../../../core/types.js';
 import { aggregateFunction, type AggregateContext } from '../../definition.js';
+import { lowerCast } from '../../duckdb/cast.js';
 import { decimalArithmetic, fromUnscaled, unscaledOf, wholeDecimal } from '../../duckdb/decimals.js';
 import { wrapTo } from '../../duckdb/integers.js';
 import { engineType, literalOperand, nativeCast } from '../../duckdb/types.js';
 import { anyType, signature } from '../../parameters.js';
-import { bind, join, share, sql, typed, type Operand, type Sql } from '../../sql.js';
+import { bind, join, mapList, share, sql, text, typed, type Operand, type Sql } from '../../sql.js';
 import { nullsFirstKey } from '../collections/ordering.js';
-import { bindAll, summable } from './arguments.js';
+import { bindAll, inSeconds, summable } from './arguments.js';
 
 const SUM_HEADROOM = 10;
 
@@ -44,18 +45,30 @@ function decimalSum(value: Operand, from: DecimalType, context: AggregateContext
   });
 }
 
-const sum = aggregateFunction({
-  names: ['sum'],
-  usage: 'a',
-  description: 'The sum; NULL when there are no values.',
-  takes: [summable],
-  returns: ([{ type }]) => (type.kind === 'decimal' ? sumType(type) : types.isInteger(type) ? BIGINT : DOUBLE),
-  duckdb([value], context) {
-    const { returns, native } = context;
-    if (value.type.kind === 'decimal') return decimalSum(value, value.type, context);
-    return returns.kind === 'bigint' ? wrapTo(native('sum', value), 'bigint') : native('sum', value);
-  },
-});
+/** Text that is no number is left out. DISTINCT compares the texts, so '2' and '2.0' both count. */
+function ofNumbersIn(name: 'sum' | 'avg', value: Operand, { native, distinct, settings }: AggregateContext): Sql {
+  const number = (each: Operand) => lowerCast(each, DOUBLE, settings);
+  if (!distinct) return native(name, number(value));
+  return sql`list_aggregate(${mapList(native('list', value), value.type, number)}, ${text(name)})`;
+}
+
+const sum = inSeconds(
+  aggregateFunction({
+    names: ['sum'],
+    usage: 'a',
+    description: 'The sum; NULL when there are no values.',
+    takes: [summable],
+    returns: ([{ type }]) => (type.kind === 'decimal' ? sumType(type) : types.isInteger(type) ? BIGINT : DOUBLE),
+    duckdb([value], context) {
+      const { returns, native } = context;
+      if (value.type.kind === 'decimal') return decimalSum(value, value.type, context);
+      if (types.isText(value.type)) {
+        return sql`CASE WHEN ${native('count', value)} > 0 THEN coalesce(${ofNumbersIn('sum', value, context)}, 0) END`;
+      }
+      return returns.kind === 'bigint' ? wrapTo(native('sum', value), 'bigint') : native('sum', value);
+    },
+  }),
+);
 
 export function meanType(type: HiveType): HiveType {
   if (type.kind !== 'decimal') return DOUBLE;
@@ -66,6 +79,7 @@ export function meanType(type: HiveType): HiveType {
 
 export function mean(value: Operand, context: AggregateContext): Sql {
   const { returns, native } = context;
+  if (types.isText(value.type)) return ofNumbersIn('avg', value, context);
   if (returns.kind !== 'decimal' || value.type.kind !== 'decimal') return native('avg', value);
   const total = typed(decimalSum(value, value.type, context), sumType(value.type));
   return share([total, wholeDecimal(native('count', value))], ([dividend, count]) =>
@@ -105,14 +119,16 @@ export const aggregates = [
     duckdb: (args, context) => sql`CASE WHEN ${context.native('count', args[0])} = 0
       THEN ${nativeCast(sql`0`, context.returns)} ELSE ${sum.duckdb(args, context)} END`,
   }),
-  aggregateFunction({
-    names: ['avg'],
-    usage: 'a',
-    description: 'The mean; of decimals, a decimal with four more digits of scale.',
-    takes: [summable],
-    returns: ([{ type }]) => meanType(type),
-    duckdb: ([value], context) => mean(value, context),
-  }),
+  inSeconds(
+    aggregateFunction({
+      names: ['avg'],
+      usage: 'a',
+      description: 'The mean; of decimals, a decimal with four more digits of scale.',
+      takes: [summable],
+      returns: ([{ type }]) => meanType(type),
+      duckdb: ([value], context) => mean(value, context),
+    }),
+  ),
   aggregateFunction({
     names: ['min'],
     usage: 'a',

@@ -1,4 +1,5 @@
 import type { AggregateFunction, Families } from '../../definition.js';
+import { inSeconds } from './arguments.js';
 import { aggregates } from './basic.js';
 import { collectors } from './collect.js';
 import { histogramNumeric } from './histograms.js';
@@ -13,6 +14,9 @@ const withOrderedForms = (functions: readonly AggregateFunction[]) =>
 
 export const AGGREGATES: Families = {
   Aggregates: [...aggregates, ...collectors],
-  'Statistical aggregates': [...statistics, ...withOrderedForms(percentiles), histogramNumeric, ...ngrams],
+  'Statistical aggregates': [
+    ...[...statistics, ...withOrderedForms(percentiles), histogramNumeric].map(inSeconds),
+    ...ngrams,
+  ],
   'Window functions': [...withOrderedForms(rankings), ...navigation],
 };

@@ -14,7 +14,11 @@ const DEFAULT_BINS = 10_000;
 const number = castTo(DOUBLE, 'a number', types.isNumeric);
 const fractions = oneOf(
   number,
-  castTo(DOUBLES, 'an array of numbers', (type) => type.kind === 'array' && types.isNumeric(type.element)),
+  castTo(
+    DOUBLES,
+    'an array of numbers',
+    (type) => type.kind === 'array' && (types.isNumeric(type.element) || types.isText(type.element)),
+  ),
 );
 
 /** Which fractions a function takes. */
