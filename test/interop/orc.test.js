@@ -62,7 +62,7 @@ describe('ORC with PyArrow and Spark', () => {
     }
     const printed = await peers(
       'read',
-      path.join(theirs, 'arrow_zstd'),
+
       ...CODECS.map((codec) => path.join(ours, codec)),
     );
     assert.deepEqual(JSON.parse(printed), Object.fromEntries(CODECS.map((codec) => [codec, []])));

@@ -9,6 +9,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.orc as orc
+import pyarrow.parquet as parquet
 from pyspark.sql import SparkSession
 
 ROWS = 25_000
@@ -61,6 +62,13 @@ def start_spark():
     return builder.config("spark.driver.host", "127.0.0.1").config("spark.driver.bindAddress", "127.0.0.1").getOrCreate()
 
 
+def spark_rows(spark, table):
+    """By way of Parquet: Java cannot read PyArrow's ORC timestamps before 1970."""
+    parquet.write_table(table, "source.parquet", coerce_timestamps="us")
+    rows = spark.read.parquet("source.parquet")
+    return rows.withColumn("ts", rows.ts.cast("timestamp"))
+
+
 def write(directory):
     table = source()
     for codec in ["uncompressed", "zlib", "snappy", "lz4", "zstd"]:
@@ -68,14 +76,14 @@ def write(directory):
         version = "0.11" if codec == "zlib" else "0.12"
         path = f"{directory}/arrow_{codec}/rows.orc"
         orc.write_table(table, path, compression=codec, file_version=version, dictionary_key_size_threshold=0.5)
-    rows = start_spark().read.orc(f"{directory}/arrow_zstd")
+    rows = spark_rows(start_spark(), table)
     for codec in ["zlib", "snappy", "lzo", "lz4", "zstd"]:
         rows.write.option("compression", codec).orc(f"{directory}/spark_{codec}")
 
 
-def read(original, *copies):
+def read(*copies):
     table, spark = source(), start_spark()
-    expected = spark.read.orc(original)
+    expected = spark_rows(spark, table)
     digest = "sum(CAST(xxhash64(to_json(struct(*))) AS decimal(38))) digest"
 
     def facts(rows, condition):

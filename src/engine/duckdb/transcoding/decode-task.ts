@@ -31,9 +31,9 @@ export const decode = (task: DecodeTask, checkpoint: Checkpoint): Promise<Decode
         const { rowCount, columns } = batch;
         const added = task.withPositions ? [positionsOf(batch)] : needsFiller ? [nullVector(BOOLEAN, rowCount)] : [];
         if (rowCount > 0) writer.write({ rowCount, columns: [...columns, ...added] });
-        rows += rowCount;
+        if ((rows += rowCount) >= task.limit) break;
       }
       writer.finish();
-      return { types, rows, bytes: output.size, skippedRows: decoding.skippedRows() };
+      return { types, rows, bytes: output.size, skippedRows: rows >= task.limit || decoding.skippedRows() };
     });
   });

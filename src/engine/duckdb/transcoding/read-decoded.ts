@@ -21,6 +21,8 @@ export interface DecodedRead {
   /** Whether the codec can decode a range of a file's bytes, so that threads can share a large one. */
   readonly isSplittable: boolean;
   readonly withPositions?: boolean;
+  /** Only this many of the first rows are needed. */
+  readonly limit?: number | undefined;
   /** Turns a value of the file's type into the wanted one. The default is `lowerEvolution`. */
   readonly convert?: (stored: Operand, to: HiveType) => Sql;
 }
@@ -63,19 +65,19 @@ async function piecesOf(split: Split, fileIndex: number, isSplittable: boolean):
 }
 
 async function decodeAll(read: DecodedRead, scan: FileScan): Promise<{ file: DecodedFile; fileIndex: number }[]> {
-  const { reading, isSplittable, withPositions = false } = read;
+  const { reading, isSplittable, withPositions = false, limit = Infinity } = read;
   const { splits, connection } = scan;
   const columns = scan.columns.map(({ name, type }) => ({ name, type }));
   const predicate = mapTests(scan.predicate, (test) =>
     columns.some(({ name }) => name === test.column) ? test : ALWAYS,
   );
-  const [projectionKey, predicateKey] = [digest([reading, columns, withPositions]), digest(predicate)];
+  const [projectionKey, predicateKey] = [digest([reading, columns, withPositions]), digest([predicate, limit])];
   const cache = DecodedCache.of(connection);
   const held: string[] = [];
   connection.onClose(() => cache.release(held));
 
   const decode = async ({ split, version, range }: Piece): Promise<DecodedFile> => {
-    // A file from which the predicate left nothing out serves every predicate.
+    // A file from which nothing was left out serves every predicate and limit.
     const wholeKey = [projectionKey, version, range.start, split.location].join(' ');
     const filteredKey = `${predicateKey} ${wholeKey}`;
     for (const key of [filteredKey, wholeKey]) {
@@ -91,6 +93,7 @@ async function decodeAll(read: DecodedRead, scan: FileScan): Promise<{ file: Dec
       reading,
       request: { columns, predicate, range },
       withPositions,
+      limit,
     } as const;
     const decoded = await runInWorker(task, connection.signal).catch((error: unknown) => {
       throw readError(split, error);
@@ -102,11 +105,14 @@ async function decodeAll(read: DecodedRead, scan: FileScan): Promise<{ file: Dec
 
   return connection.interruptibly(async () => {
     const pieces = (await mapConcurrently(splits, (split, i) => piecesOf(split, i, isSplittable))).flat();
-    return mapConcurrently(
-      pieces,
-      async (piece) => ({ file: await decode(piece), fileIndex: piece.fileIndex }),
-      PARALLEL_TASKS,
-    );
+    let rows = 0;
+    const decodeIfNeeded = async (piece: Piece) => {
+      if (rows >= limit) return [];
+      const file = await decode(piece);
+      rows += file.rows;
+      return [{ file, fileIndex: piece.fileIndex }];
+    };
+    return (await mapConcurrently(pieces, decodeIfNeeded, limit < Infinity ? 1 : PARALLEL_TASKS)).flat();
   });
 }
 

@@ -11,12 +11,15 @@ export interface DecodeTask {
   readonly reading: Reading;
   readonly request: DecodeRequest;
   readonly withPositions: boolean;
+  /** It may stop once it has this many rows. */
+  readonly limit: number;
 }
 
 export interface Decoded {
   readonly types: readonly HiveType[];
   readonly rows: number;
   readonly bytes: number;
+  /** Whether the predicate or the limit left rows out. */
   readonly skippedRows: boolean;
 }
 
