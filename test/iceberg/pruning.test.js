@@ -29,6 +29,16 @@ const NEIGHBOURS = {
   TIMESTAMP: ["'1969-12-31 23:59:59.9999995'", "DATE '2024-01-01'"],
 };
 
+const TRANSFORMS = {
+  INT: ['bucket(3, p)', 'truncate(2, p)'],
+  BIGINT: ['bucket(3, p)', 'truncate(10, p)'],
+  'DECIMAL(20,2)': ['bucket(3, p)', 'truncate(50, p)'],
+  STRING: ['bucket(3, p)', 'truncate(2, p)'],
+  BINARY: ['bucket(3, p)', 'truncate(1, p)'],
+  DATE: ['bucket(3, p)', 'year(p)', 'month(p)', 'day(p)'],
+  TIMESTAMP: ['bucket(3, p)', 'year(p)', 'month(p)', 'day(p)', 'hour(p)'],
+};
+
 function conditions(type) {
   const value = fc.constantFrom('NULL', ...DOMAINS[type], ...(NEIGHBOURS[type] ?? []));
   const column = fc.constantFrom('v', 'p');
@@ -57,18 +67,29 @@ describe('Iceberg pruning', () => {
       await client.run(`CREATE TABLE ${table} (id INT, v ${type}) PARTITIONED BY (p ${type}) STORED BY ICEBERG`);
       const cell = fc.constantFrom('NULL', ...values);
       let id = 0;
+      const specs = ['p', ...(TRANSFORMS[type] ?? [])];
       for (const [p, cells] of fc.sample(fc.tuple(cell, fc.array(cell, { minLength: 1, maxLength: 3 })), {
         seed: index,
         numRuns: 7,
       })) {
         const row = (v, partition) => `(${++id}, ${v}, ${partition.length > 200 ? 'NULL' : partition})`;
         await client.run(`INSERT INTO ${table} VALUES ${cells.map((v) => [row(v, p), row(p, v)])}`);
+        specs.push(specs.shift());
+        await client.run(`ALTER TABLE ${table} SET PARTITION SPEC (${specs[0]})`);
       }
       for (const condition of fc.sample(conditions(type), { seed: index, numRuns: 25 })) {
         const [[pruned, full]] = await client.rows(
           `SELECT (SELECT sum(id * id) FROM ${table} WHERE ${condition}), (SELECT sum(if(${condition}, id * id, NULL)) FROM ${table})`,
         );
         assert.equal(pruned, full, condition);
+      }
+      // Deleting whole files goes by the same bounds, the other way round.
+      await client.run(`ALTER TABLE ${table} CREATE TAG whole`);
+      for (const condition of fc.sample(conditions(type), { seed: index, numRuns: 3 })) {
+        const expected = await client.rows(`SELECT sum(if(${condition}, NULL, id * id)) FROM ${table}`);
+        await client.run(`DELETE FROM ${table} WHERE ${condition}`);
+        assert.deepEqual(await client.rows(`SELECT sum(id * id) FROM ${table}`), expected, condition);
+        await client.run(`ALTER TABLE ${table} EXECUTE SET_CURRENT_SNAPSHOT('whole')`);
       }
     });
   });

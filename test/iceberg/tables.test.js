@@ -44,6 +44,49 @@ describe('Iceberg tables', () => {
     );
   });
 
+  it('rolls back and cherry-picks by snapshot id, and reads the past with its own columns', async () => {
+    const { client } = fixture;
+    const head = async (ref) => (await client.rows(`SELECT snapshot_id FROM default.past.refs WHERE name = '${ref}'`))[0][0];
+    await client.run('CREATE TABLE past (id INT) STORED BY ICEBERG', 'INSERT INTO past VALUES (1)', 'ALTER TABLE past CREATE BRANCH side');
+    const first = await head('main');
+    await client.run('INSERT INTO default.past.branch_side VALUES (10)', 'ALTER TABLE past ADD COLUMNS (n INT)', 'INSERT INTO past VALUES (100, 0)');
+    const [side, undone] = [await head('side'), await head('main')];
+    await client.run(`ALTER TABLE past EXECUTE CHERRY-PICK ${side}`);
+    assert.deepEqual(await client.rows('SELECT sum(id) FROM past'), [[111n]]);
+    assert.deepEqual(await client.rows(`SELECT * FROM past FOR SYSTEM_VERSION AS OF ${first}`), [[1]]);
+    await assert.rejects(client.run(`ALTER TABLE past EXECUTE CHERRY-PICK ${side}`), /already part/);
+    await assert.rejects(client.run(`ALTER TABLE past EXECUTE ROLLBACK(${side})`), /not an ancestor/);
+    await assert.rejects(client.run(`ALTER TABLE past EXECUTE EXPIRE_SNAPSHOTS('${side}')`), /Still referenced/);
+    await client.run(`ALTER TABLE past EXECUTE ROLLBACK(${first})`, `ALTER TABLE past EXECUTE EXPIRE_SNAPSHOTS('${undone}')`);
+    assert.deepEqual(await client.rows('SELECT * FROM past'), [[1, null]]);
+    await assert.rejects(client.rows(`SELECT * FROM past FOR SYSTEM_VERSION AS OF ${undone}`), /Cannot find snapshot/);
+    await client.run("ALTER TABLE past EXECUTE EXPIRE_SNAPSHOTS BETWEEN '2000-01-01' AND '2999-01-01'");
+    assert.equal(filesOf('past', '.parquet').length, 2);
+  });
+
+  it('deletes orphans that are old enough, and nothing of a table inside its directory', async () => {
+    const { client, warehouse } = fixture;
+    await client.run(
+      'CREATE TABLE outer_table (id INT) STORED BY ICEBERG',
+      `CREATE EXTERNAL TABLE inner_table (id INT) STORED BY ICEBERG LOCATION '${warehouse}/outer_table/inner'`,
+      'INSERT INTO outer_table VALUES (1)',
+      'INSERT INTO inner_table VALUES (2)',
+    );
+    const orphan = path.join(warehouse, 'outer_table/data/stray.parquet');
+    writeFileSync(orphan, '');
+    await client.run('ALTER TABLE outer_table EXECUTE DELETE ORPHAN-FILES');
+    assert.equal(existsSync(orphan), true);
+    await client.run("ALTER TABLE outer_table EXECUTE DELETE ORPHAN-FILES OLDER THAN ('2999-01-01 00:00:00')");
+    assert.equal(existsSync(orphan), false);
+    assert.deepEqual(await client.rows('SELECT a.id, b.id FROM outer_table a, inner_table b'), [[1, 2]]);
+  });
+
+  it('counts rows without opening a data file', async () => {
+    await fixture.client.run('CREATE TABLE counted STORED BY ICEBERG AS SELECT 1 AS id');
+    for (const file of filesOf('counted', '.parquet')) rmSync(file);
+    assert.deepEqual(await fixture.client.rows('SELECT count(*) FROM counted'), [[1n]]);
+  });
+
   it('drops the files of a table that owns them, and no others', async () => {
     const { client, warehouse } = fixture;
     for (const [name, kind] of [

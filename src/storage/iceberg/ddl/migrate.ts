@@ -6,6 +6,7 @@ import { ALWAYS } from '../../../core/predicate.js';
 import { isFloating, isPrimitive, isTimestamp, STRING, type Field } from '../../../core/types.js';
 import { compareValues, type Value } from '../../../core/values.js';
 import { classify } from '../../../formats/hive-formats.js';
+import type { PathGuard } from '../../../fs/path-guard.js';
 import type { Properties, Table } from '../../../spi/catalog.js';
 import type { AggregateCall } from '../../../spi/plan.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
@@ -33,12 +34,13 @@ interface Measured {
   readonly statistics: readonly ColumnStatistics[];
 }
 
-async function listSplits(source: TableHandle, { signal }: PlanRunner): Promise<readonly Split[]> {
+async function listSplits(source: TableHandle, guard: PathGuard, { signal }: PlanRunner): Promise<readonly Split[]> {
   const columns = source.columns.map(({ name }) => name);
   const selectPartitions = (_: unknown, partitions: readonly unknown[]) => Promise.resolve(partitions.map(() => true));
   const { splits, release } = await source.planScan({ columns, predicate: ALWAYS, selectPartitions, signal });
   release?.();
-  return splits.filter(({ bytes }) => bytes > 0);
+  // A split's path may be a copy that lasts only until the release.
+return splits.filter(({ bytes }) => bytes > 0).map((split) => ({ ...split, path: guard.readable(split.location) }));
 }
 
 const containerOf = (layout: FileLayout) =>
@@ -165,7 +167,7 @@ export async function migrate(
   );
   const mapping = JSON.stringify(mappingOf(tableFields(currentSchema(empty))));
   const base = { ...empty, properties: { ...empty.properties, [NAME_MAPPING]: mapping } };
-  const splits = await listSplits(source, runner);
+  const splits = await listSplits(source, guard, runner);
   const added = await describeFiles(source, splits, base, runner);
   await NewFiles.during(base, guard, async (files) => {
     const now = base['last-updated-ms'];
@@ -174,7 +176,7 @@ export async function migrate(
     runner.beginCommit();
     const location = files.adopt(await writeMetadata(metadata, undefined, context));
     const spelled = (some: readonly Split[]) => JSON.stringify(some.map((split) => [split.location, split.bytes]));
-    const isUnchanged = spelled(await listSplits(source, runner)) === spelled(splits);
+    const isUnchanged = spelled(await listSplits(source, guard, runner)) === spelled(splits);
     catalog.atomically(() => {
       catalog.dropPartitions(
         table,

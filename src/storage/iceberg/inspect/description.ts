@@ -62,7 +62,7 @@ export function describeTable({ table, metadata }: OpenedTable, settings: Settin
   };
 }
 
-/** The partitions that hold data, of every spec. */
+/** The partitions that hold data, of every spec, named as Hive 4.0 does. */
 export async function listPartitions({ metadata, context }: OpenedTable): Promise<PartitionListing | undefined> {
   const united = new UnitedPartitions(metadata);
   if (united.fields.length === 0) return undefined;
@@ -72,8 +72,9 @@ export async function listPartitions({ metadata, context }: OpenedTable): Promis
     const partitioning = partitioningOf(metadata, specId);
     for (const { data_file: file } of ofSpec) {
       const parts = partitionPath(partitioning, file.partition);
-      const name = parts.filter((_, i) => partitioning[i]?.transform.kind !== 'void').join('/');
-      if (name !== '') byName.set(name, { name, values: united.valuesOf(file) });
+      const active = parts.filter((_, i) => partitioning[i]?.transform.kind !== 'void');
+const name = [`${specId === metadata['default-spec-id'] ? 'current-' : ''}spec-id=${specId}`, ...active].join('/');
+      if (active.length > 0) byName.set(name, { name, values: united.valuesOf(file) });
     }
   }
   return { columns: united.fields, partitions: [...byName.values()].sort((a, b) => compareText(a.name, b.name)) };
