@@ -15,7 +15,8 @@ describe('Concurrent changes to an Iceberg table', () => {
   async function racing(table, statement, meanwhile) {
     const slow = await fixture.connect();
     const outcome = slow.execute(statement);
-    const isWriting = () => readdirSync(path.join(fixture.warehouse, table)).some((name) => name.startsWith('.staging'));
+    const isWriting = () =>
+      readdirSync(path.join(fixture.warehouse, table)).some((name) => name.startsWith('.staging'));
     let hasEnded = false;
     void Promise.allSettled([outcome]).then(() => (hasEnded = true));
     while (!isWriting() && !hasEnded) await setTimeout(1);
@@ -24,7 +25,10 @@ describe('Concurrent changes to an Iceberg table', () => {
   }
 
   const create = (table) =>
-    fixture.client.run(`CREATE TABLE ${table} (id INT, n INT) STORED BY ICEBERG`, `INSERT INTO ${table} VALUES (1, 0), (2, 0)`);
+    fixture.client.run(
+      `CREATE TABLE ${table} (id INT, n INT) STORED BY ICEBERG`,
+      `INSERT INTO ${table} VALUES (1, 0), (2, 0)`,
+    );
 
   it('loses none of many updates of one row, during compaction and upkeep', async () => {
     await create('counter');
@@ -41,22 +45,31 @@ describe('Concurrent changes to an Iceberg table', () => {
 
   it('runs an update again when a matching row is inserted meanwhile', async () => {
     await create('again');
-    const { modifiedRows, log } = await racing('again', `UPDATE again SET n = 5 WHERE id = 1 AND ${SLOW}`, ['INSERT INTO again VALUES (1, 0)']);
+    const { modifiedRows, log } = await racing('again', `UPDATE again SET n = 5 WHERE id = 1 AND ${SLOW}`, [
+      'INSERT INTO again VALUES (1, 0)',
+    ]);
     // Either order is serializable, as long as the count tells which it was.
     assert.deepEqual(await fixture.client.rows('SELECT count(*) FROM again WHERE n = 5'), [[BigInt(modifiedRows)]]);
-    assert.equal(log.some((line) => line.includes('runs again')), modifiedRows === 2);
+    assert.equal(
+      log.some((line) => line.includes('runs again')),
+      modifiedRows === 2,
+    );
   });
 
   it('fails an overwrite rather than lose a row that it never saw', async () => {
     await create('replaced');
     const overwrite = `INSERT OVERWRITE TABLE replaced SELECT * FROM replaced WHERE ${SLOW}`;
-    await racing('replaced', overwrite, ['INSERT INTO replaced VALUES (3, 0)']).catch(({ message }) => assert.match(message, /Found conflicting files/));
+    await racing('replaced', overwrite, ['INSERT INTO replaced VALUES (3, 0)']).catch(({ message }) =>
+      assert.match(message, /Found conflicting files/),
+    );
     assert.deepEqual(await fixture.client.rows('SELECT id FROM replaced ORDER BY id'), [[1], [2], [3]]);
   });
 
   it('takes no file of a write in progress for an orphan', async () => {
     await create('busy');
-    await racing('busy', `INSERT INTO busy SELECT 3, 0 WHERE ${SLOW}`, [`ALTER TABLE busy EXECUTE DELETE ORPHAN-FILES OLDER THAN (${FUTURE})`]);
+    await racing('busy', `INSERT INTO busy SELECT 3, 0 WHERE ${SLOW}`, [
+      `ALTER TABLE busy EXECUTE DELETE ORPHAN-FILES OLDER THAN (${FUTURE})`,
+    ]);
     assert.deepEqual(await fixture.client.rows('SELECT sum(id) FROM busy'), [[6n]]);
   });
 });

@@ -3,7 +3,15 @@ import fc from 'fast-check';
 
 const WORDS = [null, '', 'a', 'a/b c', 'é😀', 'z'.repeat(17), `${'z'.repeat(17)}a`];
 const TIMES = [null, '1969-12-31 23:59:59', '1970-01-01 00:00:00', '2024-01-31 23:00:00', '2024-02-01 00:00:00'];
-const SPECS = ['', 'bucket(3, id)', 'month(ts), truncate(20, id)', 'day(ts)', 'WORD', 'truncate(1, WORD), hour(ts)', 'bucket(2, WORD), year(ts)'];
+const SPECS = [
+  '',
+  'bucket(3, id)',
+  'month(ts), truncate(20, id)',
+  'day(ts)',
+  'WORD',
+  'truncate(1, WORD), hour(ts)',
+  'bucket(2, WORD), year(ts)',
+];
 const FUTURE = "'2999-01-01 00:00:00'";
 
 const quoted = (value) => (value === null ? 'NULL' : typeof value === 'string' ? `'${value}'` : String(value));
@@ -68,7 +76,9 @@ export class Model {
     this.step++;
     const changes = ['insert', 'insert', 'delete', 'update', 'merge'];
     const others = ['respec', 'respec', 'evolve', 'configure', 'configure', 'upkeep', 'history'];
-    const [statement, count] = [this[this.rows.length < 4 ? 'insert' : this.pick([...changes, ...changes, ...others])]()].flat();
+    const [statement, count] = [
+      this[this.rows.length < 4 ? 'insert' : this.pick([...changes, ...changes, ...others])](),
+    ].flat();
     return { statement, count };
   }
 

@@ -46,10 +46,19 @@ describe('Iceberg tables', () => {
 
   it('rolls back and cherry-picks by snapshot id, and reads the past with its own columns', async () => {
     const { client } = fixture;
-    const head = async (ref) => (await client.rows(`SELECT snapshot_id FROM default.past.refs WHERE name = '${ref}'`))[0][0];
-    await client.run('CREATE TABLE past (id INT) STORED BY ICEBERG', 'INSERT INTO past VALUES (1)', 'ALTER TABLE past CREATE BRANCH side');
+    const head = async (ref) =>
+      (await client.rows(`SELECT snapshot_id FROM default.past.refs WHERE name = '${ref}'`))[0][0];
+    await client.run(
+      'CREATE TABLE past (id INT) STORED BY ICEBERG',
+      'INSERT INTO past VALUES (1)',
+      'ALTER TABLE past CREATE BRANCH side',
+    );
     const first = await head('main');
-    await client.run('INSERT INTO default.past.branch_side VALUES (10)', 'ALTER TABLE past ADD COLUMNS (n INT)', 'INSERT INTO past VALUES (100, 0)');
+    await client.run(
+      'INSERT INTO default.past.branch_side VALUES (10)',
+      'ALTER TABLE past ADD COLUMNS (n INT)',
+      'INSERT INTO past VALUES (100, 0)',
+    );
     const [side, undone] = [await head('side'), await head('main')];
     await client.run(`ALTER TABLE past EXECUTE CHERRY-PICK ${side}`);
     assert.deepEqual(await client.rows('SELECT sum(id) FROM past'), [[111n]]);
@@ -57,7 +66,10 @@ describe('Iceberg tables', () => {
     await assert.rejects(client.run(`ALTER TABLE past EXECUTE CHERRY-PICK ${side}`), /already part/);
     await assert.rejects(client.run(`ALTER TABLE past EXECUTE ROLLBACK(${side})`), /not an ancestor/);
     await assert.rejects(client.run(`ALTER TABLE past EXECUTE EXPIRE_SNAPSHOTS('${side}')`), /Still referenced/);
-    await client.run(`ALTER TABLE past EXECUTE ROLLBACK(${first})`, `ALTER TABLE past EXECUTE EXPIRE_SNAPSHOTS('${undone}')`);
+    await client.run(
+      `ALTER TABLE past EXECUTE ROLLBACK(${first})`,
+      `ALTER TABLE past EXECUTE EXPIRE_SNAPSHOTS('${undone}')`,
+    );
     assert.deepEqual(await client.rows('SELECT * FROM past'), [[1, null]]);
     await assert.rejects(client.rows(`SELECT * FROM past FOR SYSTEM_VERSION AS OF ${undone}`), /Cannot find snapshot/);
     await client.run("ALTER TABLE past EXECUTE EXPIRE_SNAPSHOTS BETWEEN '2000-01-01' AND '2999-01-01'");

@@ -23,7 +23,10 @@ describe('Iceberg with Spark', () => {
   /** Points our table of the same name at the newest version of Spark's. */
   async function follow(table) {
     const properties = `TBLPROPERTIES ('metadata_location' = '${await spark.ask('pointer', `db.${table}`)}')`;
-    await fixture.client.run(`CREATE EXTERNAL TABLE IF NOT EXISTS ${table} STORED BY ICEBERG ${properties}`, `ALTER TABLE ${table} SET ${properties}`);
+    await fixture.client.run(
+      `CREATE EXTERNAL TABLE IF NOT EXISTS ${table} STORED BY ICEBERG ${properties}`,
+      `ALTER TABLE ${table} SET ${properties}`,
+    );
   }
 
   async function assertSameRows(table, columns = '*', condition = 'true') {
@@ -51,7 +54,9 @@ describe('Iceberg with Spark', () => {
         const [condition, test] = model.step % 2 === 0 ? ['true'] : model.condition();
         for (const reader of readers) {
           const spelled = condition.replace(/'(\S{10}) (\S{8})'/, reader === 'read' ? 'TIMESTAMP_NTZ $&' : "'$1T$2'");
-          const rows = await readOurs(model.table, spelled, reader).catch((error) => assert.fail(`${statement}\n${error.message}`));
+          const rows = await readOurs(model.table, spelled, reader).catch((error) =>
+            assert.fail(`${statement}\n${error.message}`),
+          );
           assert.deepEqual(rows, model.expected(test), `${reader} WHERE ${condition} after ${statement}`);
         }
       }
@@ -60,9 +65,11 @@ describe('Iceberg with Spark', () => {
 
   for (const format of ['parquet', 'orc', 'avro']) {
     it(`agrees on types, buckets and nested evolution in ${format} files, both ways`, async () => {
-      const columns = 'id BIGINT, m DECIMAL(20,2), d DATE, f FLOAT, s STRING, n STRUCT<a: INT, b: ARRAY<STRUCT<c: INT>>>, kv MAP<INT, STRING>';
+      const columns =
+        'id BIGINT, m DECIMAL(20,2), d DATE, f FLOAT, s STRING, n STRUCT<a: INT, b: ARRAY<STRUCT<c: INT>>>, kv MAP<INT, STRING>';
       const spec = 'bucket(5, id), bucket(5, m), truncate(100, m), bucket(5, d), bucket(5, s)';
-      const row = (id) => `${id}, ${id}.25, DATE '1969-0${Math.abs(id)}-01', 1.5, 'é${id}', named_struct('a', ${id}, 'b', array(named_struct('c', 7))), map(1, 'x')`;
+      const row = (id) =>
+        `${id}, ${id}.25, DATE '1969-0${Math.abs(id)}-01', 1.5, 'é${id}', named_struct('a', ${id}, 'b', array(named_struct('c', 7))), map(1, 'x')`;
       const values = [-3, 1, 2].map((id) => `SELECT ${row(id)}`).join(' UNION ALL ');
       const [ours, theirs] = [`our_${format}`, `their_${format}`];
       await fixture.client.run(
@@ -71,7 +78,9 @@ describe('Iceberg with Spark', () => {
         `ALTER TABLE ${ours} CHANGE n n STRUCT<z: BIGINT, b: ARRAY<STRUCT<c: INT, a: INT>>>`,
       );
       const condition = "id = -3 AND m = -3.25 AND d = DATE '1969-03-01' AND s = 'é-3' AND f > 1";
-      assert.deepEqual(await readOurs(ours, condition), [[-3, '-3.25', '1969-03-01', 1.5, 'é-3', [-3, [[7, null]]], { 1: 'x' }]]);
+      assert.deepEqual(await readOurs(ours, condition), [
+        [-3, '-3.25', '1969-03-01', 1.5, 'é-3', [-3, [[7, null]]], { 1: 'x' }],
+      ]);
 
       await inSpark(
         `CREATE TABLE db.${theirs} (${columns}) USING iceberg PARTITIONED BY (${spec}) TBLPROPERTIES ('write.format.default' = '${format}')`,
@@ -84,7 +93,10 @@ describe('Iceberg with Spark', () => {
     });
   }
 
-  for (const [version, format] of [[2, 'orc'], [3, 'parquet']]) {
+  for (const [version, format] of [
+    [2, 'orc'],
+    [3, 'parquet'],
+  ]) {
     it(`reads Spark's deletes in version ${version} with gzipped metadata, and adds its own`, async () => {
       const table = `deletes${version}`;
       const modes = ['delete', 'update'].map((operation) => `'write.${operation}.mode' = 'merge-on-read'`);
@@ -107,7 +119,8 @@ describe('Iceberg with Spark', () => {
   }
 
   it('applies equality deletes by partition and sequence, with NULL keys and a dropped key column', async () => {
-    const deleteEqual = (file, partition, keys) => spark.ask('delete_equal', 'db.equal', path.join(warehouse, `${file}.parquet`), partition, keys);
+    const deleteEqual = (file, partition, keys) =>
+      spark.ask('delete_equal', 'db.equal', path.join(warehouse, `${file}.parquet`), partition, keys);
     await inSpark(
       'CREATE TABLE db.equal (id BIGINT, k STRING, p STRING) USING iceberg PARTITIONED BY (p)',
       "INSERT INTO db.equal VALUES (1, 'a', 'x'), (2, NULL, 'x'), (3, 'b', 'x'), (4, 'a', 'y'), (5, NULL, 'y')",
@@ -119,7 +132,11 @@ describe('Iceberg with Spark', () => {
     await assertSameRows('equal');
     await inSpark('ALTER TABLE db.equal DROP COLUMN k');
     await follow('equal');
-    const left = [[3, 'x'], [5, 'y'], [6, 'x']];
+    const left = [
+      [3, 'x'],
+      [5, 'y'],
+      [6, 'x'],
+    ];
     assert.deepEqual(comparable(await fixture.client.rows('SELECT * FROM equal')), left);
     await fixture.client.run('OPTIMIZE TABLE equal REWRITE DATA');
     assert.deepEqual(await fixture.client.rows('SELECT count(*) FROM default.equal.delete_files'), [[0n]]);
@@ -142,7 +159,10 @@ describe('Iceberg with Spark', () => {
     assert.deepEqual(comparable(await inSpark('SELECT id, _row_id FROM db.relay')), lineage);
     await follow('relay');
     await assertSameRows('relay');
-    assert.deepEqual((await client.rows('DESCRIBE relay')).map(([name]) => name.trim()), ['id', 'v', 'note']);
+    assert.deepEqual(
+      (await client.rows('DESCRIBE relay')).map(([name]) => name.trim()),
+      ['id', 'v', 'note'],
+    );
   });
 
   for (const format of ['parquet', 'orc', 'avro']) {
@@ -154,7 +174,10 @@ describe('Iceberg with Spark', () => {
         `ALTER TABLE ${table} CONVERT TO ICEBERG`,
         `DELETE FROM ${table} WHERE id = 1`,
       );
-      assert.deepEqual(await readOurs(table, 'id > 0'), [[2, ['y'], 'a:b'], [3, ['z'], null]]);
+      assert.deepEqual(await readOurs(table, 'id > 0'), [
+        [2, ['y'], 'a:b'],
+        [3, ['z'], null],
+      ]);
     });
   }
 });

@@ -1,9 +1,9 @@
-import { unsupported } from '../../../core/errors.js';
 import type { HiveType } from '../../../core/types.js';
 import type { Value } from '../../../core/values.js';
 import { literalOperand } from '../../../functions/duckdb/types.js';
 import { sql, type Sql } from '../../../functions/sql.js';
 import type { Container, IdentifiedField } from '../../../spi/versioned-files.js';
+import { readAvroById } from './avro.js';
 import { readOrcById } from './orc.js';
 import { readParquetById, type PositionedRows } from './parquet-by-id.js';
 import type { FileScan } from './reader.js';
@@ -16,8 +16,7 @@ export function readById(
   withPositions = false,
 ): Promise<PositionedRows> {
   if (container === 'parquet') return readParquetById(fields, scan);
-  if (container === 'orc') return readOrcById(fields, scan, withPositions);
-  throw unsupported(`Reading ${container} files by field id`);
+  return (container === 'orc' ? readOrcById : readAvroById)(fields, scan, withPositions);
 }
 
 /** The one of `values` that belongs to a row's file. */

@@ -1,6 +1,6 @@
-import { unsupported } from '../../../core/errors.js';
 import type { FieldIds } from '../../../formats/orc/options.js';
 import type { IdentifiedField, VersionedOutput } from '../../../spi/versioned-files.js';
+import { avroWriterById } from './avro.js';
 import { orcWriterWith } from './orc.js';
 import { parquetWriter } from './parquet.js';
 import type { FileWrite, FileWriter } from './writer.js';
@@ -19,6 +19,6 @@ const orcField = ({ id, name, type, required, children }: IdentifiedField): Fiel
 export function versionedWriter(output: VersionedOutput, write: FileWrite): FileWriter {
   const { format, compression, fieldIds } = output;
   if (format === 'parquet') return parquetWriter(output, write);
-  if (format !== 'orc') throw unsupported(`Writing ${format} files with field ids`);
+  if (format === 'avro') return avroWriterById(compression, fieldIds, write);
   return orcWriterWith(new Map([['orc.compress', compression.toUpperCase()]]), fieldIds.map(orcField), write);
 }

@@ -40,7 +40,7 @@ async function listSplits(source: TableHandle, guard: PathGuard, { signal }: Pla
   const { splits, release } = await source.planScan({ columns, predicate: ALWAYS, selectPartitions, signal });
   release?.();
   // A split's path may be a copy that lasts only until the release.
-return splits.filter(({ bytes }) => bytes > 0).map((split) => ({ ...split, path: guard.readable(split.location) }));
+  return splits.filter(({ bytes }) => bytes > 0).map((split) => ({ ...split, path: guard.readable(split.location) }));
 }
 
 const containerOf = (layout: FileLayout) =>

@@ -73,7 +73,9 @@ export async function listPartitions({ metadata, context }: OpenedTable): Promis
     for (const { data_file: file } of ofSpec) {
       const parts = partitionPath(partitioning, file.partition);
       const active = parts.filter((_, i) => partitioning[i]?.transform.kind !== 'void');
-const name = [`${specId === metadata['default-spec-id'] ? 'current-' : ''}spec-id=${specId}`, ...active].join('/');
+      const name = [`${specId === metadata['default-spec-id'] ? 'current-' : ''}spec-id=${specId}`, ...active].join(
+        '/',
+      );
       if (active.length > 0) byName.set(name, { name, values: united.valuesOf(file) });
     }
   }
