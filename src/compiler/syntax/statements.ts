@@ -1,7 +1,7 @@
 import type { IcebergStatement } from './iceberg-statements.js';
 import type { InspectionStatement } from './inspection-statements.js';
 import type { Expression, Macro, Node, QualifiedName, Query } from './query.js';
-import type { TableStatement } from './table-statements.js';
+import type { FormatClauses, TableStatement } from './table-statements.js';
 
 /** `PARTITION (a = 1, b)`: a column with no value is dynamic. */
 export type PartitionSpec = readonly { readonly column: string; readonly value?: Expression | undefined }[];
@@ -15,10 +15,16 @@ export interface InsertClause extends Node {
   readonly query: Query;
 }
 
+export interface DirectoryClause extends Node {
+  readonly directory: string;
+  readonly format: FormatClauses;
+  readonly query: Query;
+}
+
 export type Statement =
   | Query
   /** Several clauses make a multi-insert. */
-  | { readonly kind: 'insert'; readonly clauses: readonly InsertClause[] }
+  | { readonly kind: 'insert'; readonly clauses: readonly (InsertClause | DirectoryClause)[] }
   | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Statement }
   | TableStatement
   | InspectionStatement

@@ -1,36 +1,59 @@
+import type { Analysis } from '../../compiler/analyzer/analysis.js';
 import { analyzeInsert } from '../../compiler/analyzer/inserts.js';
+import { analyzeQuery } from '../../compiler/analyzer/queries.js';
 import { indent } from '../../compiler/explain.js';
-import type { InsertClause, StatementOf } from '../../compiler/syntax/statements.js';
+import type { DirectoryClause, InsertClause, StatementOf } from '../../compiler/syntax/statements.js';
 import { invalid } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
 import type { Value } from '../../core/values.js';
-import type { TableHandle } from '../../spi/storage-handler.js';
 import type { Command, StatementContext } from '../command.js';
 import { openTable, resolveTable } from '../lookup.js';
-import { beginAnalysis, evaluateConstant, explain } from '../planning.js';
-import { runWrites, tableWrite } from '../writing.js';
+import { beginAnalysis, explain } from '../planning.js';
+import { runWrites, tableWrite, writeRequest, type Write } from '../writing.js';
+import { evaluatePartitionValue } from './tables/partition-clauses.js';
+import { resolveFormat } from './tables/storage-formats.js';
 
-async function partitionValues({ partition }: InsertClause, table: TableHandle, context: StatementContext) {
-  const values = new Map<string, Value | undefined>();
-  for (const { column, value } of partition) {
-    const type = table.columns.find(({ name }) => name === column)?.type;
-    values.set(column, value && (await evaluateConstant(value, type, context)));
+type TitledWrite = Write & { readonly title: string };
+
+async function intoTable(clause: InsertClause, analysis: Analysis, context: StatementContext): Promise<TitledWrite> {
+  const target = resolveTable(clause.table, context);
+  if (target.view) throw invalid('A view cannot be used as target table for LOAD or INSERT', clause.at);
+  const table = await openTable(target, context, { part: clause.table.part });
+  const plan = analyzeInsert(clause, table, analysis);
+  const partition = new Map<string, Value | undefined>();
+  for (const { column: name, value } of clause.partition) {
+    const column = table.columns.find((each) => each.name === name);
+    partition.set(name, value && column && (await evaluatePartitionValue(value, column, context)));
   }
-  return values;
+  const { overwrite, ifNotExists } = clause;
+  return {
+    ...tableWrite(table, plan, { overwrite, ifNotExists, partition }, context),
+    title: `Insert into ${fullName(target)}`,
+  };
+}
+
+function intoDirectory(
+  { directory, format, query }: DirectoryClause,
+  analysis: Analysis,
+  context: StatementContext,
+): TitledWrite {
+  const { plan } = analyzeQuery(query, analysis);
+  const storage = resolveFormat(format, context.settings);
+  const request = writeRequest(plan, { overwrite: true }, context);
+  context.guard.replaceable(directory);
+  return {
+    plan,
+    title: `Insert into ${directory}`,
+    begin: () => context.handlers.native.beginDirectoryWrite(directory, storage, request),
+  };
 }
 
 export async function insert(statement: StatementOf<'insert'>, context: StatementContext): Promise<Command> {
   const analysis = await beginAnalysis(statement, context);
-  const writes = await mapConcurrently(statement.clauses, async (clause) => {
-    const target = resolveTable(clause.table, context);
-    if (target.view) throw invalid('A view cannot be used as target table for LOAD or INSERT', clause.at);
-    const table = await openTable(target, context, { part: clause.table.part });
-    const plan = analyzeInsert(clause, table, analysis);
-    const { overwrite, ifNotExists } = clause;
-    const mode = { overwrite, ifNotExists, partition: await partitionValues(clause, table, context) };
-    return { ...tableWrite(table, plan, mode, context), title: `Insert into ${fullName(target)}` };
-  });
+  const writes = await mapConcurrently(statement.clauses, async (clause) =>
+    'directory' in clause ? intoDirectory(clause, analysis, context) : intoTable(clause, analysis, context),
+  );
   return {
     run: async () => ({ modifiedRows: await runWrites(writes, context) }),
     async explain(analyze) {

@@ -12,9 +12,10 @@ import { toScalarFunction } from './host-functions.js';
 const INTERRUPT_EVERY_MS = 10;
 
 /** DuckDB's messages quote the engine's SQL, which means nothing to the user. */
-const engineError = (error: unknown): HiveError =>
+const engineError = (error: unknown, locations: ReadonlyMap<string, string>): HiveError =>
   executionError(
-    messageOf(error)
+    [...locations]
+      .reduce((message, [local, location]) => message.replaceAll(local, () => location), messageOf(error))
       .replace(/\s*\nLINE \d+:[^]*$/, '')
       .replace(/^(Invalid Input Error: |Attempting to execute an unsuccessful.*\nError: )+/, ''),
     error,
@@ -24,6 +25,8 @@ const engineError = (error: unknown): HiveError =>
 export class Connection {
   readonly settings: Settings;
   readonly signal: AbortSignal;
+  /** The location that users know each file by, by the path that the engine reads. */
+  readonly locations = new Map<string, string>();
   private readonly closing = new AbortController();
   private readonly cleanups: (() => Promise<void> | void)[] = [];
   private pending: Promise<unknown> = Promise.resolve();
@@ -72,7 +75,7 @@ export class Connection {
       return await running;
     } catch (error) {
       signal.throwIfAborted();
-      throw engineError(error);
+      throw engineError(error, this.locations);
     } finally {
       signal.removeEventListener('abort', interrupt);
       clearInterval(timer);

@@ -46,6 +46,7 @@ async function lowerSplits(splits: readonly Split[], scan: Scan, connection: Con
 export async function lowerScan(scan: Scan, connection: Connection): Promise<Sql> {
   const { columns, planned } = scan;
   if (!planned) throw new Error('A scan reached the engine without its splits');
+  for (const { path, location } of planned.splits) connection.locations.set(path, location);
   const parts: Sql[] = [];
   for (const splits of groupBy(planned.splits, (split) => split.layout).values()) {
     parts.push(await lowerSplits(splits, scan, connection));
