@@ -14,6 +14,7 @@ import { fromExactText, toExactText } from './exact-text.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
 import { createLowering } from './lower-plan.js';
 import { lowerScan } from './lower-scan.js';
+import { scanLimits } from './transcoding/scan-limits.js';
 import { writeFiles } from './writers/write-files.js';
 
 export interface DuckDbOptions {
@@ -24,7 +25,8 @@ export interface DuckDbOptions {
 
 async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowering> {
   const scans = new Map<Scan, Sql>();
-  for (const scan of scansOf(plan)) scans.set(scan, await lowerScan(scan, connection));
+  const limits = scanLimits(plan);
+  for (const scan of scansOf(plan)) scans.set(scan, await lowerScan(scan, connection, limits.get(scan)));
   return createLowering(connection.settings, (scan) => scans.get(scan) ?? sql`NULL`);
 }
 

@@ -17,7 +17,7 @@ function perFile(values: readonly Value[], type: HiveType, fileIndex: Sql): Sql 
   return sql`[${values.map((value) => literalOperand(value, type))}][CAST(${fileIndex} AS BIGINT) + 1]`;
 }
 
-async function lowerSplits(splits: readonly Split[], scan: Scan, connection: Connection): Promise<Sql> {
+async function lowerSplits(splits: readonly Split[], scan: Scan, connection: Connection, limit?: number): Promise<Sql> {
   const { layout, constants } = at(splits, 0);
   const inFile = (column: Field) =>
     layout.format === 'hive' && column.name !== BLOCK_OFFSET
@@ -30,7 +30,7 @@ async function lowerSplits(splits: readonly Split[], scan: Scan, connection: Con
   const predicate = mapTests(scan.predicate, (test) =>
     stored.some(({ name, type }) => name === test.column && sameType(type, test.type)) ? test : ALWAYS,
   );
-  const rows = await readFiles(layout, { splits, columns: stored, predicate, connection });
+  const rows = await readFiles(layout, { splits, columns: stored, predicate, connection, limit });
   const items = scan.columns.map(({ column, virtual }) => {
     const index = virtual ? -1 : stored.findIndex(({ name }) => name === column.name);
     if (index >= 0) {
@@ -43,13 +43,13 @@ async function lowerSplits(splits: readonly Split[], scan: Scan, connection: Con
   return sql`SELECT ${selectList(items)} FROM ${rows.from}`;
 }
 
-export async function lowerScan(scan: Scan, connection: Connection): Promise<Sql> {
+export async function lowerScan(scan: Scan, connection: Connection, limit?: number): Promise<Sql> {
   const { columns, planned } = scan;
   if (!planned) throw new Error('A scan reached the engine without its splits');
   for (const { path, location } of planned.splits) connection.locations.set(path, location);
   const parts: Sql[] = [];
   for (const splits of groupBy(planned.splits, (split) => split.layout).values()) {
-    parts.push(await lowerSplits(splits, scan, connection));
+    parts.push(await lowerSplits(splits, scan, connection, limit));
   }
   if (parts.length > 0) return join(parts, ' UNION ALL ');
   return sql`SELECT ${selectList(columns.map(({ column }) => named(nullOf(column.type), column)))} WHERE false`;

@@ -11,6 +11,8 @@ export interface FileScan {
   readonly columns: readonly Field[];
   /** Rows that fail it are not needed. A reader may use it to skip, and the engine still checks what it gives. */
   readonly predicate: Predicate;
+  /** Only this many of the first rows are needed. A reader may ignore it. */
+  readonly limit?: number | undefined;
   /** The statement's connection, for a reader that must look at the files first. */
   readonly connection: Connection;
 }
