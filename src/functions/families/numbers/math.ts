@@ -3,10 +3,9 @@ import { DOUBLE, type DecimalType, type HiveType } from '../../../core/types.js'
 import { literal } from '../../../spi/expr.js';
 import { asDecimalType, commonNumericType, comparisonType } from '../../coercion.js';
 import { derivedFunction, scalarFunction } from '../../definition.js';
-import { lowerCast } from '../../duckdb/cast.js';
 import { wrapTo, widen } from '../../duckdb/integers.js';
 import { nativeCast } from '../../duckdb/types.js';
-import { anyPrimitive, accept, matching, oneOf, signature } from '../../parameters.js';
+import { anyPrimitive, accept, matching, oneOf } from '../../parameters.js';
 import { bind, join, keyword, sql, typed, type Sql } from '../../sql.js';
 import { lowerArithmetic, numericOperands } from './arithmetic.js';
 
@@ -36,9 +35,9 @@ const constant = (name: string, description: string, value: number) =>
 const cubeRoot = (x: Sql) =>
   bind(sql`round(cbrt(${x}), 5)`, (short) => sql`CASE WHEN pow(${short}, 3) = ${x} THEN ${short} ELSE cbrt(${x}) END`);
 
-const extremeType = (operands: readonly { readonly type: HiveType }[]) =>
+const extremeType = (operands: readonly HiveType[]) =>
   operands.reduce<HiveType>(
-    (common, { type }) =>
+    (common, type) =>
       [common, type].every(types.isNumeric)
         ? commonNumericType(common, type)
         : (comparisonType(common, type) ?? DOUBLE),
@@ -50,13 +49,18 @@ const extreme = (name: string, description: string) =>
     names: [name],
     usage: 'a, b, ...',
     description,
-    takes: signature([anyPrimitive, anyPrimitive], { rest: anyPrimitive }),
-    returns: extremeType,
-    // Text that does not convert is passed over.
-    duckdb(args, { returns, settings }) {
+    takes: {
+      min: 2,
+      max: Infinity,
+      convert(args, site) {
+        const type = extremeType(args.map((argument) => accept(anyPrimitive, argument, site)));
+        return args.map(() => type);
+      },
+    },
+    returns: ([a]) => a.type,
+    duckdb(args) {
       const present = args.map((argument) => sql`${argument} IS NOT NULL`);
-      const converted = args.map((argument) => lowerCast(argument, returns, settings));
-      return sql`CASE WHEN ${join(present, ' AND ')} THEN ${keyword(name)}(${converted}) END`;
+      return sql`CASE WHEN ${join(present, ' AND ')} THEN ${keyword(name)}(${args}) END`;
     },
   });
 
