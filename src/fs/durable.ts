@@ -3,6 +3,7 @@ import { copyFile, link, mkdir, open, readdir, realpath, rename, rmdir } from 'n
 import path from 'node:path';
 import { systemCodeOf } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
+import { ancestorsOf, isWithin } from './location.js';
 
 /** Flushes a file's contents, or a directory's list of names. */
 export async function flush(fileOrDirectory: string): Promise<void> {
@@ -61,4 +62,10 @@ export async function removeEmptyDirectories(directory: string): Promise<void> {
   } catch (error) {
     if (!['ENOENT', 'ENOTEMPTY', 'EEXIST'].includes(String(systemCodeOf(error)))) throw error;
   }
+}
+
+/** Removes the directories between `entry` and `root`, as far as they are empty. */
+export async function removeEmptyParents(entry: string, root: string): Promise<void> {
+  const between = ancestorsOf(path.dirname(entry)).filter((parent) => parent !== root && isWithin(parent, root));
+  for (const parent of between) await rmdir(parent).catch(() => undefined);
 }

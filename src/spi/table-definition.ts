@@ -3,6 +3,7 @@ import type { Settings } from '../core/settings.js';
 import type { Field } from '../core/types.js';
 import type { Value } from '../core/values.js';
 import type { Column, Properties, SortColumn, Table } from './catalog.js';
+import type { PlanRunner } from './row-changes.js';
 
 /** An item of PARTITIONED BY SPEC. */
 export interface PartitionTransform {
@@ -77,6 +78,11 @@ export interface DdlContext {
   readonly settings: Settings;
 }
 
+/** For the changes that may have to read or write rows. */
+export interface RunningContext extends DdlContext {
+  readonly runner: PlanRunner;
+}
+
 /** LOAD DATA, with its files found and allowed. */
 export interface LoadRequest {
   /** Local paths, sorted. */
@@ -100,9 +106,13 @@ export interface TableDdl {
   create(definition: TableDefinition): Promise<boolean>;
   /** Removes the table from the catalog, then the files that it owns. */
   drop(table: Table): Promise<void>;
-  alter?(table: Table, change: TableChange, context: DdlContext): Promise<void>;
+  alter?(table: Table, change: TableChange, context: RunningContext): Promise<void>;
   /** `force` is TRUNCATE's FORCE, which empties a table that does not own its files. */
-  truncate?(table: Table, filter: PartitionFilter, context: DdlContext & { readonly force: boolean }): Promise<void>;
+  truncate?(
+    table: Table,
+    filter: PartitionFilter,
+    context: RunningContext & { readonly force: boolean },
+  ): Promise<void>;
   /** Takes the files as they are. False, with nothing changed, asks the driver to read them and insert their rows. */
   load?(table: Table, request: LoadRequest, context: DdlContext): Promise<boolean>;
   /** Undefined when the table is not partitioned. */

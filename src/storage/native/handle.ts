@@ -6,6 +6,7 @@ import type { Pushdown, TableHandle } from '../../spi/storage-handler.js';
 import type { TableDescription } from '../../spi/table-definition.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';
 import { allHolders } from './holders.js';
+import type { Holder } from './layouts.js';
 import { planScan, type TableVersion } from './scan.js';
 import type { NativeStore } from './store.js';
 import { beginWrite } from './write.js';
@@ -20,6 +21,8 @@ export class NativeHandle implements TableHandle {
   constructor(
     readonly table: Table,
     private readonly store: NativeStore,
+    /** Reads these in place of the whole table. */
+    private readonly holders?: readonly Holder[],
   ) {
     this.columns = allColumns(table);
     const isText = table.storage?.inputFormat.endsWith('TextInputFormat') === true;
@@ -58,7 +61,8 @@ export class NativeHandle implements TableHandle {
   }
 
   private takeVersion(): TableVersion {
-    const holders = allHolders(this.store.current(this.table), this.store);
+    const current = this.store.current(this.table);
+    const holders = this.holders ?? allHolders(current, this.store);
     return { holders, snapshot: this.store.snapshots.take(holders.map(({ location }) => localPath(location))) };
   }
 }

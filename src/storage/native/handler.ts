@@ -4,6 +4,7 @@ import type { StorageHandler, TableHandle } from '../../spi/storage-handler.js';
 import type * as ddl from '../../spi/table-definition.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';
 import type { StorageContext } from '../context.js';
+import { alterTable } from './alter.js';
 import { beginDirectoryWrite } from './directory-write.js';
 import { NativeHandle } from './handle.js';
 import { createTable, dropTable, truncateTable } from './lifecycle.js';
@@ -36,6 +37,10 @@ export class NativeHandler implements StorageHandler {
 
   drop(table: Table): Promise<void> {
     return dropTable(table, this.store);
+  }
+
+  alter(table: Table, change: ddl.TableChange, { settings }: ddl.DdlContext): Promise<void> {
+    return alterTable(table, change, settings, this.store);
   }
 
   truncate(table: Table, filter: ddl.PartitionFilter, { force }: { readonly force: boolean }): Promise<void> {

@@ -71,13 +71,16 @@ function conditionTest(table: Table, condition: PartitionCondition): (values: re
   };
 }
 
-export function matchingPartitions(table: Table, filter: PartitionFilter, { catalog }: NativeStore): Partition[] {
+export function partitionTest(table: Table, filter: PartitionFilter): (partition: Partition) => boolean {
   const tests = filter.map((condition) => conditionTest(table, condition));
-  return catalog.partitions(table).filter((partition) => {
+  return (partition) => {
     const values = comparableValues(partition.values, table.partitionColumns);
     return tests.every((test) => test(values));
-  });
+  };
 }
+
+export const matchingPartitions = (table: Table, filter: PartitionFilter, { catalog }: NativeStore): Partition[] =>
+  catalog.partitions(table).filter(partitionTest(table, filter));
 
 export const filterOf = (key: PartitionKey): PartitionFilter =>
   [...key].map(([column, value]) => ({ column, transform: 'identity', operator: '=', value }));

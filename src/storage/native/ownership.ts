@@ -1,5 +1,5 @@
 // Which directories a statement may empty or remove.
-import { permissionError } from '../../core/errors.js';
+import { ddlError, permissionError } from '../../core/errors.js';
 import { ancestorsOf, isWithin, localPath, locationOf } from '../../fs/location.js';
 import { resolveLinks } from '../../fs/path-guard.js';
 import type { LocationUse, Partition, Properties, Table } from '../../spi/catalog.js';
@@ -13,6 +13,8 @@ export const isSet = (properties: Properties, key: string): boolean => propertie
 export const ownsFiles = (table: Table): boolean =>
   table.kind === 'managed' || isSet(table.properties, 'external.table.purge');
 
+const onlyReads = ({ table }: LocationUse) => table.storage !== undefined && !ownsFiles(table);
+
 export const usesUnder = (directory: string, { catalog }: NativeStore): LocationUse[] =>
   [...new Set([directory, resolveLinks(directory)])].flatMap((each) => catalog.locationsUnder(locationOf(each)));
 
@@ -23,8 +25,7 @@ export const describeUse = ({ table, partition }: LocationUse): string =>
 export function emptiable(table: Table, { location }: Table | Partition, store: NativeStore): string {
   const directory = store.guard.replaceable(location);
   const onlyShares = (use: LocationUse) =>
-    resolveLinks(localPath(use.location)) === resolveLinks(directory) &&
-    (use.table.id === table.id || (use.table.storage !== undefined && !ownsFiles(use.table)));
+    resolveLinks(localPath(use.location)) === resolveLinks(directory) && (use.table.id === table.id || onlyReads(use));
   const held = usesUnder(directory, store).find((use) => !onlyShares(use));
   if (held) throw permissionError(`${directory} holds ${describeUse(held)}, so its files cannot be replaced`);
   return directory;
@@ -53,4 +54,24 @@ export async function discardDirectories(
     await transaction.discard(directory, directory !== root && isWithin(directory, root) ? root : undefined);
     discarded.add(directory);
   }
+}
+
+interface DirectoryMove {
+  readonly from: string;
+  readonly to: string;
+  /** The table that the directory belongs to, or one of whose partitions it does. */
+  readonly table: Table;
+}
+
+export function moveDirectory({ from, to, table }: DirectoryMove, transaction: Transaction, store: NativeStore): void {
+  for (const directory of [from, to]) store.guard.replaceable(directory);
+  const movesAlong = (use: LocationUse) =>
+    use.table.id === table.id || (use.location === locationOf(from) && onlyReads(use));
+  const held = usesUnder(from, store).find((use) => !movesAlong(use));
+  if (held) throw permissionError(`${from} holds ${describeUse(held)}, so it cannot be moved`);
+  if (store.isBeingWritten(from, transaction))
+    throw ddlError(`Another statement is writing to ${from}. Try again later.`);
+  if (isPresent(to)) throw ddlError(`New location ${locationOf(to)} for ${nameOf(table)} already exists`);
+  if (isPresent(from)) transaction.move(from, to);
+  else transaction.makeDirectory(to);
 }

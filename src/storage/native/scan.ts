@@ -1,11 +1,14 @@
 import path from 'node:path';
 import { at, mapConcurrently } from '../../core/lists.js';
+import { mapTests, NEVER, type Predicate } from '../../core/predicate.js';
 import { constantSummary, mightMatch } from '../../core/pruner.js';
+import type { Field } from '../../core/types.js';
+import type { Value } from '../../core/values.js';
 import { localPath, locationOf } from '../../fs/location.js';
 import type { Table } from '../../spi/catalog.js';
 import type { HiveLayout, ScanPlan, ScanRequest, Split } from '../../spi/scan.js';
 import { isPartition, layoutOf, type Holder } from './layouts.js';
-import { partitionValue } from './partition-values.js';
+import { DEFAULT_PARTITION, partitionValue } from './partition-values.js';
 import type { Snapshot } from './snapshots.js';
 import { addAmounts, listedAmounts, recordedAmounts } from './statistics.js';
 
@@ -18,16 +21,25 @@ export interface TableVersion {
 const valuesOf = ({ partitionColumns }: Table, holder: Holder) =>
   isPartition(holder) ? holder.values.map((text, i) => partitionValue(text, at(partitionColumns, i).type)) : [];
 
+function mightHoldMatches(values: readonly Value[], columns: readonly Field[], predicate: Predicate): boolean {
+  const valueOf = (column: string) => values[columns.findIndex(({ name }) => name === column)];
+  // In Hive IS NOT NULL rules out the default partition, although a text column shows that partition's name.
+  const applied = values.includes(DEFAULT_PARTITION)
+    ? mapTests(predicate, (test) =>
+        test.kind === 'not-null' && valueOf(test.column) === DEFAULT_PARTITION ? NEVER : test,
+      )
+    : predicate;
+  return mightMatch(applied, (column) => {
+    const value = valueOf(column);
+    return value === undefined ? undefined : constantSummary(value);
+  });
+}
+
 async function prune(table: Table, holders: readonly Holder[], request: ScanRequest) {
   const { partitionColumns } = table;
   const candidates = holders
     .map((holder) => ({ holder, values: valuesOf(table, holder) }))
-    .filter(({ values }) =>
-      mightMatch(request.predicate, (column) => {
-        const value = values[partitionColumns.findIndex(({ name }) => name === column)];
-        return value === undefined ? undefined : constantSummary(value);
-      }),
-    );
+    .filter(({ values }) => mightHoldMatches(values, partitionColumns, request.predicate));
   if (partitionColumns.length === 0) return candidates;
   const passes = await request.selectPartitions(
     partitionColumns,

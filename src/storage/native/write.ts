@@ -86,7 +86,13 @@ async function receiving(holder: Holder, table: Table, format: Holder, overwrite
   );
 }
 
-export async function beginWrite(table: Table, request: WriteRequest, store: NativeStore): Promise<PendingWrite> {
+/** `precondition` runs as part of the commit, and stops it by throwing. */
+export async function beginWrite(
+  table: Table,
+  request: WriteRequest,
+  store: NativeStore,
+  precondition?: () => Promise<void>,
+): Promise<PendingWrite> {
   const { overwrite, ifNotExists, settings } = request;
   const fixed = staticValues(table, request);
   const dynamic = table.partitionColumns.slice(fixed.length);
@@ -128,6 +134,7 @@ export async function beginWrite(table: Table, request: WriteRequest, store: Nat
       await mapConcurrently(files, (file) => flush(file.path));
       await store.commit(transaction, async () => {
         const current = store.current(table);
+        await precondition?.();
         return install(current, await deliveries(current, files), transaction, store);
       });
     };
