@@ -41,6 +41,8 @@ export const HIVE_FILES_SETTINGS = {
     true,
     'Shift the timestamps of a Parquet file that names no time zone as Hive 2 did, with no zone history before 1900.',
   ),
+  'hive.parquet.write.int64.timestamp': flag(false, 'Write the timestamps of Parquet files as INT64, not INT96.'),
+  'hive.parquet.timestamp.time.unit': choice(['micros', 'millis', 'nanos'], 'What INT64 timestamps are rounded down to.'),
   'hive.parquet.date.proleptic.gregorian.default': flag(
     false,
     'Take the dates of a file from parquet-mr that names no calendar as proleptic Gregorian, not as Julian before 1582.',

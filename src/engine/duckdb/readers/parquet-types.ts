@@ -83,7 +83,11 @@ function pairsAsMap(pair: Reading): Reading | undefined {
 }
 
 function decimalOf({ width, scale }: DuckDBDecimalType, wanted: HiveType | undefined): Reading {
-  if (!wanted || !types.isText(wanted) || scale === 0) return { type: types.decimal(width, scale) };
+  const type = types.decimal(width, scale);
+  if (wanted && types.isInteger(wanted) && scale > 0) {
+    return { type, convert: (value) => sql`CASE WHEN ${value} = trunc(${value}) THEN ${value} END` };
+  }
+  if (!wanted || !types.isText(wanted) || scale === 0) return { type };
   const padded = (value: Sql) => sql`regexp_replace(CAST(${value} AS VARCHAR), '^(-?)\.', '\10.')`;
   return { type: types.STRING, convert: (value) => sql`rtrim(rtrim(${padded(value)}, '0'), '.')` };
 }
