@@ -1,7 +1,5 @@
 // Hive's names for file formats, and what each of its Java classes means.
-import { fileText } from '../core/setting-areas/hive-files.js';
 import { unsupported } from '../core/errors.js';
-import type { Settings } from '../core/settings.js';
 import type { StorageFormat } from '../core/storage-format.js';
 
 const IO = 'org.apache.hadoop.hive.ql.io';
@@ -63,12 +61,11 @@ const ENCODINGS: ReadonlyMap<string, Encoding> = new Map<string, Encoding>([
 const simpleName = (className: string) => className.slice(className.lastIndexOf('.') + 1);
 
 /** The classes that `STORED AS name` stands for. */
-export function storedAs(name: string, settings?: Settings): StorageFormat {
+export function storedAs(name: string): StorageFormat {
   const key = name.toLowerCase();
   const classes = STORED_AS.get(key) ?? STORED_AS.get(key.replace(/file$/, ''));
   if (!classes) throw unsupported(`The file format ${name}`, `Use one of ${[...STORED_AS.keys()].join(', ')}.`);
-  const [container, usual, inputFormat, outputFormat] = classes;
-  const serde = (container === 'rc' ? settings && fileText(settings, 'hive.default.rcfile.serde') : undefined) ?? usual;
+  const [, serde, inputFormat, outputFormat] = classes;
   return { serde, inputFormat, outputFormat, properties: new Map() };
 }
 

@@ -64,7 +64,9 @@ describe("Hive's file formats and Spark", function () {
       input: JSON.stringify(statements),
     });
     // Spark pads a CHAR that it reads from a table, and not one that it casts.
-    JSON.parse(stdout.trim().split('\n').at(-1).replaceAll('"ab  "', '"ab"')).forEach((rows, i) => inSpark.set(statements[i], rows));
+    JSON.parse(stdout.trim().split('\n').at(-1).replaceAll('"ab  "', '"ab"')).forEach((rows, i) =>
+      inSpark.set(statements[i], rows),
+    );
     await fixture.client.run('SET hive.local.time.zone=UTC');
   });
 

@@ -1,12 +1,6 @@
 import { choice, flag, type SettingDefinition } from '../setting-kinds.js';
 
-const COLUMNAR = 'org.apache.hadoop.hive.serde2.columnar';
-
 export const HIVE_FILES_SETTINGS = {
-  'hive.default.rcfile.serde': choice(
-    [`${COLUMNAR}.LazyBinaryColumnarSerDe`, `${COLUMNAR}.ColumnarSerDe`],
-    'The SerDe of a new table that is STORED AS RCFILE.',
-  ),
   'hive.exec.compress.output': flag(false, 'Compress the SequenceFiles, RCFiles and Avro files that are written.'),
   'mapreduce.output.fileoutputformat.compress.codec': {
     default: 'org.apache.hadoop.io.compress.DefaultCodec',
@@ -42,16 +36,12 @@ export const HIVE_FILES_SETTINGS = {
     'Shift the timestamps of a Parquet file that names no time zone as Hive 2 did, with no zone history before 1900.',
   ),
   'hive.parquet.write.int64.timestamp': flag(false, 'Write the timestamps of Parquet files as INT64, not INT96.'),
-  'hive.parquet.timestamp.time.unit': choice(['micros', 'millis', 'nanos'], 'What INT64 timestamps are rounded down to.'),
+  'hive.parquet.timestamp.time.unit': choice(
+    ['micros', 'millis', 'nanos'],
+    'What INT64 timestamps are rounded down to.',
+  ),
   'hive.parquet.date.proleptic.gregorian.default': flag(
     false,
     'Take the dates of a file from parquet-mr that names no calendar as proleptic Gregorian, not as Julian before 1582.',
   ),
 } satisfies Record<string, SettingDefinition>;
-
-type Key = keyof typeof HIVE_FILES_SETTINGS;
-type Values = { lookup(key: string): string | undefined };
-
-export const fileText = (settings: Values, key: Key): string =>
-  settings.lookup(key) ?? HIVE_FILES_SETTINGS[key].default;
-export const fileFlag = (settings: Values, key: Key): boolean => fileText(settings, key).toLowerCase() === 'true';

@@ -1,4 +1,3 @@
-import { fileFlag } from '../../../core/setting-areas/hive-files.js';
 import type { Field } from '../../../core/types.js';
 import type { AvroFieldIds } from '../../../formats/avro/hive-types.js';
 import { avroSchemaOf } from '../../../formats/format-columns.js';
@@ -10,9 +9,9 @@ export function readAvro({ storage }: HiveLayout, scan: FileScan): Promise<FileR
   const { settings } = scan.connection;
   const options = {
     schema: avroSchemaOf(storage.properties),
-    timeZone: fileFlag(settings, 'hive.avro.timestamp.skip.conversion') ? 'UTC' : settings.timeZone,
-    isLegacyZone: fileFlag(settings, 'hive.avro.timestamp.legacy.conversion.enabled'),
-    isProleptic: fileFlag(settings, 'hive.avro.proleptic.gregorian.default'),
+    timeZone: settings.flag('hive.avro.timestamp.skip.conversion') ? 'UTC' : settings.timeZone,
+    isLegacyZone: settings.flag('hive.avro.timestamp.legacy.conversion.enabled'),
+    isProleptic: settings.flag('hive.avro.proleptic.gregorian.default'),
   };
   return readDecoded({ reading: { codec: 'avro', options }, isSplittable: true }, scan);
 }

@@ -1,5 +1,4 @@
 // The dates and INT96 timestamps of Parquet files, in the zone and calendar that their writer used.
-import { fileFlag } from '../../../core/setting-areas/hive-files.js';
 import { resolveTimeZone } from '../../../core/setting-values.js';
 import type { Settings } from '../../../core/settings.js';
 import { TIMESTAMP } from '../../../core/types.js';
@@ -21,15 +20,15 @@ export interface ParquetClock {
 /** Hive before 3.1 and Spark shifted from their own zone and did not record it; writers outside Java don't shift. */
 export function clockOf(metadata: ReadonlyMap<string, string>, createdBy: string, settings: Settings): ParquetClock {
   const isJava = createdBy.startsWith('parquet-mr');
-  const isShifted = isJava || !fileFlag(settings, 'hive.parquet.timestamp.skip.conversion');
+  const isShifted = isJava || !settings.flag('hive.parquet.timestamp.skip.conversion');
   const named = metadata.get('writer.time.zone');
   const zone = named === undefined ? (isShifted ? settings.timeZone : 'UTC') : resolveTimeZone(named);
   if (zone === undefined) throw new Error(`It was written in the time zone '${named}', which is unknown`);
-  const usually = !isJava || fileFlag(settings, 'hive.parquet.date.proleptic.gregorian.default');
+  const usually = !isJava || settings.flag('hive.parquet.date.proleptic.gregorian.default');
   const isNewSpark = isProleptic(metadata, undefined) === true && !metadata.has('org.apache.spark.legacyINT96');
   return {
     zone,
-    isLegacyZone: isLegacyZone(metadata) ?? fileFlag(settings, 'hive.parquet.timestamp.legacy.conversion.enabled'),
+    isLegacyZone: isLegacyZone(metadata) ?? settings.flag('hive.parquet.timestamp.legacy.conversion.enabled'),
     hasHybridDates: !(isProleptic(metadata, 'writer.date.proleptic') ?? usually),
     hasHybridInt96: isJava && !isNewSpark,
   };

@@ -5,7 +5,7 @@ import * as types from '../../../core/types.js';
 import type { HiveType } from '../../../core/types.js';
 import { fromEpochNanos } from '../../../functions/duckdb/timestamps.js';
 import { fieldOf, nativeCast, structValue } from '../../../functions/duckdb/types.js';
-import { bind, mapList, sql, unlessNull, type Sql } from '../../../functions/sql.js';
+import { bind, mapList, sql, text, unlessNull, type Sql } from '../../../functions/sql.js';
 import { mapOfEntries } from '../serdes/maps.js';
 import { fromHybridDate, fromInt96, type ParquetClock } from './parquet-times.js';
 
@@ -127,7 +127,12 @@ export function readingOf(stored: DuckDBType, wanted: HiveType | undefined, cloc
         return { name, ...readingOf(stored.typeForEntry(name), own?.type, clock) };
       });
       const convert = (struct: Sql) =>
-        unlessNull(struct, structValue(fields.map((field) => [field.name, applied(field, fieldOf(struct, field))])));
+        unlessNull(
+          struct,
+          structValue(
+            fields.map((field) => [field.name, applied(field, sql`struct_extract(${struct}, ${text(field.name)})`)]),
+          ),
+        );
       return nested(types.structOf(fields.map(({ name, type }) => ({ name, type }))), fields, convert);
     }
     default: {

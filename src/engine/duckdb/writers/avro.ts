@@ -1,4 +1,3 @@
-import { fileFlag, fileText } from '../../../core/setting-areas/hive-files.js';
 import { invalid } from '../../../core/errors.js';
 import type { StorageFormat } from '../../../core/storage-format.js';
 import { typeName } from '../../../core/types.js';
@@ -29,7 +28,7 @@ export function avroWriter({ properties }: StorageFormat, write: FileWrite): Fil
     );
   }
   const codec = properties.get('avro.output.codec');
-  const usual = fileFlag(settings, 'hive.exec.compress.output') ? fileText(settings, 'avro.output.codec') : 'null';
+  const usual = settings.flag('hive.exec.compress.output') ? settings.text('avro.output.codec') : 'null';
   const schema = own ?? schemaOfColumns(columns, undefined, properties.get('avro.schema.name') ?? 'baseRecord');
   return encodedWriter(
     { codec: 'avro', options: { schema, compression: compressionOf(codec ?? usual), withStatistics: false } },

@@ -1,6 +1,5 @@
 // Parquet as Hive writes it for a native table.
 import { unsupported } from '../../../core/errors.js';
-import { fileFlag, fileText } from '../../../core/setting-areas/hive-files.js';
 import type { StorageFormat } from '../../../core/storage-format.js';
 import { containsType, isInterval, isTimestamp, typeName } from '../../../core/types.js';
 import { FIRST_GREGORIAN_DAY, SECONDS_PER_DAY } from '../../../formats/calendars.js';
@@ -27,10 +26,16 @@ type OfTimestamp = (timestamp: Operand) => Sql;
 /** Whether `test` holds for any timestamp in a value. */
 function anyTimestamp(value: Operand, test: OfTimestamp): Sql {
   const { type } = value;
-  const inList = (list: Sql, item: typeof type) => sql`list_bool_or(${mapList(list, item, (part) => anyTimestamp(part, test))})`;
+  const inList = (list: Sql, item: typeof type) =>
+    sql`list_bool_or(${mapList(list, item, (part) => anyTimestamp(part, test))})`;
   if (type.kind === 'array') return inList(value, type.element);
-  if (type.kind === 'map') return sql`(${inList(sql`map_keys(${value})`, type.key)} OR ${inList(sql`map_values(${value})`, type.value)})`;
-  if (type.kind === 'struct') return sql`(${join(type.fields.map((field) => anyTimestamp(fieldOf(value, field), test)), ' OR ')})`;
+  if (type.kind === 'map')
+    return sql`(${inList(sql`map_keys(${value})`, type.key)} OR ${inList(sql`map_values(${value})`, type.value)})`;
+  if (type.kind === 'struct')
+    return sql`(${join(
+      type.fields.map((field) => anyTimestamp(fieldOf(value, field), test)),
+      ' OR ',
+    )})`;
   return isTimestamp(type) ? test(value) : sql`false`;
 }
 
@@ -39,19 +44,27 @@ function mapTimestamps(value: Operand, convert: OfTimestamp): Sql {
   if (!containsType(type, isTimestamp)) return value;
   const each = (list: Sql, item: typeof type) => mapList(list, item, (part) => mapTimestamps(part, convert));
   if (type.kind === 'array') return each(value, type.element);
-  if (type.kind === 'map') return sql`map(${each(sql`map_keys(${value})`, type.key)}, ${each(sql`map_values(${value})`, type.value)})`;
+  if (type.kind === 'map')
+    return sql`map(${each(sql`map_keys(${value})`, type.key)}, ${each(sql`map_values(${value})`, type.value)})`;
   if (type.kind !== 'struct') return convert(value);
-  return unlessNull(value, structValue(type.fields.map((field) => [field.name, mapTimestamps(fieldOf(value, field), convert)])));
+  return unlessNull(
+    value,
+    structValue(type.fields.map((field) => [field.name, mapTimestamps(fieldOf(value, field), convert)])),
+  );
 }
 
 const hasNanos: OfTimestamp = (value) => sql`${nanosOf(value)} <> 0`;
-const isBeforeGregorian: OfTimestamp = (value) => sql`epoch(${microsOf(value)}) < ${FIRST_GREGORIAN_DAY * SECONDS_PER_DAY}`;
+const isBeforeGregorian: OfTimestamp = (value) =>
+  sql`epoch(${microsOf(value)}) < ${FIRST_GREGORIAN_DAY * SECONDS_PER_DAY}`;
 const asMillis: OfTimestamp = (value) => sql`date_trunc('millisecond', ${microsOf(value)})`;
 
 const asNanos: OfTimestamp = (value) => {
   const tooFar = sql`error('A Parquet column cannot hold both nanoseconds and years outside 1678 to 2261. Use ORC.')`;
   const clock = sql`make_timestamp_ns(coalesce(TRY_CAST(${epochNanos(value)} AS BIGINT), ${tooFar}))`;
-  return unlessNull(value, value.type.kind === 'timestamp' ? clock : sql`CAST(CAST(${clock} AS VARCHAR) || '+00' AS TIMESTAMPTZ_NS)`);
+  return unlessNull(
+    value,
+    value.type.kind === 'timestamp' ? clock : sql`CAST(CAST(${clock} AS VARCHAR) || '+00' AS TIMESTAMPTZ_NS)`,
+  );
 };
 
 export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrite): FileWriter {
@@ -70,13 +83,16 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
   if (!columns.some(({ value }) => containsType(value.type, isTimestamp))) return direct;
 
   const { settings } = connection;
-  const unit = fileFlag(settings, 'hive.parquet.write.int64.timestamp') ? fileText(settings, 'hive.parquet.timestamp.time.unit').toLowerCase() : undefined;
+  const unit = settings.flag('hive.parquet.write.int64.timestamp')
+    ? settings.text('hive.parquet.timestamp.time.unit').toLowerCase()
+    : undefined;
   // INT96 is what every Hive reads. But DuckDB drops its nanoseconds, and Hive takes its old dates for Julian ones,
   // so a file that has either gets INT64.
   const finish = async (file: WrittenFile) => {
     const from = sql`FROM read_parquet(${fileList([file.path])}, hive_partitioning = false)`;
     const staged = columns.map(({ name, value }) => typed(identifier(name), value.type));
-    const perColumn = (test: OfTimestamp) => sql`[${staged.map((value) => sql`bool_or(${anyTimestamp(value, test)})`)}]`;
+    const perColumn = (test: OfTimestamp) =>
+      sql`[${staged.map((value) => sql`bool_or(${anyTimestamp(value, test)})`)}]`;
     const facts = await connection.rows(sql`SELECT ${perColumn(hasNanos)}, ${perColumn(isBeforeGregorian)} ${from}`);
     const [nanos, old] = facts[0] as [boolean[], boolean[]];
     const items = staged.map((value, i) => {
@@ -86,7 +102,9 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
     const hasInstants = staged.some(({ type }) => containsType(type, ({ kind }) => kind === 'timestamptz'));
     const isInt64 = unit !== undefined || hasInstants || [...nanos, ...old].includes(true);
     const options = [...direct.options, ...(isInt64 ? [] : [sql`WRITE_TIMESTAMP_AS_INT96 true`])];
-    return rewritten(file, (copy) => connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${options})`));
+    return rewritten(file, (copy) =>
+      connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${options})`),
+    );
   };
   return { ...parquetWriter({ compression: 'lz4' }, write), finish };
 }

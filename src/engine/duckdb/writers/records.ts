@@ -1,5 +1,4 @@
 // SequenceFiles and RCFiles. The SerDe's expressions make text; a worker encodes binary values.
-import { fileFlag, fileText } from '../../../core/setting-areas/hive-files.js';
 import type { Settings } from '../../../core/settings.js';
 import type { StorageFormat } from '../../../core/storage-format.js';
 import { STRING } from '../../../core/types.js';
@@ -18,14 +17,14 @@ function optionsOf(storage: StorageFormat, settings: Settings): RecordWriteOptio
   // Scripts still use the names of Hadoop 1.
   const className =
     settings.lookup('mapred.output.compression.codec') ??
-    fileText(settings, 'mapreduce.output.fileoutputformat.compress.codec');
+    settings.text('mapreduce.output.fileoutputformat.compress.codec');
   const unit =
     settings.lookup('mapred.output.compression.type') ??
-    fileText(settings, 'mapreduce.output.fileoutputformat.compress.type');
+    settings.text('mapreduce.output.fileoutputformat.compress.type');
   const named = codecOfClass(className) ?? 'deflate';
   const { container, encoding } = classify(storage);
   const isCompressed =
-    fileFlag(settings, 'hive.exec.compress.output') && (container === 'rc' || unit.toUpperCase() !== 'NONE');
+    settings.flag('hive.exec.compress.output') && (container === 'rc' || unit.toUpperCase() !== 'NONE');
   return {
     isBinary: encoding === 'binary',
     charset: charsetOf(storage.properties),
