@@ -21,7 +21,7 @@ export interface Analysis {
   readonly newColumn: NewColumn;
   readonly macros: ReadonlyMap<string, DerivedFunction>;
   /** Each with the analysis at the place of its definition. */
-  readonly commonTables?: ReadonlyMap<string, { readonly definition: CommonTable; readonly analysis: Analysis }>;
+  readonly commonTables?: ReadonlyMap<string, { readonly definition: CommonTable; readonly analysis: () => Analysis }>;
   /** The enclosing query, for correlated subqueries. */
   readonly outer?: Place | undefined;
 }

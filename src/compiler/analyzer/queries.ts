@@ -6,7 +6,7 @@ import { unionType } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';
 import { keep, type Plan } from '../../spi/plan.js';
-import type { Query, QueryBody, Select, SetOperation, Values } from '../syntax/query.js';
+import type { CommonTable, Query, QueryBody, Select, SetOperation, Values } from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery } from './analysis.js';
 import { analyzeExpression } from './expressions.js';
 import { Scope } from './scope.js';
@@ -14,14 +14,16 @@ import { analyzeSelect, analyzeSelectFrom } from './select.js';
 
 const UNORDERED = { orderBy: [], distributeBy: [] };
 
+/** A common table sees all the others of its WITH clause, later ones too; its own name still means what it did before. */
 export function withCommonTables(query: Query, enclosing: Analysis): Analysis {
-  return query.with.reduce(
-    (analysis, definition) => ({
-      ...analysis,
-      commonTables: new Map(analysis.commonTables).set(definition.name, { definition, analysis }),
-    }),
-    enclosing,
-  );
+  const seeing = (definitions: readonly CommonTable[]): Analysis => {
+    const entries = definitions.map((definition) => {
+      const analysis = () => seeing(definitions.filter((other) => other !== definition));
+      return [definition.name, { definition, analysis }] as const;
+    });
+    return { ...enclosing, commonTables: new Map([...(enclosing.commonTables ?? []), ...entries]) };
+  };
+  return query.with.length > 0 ? seeing(query.with) : enclosing;
 }
 
 export function analyzeQuery(query: Query, enclosing: Analysis): AnalyzedQuery {

@@ -51,7 +51,7 @@ function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRe
   const { table: name, alias = name.part ?? name.name, at } = reference;
   const common = name.database === undefined ? analysis.commonTables?.get(name.name) : undefined;
   if (common)
-    return named(analyzeQuery(common.definition.query, common.analysis), alias, common.definition.columnAliases, at);
+    return named(analyzeQuery(common.definition.query, common.analysis()), alias, common.definition.columnAliases, at);
   const table = analysis.tables(reference);
   if (!('view' in table)) return scanOf(table, alias, analysis);
   const query = analyzeQuery(table.query, { ...analysis, commonTables: undefined, outer: undefined });

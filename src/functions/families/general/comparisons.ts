@@ -6,8 +6,9 @@ import { literal, type Expr } from '../../../spi/expr.js';
 import { comparisonType, prohibitedConversion } from '../../coercion.js';
 import { convert, exactNumber } from '../../convert.js';
 import { derivedFunction, scalarFunction, type CallSite } from '../../definition.js';
+import { microsOf, nanosOf } from '../../duckdb/timestamps.js';
 import { anyType, signature, type Signature } from '../../parameters.js';
-import { keyword, sql } from '../../sql.js';
+import { freshVariable, keyword, sql, type Operand, type Sql } from '../../sql.js';
 
 /**
  * The type that a constant counts as beside a value of type `other`. Hive reads it as that type where nothing is
@@ -50,6 +51,20 @@ const comparable = (max: number): Signature => ({
   convert: ([left, ...others], site) => new Array<HiveType>(others.length + 1).fill(comparedAs(left, others, site)),
 });
 
+/** DuckDB merges two inequalities into a BETWEEN, which it cannot run on structs and lists. */
+function compare(a: Operand, operator: string, b: Operand): Sql {
+  const by = (x: Sql, y: Sql, using = operator) => sql`${x} ${keyword(using)} ${y}`;
+  if (!/^[<>]=?$/.test(operator)) return by(a, b);
+  if (types.isTimestamp(a.type) && a.type.precision === 'nanos') {
+    // The first test alone can skip row groups.
+    const [x, y] = [microsOf(a), microsOf(b)];
+    return sql`(${by(x, y, `${operator.charAt(0)}=`)} AND (${x} <> ${y} OR ${by(nanosOf(a), nanosOf(b))}))`;
+  }
+  if (types.isPrimitive(a.type)) return by(a, b);
+  const [x, y] = [freshVariable(), freshVariable()];
+  return sql`invoke(lambda ${x}, ${y}: ${by(x, y)}, ${a}, ${b})`;
+}
+
 const comparison = (names: readonly [string, ...string[]], description: string, operator = names[0]) =>
   scalarFunction({
     names,
@@ -57,7 +72,7 @@ const comparison = (names: readonly [string, ...string[]], description: string, 
     description,
     takes: comparable(2),
     returns: BOOLEAN,
-    duckdb: ([a, b]) => sql`${a} ${keyword(operator)} ${b}`,
+    duckdb: ([a, b]) => compare(a, operator, b),
   });
 
 export const comparisons = [
@@ -82,7 +97,7 @@ export const comparisons = [
     description: '`a BETWEEN low AND high`, both ends included.',
     takes: { ...comparable(3), min: 3 },
     returns: BOOLEAN,
-    duckdb: ([value, low, high]) => sql`${value} BETWEEN ${low} AND ${high}`,
+    duckdb: ([value, low, high]) => sql`${compare(value, '>=', low)} AND ${compare(value, '<=', high)}`,
   }),
   derivedFunction({
     names: ['nullif'],
