@@ -1,10 +1,33 @@
 // Spread, correlation and linear regression.
 import { BIGINT, DOUBLE, isText } from '../../../core/types.js';
-import { aggregateFunction, type AggregateFunction } from '../../definition.js';
+import { aggregateFunction, type AggregateContext, type AggregateFunction } from '../../definition.js';
 import { castTo, oneOf, type Matcher } from '../../parameters.js';
 import { sql, typed, unlessNull, type Sql } from '../../sql.js';
 import { bindAll, measurement } from './arguments.js';
 import { mean, meanType } from './basic.js';
+
+/** Below this share of the sum of squares, their difference from the squared sum has lost too many digits. */
+const WELL_CONDITIONED = 1e-4;
+
+/**
+ * Hive's planner works from the sum and the sum of squares, so that gives its last digits too. Where the values are
+ * close together it gives noise, and the engine's stable algorithm takes over.
+ */
+function spreadOf(name: string, value: Sql, { native, distinct }: AggregateContext): Sql {
+  if (distinct) return native(name, value);
+  const parts = [
+    native(name, value),
+    native('sum', sql`${value} * ${value}`),
+    native('sum', value),
+    native('count', value),
+  ];
+  return bindAll(parts, ([stable, squares, sum, count]) => {
+    const deviations = sql`(${squares} - ${sum} * ${sum} / ${count})`;
+    const variance = sql`${deviations} / (${count} - ${name.endsWith('samp') ? 1 : 0})`;
+    return sql`CASE WHEN isfinite(${deviations}) AND ${deviations} > ${squares} * ${WELL_CONDITIONED}
+      THEN ${name.startsWith('stddev') ? sql`sqrt(${variance})` : variance} ELSE ${stable} END`;
+  });
+}
 
 const spread = (names: AggregateFunction['names'], description: string) =>
   aggregateFunction({
@@ -13,7 +36,7 @@ const spread = (names: AggregateFunction['names'], description: string) =>
     description,
     takes: [oneOf(measurement, castTo(DOUBLE, 'text', isText))],
     returns: DOUBLE,
-    duckdb: ([value], { native }) => native(names[0], value),
+    duckdb: ([value], context) => spreadOf(names[0], value, context),
   });
 
 const ofPairs = (name: string, description: string, duckdb?: AggregateFunction['duckdb']) =>
