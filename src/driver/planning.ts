@@ -1,5 +1,6 @@
 // From a syntax tree to a plan that an engine can run.
 import { columnFactory, type Analysis } from '../compiler/analyzer/analysis.js';
+import { constantArgumentsIn } from '../compiler/analyzer/constant-arguments.js';
 import { analyzeCast } from '../compiler/analyzer/expressions.js';
 import { analyzeConstant } from '../compiler/analyzer/inserts.js';
 import { loadTables, type LoadedTables } from '../compiler/analyzer/tables.js';
@@ -12,8 +13,9 @@ import { invalid } from '../core/errors.js';
 import { at, sumOf } from '../core/lists.js';
 import { isPrimitive, STRING, TIMESTAMPTZ, type HiveType } from '../core/types.js';
 import { floorDivide, type Value } from '../core/values.js';
+import { isVolatile } from '../functions/registry.js';
 import { allColumns } from '../spi/catalog.js';
-import type { Expr } from '../spi/expr.js';
+import { literal, type Expr } from '../spi/expr.js';
 import { scansOf, transformUp } from '../spi/plan-traversal.js';
 import { SINGLE_ROW, type Plan, type Scan } from '../spi/plan.js';
 import type { ScanPlan } from '../spi/scan.js';
@@ -46,7 +48,15 @@ export async function beginAnalysis(tree: unknown, context: StatementContext): P
     opened.set(key, handle);
     return handle;
   });
-  return analysisOf(tables, context);
+  const analysis = analysisOf(tables, context);
+  const constants = new Map<Expression, Expr>();
+  // Inner ones first, since an outer one may need them.
+  for (const node of constantArgumentsIn(tree).reverse()) {
+    const expr = analyzeConstant(node, { ...analysis, constants });
+    if (isPrimitive(expr.type) && !isVolatile(expr))
+      constants.set(node, literal(at(await evaluate([expr], context), 0), expr.type));
+  }
+  return { ...analysis, constants };
 }
 
 /** The value of a constant expression, cast to `type` or else in its own. */

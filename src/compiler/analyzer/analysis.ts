@@ -1,8 +1,8 @@
 import type { HiveType } from '../../core/types.js';
 import type { DerivedFunction, QueryEnvironment } from '../../functions/definition.js';
-import type { ColumnRef } from '../../spi/expr.js';
+import type { ColumnRef, Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
-import type { CommonTable } from '../syntax/query.js';
+import type { CommonTable, Expression } from '../syntax/query.js';
 import type { Place } from './expressions.js';
 import type { LoadedTables } from './tables.js';
 
@@ -19,6 +19,8 @@ export interface Analysis {
   readonly environment: QueryEnvironment;
   readonly tables: LoadedTables;
   readonly newColumn: NewColumn;
+  /** The values of the arguments that must be constants and are not literals. */
+  readonly constants?: ReadonlyMap<Expression, Expr>;
   readonly macros: ReadonlyMap<string, DerivedFunction>;
   /** Each with the analysis at the place of its definition. */
   readonly commonTables?: ReadonlyMap<string, { readonly definition: CommonTable; readonly analysis: () => Analysis }>;

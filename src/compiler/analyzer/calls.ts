@@ -1,9 +1,9 @@
 import { ErrorCode, invalid, semanticError, unsupported } from '../../core/errors.js';
-import { at } from '../../core/lists.js';
+import { at, groupBy } from '../../core/lists.js';
 import { plainType } from '../../core/type-text.js';
-import { BOOLEAN, isInterval, isTemporal, type Field } from '../../core/types.js';
+import { BOOLEAN, isInterval, isTemporal, isText, type Field } from '../../core/types.js';
 import type { AggregateFunction, FunctionDefinition } from '../../functions/definition.js';
-import { definitionOf, findFunction } from '../../functions/registry.js';
+import { definitionOf, findFunction, isVolatile } from '../../functions/registry.js';
 import { callSite, convertArguments, resolveScalar, resultType } from '../../functions/resolve.js';
 import { literal, TRUE, type Expr } from '../../spi/expr.js';
 import type { CallExpression, Expression } from '../syntax/query.js';
@@ -65,11 +65,23 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
     throw invalid(`${name} is not an aggregate, so it takes no DISTINCT, FILTER, WITHIN GROUP or OVER`, position);
   }
   const operands = analyzeArguments(args, place);
+  if (name === 'in')
+    return analyzeIn(operands, (operator, parts) => callFunction(operator, parts, position, place.analysis));
   const temporal = operands.some(({ type }) => isTemporal(type) || isInterval(type))
     ? TEMPORAL_OPERATORS.get(name)
     : undefined;
   const site = callSite(name, place.analysis.environment, position);
   return resolveScalar(temporal ? definitionOf(temporal) : definition, operands, site);
+}
+
+/** Text among the candidates is compared as text, even when there are numbers beside it. */
+function analyzeIn([left, ...candidates]: readonly Expr[], call: (name: string, args: readonly Expr[]) => Expr): Expr {
+  const groups = [...groupBy(candidates, ({ type }) => isText(type) || type.kind === 'void').values()];
+  if (!left || groups.length < 2 || isVolatile(left)) return call('in', left ? [left, ...candidates] : []);
+  return call(
+    'or',
+    groups.map((group) => call('in', [left, ...group])),
+  );
 }
 
 /** `(a, b) IN ((1, 2), (3, 4))` column by column, so that each is converted and pushed down on its own. */
@@ -99,7 +111,7 @@ function analyzeAggregate(node: CallExpression, written: AggregateFunction, plac
   if (over ? !windows : !grouping) {
     throw semanticError(ErrorCode.misplacedAggregate, `Not yet supported place for UDAF '${name}'`, position);
   }
-  const aliases = place.aliases && { ...place.aliases, first: false };
+  const aliases = place.aliases ? { ...place.aliases, first: false } : over && place.windowAliases;
   const inner: Place = over
     ? { analysis, scope, grouping, aliases, windows, enclosingWindow: over }
     : { analysis, scope, aliases };
@@ -110,6 +122,7 @@ function analyzeAggregate(node: CallExpression, written: AggregateFunction, plac
     given.push(expr, literal(descending, BOOLEAN), literal(nullsFirst, BOOLEAN));
   }
   if (node.filter) {
+    if (written.kind === 'window') throw unsupported(`FILTER on ${name}`, undefined, position);
     const condition = analyzeCondition(node.filter, inner);
     const filtered = (argument: Expr, i: number) =>
       argument.kind === 'literal' && i > 0 ? argument : callFunction('when', [condition, argument], position, analysis);

@@ -27,12 +27,15 @@ export interface Place {
   readonly enclosingWindow?: WindowSpec;
   /** The select list's aliases, in the clauses that see them. */
   readonly aliases?: { readonly find: (name: string, at: Position) => Expr | undefined; readonly first: boolean };
+  /** Those that the arguments and keys of a window call see. */
+  readonly windowAliases?: Place['aliases'];
 }
 
 export function analyzeExpression(node: Expression, place: Place): Expr {
   // `substr(a, 1)` in HAVING is that GROUP BY key even when an alias hides `a`.
   const key = place.aliases && node.kind === 'call' ? place.grouping?.keyWrittenAs(syntaxKey(node)) : undefined;
-  if (key) return key;
+  const known = key ?? place.analysis.constants?.get(node);
+  if (known) return known;
   switch (node.kind) {
     case 'literal':
       return literal(node.value, node.type);

@@ -135,10 +135,6 @@ function analyzeLateralView(view: LateralView, analysis: Analysis): AnalyzedRela
   const columns = fields.map((field) => analysis.newColumn(field.name, field.type));
   return {
     plan: { kind: 'generate', input: input.plan, name, args, columns, outer: view.outer },
-    columns: sideBySide(
-      input.columns,
-      columns.map((column) => ({ column, name: column.name, table: view.alias })),
-      view.at,
-    ),
+    columns: [...input.columns, ...columns.map((column) => ({ column, name: column.name, table: view.alias }))],
   };
 }

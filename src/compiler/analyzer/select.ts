@@ -4,7 +4,14 @@ import type { SettingKey } from '../../core/setting-definitions.js';
 import { substitute, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 import { keep, outputOf, SINGLE_ROW, type Plan, type SortKey } from '../../spi/plan.js';
-import type { Expression, Query, Select, SelectItem } from '../syntax/query.js';
+import {
+  nodesIn,
+  type CallExpression,
+  type Expression,
+  type Query,
+  type Select,
+  type SelectItem,
+} from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery, OutputColumn } from './analysis.js';
 import { analyzeTableFunction, isTableFunctionCall } from './calls.js';
 import { matchingColumns } from './column-patterns.js';
@@ -46,7 +53,13 @@ export function analyzeSelectFrom(
     return item?.();
   });
   const windows = new Windows(select.windows);
-  const groups: Place = { ...rows, grouping, windows };
+  // With GROUP BY, a window's keys may name an aggregate by its alias.
+  const aggregateNamed = (name: string) => {
+    const item = select.groupBy && select.items.find(({ aliases }) => aliases.includes(name));
+    const hasWindow = nodesIn<CallExpression>(item, ['call']).some(({ over }) => over);
+    return item && !hasWindow ? analyzeExpression(item.expr, { ...rows, grouping }) : undefined;
+  };
+  const groups: Place = { ...rows, grouping, windows, windowAliases: { find: aggregateNamed, first: false } };
 
   const [first] = select.items;
   const generator =

@@ -167,11 +167,13 @@ export const syntaxKey = (node: Expression): string =>
     key === 'at' ? undefined : typeof value === 'bigint' ? `${value}n` : value,
   );
 
-/** Every table that a tree names, at any depth. */
-export function tableReferencesIn(tree: unknown, found: TableReference[] = []): TableReference[] {
+/** Every node of these kinds in a tree, at any depth. */
+export function nodesIn<T extends { kind: string }>(tree: unknown, kinds: readonly T['kind'][], found: T[] = []): T[] {
   if (typeof tree !== 'object' || tree === null) return found;
   const kind = 'kind' in tree ? tree.kind : undefined;
-  if (kind === 'table') found.push(tree as TableReference);
-  if (kind !== 'literal') for (const child of Object.values(tree)) tableReferencesIn(child, found);
+  if (kinds.some((each) => each === kind)) found.push(tree as T);
+  if (kind !== 'literal') for (const child of Object.values(tree)) nodesIn(child, kinds, found);
   return found;
 }
+
+export const tableReferencesIn = (tree: unknown): TableReference[] => nodesIn<TableReference>(tree, ['table']);

@@ -27,9 +27,13 @@ export function lowerExpr(expr: Expr, lowering: Lowering): Operand {
       return lowerCast(lower(expr.operand), type, lowering.settings);
     case 'field': {
       const operand = lower(expr.operand);
-      const field = (struct: Sql) => fieldOf(struct, expr);
       const { type: source } = operand;
-      return typed(source.kind === 'array' ? mapList(operand, source.element, field) : field(operand), type);
+      if (source.kind !== 'array' || type.kind !== 'array') return fieldOf(operand, expr);
+      const field = { name: expr.name, type: type.element };
+      return typed(
+        mapList(operand, source.element, (struct) => fieldOf(struct, field)),
+        type,
+      );
     }
     case 'subquery':
       return typed(impure(lowerSubquery(expr, expr.operands.map(lower), lowering.plan(expr.plan))), type);
