@@ -1,6 +1,6 @@
 // `serialization.encoding`.
 import type * as Iconv from 'iconv-lite';
-import { unsupported } from '../../core/errors.js';
+import { executionError, unsupported } from '../../core/errors.js';
 
 export const UTF8 = 'utf-8';
 
@@ -25,7 +25,7 @@ export async function loadCharset(name: string): Promise<Charset> {
       const encoder = iconv.getEncoder(name);
       return (piece) => {
         const lost = name.startsWith('utf') || survives(piece) ? undefined : [...piece].find((one) => !survives(one));
-        if (lost) throw new Error(`The table's encoding, ${name}, has no character '${lost}'`);
+        if (lost) throw executionError(`The table's encoding, ${name}, has no character '${lost}'`);
         return encoder.write(piece);
       };
     },

@@ -105,6 +105,8 @@ function shapeWarnings(
     const cause = isOpen(line) ? ' A line break ends a row even inside quotes.' : '';
     warnings.push(`The line ${shown(line)} has ${count} fields for ${width} columns; ${effect}.${cause}`);
   }
+  const blank = rows.findIndex((row) => row.length > 1 && row.every((value) => value === ''));
+  if (blank >= 0) warnings.push(`The line ${shown(lines[blank] ?? '')} has only delimiters, and is read as a row.`);
   const quoted = splitting.knowsQuotes ? undefined : rows.flat().find((value) => value.startsWith('"'));
   if (quoted)
     warnings.push(
