@@ -12,6 +12,12 @@ import { Precomputed } from './precomputed.js';
 const MAX_KEYS_IN_SETS = 63;
 const MAX_KEYS_IN_CUBE = 12;
 
+/** Hive computes a grouping set once, however often it is listed. */
+function distinctSets(sets: readonly ColumnRef[][]): ColumnRef[][] {
+  const keyOf = (set: readonly ColumnRef[]) => String([...new Set(set.map(({ id }) => id))].sort());
+  return [...new Map(sets.map((set) => [keyOf(set), set])).values()];
+}
+
 /**
  * The aggregation of one SELECT. Expressions are first analyzed over the input rows, with each aggregate call
  * collected here; `rewrite` then restates them over the groups.
@@ -34,7 +40,7 @@ export class Grouping {
   ) {
     this.precomputed = new Precomputed(input, place.analysis.newColumn);
     const keys = groupBy?.keys.map((key) => this.addKey(key)) ?? [];
-    this.sets = groupBy?.sets && this.expandSets(groupBy.sets, keys);
+    this.sets = groupBy?.sets && distinctSets(this.expandSets(groupBy.sets, keys));
     if (this.sets && this.keys.size > MAX_KEYS_IN_SETS)
       throw invalid(`Grouping sets take at most ${MAX_KEYS_IN_SETS} keys`);
     this.id = this.sets ? place.analysis.newColumn('grouping__id', BIGINT) : groupBy && literal(0n, BIGINT);
