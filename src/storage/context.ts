@@ -6,5 +6,5 @@ export interface StorageContext {
   readonly catalog: Catalog;
   readonly guard: PathGuard;
   /** The server's own, emptied at each start. */
-  readonly scratchDirectory?: string;
+  readonly scratchDirectory: string;
 }

@@ -6,6 +6,7 @@ import { isWithin, localPath, locationOf } from '../../fs/location.js';
 import { allColumns, type Properties, type Table } from '../../spi/catalog.js';
 import type { ColumnChange, TableChange } from '../../spi/table-definition.js';
 import { checkCompatible, followingConstraints, renamer, withColumnChange } from './alter-columns.js';
+import { formatColumns } from './layouts.js';
 import { usableDirectory } from './lifecycle.js';
 import { isSet, moveDirectory } from './ownership.js';
 import { dropPartitions } from './partitions.js';
@@ -14,23 +15,23 @@ import type { NativeStore } from './store.js';
 
 function alterColumns(table: Table, change: ColumnChange, settings: Settings, store: NativeStore): Promise<void> {
   const { catalog } = store;
-  return store.change(table, (current) => () => {
-    const changed = withColumnChange(current, change, current);
+  return store.change(table, async (current) => {
+    const declared = withColumnChange(current, change, current);
+    const changed = { ...declared, columns: await formatColumns(declared, store.guard) };
     checkCompatible(current.columns, changed.columns, settings);
     const constraints = followingConstraints(current.constraints, change, allColumns(changed));
     const skew = current.skew && { ...current.skew, columns: current.skew.columns.map(renamer(change)) };
-    catalog.updateTable(current, () => ({ ...changed, constraints, skew }));
-    if (!change.cascade) return;
     const { columns, buckets } = changed;
     const isBucketedAlike = (own: unknown) => JSON.stringify(own) === JSON.stringify(current.buckets);
-    const partitions = catalog
-      .partitions(current)
-      .map((partition) => ({
-        ...partition,
-        columns,
-        buckets: isBucketedAlike(partition.buckets) ? buckets : undefined,
-      }));
-    catalog.putPartitions(current, partitions);
+    const partitions = (change.cascade ? catalog.partitions(current) : []).map((partition) => ({
+      ...partition,
+      columns,
+      buckets: isBucketedAlike(partition.buckets) ? buckets : undefined,
+    }));
+    return () => {
+      catalog.updateTable(current, () => ({ ...changed, constraints, skew }));
+      catalog.putPartitions(current, partitions);
+    };
   });
 }
 

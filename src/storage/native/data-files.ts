@@ -5,6 +5,7 @@ import path from 'node:path';
 import { systemCodeOf, unsupported } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { compareText } from '../../core/values.js';
+import { codecOfFile } from '../../formats/hadoop-codecs.js';
 import { isHidden } from '../../fs/globs.js';
 import type { PathGuard } from '../../fs/path-guard.js';
 
@@ -44,8 +45,9 @@ export async function listDataFiles(directory: string, guard: PathGuard, below =
   return lists.flat();
 }
 
-/** The name that Hive gives to the file of a bucket, or of an unbucketed write as bucket 0. */
-export const bucketFileName = (bucket: number): string => `${String(bucket).padStart(6, '0')}_0`;
+/** The name that Hive gives to the file of a bucket, or of an unbucketed write as bucket 0. A codec's ending stays. */
+export const writtenFileName = (file: { readonly path: string }, bucket: number): string =>
+  `${String(bucket).padStart(6, '0')}_0${codecOfFile(file.path) ? path.extname(file.path) : ''}`;
 
 export function bucketOfFile(name: string): number | undefined {
   const digits = /^(\d+)_\d+/.exec(name)?.[1];

@@ -8,7 +8,7 @@ import { flush } from '../../fs/durable.js';
 import { ancestorsOf, locationOf } from '../../fs/location.js';
 import { resolveLinks } from '../../fs/path-guard.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';
-import { bucketFileName, visibleEntries } from './data-files.js';
+import { visibleEntries, writtenFileName } from './data-files.js';
 import { describeUse, usesUnder } from './ownership.js';
 import type { NativeStore } from './store.js';
 
@@ -46,7 +46,7 @@ export async function beginDirectoryWrite(
       await store.commit(transaction, async () => {
         replaceableDirectory(location, store);
         for (const { name } of await visibleEntries(directory)) await transaction.discard(path.join(directory, name));
-        files.forEach((file, i) => transaction.move(file.path, path.join(directory, bucketFileName(i))));
+        files.forEach((file, i) => transaction.move(file.path, path.join(directory, writtenFileName(file, i))));
         return () => undefined;
       });
     },

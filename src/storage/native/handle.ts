@@ -49,7 +49,7 @@ export class NativeHandle implements TableHandle {
       version.then(({ snapshot }) => this.store.snapshots.close(snapshot)).catch(() => undefined);
     };
     try {
-      return { ...(await planScan(this.table, await version, request)), release };
+      return { ...(await planScan(this.table, await version, request, this.store.guard)), release };
     } catch (error) {
       release();
       throw error;

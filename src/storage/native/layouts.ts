@@ -1,8 +1,11 @@
 // How the files of a table or partition are read and written.
+import { readFile } from 'node:fs/promises';
 import { invalid } from '../../core/errors.js';
 import type { StorageFormat } from '../../core/storage-format.js';
+import { columnsOfFormat, withInlineSchema } from '../../formats/format-columns.js';
 import { classify } from '../../formats/hive-formats.js';
-import type { Partition, Table } from '../../spi/catalog.js';
+import type { PathGuard } from '../../fs/path-guard.js';
+import type { Column, Partition, Table } from '../../spi/catalog.js';
 import type { HiveLayout } from '../../spi/scan.js';
 
 /** Something with a directory of rows: a partition, or a table that has none. */
@@ -15,16 +18,24 @@ export function storageOf(holder: Holder): StorageFormat {
   return holder.storage;
 }
 
+const urlReader = (guard: PathGuard) => async (url: string) => readFile(guard.readable(url), 'utf8');
+
 /** With the table's properties over the SerDe's own, as Hive passes them. */
-export function effectiveStorage(table: Table, holder: Holder): StorageFormat {
+export async function effectiveStorage(table: Table, holder: Holder, guard: PathGuard): Promise<StorageFormat> {
   const storage = storageOf(holder);
-  return { ...storage, properties: new Map([...storage.properties, ...table.properties]) };
+  const properties = await withInlineSchema(new Map([...storage.properties, ...table.properties]), urlReader(guard));
+  return { ...storage, properties };
 }
 
-/** A partition's columns stand for the table's by position. ORC files are read straight into the table's. */
-export function layoutOf(table: Table, holder: Holder): HiveLayout {
-  const storage = effectiveStorage(table, holder);
-  if (classify(storage).container === 'orc') return { format: 'hive', storage, columns: table.columns };
+/** The table's columns, after its SerDe has had its say. */
+export const formatColumns = async (table: Table, guard: PathGuard): Promise<Column[]> =>
+  columnsOfFormat(await effectiveStorage(table, table, guard), table.columns, urlReader(guard));
+
+/** A partition's columns stand for the table's by position. Files that name their columns are read as the table's. */
+export async function layoutOf(table: Table, holder: Holder, guard: PathGuard): Promise<HiveLayout> {
+  const storage = await effectiveStorage(table, holder, guard);
+  const { encoding } = classify(storage);
+  if (encoding === 'native' || encoding === 'json') return { format: 'hive', storage, columns: table.columns };
   const columns = holder.columns.map(({ type }, i) => ({ name: table.columns[i]?.name ?? `.dropped${i}`, type }));
   return { format: 'hive', storage, columns };
 }

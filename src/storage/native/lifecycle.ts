@@ -1,15 +1,13 @@
 // Creating, emptying and dropping native tables.
 import { statSync } from 'node:fs';
-import { ddlError, semanticError, unsupported } from '../../core/errors.js';
-import { STRING } from '../../core/types.js';
-import { classify } from '../../formats/hive-formats.js';
+import { ddlError, invalid, semanticError, unsupported } from '../../core/errors.js';
 import { makeDirectory } from '../../fs/durable.js';
 import type { LocationUse, Table } from '../../spi/catalog.js';
 import type { PartitionFilter, TableDefinition } from '../../spi/table-definition.js';
 import { visibleEntries } from './data-files.js';
 import { selectHolders } from './holders.js';
 import { install } from './install.js';
-import { storageOf } from './layouts.js';
+import { formatColumns } from './layouts.js';
 import { discardDirectories, ownsFiles } from './ownership.js';
 import { NOTHING, touched, UNKNOWN, withAmounts } from './statistics.js';
 import { nameOf, type NativeStore } from './store.js';
@@ -26,21 +24,20 @@ export function usableDirectory(table: Table, location: string, { guard }: Nativ
   return status ? directory : guard.writable(location);
 }
 
-function nativeTable({ table, partitionColumns, partitionTransforms, writeOrder }: TableDefinition): Table {
+async function nativeTable(definition: TableDefinition, { guard }: NativeStore): Promise<Table> {
+  const { table, partitionColumns, partitionTransforms, writeOrder } = definition;
   if (partitionTransforms.length > 0)
     throw unsupported('PARTITIONED BY SPEC on a native table', 'Add STORED BY ICEBERG.');
   if (writeOrder) throw unsupported('WRITE ORDERED BY on a native table', 'Use CLUSTERED BY … SORTED BY.');
-  if (table.columns.length === 0) throw unsupported('A table with no columns besides its partition columns');
-  // This SerDe gives strings whatever the table declares.
-  const isCsv = classify(storageOf(table)).encoding === 'csv';
-  const columns = table.columns.map((column) => (isCsv ? { ...column, type: STRING } : column));
+  const columns = await formatColumns(table, guard);
+  if (columns.length === 0) throw invalid('Either list of columns or a custom serializer should be specified');
   const external = table.kind === 'external' ? [['EXTERNAL', 'TRUE'] as const] : [];
   const properties = touched(new Map([['bucketing_version', '2'], ...table.properties, ...external]));
   return { ...table, columns, partitionColumns, properties };
 }
 
-export function createTable(definition: TableDefinition, store: NativeStore): Promise<boolean> {
-  const table = nativeTable(definition);
+export async function createTable(definition: TableDefinition, store: NativeStore): Promise<boolean> {
+  const table = await nativeTable(definition, store);
   return store.inTurn(async () => {
     if (store.catalog.table(table)) return false;
     const directory = usableDirectory(table, table.location, store);

@@ -8,6 +8,7 @@ import type { Settings } from '../../core/settings.js';
 import type { StorageFormat } from '../../core/storage-format.js';
 import { classify } from '../../formats/hive-formats.js';
 import { flush, linkOrCopy } from '../../fs/durable.js';
+import { isWithin, localPath } from '../../fs/location.js';
 import type { Table } from '../../spi/catalog.js';
 import type { LoadRequest } from '../../spi/table-definition.js';
 import { bucketOfFile } from './data-files.js';
@@ -15,7 +16,6 @@ import { containerOfFile } from './file-signatures.js';
 import { holderFor, keyTexts, partitionIndex } from './holders.js';
 import { install, type StagedFile } from './install.js';
 import { storageOf, type Holder } from './layouts.js';
-import { isWithin, localPath } from '../../fs/location.js';
 import type { NativeStore } from './store.js';
 
 async function checkFormat(files: readonly string[], storage: StorageFormat, settings: Settings): Promise<void> {

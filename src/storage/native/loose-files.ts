@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { mapConcurrently } from '../../core/lists.js';
 import { storedAs } from '../../formats/hive-formats.js';
 import { locationOf } from '../../fs/location.js';
+import type { PathGuard } from '../../fs/path-guard.js';
 import type { Column, Table } from '../../spi/catalog.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import { containerOfFile } from './file-signatures.js';
@@ -13,13 +14,14 @@ export async function looseFiles(
   files: readonly string[],
   like: Table,
   columns: readonly Column[],
+  guard: PathGuard,
 ): Promise<TableHandle> {
   const sized = await mapConcurrently(files, async (path) => ({ path, bytes: (await stat(path)).size }));
   const filled = sized.filter(({ bytes }) => bytes > 0);
   const container = filled[0] && (await containerOfFile(filled[0].path));
   const storage = like.storage ?? storedAs(`${container ?? 'text'}file`);
   const table = { ...like, columns, partitionColumns: [], storage };
-  const layout = layoutOf(table, table);
+  const layout = await layoutOf(table, table, guard);
   const splits = filled.map((file) => ({ ...file, location: locationOf(file.path), layout }));
   return {
     table,

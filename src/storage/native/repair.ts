@@ -4,6 +4,7 @@ import path from 'node:path';
 import { ddlError } from '../../core/errors.js';
 import { at, groupBy, mapConcurrently } from '../../core/lists.js';
 import type { Settings } from '../../core/settings.js';
+import { isHidden } from '../../fs/globs.js';
 import { localPath, locationOf } from '../../fs/location.js';
 import type { Partition, Table } from '../../spi/catalog.js';
 import type { PartitionFilter } from '../../spi/table-definition.js';
@@ -11,7 +12,6 @@ import { entriesOf } from './data-files.js';
 import { newPartition, partitionTest } from './holders.js';
 import { DEFAULT_PARTITION, partitionText, partitionValue, unescapePathName } from './partition-values.js';
 import { withListedAmounts } from './partitions.js';
-import { isHidden } from '../../fs/globs.js';
 import type { NativeStore } from './store.js';
 
 export interface RepairRequest {

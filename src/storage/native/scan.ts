@@ -5,6 +5,7 @@ import { constantSummary, mightMatch } from '../../core/pruner.js';
 import type { Field } from '../../core/types.js';
 import type { Value } from '../../core/values.js';
 import { localPath, locationOf } from '../../fs/location.js';
+import type { PathGuard } from '../../fs/path-guard.js';
 import type { Table } from '../../spi/catalog.js';
 import type { HiveLayout, ScanPlan, ScanRequest, Split } from '../../spi/scan.js';
 import { isPartition, layoutOf, type Holder } from './layouts.js';
@@ -48,14 +49,20 @@ async function prune(table: Table, holders: readonly Holder[], request: ScanRequ
   return candidates.filter((_, i) => passes[i]);
 }
 
-export async function planScan(table: Table, version: TableVersion, request: ScanRequest): Promise<ScanPlan> {
+export async function planScan(
+  table: Table,
+  version: TableVersion,
+  request: ScanRequest,
+  guard: PathGuard,
+): Promise<ScanPlan> {
   const selected = await prune(table, version.holders, request);
   // The catalog gives partitions with equal layouts the same storage object.
-  const layouts = new Map<unknown, HiveLayout>();
+  const layouts = new Map<unknown, Promise<HiveLayout>>();
   const parts = await mapConcurrently(selected, async ({ holder, values }) => {
     request.signal.throwIfAborted();
-    const layout = layouts.get(holder.storage) ?? layoutOf(table, holder);
-    layouts.set(holder.storage, layout);
+    const shared = layouts.get(holder.storage) ?? layoutOf(table, holder, guard);
+    layouts.set(holder.storage, shared);
+    const layout = await shared;
     const directory = localPath(holder.location);
     const { link, files } = await version.snapshot.list(directory);
     const constants = new Map(table.partitionColumns.map(({ name }, i) => [name, at(values, i)]));

@@ -1,4 +1,3 @@
-import os from 'node:os';
 import path from 'node:path';
 import { executionError } from '../../core/errors.js';
 import { fullName } from '../../core/names.js';
@@ -7,6 +6,7 @@ import { visibleName, type Catalog, type Table } from '../../spi/catalog.js';
 import type { StorageContext } from '../context.js';
 import { KeyedMutex } from '../keyed-mutex.js';
 import { removeScratch, undoSteps, type Note } from './journal.js';
+import { formatColumns } from './layouts.js';
 import { Snapshots } from './snapshots.js';
 import { Transaction, type CatalogChange } from './transaction.js';
 
@@ -23,8 +23,7 @@ export class NativeStore {
   constructor({ catalog, guard, scratchDirectory }: StorageContext) {
     this.catalog = catalog;
     this.guard = guard;
-    const home = scratchDirectory ?? path.join(os.tmpdir(), `skep-${process.pid}`);
-    this.snapshots = new Snapshots(path.join(home, 'reads'), guard);
+    this.snapshots = new Snapshots(path.join(scratchDirectory, 'reads'), guard);
   }
 
   async recover(): Promise<void> {
@@ -78,7 +77,13 @@ export class NativeStore {
 
   /** A change to the table's entry alone. */
   redefine(table: Table, change: (current: Table) => Table): Promise<void> {
-    return this.change(table, (current) => () => this.catalog.updateTable(current, change));
+    return this.change(table, async (current) => {
+      const next = change(current);
+      const isFormatTouched = next.storage !== current.storage || next.properties !== current.properties;
+      const columns = next.storage && isFormatTouched ? await formatColumns(next, this.guard) : undefined;
+      // Another handler may have committed meanwhile, since only native tables take turns here.
+      return () => this.catalog.updateTable(current, (latest) => ({ ...change(latest), ...(columns && { columns }) }));
+    });
   }
 
   current(table: Table): Table {

@@ -7,7 +7,7 @@ import { flush } from '../../fs/durable.js';
 import { allColumns, type Table } from '../../spi/catalog.js';
 import { literal } from '../../spi/expr.js';
 import type { PendingWrite, WriteRequest, WriteTarget, WrittenFile } from '../../spi/write.js';
-import { bucketFileName, listDataFiles } from './data-files.js';
+import { listDataFiles, writtenFileName } from './data-files.js';
 import { findPartition, holderFor, partitionIndex } from './holders.js';
 import { install, type Delivery } from './install.js';
 import { effectiveStorage, haveSameBuckets, haveSameFormat, isPartition, storageOf, type Holder } from './layouts.js';
@@ -52,11 +52,10 @@ function targetOf(table: Table, format: Holder, fixedCount: number, request: Wri
     buckets &&
     request.call('bucket_number', literal(version, INT), literal(buckets.count, INT), ...buckets.columns.map(column));
   return {
-    output: { format: 'hive', storage: effectiveStorage(table, format) },
     columns: table.columns.map(({ name }) => ({ name, expr: column(name) })),
     partitionBy: [...request.columns.slice(table.columns.length + fixedCount), ...(bucket ? [bucket] : [])],
     sortBy: buckets?.sortedBy.map((key) => ({ ...key, expr: column(key.column) })) ?? [],
-  } satisfies Omit<WriteTarget, 'directory'>;
+  } satisfies Omit<WriteTarget, 'directory' | 'output'>;
 }
 
 /** Whether `holder` would read files as they were meant that have the columns of `table` in the storage of `format`. */
@@ -100,6 +99,7 @@ export async function beginWrite(
   const named = dynamic.length === 0 && fixed.length > 0 ? findPartition(table, fixed, store) : undefined;
   const format = named && !overwrite && !haveSameFormat(named, table) ? named : table;
   const target = targetOf(table, format, fixed.length, request);
+  const output = { format: 'hive', storage: await effectiveStorage(table, format, store.guard) } as const;
 
   const valuesOf = (file: WrittenFile) => [
     ...fixed,
@@ -107,7 +107,7 @@ export async function beginWrite(
   ];
   const staged = (file: WrittenFile) => ({
     ...file,
-    name: bucketFileName(Number(file.partition[dynamic.length] ?? 0)),
+    name: writtenFileName(file, Number(file.partition[dynamic.length] ?? 0)),
   });
   const deliveries = async (current: Table, files: readonly WrittenFile[]): Promise<Delivery[]> => {
     if (ifNotExists && fixed.length > 0 && findPartition(current, fixed, store)) return [];
@@ -138,7 +138,7 @@ export async function beginWrite(
         return install(current, await deliveries(current, files), transaction, store);
       });
     };
-    return { target: { ...target, directory }, commit, close };
+    return { target: { ...target, output, directory }, commit, close };
   } catch (error) {
     await close();
     throw error;

@@ -4,13 +4,15 @@ import { scanOf } from '../../../compiler/analyzer/relations.js';
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { invalid, permissionError } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
+import { loadWarnings } from '../../../formats/load-check.js';
 import { findFiles } from '../../../fs/globs.js';
 import { ancestorsOf, locationOf } from '../../../fs/location.js';
 import { resolveLinks } from '../../../fs/path-guard.js';
-import type { Table } from '../../../spi/catalog.js';
+import { allColumns, type Table } from '../../../spi/catalog.js';
 import { literal } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { LoadRequest } from '../../../spi/table-definition.js';
+import { effectiveStorage } from '../../../storage/native/layouts.js';
 import { looseFiles } from '../../../storage/native/loose-files.js';
 import type { Command, StatementContext } from '../../command.js';
 import { openTable, resolveTable } from '../../lookup.js';
@@ -21,12 +23,27 @@ import { resolveFormat } from './storage-formats.js';
 
 type LoadData = StatementOf<'load-data'>;
 
+const FILES_LOOKED_AT = 3;
+
 /** A table format that tracks its files would break if one went missing. */
 function checkMovable(files: readonly string[], { guard, catalog }: StatementContext): void {
   const directories = new Set(files.flatMap((file) => ancestorsOf(resolveLinks(guard.writable(file))).slice(1)));
   const owner = [...directories].flatMap((each) => catalog.tablesAt(locationOf(each))).find((table) => !table.storage);
   if (owner)
     throw permissionError(`cannot move files out of the table ${owner.name}. Use LOAD DATA LOCAL to copy them.`);
+}
+
+async function warnOfMisfits(
+  table: Table,
+  { files, partition }: LoadRequest,
+  context: StatementContext,
+): Promise<void> {
+  if (!table.storage) return;
+  const storage = await effectiveStorage(table, table, context.guard);
+  const columns = allColumns(table).filter(({ name }) => !partition.has(name));
+  for (const file of files.slice(0, FILES_LOOKED_AT)) {
+    for (const warning of await loadWarnings(file, storage, columns)) context.log('WARN', warning);
+  }
 }
 
 /** Reads the files, which hold every column that the PARTITION clause does not give, and inserts their rows. */
@@ -38,7 +55,7 @@ async function insertRows(table: Table, { format }: LoadData, request: LoadReque
     ? resolveFormat({ ...format, serdeProperties: new Map() }, context.settings, table.storage)
     : table.storage;
   const analysis = await beginAnalysis(undefined, context);
-  const source = scanOf(await looseFiles(files, { ...table, storage }, stored), table.name, analysis);
+  const source = scanOf(await looseFiles(files, { ...table, storage }, stored, context.guard), table.name, analysis);
   const assignments = target.columns.map((column) => {
     const fixed = partition.get(column.name);
     const expr = fixed === undefined ? at(source.columns, stored.indexOf(column)).column : literal(fixed, column.type);
@@ -60,6 +77,7 @@ export async function loadData(statement: LoadData, context: StatementContext): 
   const request = { files, keepSource: local, overwrite, partition };
   return {
     async run() {
+      if (!format) await warnOfMisfits(table, request, context);
       const handler = context.handlers.named(table.handler);
       if (format || !(await handler.load?.(table, request, context)))
         await insertRows(table, statement, request, context);

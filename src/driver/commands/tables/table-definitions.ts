@@ -80,14 +80,6 @@ function nativeLayout(statement: CreateTable, like: Table | undefined, settings:
   };
 }
 
-/** Hive ACID's own properties, file format and buckets say nothing about the rows, so they are left behind. */
-function withoutAcid(definition: TableDefinition): TableDefinition {
-  const { table, settings } = definition;
-  const properties = new Map([...table.properties].filter(([key]) => !key.startsWith('transactional')));
-  const widening = settings.with('iceberg.mr.schema.auto.conversion', 'true');
-  return { ...definition, table: { ...table, properties }, fileFormat: undefined, settings: widening };
-}
-
 /** `given` is the shape that a query or a file dictates. */
 export async function defineTable(
   statement: CreateTable,
@@ -135,7 +127,7 @@ export async function defineTable(
     ...{ partitionColumns, partitionTransforms, writeOrder, like, settings },
     fileFormat: format.storedAs,
   };
-  if (!isAcid) return definition;
-  context.log('WARN', `${table.name} is created as an Iceberg table, which gives it UPDATE, DELETE and MERGE.`);
-  return withoutAcid(definition);
+  if (isAcid)
+    context.log('WARN', `${table.name} is created as an Iceberg table, which gives it UPDATE, DELETE and MERGE.`);
+  return definition;
 }

@@ -4,8 +4,8 @@ import { parseQueryText } from '../../../compiler/parser/parse.js';
 import { tableReferencesIn, type Query } from '../../../compiler/syntax/query.js';
 import type { CreateView } from '../../../compiler/syntax/table-statements.js';
 import { invalid, semanticError } from '../../../core/errors.js';
-import { at } from '../../../core/lists.js';
-import { fullName } from '../../../core/names.js';
+import { at, firstDuplicate } from '../../../core/lists.js';
+import { fullName, quoteName } from '../../../core/names.js';
 import type { Column, Table } from '../../../spi/catalog.js';
 import { touched } from '../../../storage/native/statistics.js';
 import { action, type Command, type StatementContext } from '../../command.js';
@@ -34,6 +34,17 @@ function checkSources(query: Query, database: string, path: readonly string[], c
 
 const isCommonTable = (name: { readonly database?: string | undefined; readonly name: string }, query: Query) =>
   name.database === undefined && query.with.some((common) => common.name === name.name);
+
+const hasStar = (node: unknown): boolean =>
+  typeof node === 'object' &&
+  node !== null &&
+  (('kind' in node && node.kind === 'star') || Object.values(node).some(hasStar));
+
+/** A view's `*` means the columns that there were when it was made, wherever they stand later. */
+function withFixedColumns(text: string, columns: readonly Column[]): string {
+  const names = columns.map(({ name }) => name);
+  return firstDuplicate(names) === undefined ? `SELECT ${names.map(quoteName).join(', ')} FROM (${text}) t` : text;
+}
 
 function shapeOf(found: readonly Column[], given: CreateView['columns'], partitionNames: readonly string[]): Shape {
   if (given && given.length !== found.length) {
@@ -79,7 +90,11 @@ export async function createView(statement: CreateView, context: StatementContex
     owner: context.user,
     createdAt: context.startedAt,
     properties: touched(properties),
-    view: { text, originalText: text, database: context.database },
+    view: {
+      text: hasStar(query) ? withFixedColumns(text, found) : text,
+      originalText: text,
+      database: context.database,
+    },
   };
   const replace = (old: Table): Table => {
     if (!old.view) throw notAView();
