@@ -6,6 +6,7 @@ import { ALWAYS } from '../../../core/predicate.js';
 import { isFloating, isPrimitive, isTimestamp, STRING, type Field } from '../../../core/types.js';
 import { compareValues, type Value } from '../../../core/values.js';
 import { classify } from '../../../formats/hive-formats.js';
+import { DEFAULT_PARTITION } from '../../native/partition-values.js';
 import type { PathGuard } from '../../../fs/path-guard.js';
 import type { Properties, Table } from '../../../spi/catalog.js';
 import type { AggregateCall } from '../../../spi/plan.js';
@@ -40,7 +41,8 @@ async function listSplits(source: TableHandle, guard: PathGuard, { signal }: Pla
   const { splits, release } = await source.planScan({ columns, predicate: ALWAYS, selectPartitions, signal });
   release?.();
   // A split's path may be a copy that lasts only until the release.
-  return splits.filter(({ bytes }) => bytes > 0).map((split) => ({ ...split, path: guard.readable(split.location) }));
+  return splits.filter(({ bytes }) => bytes > 0).map((split) => ({ ...split, path: guard.readable(split.location),
+constants: new Map([...(split.constants ?? [])].map(([name, value]) => [name, value === DEFAULT_PARTITION ? null : value])) }));
 }
 
 const containerOf = (layout: FileLayout) =>

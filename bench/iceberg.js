@@ -1,0 +1,80 @@
+// How Iceberg commits and planning hold up as a table grows. Usage: node bench/iceberg.js [commits|planning]
+import { startServer } from '../dist/index.js';
+import { readMetadata } from '../dist/storage/iceberg/format/metadata-file.js';
+import { writeMetadata } from '../dist/storage/iceberg/pointer.js';
+import { NewFiles } from '../dist/storage/iceberg/write/new-files.js';
+import { addSnapshot } from '../dist/storage/iceberg/write/snapshots.js';
+import { localPath } from '../dist/fs/location.js';
+import { startSpark } from '../test/interop/spark-iceberg.js';
+import { Client } from '../test/support/client.js';
+import { temporaryDirectory } from '../test/support/server.js';
+import { metadataLocation } from '../test/support/taxis.js';
+
+const [COMMITS, FILES, PARTITIONS, RUNS] = [2000, 100_000, 1000, 21];
+
+const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The late commits alternate with the early ones of other tables, so that both see the same machine. */
+async function commits(client) {
+  const create = (table) => client.run(`CREATE TABLE ${table} (id INT) STORED BY ICEBERG`);
+  const insert = (table) => timed(() => client.run(`INSERT INTO ${table} VALUES (1)`));
+  await create('old');
+  for (let i = 0; i < COMMITS - RUNS / 2; i++) await insert('old');
+  await create('young');
+  const [early, late] = [[], []];
+  for (let i = 0; i < RUNS; i++) {
+    early.push(await insert('young'));
+    late.push(await insert('old'));
+  }
+  const [tenth, last] = [median(early), median(late)];
+  console.log(`around commit 10: ${tenth.toFixed(1)} ms; around ${COMMITS}: ${last.toFixed(1)} ms; ${(last / tenth).toFixed(2)}x`);
+}
+
+/** The files are only entries in manifests. */
+async function planning(client) {
+  await client.run('CREATE TABLE wide (id INT) PARTITIONED BY (p INT) STORED BY ICEBERG');
+  const guard = { readable: localPath, writable: localPath };
+  const pointer = await metadataLocation(client, 'wide');
+  const base = await readMetadata(pointer, guard);
+  const added = Array.from({ length: FILES }, (_, i) => ({
+    content: 0,
+    file_path: `${base.location}/data/${i}.parquet`,
+    file_format: 'PARQUET',
+    spec_id: 0,
+    partition: [i % PARTITIONS],
+    record_count: 1n,
+    file_size_in_bytes: 1000n,
+  }));
+  const commit = { files: new NewFiles(base, guard), guard, now: Date.now() };
+  const grown = await addSnapshot(base, 'main', { operation: 'append', added }, commit);
+  const location = await writeMetadata({ ...grown, 'last-updated-ms': commit.now }, pointer, { guard });
+  await client.run(`ALTER TABLE wide SET TBLPROPERTIES ('metadata_location' = '${location}')`);
+
+  // Both engines answer a count of one partition from the manifests, so the time is that of planning.
+  const spark = startSpark(temporaryDirectory());
+  await spark.ask('sql', `CALL lake.system.register_table('db.wide', '${location}')`);
+  const query = (table) => `SELECT count(*) FROM ${table} WHERE p = ${PARTITIONS / 2}`;
+  const [ours, theirs] = [[], []];
+  for (let i = 0; i < RUNS; i++) {
+    ours.push(await timed(() => client.rows(query('wide'))));
+    theirs.push(await timed(() => spark.ask('sql', query('db.wide'))));
+  }
+  await spark.stop();
+  const [skep, peer] = [median(ours), median(theirs)];
+  console.log(`one partition of ${FILES} files: Skep ${skep.toFixed(0)} ms, Spark ${peer.toFixed(0)} ms; ${(skep / peer).toFixed(2)}x`);
+}
+
+const server = await startServer({ dataDir: temporaryDirectory() });
+const client = await Client.connect(server.port);
+try {
+  for (const bench of [commits, planning]) if ((process.argv[2] ?? bench.name) === bench.name) await bench(client);
+} finally {
+  await client.close();
+  await server.stop();
+}
