@@ -1,8 +1,11 @@
 import { at, groupBy } from '../../../core/lists.js';
+import type { Settings } from '../../../core/settings.js';
+import { structOf, withChildTypes } from '../../../core/types.js';
 import { engineType } from '../../../functions/duckdb/types.js';
-import { EMPTY, join, keyword, sql, text, type Sql } from '../../../functions/sql.js';
+import { EMPTY, join, keyword, sql, text, typed, type Sql } from '../../../functions/sql.js';
 import type { IdentifiedField } from '../../../spi/versioned-files.js';
 import type { Connection } from '../connection.js';
+import { lowerEvolution } from '../evolution.js';
 import { engineText } from './listed-rows.js';
 import { fileList, type FileRows, type FileScan } from './reader.js';
 
@@ -11,38 +14,49 @@ export interface PositionedRows extends FileRows {
   readonly position: Sql;
 }
 
-/** How DuckDB is to find a field in a file: by its id, or by its name there. */
-type Locator = (field: IdentifiedField, parent?: IdentifiedField) => Sql;
-
-const byId: Locator = ({ id }) => sql`${id}`;
-
-const byName =
-  (inFile: ReadonlySet<string>): Locator =>
-  ({ id, name, names = [] }, parent) => {
-    if (parent && parent.type.kind !== 'struct') return text(name);
-    return text(names.find((each) => inFile.has(each.toLowerCase())) ?? `no field ${id}`);
-  };
-
-function schemaEntry(field: IdentifiedField, name: string, locate: Locator, parent?: IdentifiedField): Sql {
-  const { type, initialDefault = null } = field;
+function schemaEntry(key: Sql, name: string, { type, initialDefault = null }: IdentifiedField, more = EMPTY): Sql {
   const fallback = initialDefault === null ? sql`NULL` : text(engineText(initialDefault, type));
-  const children = field.children.map((child) => schemaEntry(child, child.name, locate, field));
-  const nested = children.length > 0 ? sql`, children: MAP {${children}}` : EMPTY;
-  const definition = sql`name: ${text(name)}, type: ${text(engineType(type).text)}, default_value: ${fallback}`;
-  return sql`${locate(field, parent)}: {${definition}${nested}}`;
+  return sql`${key}: {name: ${text(name)}, type: ${text(engineType(type).text)}, default_value: ${fallback}${more}}`;
+}
+
+function entryById(field: IdentifiedField, name = field.name): Sql {
+  const children = field.children.map((child) => entryById(child));
+  return schemaEntry(sql`${field.id}`, name, field, children.length > 0 ? sql`, children: MAP {${children}}` : EMPTY);
+}
+
+/** The field with the names that it has, at every depth, in a file that has these. */
+function asNamedIn(inFile: ReadonlySet<string>, field: IdentifiedField): IdentifiedField {
+  const children = field.children.map((child) => asNamedIn(inFile, child));
+  const name = field.names?.find((each) => inFile.has(each.toLowerCase())) ?? `no field ${field.id}`;
+  const childTypes = children.map((child) => child.type);
+  const type = field.type.kind === 'struct' ? structOf(children) : withChildTypes(field.type, childTypes);
+  return { ...field, name, type, children };
 }
 
 const ABSENT: IdentifiedField = { id: 2147483448, name: 'absent', type: { kind: 'int' }, children: [] };
 
-function readWith(locate: Locator, fields: readonly IdentifiedField[], paths: readonly string[]): PositionedRows {
-  // Named by their order, since a user's column could hide DuckDB's virtual ones.
-  const schema = (fields.length > 0 ? fields : [ABSENT]).map((field, i) => schemaEntry(field, `field${i}`, locate));
+// Columns are named by their order, since a user's could hide DuckDB's virtual ones.
+const columnName = (index: number) => `field${index}`;
+
+function readWith(schema: readonly Sql[], paths: readonly string[]): PositionedRows {
+  const entries = schema.length > 0 ? schema : [entryById(ABSENT)];
   return {
-    from: sql`read_parquet(${fileList(paths)}, hive_partitioning = false, schema = MAP {${schema}})`,
-    values: fields.map((_, i) => keyword(`field${i}`)),
+    from: sql`read_parquet(${fileList(paths)}, hive_partitioning = false, schema = MAP {${entries}})`,
+    values: schema.map((_, i) => keyword(columnName(i))),
     fileIndex: sql`file_index`,
     position: sql`file_row_number`,
   };
+}
+
+const readIdentified = (fields: readonly IdentifiedField[], paths: readonly string[]) =>
+  readWith(fields.map((field, i) => entryById(field, columnName(i))), paths);
+
+/** Only the types name nested fields here: `children` keyed by name makes DuckDB fail fatally on a list. */
+function readNamed(fields: readonly IdentifiedField[], paths: readonly string[], inFile: ReadonlySet<string>, settings: Settings): PositionedRows {
+  const stored = fields.map((field) => asNamedIn(inFile, field));
+  const rows = readWith(stored.map((field, i) => schemaEntry(text(field.name), columnName(i), field)), paths);
+  const values = rows.values.map((value, i) => lowerEvolution(typed(value, at(stored, i).type), at(fields, i).type, settings));
+  return { ...rows, values };
 }
 
 /** The names in each file that has no ids, as a JSON array, by its path. */
@@ -61,21 +75,19 @@ export async function readParquetById(
 ): Promise<PositionedRows> {
   const paths = splits.map(({ path }) => path);
   const unidentified = fields.some(({ names }) => names) ? await namesWithoutIds(paths, connection) : undefined;
-  if (!unidentified?.size) return readWith(byId, fields, paths);
+  if (!unidentified?.size) return readIdentified(fields, paths);
   const groups = groupBy(paths.keys(), (index) => unidentified.get(at(paths, index)));
   const selects = [...groups].map(([names, indexes]) => {
-    const locate = names === undefined ? byId : byName(new Set(JSON.parse(names) as string[]));
-    const rows = readWith(
-      locate,
-      fields,
-      indexes.map((index) => at(paths, index)),
-    );
+    const members = indexes.map((index) => at(paths, index));
+    const rows =
+      names === undefined ? readIdentified(fields, members) : readNamed(fields, members, new Set(JSON.parse(names) as string[]), connection.settings);
+    const items = rows.values.map((value, i) => sql`${value} AS value${i}`);
     const file = sql`[${indexes.map((index) => sql`${index}`)}][CAST(${rows.fileIndex} AS BIGINT) + 1]`;
-    return sql`SELECT ${[...rows.values, sql`${file} AS split`, sql`${rows.position} AS place`]} FROM ${rows.from}`;
+    return sql`SELECT ${[...items, sql`${file} AS split`, sql`${rows.position} AS place`]} FROM ${rows.from}`;
   });
   return {
     from: sql`(${join(selects, ' UNION ALL ')})`,
-    values: fields.map((_, i) => keyword(`field${i}`)),
+    values: fields.map((_, i) => sql`value${i}`),
     fileIndex: sql`split`,
     position: sql`place`,
   };

@@ -3,7 +3,7 @@ import { invalid } from '../../../core/errors.js';
 import { allOf, type Predicate } from '../../../core/predicate.js';
 import type { Value } from '../../../core/values.js';
 import type { PendingWrite, WriteRequest } from '../../../spi/write.js';
-import { entryKey, liveFileCount, ManifestContent, type DataFile } from '../format/manifests.js';
+import { liveFileCount, ManifestContent, type DataFile } from '../format/manifests.js';
 import { activeFields, partitioningOf, partitionKey } from '../format/partitioning.js';
 import type { TableField } from '../format/schema.js';
 import { isGlobal } from '../scan/delete-index.js';
@@ -57,8 +57,7 @@ export async function replacePartitions(base: SnapshotFiles, added: readonly Dat
   const isWhole = activeFields(partitioningOf(metadata)).length === 0;
   const keys = new Set(added.map(partitionKey));
   const isReplaced = (file: DataFile) => isWhole || keys.has(partitionKey(file));
-  const entries = (await base.entries()).filter(({ data_file }) => isReplaced(data_file));
-  const removed = [...new Map(entries.map((entry) => [entryKey(entry), entry])).values()];
+  const removed = (await base.entries()).filter(({ data_file }) => isReplaced(data_file));
   const concerns = (file: DataFile) =>
     isReplaced(file) || file.spec_id !== metadata['default-spec-id'] || isGlobal(file, metadata);
   const premises = { base, unchanged: [], concerns };
