@@ -33,7 +33,9 @@ async function commits(client) {
     late.push(await insert('old'));
   }
   const [tenth, last] = [median(early), median(late)];
-  console.log(`around commit 10: ${tenth.toFixed(1)} ms; around ${COMMITS}: ${last.toFixed(1)} ms; ${(last / tenth).toFixed(2)}x`);
+  console.log(
+    `around commit 10: ${tenth.toFixed(1)} ms; around ${COMMITS}: ${last.toFixed(1)} ms; ${(last / tenth).toFixed(2)}x`,
+  );
 }
 
 /** The files are only entries in manifests. */
@@ -67,7 +69,9 @@ async function planning(client) {
   }
   await spark.stop();
   const [skep, peer] = [median(ours), median(theirs)];
-  console.log(`one partition of ${FILES} files: Skep ${skep.toFixed(0)} ms, Spark ${peer.toFixed(0)} ms; ${(skep / peer).toFixed(2)}x`);
+  console.log(
+    `one partition of ${FILES} files: Skep ${skep.toFixed(0)} ms, Spark ${peer.toFixed(0)} ms; ${(skep / peer).toFixed(2)}x`,
+  );
 }
 
 const server = await startServer({ dataDir: temporaryDirectory() });

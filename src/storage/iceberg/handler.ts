@@ -2,7 +2,7 @@ import { unsupported } from '../../core/errors.js';
 import type { Properties, Table } from '../../spi/catalog.js';
 import type { PlanRunner } from '../../spi/row-changes.js';
 import type { OpenOptions, TableHandle } from '../../spi/storage-handler.js';
-import type { DdlContext, PartitionFilter, PartitionListing } from '../../spi/table-definition.js';
+import type { PartitionFilter, PartitionListing, RunningContext } from '../../spi/table-definition.js';
 import type { TableChange, TableDefinition } from '../../spi/table-definition.js';
 import type { VersionedCommand, VersionedHandler } from '../../spi/versioned-tables.js';
 import type { StorageContext } from '../context.js';
@@ -22,8 +22,6 @@ import { compact } from './upkeep/compact.js';
 import { dropTable } from './upkeep/drop.js';
 import { expireSnapshots } from './upkeep/expire.js';
 import { deleteOrphans } from './upkeep/orphans.js';
-
-type RunningContext = DdlContext & { readonly runner: PlanRunner };
 
 export class IcebergHandler implements VersionedHandler {
   readonly name = 'iceberg';
@@ -77,11 +75,7 @@ export class IcebergHandler implements VersionedHandler {
     }
   }
 
-  async truncate(
-    table: Table,
-    filter: PartitionFilter,
-    { settings, runner }: RunningContext & { readonly force: boolean },
-  ): Promise<void> {
+  async truncate(table: Table, filter: PartitionFilter, { settings, runner }: RunningContext): Promise<void> {
     const handle = new IcebergHandle(await openMetadata(table, this.context), { settings });
     return dropPartitions(handle.branch(), [filter], false, runner);
   }

@@ -36,10 +36,11 @@ export async function writeMetadata(
   metadata: TableMetadata,
   previous: string | undefined,
   { guard }: StorageContext,
+  directory = metadataDirectory(metadata),
 ): Promise<string> {
   const version = previous === undefined ? 0 : (parseInt(path.basename(previous), 10) || 0) + 1;
   const name = `${String(version).padStart(5, '0')}-${randomUUID()}${gzipsMetadata(metadata.properties) ? '.gz' : ''}`;
-  const location = `${metadataDirectory(metadata)}/${name}.metadata.json`;
+  const location = `${directory}/${name}.metadata.json`;
   await writeMetadataFile(guard.writable(location), metadata);
   return location;
 }

@@ -49,13 +49,26 @@ function readWith(schema: readonly Sql[], paths: readonly string[]): PositionedR
 }
 
 const readIdentified = (fields: readonly IdentifiedField[], paths: readonly string[]) =>
-  readWith(fields.map((field, i) => entryById(field, columnName(i))), paths);
+  readWith(
+    fields.map((field, i) => entryById(field, columnName(i))),
+    paths,
+  );
 
 /** Only the types name nested fields here: `children` keyed by name makes DuckDB fail fatally on a list. */
-function readNamed(fields: readonly IdentifiedField[], paths: readonly string[], inFile: ReadonlySet<string>, settings: Settings): PositionedRows {
+function readNamed(
+  fields: readonly IdentifiedField[],
+  paths: readonly string[],
+  inFile: ReadonlySet<string>,
+  settings: Settings,
+): PositionedRows {
   const stored = fields.map((field) => asNamedIn(inFile, field));
-  const rows = readWith(stored.map((field, i) => schemaEntry(text(field.name), columnName(i), field)), paths);
-  const values = rows.values.map((value, i) => lowerEvolution(typed(value, at(stored, i).type), at(fields, i).type, settings));
+  const rows = readWith(
+    stored.map((field, i) => schemaEntry(text(field.name), columnName(i), field)),
+    paths,
+  );
+  const values = rows.values.map((value, i) =>
+    lowerEvolution(typed(value, at(stored, i).type), at(fields, i).type, settings),
+  );
   return { ...rows, values };
 }
 
@@ -80,7 +93,9 @@ export async function readParquetById(
   const selects = [...groups].map(([names, indexes]) => {
     const members = indexes.map((index) => at(paths, index));
     const rows =
-      names === undefined ? readIdentified(fields, members) : readNamed(fields, members, new Set(JSON.parse(names) as string[]), connection.settings);
+      names === undefined
+        ? readIdentified(fields, members)
+        : readNamed(fields, members, new Set(JSON.parse(names) as string[]), connection.settings);
     const items = rows.values.map((value, i) => sql`${value} AS value${i}`);
     const file = sql`[${indexes.map((index) => sql`${index}`)}][CAST(${rows.fileIndex} AS BIGINT) + 1]`;
     return sql`SELECT ${[...items, sql`${file} AS split`, sql`${rows.position} AS place`]} FROM ${rows.from}`;

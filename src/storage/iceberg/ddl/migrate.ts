@@ -41,8 +41,15 @@ async function listSplits(source: TableHandle, guard: PathGuard, { signal }: Pla
   const { splits, release } = await source.planScan({ columns, predicate: ALWAYS, selectPartitions, signal });
   release?.();
   // A split's path may be a copy that lasts only until the release.
-  return splits.filter(({ bytes }) => bytes > 0).map((split) => ({ ...split, path: guard.readable(split.location),
-constants: new Map([...(split.constants ?? [])].map(([name, value]) => [name, value === DEFAULT_PARTITION ? null : value])) }));
+  return splits
+    .filter(({ bytes }) => bytes > 0)
+    .map((split) => ({
+      ...split,
+      path: guard.readable(split.location),
+      constants: new Map(
+        [...(split.constants ?? [])].map(([name, value]) => [name, value === DEFAULT_PARTITION ? null : value]),
+      ),
+    }));
 }
 
 const containerOf = (layout: FileLayout) =>
@@ -171,12 +178,14 @@ export async function migrate(
   const base = { ...empty, properties: { ...empty.properties, [NAME_MAPPING]: mapping } };
   const splits = await listSplits(source, guard, runner);
   const added = await describeFiles(source, splits, base, runner);
-  await NewFiles.during(base, guard, async (files) => {
+  // Until the commit the table is native, and would take files in any visible directory for its data.
+  const directory = `${base.location}/_migration`;
+  await NewFiles.during({ ...base, properties: { 'write.metadata.path': directory } }, guard, async (files) => {
     const now = base['last-updated-ms'];
     const metadata =
       added.length > 0 ? await addSnapshot(base, MAIN, { operation: 'append', added }, { files, guard, now }) : base;
     runner.beginCommit();
-    const location = files.adopt(await writeMetadata(metadata, undefined, context));
+    const location = files.adopt(await writeMetadata(metadata, undefined, context, directory));
     const spelled = (some: readonly Split[]) => JSON.stringify(some.map((split) => [split.location, split.bytes]));
     const isUnchanged = spelled(await listSplits(source, guard, runner)) === spelled(splits);
     catalog.atomically(() => {

@@ -3,7 +3,14 @@ import { executionError, unsupported } from '../../../core/errors.js';
 import { INT, STRING, type Field } from '../../../core/types.js';
 import type { Value } from '../../../core/values.js';
 import type { FileLayout, Split } from '../../../spi/scan.js';
-import { ROW_ID, ROW_POSITION, ROW_SEQUENCE, withDescendants, type Container, type Deletes } from '../../../spi/versioned-files.js';
+import {
+  ROW_ID,
+  ROW_POSITION,
+  ROW_SEQUENCE,
+  withDescendants,
+  type Container,
+  type Deletes,
+} from '../../../spi/versioned-files.js';
 import { Content, isVector, type DataFile, type Entry } from '../format/manifests.js';
 import { mappedNames, withNames } from '../format/name-mapping.js';
 import { partitioningOf, partitionKey } from '../format/partitioning.js';
@@ -73,8 +80,9 @@ export class SplitMaker {
     return tasks.map((task) => {
       const { data_file: file, sequence_number: sequence } = task.entry;
       const container = containerOf(file);
-      if (container !== 'parquet' && textual) throw unsupported(`The Iceberg type ${textual.foreignType} in ${container} files`);
-const group = `${container} ${this.names ? file.spec_id : ''}`;
+      if (container !== 'parquet' && textual)
+        throw unsupported(`The Iceberg type ${textual.foreignType} in ${container} files`);
+      const group = `${container} ${this.names ? file.spec_id : ''}`;
       return {
         path: this.files.guard.readable(file.file_path),
         location: file.file_path,
