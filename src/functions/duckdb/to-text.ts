@@ -9,9 +9,14 @@ import { fieldOf, nullOf, storedFields } from './types.js';
 const varchar = (value: Sql) => sql`CAST(${value} AS VARCHAR)`;
 const padded = (value: Sql, width: number) => sql`lpad(${varchar(value)}, ${width}, '0')`;
 
+/** The fewest digits that identify a float or a double. Java gives at least two, which shows in the very smallest. */
+export const shortestDigits = (value: Sql, { kind }: HiveType): Sql =>
+  sql`CASE WHEN ${value} <> 0 AND abs(${value}) < ${kind === 'float' ? sql`1e-43` : sql`1e-323`}
+    THEN printf('%.1e', CAST(${value} AS DOUBLE)) ELSE ${varchar(value)} END`;
+
 /** Java's notation. DuckDB prints the same shortest digits, but switches to an exponent at other sizes. */
 function floatingText(value: Operand): Sql {
-  const scientific = bind(varchar(sql`abs(${value})`), (plain) => {
+  const scientific = bind(shortestDigits(sql`abs(${value})`, value.type), (plain) => {
     const digits = sql`trim(replace(split_part(${plain}, 'e', 1), '.', ''), '0')`;
     const exponent = sql`CASE WHEN contains(${plain}, 'e') THEN CAST(split_part(${plain}, 'e', 2) AS INTEGER)
       WHEN abs(${value}) < 1 THEN length(ltrim(${plain}, '0.')) - length(${plain}) + 1
