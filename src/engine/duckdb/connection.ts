@@ -8,6 +8,7 @@ import type { HostFunction } from '../../functions/host.js';
 import type { Sql } from '../../functions/sql.js';
 import type { ExecutionContext } from '../../spi/engine.js';
 import { toScalarFunction } from './host-functions.js';
+import { checkLambdaDepth } from './lambda-depth.js';
 
 const INTERRUPT_EVERY_MS = 10;
 
@@ -45,6 +46,7 @@ export class Connection {
   }
 
   async stream(statement: Sql): Promise<DuckDBResult> {
+    checkLambdaDepth(statement);
     for (const host of statement.traits.hosts) {
       if (!this.registered.has(host)) this.raw.registerScalarFunction(toScalarFunction(host));
       this.registered.add(host);

@@ -1,5 +1,5 @@
 import { analyzeSelectFrom } from '../../../compiler/analyzer/select.js';
-import type { Select } from '../../../compiler/syntax/query.js';
+import type { Expression, Select } from '../../../compiler/syntax/query.js';
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { at } from '../../../core/lists.js';
 import { INT } from '../../../core/types.js';
@@ -9,11 +9,21 @@ import type { PartitionListing } from '../../../spi/table-definition.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
 import { requireTable } from '../../lookup.js';
 import { beginAnalysis, withPrepared } from '../../planning.js';
-import { matchingPartitions } from './table-facts.js';
+import { DEFAULT_PARTITION, matchingPartitions } from './table-facts.js';
 
 type ShowPartitions = StatementOf<'show-partitions'>;
 
 const POSITION = 'partition position';
+
+/** Here, and only here, a condition can name the partition of NULL. */
+function withNullTests(node: Expression): Expression {
+  if (node.kind !== 'call') return node;
+  const others = node.args.filter((each) => each.kind !== 'literal' || each.value !== DEFAULT_PARTITION);
+  const test = node.name === '=' ? 'isnull' : node.name === '<>' ? 'isnotnull' : undefined;
+  return test && others.length === 1
+    ? { ...node, name: test, args: others }
+    : { ...node, args: node.args.map(withNullTests) };
+}
 
 /** WHERE and ORDER BY, as a query over the partitions' values. */
 async function select(
@@ -31,7 +41,7 @@ async function select(
     at: table.at,
     distinct: false,
     items: [{ expr: position, aliases: [] }],
-    where,
+    where: where && withNullTests(where),
     windows: [],
   };
   const ordering = { orderBy: [...orderBy, { expr: position, descending: false }], distributeBy: [] };

@@ -50,7 +50,7 @@ export function factsLater(name: QualifiedName, context: StatementContext): () =
   return () => factsOf(table, context, name.part);
 }
 
-const DEFAULT_PARTITION = '__HIVE_DEFAULT_PARTITION__';
+export const DEFAULT_PARTITION = '__HIVE_DEFAULT_PARTITION__';
 
 /** The partitions that have the values of a PARTITION clause. */
 export async function matchingPartitions(

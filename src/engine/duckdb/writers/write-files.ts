@@ -66,7 +66,8 @@ export async function writeFiles(
     const isTooLong = keys.length > 0 && messageOf(error).includes('File name too long');
     throw isTooLong ? executionError('A partition value is too long to be the name of a directory', error) : error;
   })) as CopyRow[];
-  const fields = columns.map(({ name, expr }) => ({ name, type: expr.type }));
+  // What COPY says of a staged file is not true of the finished one, whose columns may be others.
+  const fields = writer.finish ? [] : columns.map(({ name, expr }) => ({ name, type: expr.type }));
   const files = written
     .filter(([, rows]) => rows > 0)
     .map(([file, rows, bytes, , statistics, partitionKeys]) => ({

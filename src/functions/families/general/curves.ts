@@ -5,7 +5,7 @@ import { scalarFunction } from '../../definition.js';
 import { unscaledOf } from '../../duckdb/decimals.js';
 import { microsOf } from '../../duckdb/timestamps.js';
 import { anyPrimitive, ofCommonType, signature } from '../../parameters.js';
-import { bind, join, share, sql, typed, type Operand, type Sql } from '../../sql.js';
+import { bind, join, sql, type Operand, type Sql } from '../../sql.js';
 
 const KEY_BITS = 62;
 
@@ -48,26 +48,27 @@ function interleave(coordinates: readonly Sql[], bits: number): Sql {
   return join(placed, ' | ');
 }
 
-/** Skilling's transform ("Programming the Hilbert curve", 2004), one exchange or inversion per step. */
-function hilbertKey(coordinates: readonly Sql[], bits: number, step = 0): Sql {
-  const count = coordinates.length;
-  const [level, i] = [bits - 1 - Math.floor(step / count), step % count];
-  if (level === 0) {
-    // Undo the Gray code over the interleaved bits.
-    const unfold = (key: Sql, shift: number): Sql =>
-      shift > 32 ? key : bind(key, (shared) => unfold(sql`xor(${shared}, ${shared} >> ${shift})`, shift * 2));
-    return unfold(interleave(coordinates, bits), 1);
+/** Skilling's transform ("Programming the Hilbert curve", 2004). Each step takes and gives a list of coordinates. */
+function hilbertKey(coordinates: readonly Sql[], bits: number): Sql {
+  const itemsOf = (list: Sql) => coordinates.map((_, i) => sql`${list}[${i + 1}]`);
+  const step = (list: Sql, bit: number, i: number) => {
+    const items = itemsOf(list);
+    const [first, other] = [at(items, 0), at(items, i)];
+    const isSet = sql`(${other} & ${bit}) <> 0`;
+    const exchanged = sql`(xor(${first}, ${other}) & ${bit - 1})`;
+    items[i] = sql`xor(${other}, CASE WHEN ${isSet} THEN 0 ELSE ${exchanged} END)`;
+    items[0] = sql`xor(${first}, CASE WHEN ${isSet} THEN ${bit - 1} ELSE ${exchanged} END)`;
+    return sql`[${items}]`;
+  };
+  let point = sql`[${coordinates}]`;
+  for (let bit = 2 ** (bits - 1); bit > 1; bit /= 2) {
+    for (const i of coordinates.keys()) point = bind(point, (list) => step(list, bit, i));
   }
-  const [first, other, lower] = [at(coordinates, 0), at(coordinates, i), 2 ** level - 1];
-  const isSet = sql`(${other} & ${2 ** level}) <> 0`;
-  const exchanged = sql`(xor(${first}, ${other}) & ${lower})`;
-  const next = coordinates.map((coordinate, j) => {
-    if (j === 0) return sql`xor(${first}, CASE WHEN ${isSet} THEN ${lower} ELSE ${exchanged} END)`;
-    return j === i ? sql`xor(${other}, CASE WHEN ${isSet} THEN 0 ELSE ${exchanged} END)` : coordinate;
-  });
-  return share(
-    next.map((coordinate) => typed(coordinate, types.BIGINT)),
-    (shared) => hilbertKey(shared, bits, step + 1),
+  // Undo the Gray code over the interleaved bits.
+  const grayCode = bind(point, (list) => interleave(itemsOf(list), bits));
+  return [1, 2, 4, 8, 16, 32].reduce(
+    (key, shift) => bind(key, (shared) => sql`xor(${shared}, ${shared} >> ${shift})`),
+    grayCode,
   );
 }
 
