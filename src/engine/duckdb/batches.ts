@@ -4,13 +4,13 @@ import bindings, { type Vector } from '@duckdb/node-bindings';
 import { copyBytes, encodingOf, FIXED_WIDTHS, isFixed, isNullAt } from '../../core/column-batch.js';
 import type { ColumnBatch, ColumnVector, Encoding } from '../../core/column-batch.js';
 import type { Settings } from '../../core/settings.js';
-import { displayText } from '../../functions/duckdb/to-text.js';
+import { displayText, shortestDigits } from '../../functions/duckdb/to-text.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 
 /** A value in the encoding that a batch has for its type. */
 export function toBatchForm(value: Operand, settings: Settings): Sql {
   // Clients get the float 1.1 as the double 1.1, not 1.100000023841858.
-  if (value.type.kind === 'float') return sql`CAST(CAST(${value} AS VARCHAR) AS DOUBLE)`;
+  if (value.type.kind === 'float') return sql`CAST(${shortestDigits(value, value.type)} AS DOUBLE)`;
   // A void is still evaluated, for assert_true.
   if (value.type.kind === 'void') return sql`CAST(${value} AS VARCHAR)`;
   return encodingOf(value.type) === 'text' ? displayText(value, settings) : value;
