@@ -8,6 +8,8 @@ import { python, run } from './tools.js';
 const COLUMNS = `id int, flag boolean, tiny tinyint, big bigint, ratio double, price decimal(12,2), wide decimal(38,6),
   label string, kind string, raw binary, day date, ts timestamp, points array<struct<x:int,tags:array<string>>>,
   counts map<string,int>`;
+const DIGEST =
+  'count(*), sum(hash(id, flag, tiny, big, ratio, price, wide, label, kind, raw, day, ts, points, counts))';
 const CODECS = ['NONE', 'ZLIB', 'SNAPPY', 'LZ4', 'ZSTD'];
 
 describe('ORC with PyArrow and Spark', () => {
@@ -40,11 +42,11 @@ describe('ORC with PyArrow and Spark', () => {
       "ts > '2020-01-01 00:00:00'",
       'price > 22000',
     ]) {
-      const all = await client.rows(`SELECT * FROM arrow_zstd WHERE (${condition}) OR rand() < 0`);
-      assert.notEqual(all.length, 0);
+      const all = await client.rows(`SELECT ${DIGEST} FROM arrow_zstd WHERE (${condition}) OR rand() < 0`);
+      assert.notEqual(all[0][0], 0n);
       for (const name of readdirSync(theirs)) {
         assert.deepEqual(
-          await client.rows(`SELECT * FROM ${name} WHERE ${condition}`),
+          await client.rows(`SELECT ${DIGEST} FROM ${name} WHERE ${condition}`),
           all,
           `${name} where ${condition}`,
         );
@@ -54,7 +56,7 @@ describe('ORC with PyArrow and Spark', () => {
 
   it('writes files that both read, and that Spark filters through our indexes', async () => {
     for (const codec of CODECS) {
-      const properties = `'orc.compress' = '${codec}', 'orc.compress.size' = '5000', 'orc.row.index.stride' = '1001', 'orc.stripe.size' = '5000000'`;
+      const properties = `'orc.compress' = '${codec}', 'orc.compress.size' = '5000', 'orc.row.index.stride' = '1001', 'orc.stripe.size' = '1500000'`;
       await fixture.client.run(
         create(`copy_${codec}`, path.join(ours, codec), properties),
         `INSERT INTO copy_${codec} SELECT * FROM spark_zlib`,

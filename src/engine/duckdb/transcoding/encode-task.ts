@@ -5,7 +5,7 @@ import { nativeCast } from '../../../functions/duckdb/types.js';
 import { identifier, sql } from '../../../functions/sql.js';
 import { fileList } from '../readers/reader.js';
 import { readChunk } from './chunk-vectors.js';
-import { scratchColumn, type Checkpoint, type Encoded, type EncodeTask } from './tasks.js';
+import { stagedColumn, type Checkpoint, type Encoded, type EncodeTask } from './tasks.js';
 
 let instance: Promise<DuckDBInstance> | undefined;
 
@@ -26,7 +26,7 @@ export async function encode(
   const connection = await (await (instance ??= startEngine())).connect();
   try {
     // Vector memory is read by these types, so the engine must have exactly them.
-    const items = columns.map(({ type }, i) => nativeCast(identifier(scratchColumn(i)), type));
+    const items = columns.map(({ type }, i) => nativeCast(identifier(stagedColumn(i)), type));
     const result = await connection.stream(
       sql`SELECT ${items} FROM read_parquet(${fileList([source])}, hive_partitioning = false)`.text,
     );

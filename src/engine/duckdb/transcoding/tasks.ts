@@ -64,4 +64,6 @@ export type Reply = 'ready' | { readonly result: ResultOf<Task> } | { readonly e
 export type Checkpoint = () => void;
 
 export const scratchColumn = (index: number): string => `c${index}`;
+/** No column of a table has such a name, so COPY's statistics cannot be taken for those of one. */
+export const stagedColumn = (index: number): string => `staged:${index}`;
 export const POSITION_COLUMN = 'position';
