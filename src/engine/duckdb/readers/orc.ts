@@ -14,10 +14,7 @@ function orcRead(matching: ColumnMatching, isProlepticByDefault: boolean, { conn
   };
 }
 
-export function readOrc(
-  { storage, columns }: HiveLayout,
-  scan: FileScan & { limit?: number | undefined },
-): Promise<FileRows> {
+export function readOrc({ storage, columns }: HiveLayout, scan: FileScan): Promise<FileRows> {
   const isSet = (key: 'orc.force.positional.evolution' | 'orc.proleptic.gregorian.default') =>
     (storage.properties.get(key) ?? scan.connection.settings.text(key)).toLowerCase() === 'true';
   const by = isSet('orc.force.positional.evolution') ? 'position' : 'name';
