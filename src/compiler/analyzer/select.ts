@@ -145,6 +145,10 @@ function expandStar(node: Expression, place: Place): (() => Expr)[] {
 function analyzeItems(items: readonly SelectItem[], place: Place): Selected[] {
   const prefix = place.analysis.environment.settings.text('hive.autogen.columnalias.prefix.label');
   const selected: Selected[] = [];
+  const unusedName = (number: number): string =>
+    items.some(({ aliases }) => aliases.includes(`${prefix}${number}`))
+      ? unusedName(number + items.length)
+      : `${prefix}${number}`;
   for (const { expr: node, aliases } of items) {
     const starred = starColumns(node, place);
     if (aliases.length > (starred ? 0 : 1)) throw invalid('AS clause has an invalid number of aliases', node.at);
@@ -155,7 +159,7 @@ function analyzeItems(items: readonly SelectItem[], place: Place): Selected[] {
     const expr = analyzeExpression(node, place);
     const [alias] = aliases;
     const table = alias === undefined && node.kind === 'dot' ? columnNamedBy(node, place.scope)?.table : undefined;
-    const name = alias ?? (node.kind === 'name' || node.kind === 'dot' ? node.name : `${prefix}${selected.length}`);
+    const name = alias ?? (node.kind === 'name' || node.kind === 'dot' ? node.name : unusedName(selected.length));
     selected.push({ name, table, expr });
   }
   return selected;

@@ -1,3 +1,4 @@
+import { unsupported } from '../../core/errors.js';
 import type { Expression, Query } from '../syntax/query.js';
 import type { Statement } from '../syntax/statements.js';
 import { parseExpression } from './expressions.js';
@@ -26,6 +27,9 @@ function parseExplain(tokens: TokenStream): Statement {
 function parseAnyStatement(tokens: TokenStream): Statement {
   if (['SELECT', 'INSERT', 'WITH', 'FROM', 'VALUES', '('].includes(tokens.word())) return parseQueryOrInsert(tokens);
   if (tokens.accept('EXPLAIN')) return parseExplain(tokens);
+  if (/^INDEX(ES)?$/.test(tokens.word(1)) && ['CREATE', 'ALTER', 'DROP', 'SHOW'].includes(tokens.word())) {
+    throw unsupported('An index', 'Partition the table, or cluster an Iceberg table with OPTIMIZE.', tokens.position);
+  }
   for (const parse of FAMILIES) {
     const statement = tokens.attempt(() => parse(tokens));
     if (statement) return statement;
