@@ -76,7 +76,7 @@ async function expand(pattern: string, guard: PathGuard): Promise<string[]> {
 async function filesAt(entry: string, guard: PathGuard): Promise<string[] | undefined> {
   const status = await stat(guard.readable(entry)).catch(absentAs(undefined));
   if (!status) return undefined;
-  if (status.isFile()) return [entry];
+  if (status.isFile()) return isHidden(path.basename(entry)) ? [] : [entry];
   if (!status.isDirectory()) throw invalid(`${entry} is neither a file nor a directory`);
   const files: string[] = [];
   for (const inner of await visibleIn(entry, guard)) files.push(...((await filesAt(inner, guard)) ?? []));

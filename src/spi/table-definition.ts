@@ -114,7 +114,7 @@ export interface TableDdl {
     context: RunningContext & { readonly force: boolean },
   ): Promise<void>;
   /** Takes the files as they are. False, with nothing changed, asks the driver to read them and insert their rows. */
-  load?(table: Table, request: LoadRequest, context: DdlContext): Promise<boolean>;
+  load?(table: Table, request: LoadRequest, context: RunningContext): Promise<boolean>;
   /** Undefined when the table is not partitioned. */
   listPartitions?(table: Table, context: DdlContext): Promise<PartitionListing | undefined>;
 }

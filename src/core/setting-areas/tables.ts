@@ -24,7 +24,11 @@ export const TABLES_SETTINGS = {
   'hive.exec.dynamic.partition': flag(true, 'INSERT may take partition values from its rows.'),
   'hive.exec.dynamic.partition.mode': choice(['nonstrict', 'strict'], '`strict` needs one static partition value.'),
   'hive.exec.max.dynamic.partitions': integer(1000, 0, MAX_INT, 'The most partitions that one INSERT may write.'),
-  'hive.exec.default.partition.name': choice(['__HIVE_DEFAULT_PARTITION__'], 'The partition of NULL and empty values.'),
+  'hive.exec.default.partition.name': {
+    default: '__HIVE_DEFAULT_PARTITION__',
+    description: 'The partition that INSERT gives to NULL and empty values.',
+    check: (text) => (text === '' ? 'a name' : undefined),
+  },
   'hive.metastore.disallow.incompatible.col.type.changes': flag(
     true,
     "ALTER TABLE refuses a column type that the old one's values may not fit.",

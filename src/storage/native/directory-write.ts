@@ -5,11 +5,9 @@ import { invalid, permissionError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import type { StorageFormat } from '../../core/storage-format.js';
 import { flush } from '../../fs/durable.js';
-import { ancestorsOf, locationOf } from '../../fs/location.js';
-import { resolveLinks } from '../../fs/path-guard.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';
 import { visibleEntries, writtenFileName } from './data-files.js';
-import { describeUse, usesUnder } from './ownership.js';
+import { checkUntracked, describeUse, usesUnder } from './ownership.js';
 import type { NativeStore } from './store.js';
 
 function replaceableDirectory(location: string, store: NativeStore): string {
@@ -18,10 +16,7 @@ function replaceableDirectory(location: string, store: NativeStore): string {
     throw invalid(`${directory} is not a directory`);
   const [held] = usesUnder(directory, store);
   if (held) throw permissionError(`${directory} holds ${describeUse(held)}, so its files cannot be replaced`);
-  const enclosing = [...ancestorsOf(directory), ...ancestorsOf(resolveLinks(directory))]
-    .flatMap((ancestor) => store.catalog.tablesAt(locationOf(ancestor)))
-    .find((table) => !table.storage);
-  if (enclosing) throw permissionError(`${directory} is part of the table ${enclosing.database}.${enclosing.name}`);
+  checkUntracked(directory, store);
   return directory;
 }
 

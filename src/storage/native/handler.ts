@@ -39,16 +39,22 @@ export class NativeHandler implements StorageHandler {
     return dropTable(table, this.store);
   }
 
-  alter(table: Table, change: ddl.TableChange, { settings }: ddl.DdlContext): Promise<void> {
+  alter(table: Table, change: ddl.TableChange, { settings, runner }: ddl.RunningContext): Promise<void> {
+    runner.beginCommit();
     return alterTable(table, change, settings, this.store);
   }
 
-  truncate(table: Table, filter: ddl.PartitionFilter, { force }: { readonly force: boolean }): Promise<void> {
+  truncate(
+    table: Table,
+    filter: ddl.PartitionFilter,
+    { force, runner }: ddl.RunningContext & { readonly force: boolean },
+  ): Promise<void> {
+    runner.beginCommit();
     return truncateTable(table, filter, force, this.store);
   }
 
-  load(table: Table, request: ddl.LoadRequest, { settings }: ddl.DdlContext): Promise<boolean> {
-    return load(table, request, settings, this.store);
+  load(table: Table, request: ddl.LoadRequest, context: ddl.RunningContext): Promise<boolean> {
+    return load(table, request, context, this.store);
   }
 
   listPartitions(table: Table): Promise<ddl.PartitionListing | undefined> {

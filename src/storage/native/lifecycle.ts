@@ -8,20 +8,22 @@ import { visibleEntries } from './data-files.js';
 import { selectHolders } from './holders.js';
 import { install } from './install.js';
 import { formatColumns } from './layouts.js';
-import { discardDirectories, ownsFiles } from './ownership.js';
+import { checkUntracked, discardDirectories, ownsFiles } from './ownership.js';
 import { NOTHING, touched, UNKNOWN, withAmounts } from './statistics.js';
 import { nameOf, type NativeStore } from './store.js';
 
 const TRUNCATE_EXTERNAL = 10146;
 
 /** Checks a location that `table` is to keep rows in. One that it only reads need not be writable. */
-export function usableDirectory(table: Table, location: string, { guard }: NativeStore): string {
+export function usableDirectory(table: Table, location: string, store: NativeStore): string {
+  const { guard } = store;
   const directory = guard.readable(location);
   const status = statSync(directory, { throwIfNoEntry: false });
   if (status?.isDirectory() === false)
     throw ddlError(`MetaException(message:${location} is not a directory or unable to create one)`);
-  if (ownsFiles(table)) return guard.replaceable(location);
-  return status ? directory : guard.writable(location);
+  if (!ownsFiles(table)) return status ? directory : guard.writable(location);
+  checkUntracked(directory, store);
+  return guard.replaceable(location);
 }
 
 async function nativeTable(definition: TableDefinition, { guard }: NativeStore): Promise<Table> {

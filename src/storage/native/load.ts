@@ -10,7 +10,7 @@ import { classify } from '../../formats/hive-formats.js';
 import { flush, linkOrCopy } from '../../fs/durable.js';
 import { isWithin, localPath } from '../../fs/location.js';
 import type { Table } from '../../spi/catalog.js';
-import type { LoadRequest } from '../../spi/table-definition.js';
+import type { LoadRequest, RunningContext } from '../../spi/table-definition.js';
 import { bucketOfFile } from './data-files.js';
 import { containerOfFile } from './file-signatures.js';
 import { holderFor, keyTexts, partitionIndex } from './holders.js';
@@ -40,7 +40,7 @@ function areBucketed(files: readonly string[], { buckets }: Holder): boolean {
 export async function load(
   table: Table,
   request: LoadRequest,
-  settings: Settings,
+  { settings, runner }: RunningContext,
   store: NativeStore,
 ): Promise<boolean> {
   const { files, keepSource, overwrite, partition } = request;
@@ -60,6 +60,7 @@ export async function load(
       await flush(copy);
       return { path: copy, name: path.basename(file), bytes: (await stat(copy)).size };
     });
+    runner.beginCommit();
     await store.commit(transaction, async () => {
       const current = store.current(table);
       const receiver = holderFor(current, values, store);

@@ -21,6 +21,14 @@ export const usesUnder = (directory: string, { catalog }: NativeStore): Location
 export const describeUse = ({ table, partition }: LocationUse): string =>
   `${partition === undefined ? '' : `the partition ${partition} of `}the table ${nameOf(table)}`;
 
+/** Refuses a directory within a table whose format tracks its files, and which would break if one went missing. */
+export function checkUntracked(directory: string, { catalog }: NativeStore): void {
+  const enclosing = [...new Set([...ancestorsOf(directory), ...ancestorsOf(resolveLinks(directory))])]
+    .flatMap((ancestor) => catalog.tablesAt(locationOf(ancestor)))
+    .find((table) => !table.storage);
+  if (enclosing) throw permissionError(`${directory} is part of the ${enclosing.handler} table ${nameOf(enclosing)}`);
+}
+
 /** The directory of a table or partition, if its files may be replaced. Others may read it as an external table. */
 export function emptiable(table: Table, { location }: Table | Partition, store: NativeStore): string {
   const directory = store.guard.replaceable(location);
@@ -28,6 +36,7 @@ export function emptiable(table: Table, { location }: Table | Partition, store: 
     resolveLinks(localPath(use.location)) === resolveLinks(directory) && (use.table.id === table.id || onlyReads(use));
   const held = usesUnder(directory, store).find((use) => !onlyShares(use));
   if (held) throw permissionError(`${directory} holds ${describeUse(held)}, so its files cannot be replaced`);
+  checkUntracked(directory, store);
   return directory;
 }
 

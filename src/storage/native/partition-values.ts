@@ -12,12 +12,13 @@ export const DEFAULT_PARTITION = '__HIVE_DEFAULT_PARTITION__';
 const MAX_NAME_BYTES = 255;
 
 /** NULL and the empty string both go to the default partition. */
-export function partitionText(value: Value, type: HiveType): string {
-  if (value === null) return DEFAULT_PARTITION;
+export function partitionText(value: Value, type: HiveType, defaultName = DEFAULT_PARTITION): string {
+  if (value === null) return defaultName;
   if (type.kind === 'decimal')
     return formatDecimal(withoutTrailingZeros({ unscaled: toBigInt(value), scale: type.scale }));
   const text = formatValue(value, type);
-  if (text === '' || text === DEFAULT_PARTITION) return DEFAULT_PARTITION;
+  if (text === '') return defaultName;
+  if (text === DEFAULT_PARTITION) return text;
   return type.kind === 'char' ? text + ' '.repeat(Math.max(0, type.length - [...text].length)) : text;
 }
 
@@ -57,6 +58,9 @@ export function partitionValue(text: string, type: HiveType): Value {
       return parseNumber(text.trim(), type);
   }
 }
+
+export const partitionValues = (texts: readonly string[], columns: readonly Field[]): Value[] =>
+  texts.map((text, i) => partitionValue(text, at(columns, i).type));
 
 /** The values for conditions on partitions, to which the default partition is NULL in every type. */
 export const comparableValues = (texts: readonly string[], columns: readonly Field[]): Value[] =>

@@ -35,6 +35,7 @@ async function discover(
   store: NativeStore,
 ): Promise<Partition[]> {
   const isStrict = settings.text('hive.msck.path.validation').toLowerCase() === 'throw';
+  const defaultNames = [DEFAULT_PARTITION, settings.text('hive.exec.default.partition.name')];
   const refuse = (directory: string, problem: string) => {
     if (isStrict) throw ddlError(`${directory} ${problem}. Set hive.msck.path.validation=skip to pass over it.`);
   };
@@ -51,8 +52,8 @@ async function discover(
       const text = unescapePathName(escaped);
       const value = partitionValue(text, column.type);
       if (!isNamed) refuse(inner, `is not named ${column.name}=value`);
-      else if (value === null && text !== DEFAULT_PARTITION) refuse(inner, `has no valid value for ${column.name}`);
-      else found.push(...(await visit(inner, [...values, partitionText(value, column.type)])));
+      else if (value === null && !defaultNames.includes(text)) refuse(inner, `has no valid value for ${column.name}`);
+      else found.push(...(await visit(inner, [...values, partitionText(value, column.type, text)])));
     }
     return found;
   };

@@ -9,7 +9,7 @@ import type { PathGuard } from '../../fs/path-guard.js';
 import type { Table } from '../../spi/catalog.js';
 import type { HiveLayout, ScanPlan, ScanRequest, Split } from '../../spi/scan.js';
 import { isPartition, layoutOf, type Holder } from './layouts.js';
-import { DEFAULT_PARTITION, partitionValue } from './partition-values.js';
+import { DEFAULT_PARTITION, partitionValues } from './partition-values.js';
 import type { Snapshot } from './snapshots.js';
 import { addAmounts, listedAmounts, recordedAmounts } from './statistics.js';
 
@@ -20,7 +20,7 @@ export interface TableVersion {
 }
 
 const valuesOf = ({ partitionColumns }: Table, holder: Holder) =>
-  isPartition(holder) ? holder.values.map((text, i) => partitionValue(text, at(partitionColumns, i).type)) : [];
+  isPartition(holder) ? partitionValues(holder.values, partitionColumns) : [];
 
 function mightHoldMatches(values: readonly Value[], columns: readonly Field[], predicate: Predicate): boolean {
   const valueOf = (column: string) => values[columns.findIndex(({ name }) => name === column)];

@@ -101,9 +101,10 @@ export async function beginWrite(
   const target = targetOf(table, format, fixed.length, request);
   const output = { format: 'hive', storage: await effectiveStorage(table, format, store.guard) } as const;
 
+  const defaultName = settings.text('hive.exec.default.partition.name');
   const valuesOf = (file: WrittenFile) => [
     ...fixed,
-    ...dynamic.map(({ type }, i) => partitionText(at(file.partition, i), type)),
+    ...dynamic.map(({ type }, i) => partitionText(at(file.partition, i), type, defaultName)),
   ];
   const staged = (file: WrittenFile) => ({
     ...file,

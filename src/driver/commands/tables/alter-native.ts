@@ -125,6 +125,7 @@ export async function alterNative(
     return { ...next, properties: touched(next.properties) };
   };
   if (alteration.kind === 'concatenate') return concatenate(table, key, context);
+  context.beginCommit();
   if (clause.length > 0) {
     requirePartitioned(table);
     if (alteration.kind === 'rename-partition')

@@ -32,7 +32,12 @@ function apply(table: Table, change: TableChange, context: StatementContext): Pr
 }
 
 /** Changes what the catalog alone keeps. */
-function update(table: Table, change: (current: Table) => Table, { handlers }: StatementContext): Promise<void> {
+function update(
+  table: Table,
+  change: (current: Table) => Table,
+  { handlers, beginCommit }: StatementContext,
+): Promise<void> {
+  beginCommit();
   return handlers.native.store.redefine(table, change);
 }
 

@@ -69,6 +69,7 @@ export function dropDatabase(
   const { location } = requireDatabase(name, context);
   return action(async () => {
     if (name === DEFAULT_DATABASE) throw ddlError('MetaException(message:Can not drop default database)');
+    context.beginCommit();
     const tables = () => [...temporaryTablesIn(name, context), ...catalog.tables(name)];
     for (const table of cascade ? tables() : []) await removeTable(table, context);
     if (tables().length > 0 || !catalog.dropDatabase(name)) {

@@ -1,21 +1,23 @@
+import { lstatSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import path from 'node:path';
 import { enforcingConstraints } from '../../../compiler/analyzer/constraints.js';
 import { scanOf } from '../../../compiler/analyzer/relations.js';
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
-import { invalid, permissionError } from '../../../core/errors.js';
+import { invalid } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
 import { loadWarnings } from '../../../formats/load-check.js';
 import { findFiles } from '../../../fs/globs.js';
-import { ancestorsOf, locationOf } from '../../../fs/location.js';
-import { resolveLinks } from '../../../fs/path-guard.js';
 import { allColumns, type Table } from '../../../spi/catalog.js';
 import { literal } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { LoadRequest } from '../../../spi/table-definition.js';
 import { effectiveStorage } from '../../../storage/native/layouts.js';
 import { looseFiles } from '../../../storage/native/loose-files.js';
+import { checkUntracked } from '../../../storage/native/ownership.js';
 import type { Command, StatementContext } from '../../command.js';
 import { openTable, resolveTable } from '../../lookup.js';
+import { planRunner } from '../../plan-runner.js';
 import { beginAnalysis } from '../../planning.js';
 import { runWrites, tableWrite } from '../../writing.js';
 import { partitionKey } from './partition-clauses.js';
@@ -25,13 +27,12 @@ type LoadData = StatementOf<'load-data'>;
 
 const FILES_LOOKED_AT = 3;
 
-/** A table format that tracks its files would break if one went missing. */
-function checkMovable(files: readonly string[], { guard, catalog }: StatementContext): void {
-  const directories = new Set(files.flatMap((file) => ancestorsOf(resolveLinks(guard.writable(file))).slice(1)));
-  const owner = [...directories].flatMap((each) => catalog.tablesAt(locationOf(each))).find((table) => !table.storage);
-  if (owner)
-    throw permissionError(`cannot move files out of the table ${owner.name}. Use LOAD DATA LOCAL to copy them.`);
+function checkMovable(files: readonly string[], { guard, handlers }: StatementContext): void {
+  const directories = new Set(files.map((file) => path.dirname(guard.writable(file))));
+  for (const directory of directories) checkUntracked(directory, handlers.native.store);
 }
+
+const inodeOf = (file: string) => lstatSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
 
 async function warnOfMisfits(
   table: Table,
@@ -62,8 +63,10 @@ async function insertRows(table: Table, { format }: LoadData, request: LoadReque
     return { column: analysis.newColumn(column.name, column.type), expr };
   });
   const plan: Plan = enforcingConstraints({ kind: 'project', input: source.plan, assignments }, target, analysis);
+  const moved = new Map((request.keepSource ? [] : files).map((file) => [file, inodeOf(file)]));
   await runWrites([tableWrite(target, plan, { overwrite, partition }, context)], context);
-  for (const file of request.keepSource ? [] : files) await rm(file, { force: true });
+  // A source in the table's own directory may have given its name to a new file.
+  for (const [file, inode] of moved) if (inodeOf(file) === inode) await rm(file, { force: true });
 }
 
 export async function loadData(statement: LoadData, context: StatementContext): Promise<Command> {
@@ -79,7 +82,10 @@ export async function loadData(statement: LoadData, context: StatementContext): 
     async run() {
       if (!format) await warnOfMisfits(table, request, context);
       const handler = context.handlers.named(table.handler);
-      if (format || !(await handler.load?.(table, request, context)))
+      if (
+        format ||
+        !(await handler.load?.(table, request, { settings: context.settings, runner: planRunner(context) }))
+      )
         await insertRows(table, statement, request, context);
       return {};
     },

@@ -100,6 +100,7 @@ export async function repairTable(statement: StatementOf<'repair-table'>, contex
     settings: context.settings,
   };
   return action(async () => {
+    context.beginCommit();
     const { notInCatalog, notOnDisk } = await repair(table, request, context.handlers.native.store);
     const report = (heading: string, names: readonly string[]) => {
       if (names.length > 0)

@@ -25,7 +25,7 @@ export async function evaluatePartitionValue(
   const isPlain = column.type.kind !== 'timestamptz';
   const value =
     (isPlain ? partitionValue(text, column.type) : null) ?? (await evaluateConstant(node, column.type, context));
-  if (value !== null) return value;
+  if (value !== null || text === context.settings.text('hive.exec.default.partition.name')) return value;
   const problem = `Cannot add partition column ${column.name} of value '${text}' as it cannot be converted to type`;
   throw semanticError(PARTITION_TYPE_MISMATCH, `${problem} ${typeName(column.type)}`, node.at);
 }

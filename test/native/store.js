@@ -1,0 +1,47 @@
+// A native table `t (s) PARTITIONED BY (p)` without a server around it.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { Settings } from '../../dist/core/settings.js';
+import { STRING } from '../../dist/core/types.js';
+import { storedAs } from '../../dist/formats/hive-formats.js';
+import { PathGuard } from '../../dist/fs/path-guard.js';
+import { Metastore } from '../../dist/metastore/metastore.js';
+import { NativeHandler } from '../../dist/storage/native/handler.js';
+
+export async function openStore(directory) {
+  const warehouse = path.join(directory, 'warehouse');
+  mkdirSync(warehouse, { recursive: true });
+  const catalog = new Metastore(path.join(directory, 'metastore.sqlite'));
+  const guard = new PathGuard({ warehouse, writable: [], readable: [], forbidden: [] });
+  const handler = new NativeHandler({ catalog, guard, scratchDirectory: path.join(directory, 'scratch') });
+  await handler.recover();
+
+  const name = { database: 'default', name: 't' };
+  const [s, p] = ['s', 'p'].map((column) => ({ name: column, type: STRING }));
+  const common = { owner: 'test', properties: new Map() };
+  catalog.createDatabase({ ...common, name: 'default', location: `file:${warehouse}` });
+  const table = {
+    ...{ ...common, ...name, id: 't', kind: 'managed', handler: 'native', location: `file:${warehouse}/t` },
+    ...{ columns: [s], partitionColumns: [], constraints: [], storage: storedAs('textfile') },
+  };
+  await handler.create({ table, partitionColumns: [p], partitionTransforms: [] });
+  const open = () => handler.open(catalog.table(name));
+
+  /** Overwrites each partition with one file of the given text. */
+  async function write(texts) {
+    const request = { columns: [s, p], overwrite: true, partition: new Map(), settings: new Settings() };
+    const pending = await (await open()).beginWrite(request);
+    try {
+      mkdirSync(pending.target.directory);
+      const files = Object.entries(texts).map(([partition, text]) => {
+        const file = path.join(pending.target.directory, partition);
+        writeFileSync(file, text);
+        return { path: file, rows: 1, bytes: text.length, partition: [partition] };
+      });
+      await pending.commit(files);
+    } finally {
+      await pending.close();
+    }
+  }
+  return { catalog, open, write, root: path.join(warehouse, 't') };
+}
