@@ -136,3 +136,9 @@ export function mapList(list: Sql, elementType: HiveType, build: (element: Opera
 }
 
 export const unlessNull = (value: Sql, result: Sql): Sql => sql`CASE WHEN ${value} IS NOT NULL THEN ${result} END`;
+
+/** Joins a list of texts. DuckDB's `array_to_string` is a macro that repeats its argument, which explodes as it nests. */
+export const joinTexts = (list: Sql, separator: string): Sql =>
+  bind(list, (texts) =>
+    unlessNull(texts, sql`coalesce(list_aggregate(${texts}, 'string_agg', ${text(separator)}), '')`),
+  );

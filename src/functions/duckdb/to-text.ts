@@ -2,7 +2,7 @@
 import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings.js';
 import { isPrimitive, isTemporal, isText, structOf, type HiveType } from '../../core/types.js';
-import { bind, join, mapList, sql, text, unlessNull, type Operand, type Sql } from '../sql.js';
+import { bind, join, joinTexts, mapList, sql, text, unlessNull, type Operand, type Sql } from '../sql.js';
 import { microsOf, nanosOf, wallClock } from './timestamps.js';
 import { fieldOf, nullOf, storedFields } from './types.js';
 
@@ -90,7 +90,7 @@ function nestedText(value: Operand, settings: Settings): Sql {
 
 function complexText(value: Operand, type: HiveType, settings: Settings): Sql {
   const nested = (part: Operand) => nestedText(part, settings);
-  if (type.kind === 'array') return sql`'[' || array_to_string(${mapList(value, type.element, nested)}, ',') || ']'`;
+  if (type.kind === 'array') return sql`'[' || ${joinTexts(mapList(value, type.element, nested), ',')} || ']'`;
   if (type.kind === 'map') {
     const fields = [
       { name: 'key', type: type.key },
@@ -102,7 +102,7 @@ function complexText(value: Operand, type: HiveType, settings: Settings): Sql {
         " || ':' || ",
       ),
     );
-    return sql`'{' || array_to_string(${entries}, ',') || '}'`;
+    return sql`'{' || ${joinTexts(entries, ',')} || '}'`;
   }
   if (type.kind === 'uniontype') {
     const fields = storedFields(type).map((field) => fieldOf(value, field));
