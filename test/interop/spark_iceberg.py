@@ -81,5 +81,5 @@ for line in sys.stdin:
     try:
         answer = {"result": globals()[action](*arguments)}
     except Exception:
-        answer = {"error": traceback.format_exc()[-6000:]}
+        answer = {"error": "\n".join(line for line in traceback.format_exc().splitlines() if not line.startswith("\t"))}
     print("answer", json.dumps(answer, default=str), flush=True)

@@ -16,7 +16,12 @@ function isPromotion(from: HiveType, to: HiveType): boolean {
   return (from.kind === 'int' && to.kind === 'bigint') || (from.kind === 'float' && to.kind === 'double');
 }
 
+/** Spark's vectorized reader fails on a `long` that a file stores as an annotated INT32, as the engine writes an `int`. */
+const FOR_WIDENED_INTEGERS = { 'read.parquet.vectorization.enabled': 'false' };
+
 class SchemaEditor {
+  widensInteger = false;
+
   constructor(
     public lastColumnId: number,
     private readonly widen: boolean,
@@ -35,6 +40,7 @@ class SchemaEditor {
     if (typeof type === 'string' && isPrimitive(to)) {
       const wanted = at(newFields([{ name: field.name, type: to }], this.widen, 0).fields, 0);
       if (typeName(tableField(wanted).type) === typeName(from)) return type;
+      this.widensInteger ||= from.kind === 'int';
       if (isPromotion(from, to)) return wanted.type;
     } else if (typeof type !== 'string') {
       if (type.type === 'list' && to.kind === 'array') return { ...type, element: child(0, to.element) };
@@ -133,6 +139,7 @@ export function withColumnChange(base: TableMetadata, change: ColumnChange, wide
     ...base,
     schemas,
     'current-schema-id': id,
+properties: { ...(editor.widensInteger && base.snapshots.length > 0 && FOR_WIDENED_INTEGERS), ...base.properties },
     'last-column-id': editor.lastColumnId,
     'partition-specs': specs,
   };
