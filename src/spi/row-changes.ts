@@ -4,7 +4,7 @@ import type { Predicate } from '../core/predicate.js';
 import type { Settings } from '../core/settings.js';
 import type { HiveType } from '../core/types.js';
 import type { Value } from '../core/values.js';
-import type { ColumnRef, Expr } from './expr.js';
+import type { ColumnRef } from './expr.js';
 import type { Plan } from './plan.js';
 import type { TableHandle } from './storage-handler.js';
 import type { WriteRequest, WriteTarget, WrittenFile } from './write.js';

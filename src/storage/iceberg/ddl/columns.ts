@@ -139,7 +139,7 @@ export function withColumnChange(base: TableMetadata, change: ColumnChange, wide
     ...base,
     schemas,
     'current-schema-id': id,
-properties: { ...(editor.widensInteger && base.snapshots.length > 0 && FOR_WIDENED_INTEGERS), ...base.properties },
+    properties: { ...(editor.widensInteger && base.snapshots.length > 0 && FOR_WIDENED_INTEGERS), ...base.properties },
     'last-column-id': editor.lastColumnId,
     'partition-specs': specs,
   };
