@@ -23,10 +23,16 @@ export interface Delimiters {
 }
 
 /** A delimiter is its first character, or a byte given as a number. */
-export function delimiterOf(spelled: string | undefined): string | undefined {
+function delimiterOf(spelled: string | undefined): string | undefined {
   if (!spelled) return undefined;
   const byte = /^-?\d+$/.test(spelled) ? Number(spelled) : NaN;
   return String.fromCodePoint(byte >= -128 && byte < 128 ? byte & 0xff : (spelled.codePointAt(0) ?? 0));
+}
+
+/** Hive splits bytes, so a delimiter such as `\376` stands alone in a file that is otherwise UTF-8. */
+export function highDelimitersOf(properties: ReadonlyMap<string, string>): string {
+  const named = ['field.delim', 'collection.delim', 'mapkey.delim'].map((key) => delimiterOf(properties.get(key)));
+  return named.join('').replace(/[^\x80-\xff]/g, '');
 }
 
 /** The entries of `timestamp.formats`, in which a backslash keeps a comma. */

@@ -5,7 +5,7 @@ import { stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { invalid } from '../../core/errors.js';
 import { charsetOf, loadCharset, UTF8 } from './charsets.js';
-import { delimiterOf } from './delimiters.js';
+import { highDelimitersOf } from './delimiters.js';
 
 const CHUNK_BYTES = 1 << 20;
 const [LF, CR] = [0x0a, 0x0d];
@@ -75,7 +75,7 @@ export interface TextOptions {
   readonly encoding: string;
   readonly headerLines: number;
   readonly footerLines: number;
-  readonly delimiter: string | undefined;
+  readonly highDelimiters: string;
 }
 
 export function textOptionsOf(properties: ReadonlyMap<string, string>): TextOptions {
@@ -88,7 +88,7 @@ export function textOptionsOf(properties: ReadonlyMap<string, string>): TextOpti
     encoding: charsetOf(properties),
     headerLines: count('skip.header.line.count'),
     footerLines: count('skip.footer.line.count'),
-    delimiter: delimiterOf(properties.get('field.delim')),
+    highDelimiters: highDelimitersOf(properties),
   };
 }
 
@@ -99,11 +99,12 @@ async function* asUtf8(file: string, encoding: string): AsyncGenerator<Buffer> {
   yield Buffer.from(decoder.end() ?? '');
 }
 
-/** Hive splits bytes, so a delimiter such as `\376` stands alone in a file that is otherwise UTF-8. */
-function decodeUtf8(bytes: Buffer, delimiter: string | undefined): string {
-  if (!delimiter || !/^[\x80-\xff]$/.test(delimiter) || isUtf8(bytes)) return bytes.toString();
-  const pieces = bytes.toString('latin1').split(delimiter);
-  return pieces.map((piece) => Buffer.from(piece, 'latin1').toString()).join(delimiter);
+const SEQUENCE_OR_STRAY_BYTE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
+
+function decodeUtf8(bytes: Buffer, highDelimiters: string): string {
+  if (highDelimiters === '' || isUtf8(bytes)) return bytes.toString();
+  const decode = (piece: string) => (piece.length === 1 && highDelimiters.includes(piece) ? piece : Buffer.from(piece, 'latin1').toString());
+  return bytes.toString('latin1').replace(SEQUENCE_OR_STRAY_BYTE, decode);
 }
 
 /** Copies a file's records as UTF-8 lines, with U+FFFD for what doesn't decode, each after its offset if asked. */
@@ -118,7 +119,7 @@ export async function copyAsPlainText(
     let lines: string[] = [];
     let [start, toSkip] = [0, options.headerLines];
     for await (const chunk of wholeLines(asUtf8(file, options.encoding))) {
-      const whole = decodeUtf8(chunk, options.delimiter);
+      const whole = decodeUtf8(chunk, options.highDelimiters);
       let found = (start === 0 ? whole.replace(/^\uFEFF/, '') : whole).split(/\r\n?|\n/);
       if (found.at(-1) === '') found.pop();
       if (withOffsets) {
