@@ -106,7 +106,7 @@ export class Resolver {
       throw new Error('Two columns name the same field of it');
     return {
       types: matches.map(({ reader }) => reader.type),
-      read(cursor: Cursor, columns: readonly ColumnBuilder[]) {
+      read: (cursor: Cursor, columns: readonly ColumnBuilder[]) => {
         for (const step of steps) step(cursor, columns);
       },
     };
@@ -191,7 +191,7 @@ export class Resolver {
     const item = this.value(stored.items, at(parts, last), name, { ids: ids?.children[last], declared });
     return {
       types: last > 0 ? [STRING, item.type] : [item.type],
-      read(cursor: Cursor, columns: readonly ColumnBuilder[]) {
+      read: (cursor: Cursor, columns: readonly ColumnBuilder[]) => {
         if (last > 0) at(columns, 0).bytes(cursor.bytes, cursor.skip(cursor.zigzag()), cursor.position);
         item.read(cursor, at(columns, last));
       },

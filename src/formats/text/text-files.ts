@@ -93,10 +93,9 @@ export function textOptionsOf(properties: ReadonlyMap<string, string>): TextOpti
 }
 
 async function* asUtf8(file: string, encoding: string): AsyncGenerator<Buffer> {
-  if (encoding === UTF8) return yield* open(file);
-  const decoder = (await loadCharset(encoding)).decoder();
-  for await (const chunk of open(file)) yield Buffer.from(decoder.write(chunk));
-  yield Buffer.from(decoder.end() ?? '');
+  const decoder = encoding === UTF8 ? undefined : (await loadCharset(encoding)).decoder();
+  for await (const chunk of open(file)) yield decoder ? Buffer.from(decoder.write(chunk)) : chunk;
+  yield Buffer.from(decoder?.end() ?? '');
 }
 
 const SEQUENCE_OR_STRAY_BYTE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;

@@ -7,7 +7,7 @@ import { displayText } from '../../../functions/duckdb/to-text.js';
 import { fieldOf, storedFields, structValue } from '../../../functions/duckdb/types.js';
 import { bind, join, mapList, sql, text, unlessNull } from '../../../functions/sql.js';
 import type { Operand, Sql } from '../../../functions/sql.js';
-import { inPattern, type LineSerde } from './line-serde.js';
+import { checkDepth, inPattern, joinPieces, type LineSerde } from './line-serde.js';
 import { mapOfEntries } from './maps.js';
 import { fromBase64, fromStoredText } from './primitives.js';
 
@@ -43,33 +43,30 @@ export class DelimitedSerde implements LineSerde {
 
   /** The value that a piece stands for. `depth` is that of the separators inside it. */
   decode(piece: Sql, type: HiveType, depth = 1): Sql {
-    const present = bind(
-      piece,
-      (spelled) => sql`CASE WHEN ${spelled} <> ${text(this.delimiters.nullText)} THEN ${spelled} END`,
-    );
-    return bind(present, (raw) => {
-      const items = () => sql`CASE WHEN ${raw} = '' THEN [] ELSE ${this.split(raw, depth)} END`;
-      switch (type.kind) {
-        case 'array':
-          return mapList(items(), STRING, (item) => this.decode(item, type.element, depth + 1));
-        case 'map':
-          return this.decodeMap(items(), type.key, type.value, depth + 1);
-        case 'struct':
-        case 'uniontype':
-          return bind(this.split(raw, depth), (pieces) => {
-            const fields = storedFields(type).map(({ name, type: field }, i) => {
-              const isMember = type.kind === 'uniontype' && i > 0;
-              const part = isMember
-                ? sql`CASE WHEN ${pieces}[1] = ${text(String(i - 1))} THEN ${this.rest(pieces, 2, depth)} END`
-                : sql`${pieces}[${i + 1}]`;
-              return [name, this.decode(part, field, depth + 1)] as const;
-            });
-            return unlessNull(pieces, structValue(fields));
+    checkDepth(type);
+    // Repeated, not bound: it is cheap, and DuckDB's time to plan multiplies with each nested lambda.
+    const raw = sql`nullif(${piece}, ${text(this.delimiters.nullText)})`;
+    const items = () => sql`CASE WHEN ${raw} = '' THEN [] ELSE ${this.split(raw, depth)} END`;
+    switch (type.kind) {
+      case 'array':
+        return mapList(items(), STRING, (item) => this.decode(item, type.element, depth + 1));
+      case 'map':
+        return this.decodeMap(items(), type.key, type.value, depth + 1);
+      case 'struct':
+      case 'uniontype':
+        return bind(this.split(raw, depth), (pieces) => {
+          const fields = storedFields(type).map(({ name, type: field }, i) => {
+            const isMember = type.kind === 'uniontype' && i > 0;
+            const part = isMember
+              ? sql`CASE WHEN ${pieces}[1] = ${text(String(i - 1))} THEN ${this.rest(pieces, 2, depth)} END`
+              : sql`${pieces}[${i + 1}]`;
+            return [name, this.decode(part, field, depth + 1)] as const;
           });
-        default:
-          return this.decodePrimitive(raw, type);
-      }
-    });
+          return unlessNull(pieces, structValue(fields));
+        });
+      default:
+        return bind(raw, (shared) => this.decodePrimitive(shared, type));
+    }
   }
 
   /** One line for a row. */
@@ -122,6 +119,7 @@ export class DelimitedSerde implements LineSerde {
   }
 
   encode(operand: Operand, depth = 1): Sql {
+    checkDepth(operand.type);
     const present = bind(operand, (value) => this.encodePresent(value, depth));
     return sql`coalesce(${present}, ${text(this.delimiters.nullText)})`;
   }
@@ -129,7 +127,7 @@ export class DelimitedSerde implements LineSerde {
   private encodePresent(value: Operand, depth: number): Sql {
     const { type } = value;
     const listed = (list: Sql, encode: (item: Operand) => Sql) =>
-      sql`array_to_string(${mapList(list, at(childTypes(type), 0), encode)}, ${text(separatorAt(this.delimiters, depth))})`;
+      joinPieces(value, mapList(list, at(childTypes(type), 0), encode), separatorAt(this.delimiters, depth));
     switch (type.kind) {
       case 'array':
         return listed(value, (item) => this.encode(item, depth + 1));

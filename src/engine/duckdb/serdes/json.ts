@@ -10,7 +10,7 @@ import { fieldOf, nullOf, storedFields, structValue } from '../../../functions/d
 import { bind, freshVariable, join, mapList, sql, text, typed, unlessNull } from '../../../functions/sql.js';
 import type { Operand, Sql } from '../../../functions/sql.js';
 import { at } from '../../../core/lists.js';
-import type { Fail, LineSerde } from './line-serde.js';
+import { checkDepth, joinPieces, type Fail, type LineSerde } from './line-serde.js';
 import { mapOfEntries } from './maps.js';
 import { fromBase64, fromStoredText } from './primitives.js';
 
@@ -81,11 +81,14 @@ export class JsonSerde implements LineSerde {
   }
 
   private decode(json: Sql, type: HiveType, fail: Fail): Sql {
-    return bind(json, (node) => {
+    checkDepth(type);
+    const decodeNode = (node: Sql) => {
       const misfit = fail(sql`left(${node}, 80) || ${text(` is not a value of the type ${types.typeName(type)}.`)}`);
       const [fits, value] = this.decodePresent(node, type, misfit, fail);
       return sql`CASE WHEN ${node} IS NULL OR ${node} = 'null' THEN ${nullOf(type)} WHEN ${fits} THEN ${value} ELSE ${misfit} END`;
-    });
+    };
+    // Binding a nested value would add a lambda to every level.
+    return types.isPrimitive(type) ? bind(json, decodeNode) : decodeNode(json);
   }
 
   private decodePresent(node: Sql, type: HiveType, misfit: Sql, fail: Fail): [fits: Sql, value: Sql] {
@@ -146,6 +149,7 @@ export class JsonSerde implements LineSerde {
   }
 
   private encode(operand: Operand): Sql {
+    checkDepth(operand.type);
     return sql`coalesce(${bind(operand, (value) => this.encodePresent(value))}, 'null')`;
   }
 
@@ -153,13 +157,13 @@ export class JsonSerde implements LineSerde {
     const { type } = value;
     switch (type.kind) {
       case 'array':
-        return sql`'[' || array_to_string(${mapList(value, type.element, (item) => this.encode(item))}, ',') || ']'`;
+        return sql`'[' || ${joinPieces(value, mapList(value, type.element, (item) => this.encode(item)), ',')} || ']'`;
       case 'map': {
         const entries = mapList(sql`map_entries(${value})`, type, (entry) => {
           const key = quoted(this.leafText(fieldOf(entry, { name: 'key', type: type.key })));
           return sql`${key} || ':' || ${this.encode(fieldOf(entry, { name: 'value', type: type.value }))}`;
         });
-        return sql`'{' || array_to_string(${entries}, ',') || '}'`;
+        return sql`'{' || ${joinPieces(value, entries, ',')} || '}'`;
       }
       case 'struct':
         return unlessNull(value, this.object(type.fields.map((field) => [field.name, fieldOf(value, field)])));
