@@ -98,11 +98,13 @@ async function* asUtf8(file: string, encoding: string): AsyncGenerator<Buffer> {
   yield Buffer.from(decoder?.end() ?? '');
 }
 
-const SEQUENCE_OR_STRAY_BYTE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
+const SEQUENCE_OR_STRAY_BYTE =
+  /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
 
 function decodeUtf8(bytes: Buffer, highDelimiters: string): string {
   if (highDelimiters === '' || isUtf8(bytes)) return bytes.toString();
-  const decode = (piece: string) => (piece.length === 1 && highDelimiters.includes(piece) ? piece : Buffer.from(piece, 'latin1').toString());
+  const decode = (piece: string) =>
+    piece.length === 1 && highDelimiters.includes(piece) ? piece : Buffer.from(piece, 'latin1').toString();
   return bytes.toString('latin1').replace(SEQUENCE_OR_STRAY_BYTE, decode);
 }
 

@@ -157,7 +157,11 @@ export class JsonSerde implements LineSerde {
     const { type } = value;
     switch (type.kind) {
       case 'array':
-        return sql`'[' || ${joinPieces(value, mapList(value, type.element, (item) => this.encode(item)), ',')} || ']'`;
+        return sql`'[' || ${joinPieces(
+          value,
+          mapList(value, type.element, (item) => this.encode(item)),
+          ',',
+        )} || ']'`;
       case 'map': {
         const entries = mapList(sql`map_entries(${value})`, type, (entry) => {
           const key = quoted(this.leafText(fieldOf(entry, { name: 'key', type: type.key })));
