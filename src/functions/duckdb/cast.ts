@@ -30,7 +30,9 @@ export const lowerStoredText = (field: Sql, to: HiveType, settings: Settings): S
 
 function convert(value: Operand, to: HiveType, settings: Settings): Sql {
   const from = value.type;
-  if (from.kind === 'void') return nullOf(to);
+  // A void is still evaluated, for assert_true.
+  if (from.kind === 'void')
+    return value.constant === null ? nullOf(to) : nativeCast(sql`CAST(${value} AS VARCHAR)`, to);
   if (to === ANY_DECIMAL) return toAnyDecimal(value);
   if (!types.isPrimitive(to)) return toComplex(value, to, settings);
   if (types.isText(to)) return toText(value, to, settings);
