@@ -57,12 +57,13 @@ class OrcEncoder implements Encoder {
   write({ rowCount, columns }: Batch): void {
     const rows: Vector = { kind: 'struct', children: columns, length: rowCount, present: undefined };
     const stride = this.options.rowIndexStride || Infinity;
-    for (let from = 0, to = 0; from < rowCount; from = to) {
+    for (let from = 0; from < rowCount;) {
       const inGroup = this.heldRows % stride;
       if (inGroup === 0) this.groups.push([]);
-      to = Math.min(rowCount, from + stride - inGroup, from + MAX_SLICE_ROWS);
+      const to = Math.min(rowCount, from + stride - inGroup, from + MAX_SLICE_ROWS);
       const slice = sliceVector(rows, from, to);
       this.groups.at(-1)?.push(slice);
+      from = to;
       this.heldRows += slice.length;
       this.heldBytes += sizeOf([slice]);
       if (this.heldBytes >= this.options.stripeBytes) this.writeStripe();
