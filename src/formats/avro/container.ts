@@ -65,9 +65,9 @@ export async function encodeContainer(
 }
 
 function decodeAt<T>(type: avro.Type, bytes: Buffer, start: number): [T, number] {
-  const { value, offset }: { value: unknown; offset: number } = type.decode(bytes, start);
-  if (offset < 0) throw new Error('the Avro file is truncated');
-  return [value as T, offset];
+  const decoded = type.decode(bytes, start);
+  if (decoded.offset < 0) throw new Error('the Avro file is truncated');
+  return [decoded.value as T, decoded.offset];
 }
 
 /** `typeFor` makes the codec from the schema in the file's header. */
