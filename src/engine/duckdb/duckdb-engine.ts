@@ -50,6 +50,8 @@ export class DuckDbEngine implements ExecutionEngine {
       temp_directory: scratchDirectory,
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
+      // It stores nothing, so one statement's internal error need not fail every later one.
+      disable_database_invalidation: 'true',
       // It would keep every file that was read in memory.
       enable_external_file_cache: 'false',
       ...(memoryLimit === '' ? {} : { memory_limit: memoryLimit }),
