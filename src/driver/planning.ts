@@ -1,19 +1,28 @@
 // From a syntax tree to a plan that an engine can run.
-import { columnFactory, type Analysis } from '../compiler/analyzer/analysis.js';
+import { columnFactory, resultColumns, type Analysis } from '../compiler/analyzer/analysis.js';
 import { constantArgumentsIn } from '../compiler/analyzer/constant-arguments.js';
 import { analyzeCast } from '../compiler/analyzer/expressions.js';
 import { analyzeConstant } from '../compiler/analyzer/inserts.js';
+import { analyzeQuery } from '../compiler/analyzer/queries.js';
 import { loadTables, type LoadedTables } from '../compiler/analyzer/tables.js';
 import { explainPlan, scanSummary } from '../compiler/explain.js';
 import { countFromMetadata } from '../compiler/optimizer/count-from-metadata.js';
 import { optimize } from '../compiler/optimizer/optimize.js';
-import { tableReferencesIn, type Expression, type TableReference } from '../compiler/syntax/query.js';
+import { parseQueryText } from '../compiler/parser/parse.js';
+import {
+  nodesIn,
+  tableReferencesIn,
+  type CallExpression,
+  type Expression,
+  type TableReference,
+} from '../compiler/syntax/query.js';
 import { NANOS_PER_MILLI } from '../core/datetime.js';
 import { invalid } from '../core/errors.js';
 import { at, sumOf } from '../core/lists.js';
-import { isPrimitive, STRING, TIMESTAMPTZ, type HiveType } from '../core/types.js';
+import { BINARY, isPrimitive, STRING, TIMESTAMPTZ, typeName, type HiveType } from '../core/types.js';
 import { floorDivide, type Value } from '../core/values.js';
 import { isVolatile } from '../functions/registry.js';
+import { callSite } from '../functions/resolve.js';
 import { allColumns } from '../spi/catalog.js';
 import { literal, type Expr } from '../spi/expr.js';
 import { scansOf, transformUp } from '../spi/plan-traversal.js';
@@ -56,7 +65,22 @@ export async function beginAnalysis(tree: unknown, context: StatementContext): P
     if (isPrimitive(expr.type) && !isVolatile(expr))
       constants.set(node, literal(at(await evaluate([expr], context), 0), expr.type));
   }
+  for (const { name, args } of nodesIn<CallExpression>(tree, ['call'])) {
+    if (name === 'get_sql_schema' && args[0]) constants.set(args[0], await schemaOf(args[0], context));
+  }
   return { ...analysis, constants };
+}
+
+/** The columns of the query that `text` holds, as an array of the rows of get_sql_schema. */
+async function schemaOf(text: Expression, context: StatementContext): Promise<Expr> {
+  const query = parseQueryText(String(await evaluateConstant(text, STRING, context)));
+  const columns = resultColumns(analyzeQuery(query, await beginAnalysis(query, context)), context.settings);
+  const { call } = callSite('get_sql_schema', context);
+  const field = (value: string, i: number) => [literal(`f${i}`, STRING), literal(Buffer.from(value), BINARY)];
+  return call(
+    'array',
+    ...columns.map(({ name, type }) => call('named_struct', ...[name, typeName(type)].flatMap(field))),
+  );
 }
 
 /** The value of a constant expression, cast to `type` or else in its own. */

@@ -1,4 +1,5 @@
-import type { HiveType } from '../../core/types.js';
+import type { Settings } from '../../core/settings.js';
+import type { Field, HiveType } from '../../core/types.js';
 import type { DerivedFunction, QueryEnvironment } from '../../functions/definition.js';
 import type { ColumnRef, Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
@@ -39,4 +40,13 @@ export interface OutputColumn {
 export interface AnalyzedQuery {
   readonly plan: Plan;
   readonly columns: readonly OutputColumn[];
+}
+
+/** The columns as clients see them. */
+export function resultColumns({ columns }: AnalyzedQuery, settings: Settings): Field[] {
+  const qualifies = settings.flag('hive.resultset.use.unique.column.names');
+  return columns.map(({ column, name, table }) => ({
+    name: qualifies && table !== undefined ? `${table}.${name}` : name,
+    type: column.type,
+  }));
 }

@@ -1,3 +1,4 @@
+import { resultColumns } from '../../compiler/analyzer/analysis.js';
 import { analyzeQuery } from '../../compiler/analyzer/queries.js';
 import type { Query } from '../../compiler/syntax/query.js';
 import type { Command, StatementContext } from '../command.js';
@@ -5,12 +6,8 @@ import { beginAnalysis, explain, prepare } from '../planning.js';
 
 export async function query(statement: Query, context: StatementContext): Promise<Command> {
   const analyzed = analyzeQuery(statement, await beginAnalysis(statement, context));
-  const qualifies = context.settings.flag('hive.resultset.use.unique.column.names');
   return {
-    columns: analyzed.columns.map(({ column, name, table }) => ({
-      name: qualifies && table !== undefined ? `${table}.${name}` : name,
-      type: column.type,
-    })),
+    columns: resultColumns(analyzed, context.settings),
     explain: (analyze) => explain(analyzed.plan, analyze, context),
     async run() {
       const { plan, release } = await prepare(analyzed.plan, context);

@@ -82,7 +82,11 @@ export const comparisons = [
   comparison(['<='], 'Whether `a` is at most `b`.'),
   comparison(['>'], 'Whether `a` is greater than `b`.'),
   comparison(['>='], 'Whether `a` is at least `b`.'),
-  comparison(['<=>'], 'Like `=`, but two NULLs are equal and the result is never NULL.', 'IS NOT DISTINCT FROM'),
+  comparison(
+    ['<=>', 'is_not_distinct_from'],
+    'Like `=`, but two NULLs are equal and the result is never NULL.',
+    'IS NOT DISTINCT FROM',
+  ),
   scalarFunction({
     names: ['in'],
     usage: 'a, b, ...',
