@@ -68,6 +68,15 @@ describe('operations', () => {
     assert.equal((await polled).operationState, State.FINISHED_STATE);
   });
 
+  it('closes a query at any moment, also between two calls into the engine', async () => {
+    for (let delay = 0; delay < 40; delay++) {
+      const operationHandle = await fixture.client.start(ENDLESS);
+      await new Promise((resolve) => setTimeout(resolve, delay));
+      await fixture.client.call('CloseOperation', { operationHandle });
+    }
+    assert.deepEqual(await fixture.client.rows('SELECT 1'), [[1]]);
+  });
+
   it('times out', async () => {
     const operation = await fixture.client.start(ENDLESS, { confOverlay: { 'hive.query.timeout.seconds': '50ms' } });
     assert.equal((await fixture.client.finish(operation)).operationState, State.TIMEDOUT_STATE);

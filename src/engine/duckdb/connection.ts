@@ -99,6 +99,8 @@ export class Connection {
   close(): Promise<void> {
     this.closing.abort();
     return (this.closed ??= this.pending.then(async () => {
+      // A stream's tasks run on between calls, and closing it would hold up the event loop until they end.
+      this.raw.interrupt();
       try {
         for (const cleanup of this.cleanups) await cleanup();
       } finally {
