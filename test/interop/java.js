@@ -4,11 +4,7 @@ import path from 'node:path';
 /** The `java` of the oldest installed JDK that is at least this version. */
 export function java(minimum = 17) {
   const homesIn = (parent) => (existsSync(parent) ? readdirSync(parent).map((name) => path.join(parent, name)) : []);
-  const homes = [
-    process.env.JAVA_HOME ?? '',
-    ...homesIn('/usr/lib/jvm'),
-    path.resolve(import.meta.dirname, '../../.cache/jdk/lib/jvm'),
-  ];
+  const homes = [process.env.JAVA_HOME ?? '', ...homesIn('/usr/lib/jvm')];
   const [found] = homes
     .filter((home) => existsSync(path.join(home, 'release')) && existsSync(path.join(home, 'bin/javac')))
     .map((home) => ({
