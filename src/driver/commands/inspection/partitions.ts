@@ -6,10 +6,11 @@ import { INT } from '../../../core/types.js';
 import { literal } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { PartitionListing } from '../../../spi/table-definition.js';
+import { DEFAULT_PARTITION, unescapePathName } from '../../../storage/native/partition-values.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
 import { requireTable } from '../../lookup.js';
 import { beginAnalysis, withPrepared } from '../../planning.js';
-import { DEFAULT_PARTITION, matchingPartitions } from './table-facts.js';
+import { matchingPartitions } from './table-facts.js';
 
 type ShowPartitions = StatementOf<'show-partitions'>;
 
@@ -52,9 +53,6 @@ async function select(
   return positions.map(([index]) => at(partitions, Number(index)));
 }
 
-const unescaped = (name: string) =>
-  name.replace(/%([\dA-F]{2})/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
-
 export function showPartitions(statement: ShowPartitions, context: StatementContext): Command {
   const table = requireTable(statement.table, context);
   return listing(['partition'], async () => {
@@ -63,6 +61,6 @@ export function showPartitions(statement: ShowPartitions, context: StatementCont
       statement.where || statement.orderBy.length > 0 ? await select(statement, all, context) : all.partitions;
     const { offset, count } = statement.limit ?? { offset: 0, count: Infinity };
     const names = partitions.slice(offset, offset + count).map(({ name }) => name);
-    return oneColumn(context.settings.flag('hive.decode.partition.name') ? names.map(unescaped) : names);
+    return oneColumn(context.settings.flag('hive.decode.partition.name') ? names.map(unescapePathName) : names);
   });
 }

@@ -13,6 +13,7 @@ import {
   type Table,
 } from '../../../spi/catalog.js';
 import type { PartitionListing, TableDescription } from '../../../spi/table-definition.js';
+import { DEFAULT_PARTITION } from '../../../storage/native/partition-values.js';
 import type { StatementContext } from '../../command.js';
 import { openTable, requireTable } from '../../lookup.js';
 import { evaluateConstant } from '../../planning.js';
@@ -49,8 +50,6 @@ export function factsLater(name: QualifiedName, context: StatementContext): () =
   const table = requireTable({ ...name, part: undefined }, context);
   return () => factsOf(table, context, name.part);
 }
-
-export const DEFAULT_PARTITION = '__HIVE_DEFAULT_PARTITION__';
 
 /** The partitions that have the values of a PARTITION clause. */
 export async function matchingPartitions(

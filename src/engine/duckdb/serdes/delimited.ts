@@ -5,9 +5,9 @@ import { childTypes, isText, STRING, type Field, type HiveType } from '../../../
 import { separatorAt, type Delimiters } from '../../../formats/text/delimiters.js';
 import { displayText } from '../../../functions/duckdb/to-text.js';
 import { fieldOf, storedFields, structValue } from '../../../functions/duckdb/types.js';
-import { bind, join, mapList, sql, text, unlessNull } from '../../../functions/sql.js';
+import { bind, join, joinTexts, mapList, sql, text, unlessNull } from '../../../functions/sql.js';
 import type { Operand, Sql } from '../../../functions/sql.js';
-import { checkDepth, inPattern, joinPieces, type LineSerde } from './line-serde.js';
+import { checkDepth, inPattern, type LineSerde } from './line-serde.js';
 import { mapOfEntries } from './maps.js';
 import { fromBase64, fromStoredText } from './primitives.js';
 
@@ -127,7 +127,7 @@ export class DelimitedSerde implements LineSerde {
   private encodePresent(value: Operand, depth: number): Sql {
     const { type } = value;
     const listed = (list: Sql, encode: (item: Operand) => Sql) =>
-      joinPieces(value, mapList(list, at(childTypes(type), 0), encode), separatorAt(this.delimiters, depth));
+      joinTexts(mapList(list, at(childTypes(type), 0), encode), separatorAt(this.delimiters, depth));
     switch (type.kind) {
       case 'array':
         return listed(value, (item) => this.encode(item, depth + 1));

@@ -7,10 +7,10 @@ import { timestampFormatsOf } from '../../../formats/text/delimiters.js';
 import { lowerCast } from '../../../functions/duckdb/cast.js';
 import { displayText } from '../../../functions/duckdb/to-text.js';
 import { fieldOf, nullOf, storedFields, structValue } from '../../../functions/duckdb/types.js';
-import { bind, freshVariable, join, mapList, sql, text, typed, unlessNull } from '../../../functions/sql.js';
+import { bind, freshVariable, join, joinTexts, mapList, sql, text, typed, unlessNull } from '../../../functions/sql.js';
 import type { Operand, Sql } from '../../../functions/sql.js';
 import { at } from '../../../core/lists.js';
-import { checkDepth, joinPieces, type Fail, type LineSerde } from './line-serde.js';
+import { checkDepth, type Fail, type LineSerde } from './line-serde.js';
 import { mapOfEntries } from './maps.js';
 import { fromBase64, fromStoredText } from './primitives.js';
 
@@ -157,8 +157,7 @@ export class JsonSerde implements LineSerde {
     const { type } = value;
     switch (type.kind) {
       case 'array':
-        return sql`'[' || ${joinPieces(
-          value,
+        return sql`'[' || ${joinTexts(
           mapList(value, type.element, (item) => this.encode(item)),
           ',',
         )} || ']'`;
@@ -167,7 +166,7 @@ export class JsonSerde implements LineSerde {
           const key = quoted(this.leafText(fieldOf(entry, { name: 'key', type: type.key })));
           return sql`${key} || ':' || ${this.encode(fieldOf(entry, { name: 'value', type: type.value }))}`;
         });
-        return sql`'{' || ${joinPieces(value, entries, ',')} || '}'`;
+        return sql`'{' || ${joinTexts(entries, ',')} || '}'`;
       }
       case 'struct':
         return unlessNull(value, this.object(type.fields.map((field) => [field.name, fieldOf(value, field)])));

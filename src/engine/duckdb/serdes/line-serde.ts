@@ -1,6 +1,6 @@
 import { unsupported } from '../../../core/errors.js';
 import { childTypes, type Field, type HiveType } from '../../../core/types.js';
-import { sql, text, unlessNull, type Operand, type Sql } from '../../../functions/sql.js';
+import type { Operand, Sql } from '../../../functions/sql.js';
 
 /** Fails the statement with this sentence, after the name of the row's file. */
 export type Fail = (problem: Sql) => Sql;
@@ -27,7 +27,3 @@ const depthOf = (type: HiveType): number =>
 export function checkDepth(type: HiveType): void {
   if (depthOf(type) > MAX_DEPTH) throw unsupported(`Nesting over ${MAX_DEPTH} levels deep in a text table`);
 }
-
-/** Unlike DuckDB's `array_to_string`, this has `pieces` in it once. `source` is what they were made from. */
-export const joinPieces = (source: Sql, pieces: Sql, separator: string): Sql =>
-  unlessNull(source, sql`coalesce(list_aggregate(${pieces}, 'string_agg', ${text(separator)}), '')`);
