@@ -1,7 +1,7 @@
 // Writes the reference pages from the built source. With --check it fails when one is out of date instead.
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { SETTINGS } from '../dist/core/setting-definitions.js';
+import { SETTINGS } from '../dist/core/settings/definitions.js';
 import { FAMILIES } from '../dist/functions/registry.js';
 
 const code = (text) => (text === '' ? '' : `\`${text}\``);

@@ -6,7 +6,7 @@ import { openSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { Settings } from '../../dist/core/settings.js';
+import { Settings } from '../../dist/core/settings/settings.js';
 import { startServer } from '../../dist/index.js';
 import { java } from '../../test/interop/java.js';
 import { icebergRuntime } from '../../test/interop/spark-iceberg.js';

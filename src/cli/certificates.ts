@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import tls from 'node:tls';
 import { messageOf, StartupError } from '../core/errors.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 
 const JAVA_MAGICS = ['feedfeed', 'cececece'];
 

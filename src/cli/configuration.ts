@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { StartupError } from '../core/errors.js';
-import { settingProblem, Settings } from '../core/settings.js';
+import { settingProblem, Settings } from '../core/settings/settings.js';
 
 export type Assignment = readonly [key: string, value: string];
 

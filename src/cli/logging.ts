@@ -1,7 +1,7 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { pino } from 'pino';
 import type { Logger } from '../core/logger.js';
-import { redactText } from '../core/redaction.js';
+import { redactText } from '../core/settings/redaction.js';
 
 /** pino's own destination would end the process when the disk is full. */
 function writeToLogFile(line: string): void {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf, StartupError, systemCodeOf } from '../core/errors.js';
-import { threadIds } from '../core/thread-priority.js';
+import { threadIds } from '../core/runtime/thread-priority.js';
 
 const USAGE = `Usage: skep serve [options]     run the server
        skep sql [options]       a SQL shell; see skep sql --help

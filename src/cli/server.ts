@@ -1,7 +1,7 @@
 // Puts the front ends before the services.
 import type net from 'node:net';
 import type { Logger } from '../core/logger.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import { Authenticator } from '../session/auth/authenticator.js';
 import { bindHost, exposureWarning } from '../session/auth/exposure.js';
 import { drain } from '../session/drain.js';

@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { messageOf, StartupError } from '../core/errors.js';
 import { DEFAULT_DATABASE } from '../core/names.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import type { Services } from '../driver/command.js';
 import { startEngine } from '../engine/start.js';
 import { FileStore } from '../fs/file-store.js';

@@ -1,8 +1,8 @@
 // A plan as the lines of EXPLAIN.
 import { fullName } from '../core/names.js';
-import { formatPredicate, isAlways } from '../core/predicate.js';
-import { isText, typeName } from '../core/types.js';
-import { formatValue } from '../core/value-text.js';
+import { formatPredicate, isAlways } from '../core/filters/predicate.js';
+import { isText, typeName } from '../core/data/types.js';
+import { formatValue } from '../core/data/value-text.js';
 import type { Expr } from '../spi/expr.js';
 import { inputsOf, subqueriesOf } from '../spi/plan-traversal.js';
 import type { AggregateCall, Plan, Scan, SortKey } from '../spi/plan.js';

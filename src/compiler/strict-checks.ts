@@ -1,9 +1,9 @@
 // The queries that Hive refuses in strict mode, because they are likely to be mistakes that run for long.
 import { invalid, type Position } from '../core/errors.js';
-import { mapTests } from '../core/predicate.js';
+import { mapTests } from '../core/filters/predicate.js';
 import { fullName } from '../core/names.js';
-import type { Settings } from '../core/settings.js';
-import { isText } from '../core/types.js';
+import type { Settings } from '../core/settings/settings.js';
+import { isText } from '../core/data/types.js';
 import { conjunctsOf, type ColumnRef, type Expr } from '../spi/expr.js';
 import { freeColumns, nodesOf } from '../spi/plan-traversal.js';
 import { outputOf, type Plan, type PlanOf, type Scan } from '../spi/plan.js';

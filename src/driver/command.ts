@@ -1,14 +1,14 @@
 // What a command gets and what it gives back.
-import { batchOf, streamOf, type BatchStream } from '../core/column-batch.js';
-import { STRING, type Field } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import { batchOf, streamOf, type BatchStream } from '../core/data/column-batch.js';
+import { STRING, type Field } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import type { FileStore } from '../fs/file-store.js';
 import type { PathGuard } from '../fs/path-guard.js';
 import type { QueryEnvironment } from '../functions/definition.js';
 import type { Catalog } from '../spi/catalog.js';
 import type { ExecutionContext, ExecutionEngine } from '../spi/engine.js';
 import type { HandlerRegistry } from '../storage/registry.js';
-import type { Activity } from './activity.js';
+import type { Activity } from './execution/activity.js';
 import type { SessionState } from './session-state.js';
 
 /** The parts of the server that statements work with. */

@@ -10,7 +10,7 @@ import {
   type StatementContext,
 } from './command.js';
 import { CALL_COMMANDS } from './commands/calls/index.js';
-import { ICEBERG_COMMANDS } from './commands/iceberg/index.js';
+import { VERSIONED_COMMANDS } from './commands/versioned/index.js';
 import { INDEX_COMMANDS } from './commands/indexes/index.js';
 import { insert } from './commands/insert.js';
 import { INSPECTION_COMMANDS } from './commands/inspection/index.js';
@@ -19,10 +19,10 @@ import { query } from './commands/query.js';
 import { createMacro, dropFunction, dropMacro, resource } from './commands/session-objects.js';
 import { reset, set } from './commands/settings.js';
 import { TABLE_COMMANDS } from './commands/tables/index.js';
-import { isLight } from './light-statements.js';
-import { checkReadOnly } from './read-only.js';
-import { rethrowing, withRedactedErrors } from './redacted-errors.js';
-import { blameVanishedTable } from './vanished-tables.js';
+import { isLight } from './statements/light-statements.js';
+import { checkReadOnly } from './statements/read-only.js';
+import { rethrowing, withRedactedErrors } from './statements/redacted-errors.js';
+import { blameVanishedTable } from './analysis/vanished-tables.js';
 
 const COMPILERS: Compilers<Statement> = {
   query,
@@ -39,7 +39,7 @@ const COMPILERS: Compilers<Statement> = {
   execute,
   ...TABLE_COMMANDS,
   ...INSPECTION_COMMANDS,
-  ...ICEBERG_COMMANDS,
+  ...VERSIONED_COMMANDS,
   ...INDEX_COMMANDS,
   ...CALL_COMMANDS,
 };

@@ -1,8 +1,8 @@
-import { isReadOnlyUser, protectionOf } from '../core/access.js';
+import { isReadOnlyUser, protectionOf } from '../core/settings/access.js';
 import { settingError } from '../core/errors.js';
 import { DEFAULT_DATABASE, type TableName } from '../core/names.js';
-import { isHiddenSetting, redactText } from '../core/redaction.js';
-import { settingProblem, type Settings } from '../core/settings.js';
+import { isHiddenSetting, redactText } from '../core/settings/redaction.js';
+import { settingProblem, type Settings } from '../core/settings/settings.js';
 import type { DerivedFunction } from '../functions/definition.js';
 
 const MAX_SUBSTITUTION_DEPTH = 40;

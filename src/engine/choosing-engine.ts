@@ -1,9 +1,9 @@
 // Sends each plan to the engine that `hive.execution.engine` asks for.
 import { rm } from 'node:fs/promises';
-import type { BatchStream } from '../core/column-batch.js';
+import type { BatchStream } from '../core/data/column-batch.js';
 import { sumOf } from '../core/lists.js';
-import type { Settings } from '../core/settings.js';
-import type { Value } from '../core/values.js';
+import type { Settings } from '../core/settings/settings.js';
+import type { Value } from '../core/data/values.js';
 import { isRemote } from '../fs/location.js';
 import { SparkRefusal } from '../functions/spark/sql.js';
 import type { EngineChoice, ExecutionContext, ExecutionEngine } from '../spi/engine.js';

@@ -1,5 +1,5 @@
 // The SQL of plans that every engine spells alike.
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import { join, keyword, sql, type Sql } from '../functions/sql.js';
 import type { ColumnRef } from '../spi/expr.js';
 import type { SortKey, WindowFrame } from '../spi/plan.js';

@@ -1,4 +1,4 @@
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import type { FileStore } from '../fs/file-store.js';
 import type { ExecutionEngine } from '../spi/engine.js';
 import { ChoosingEngine } from './choosing-engine.js';

@@ -1,6 +1,6 @@
 // What every engine must read of an Iceberg or Hudi table's files, and of their deletes.
 import { groupBy } from '../core/lists.js';
-import type { Field } from '../core/types.js';
+import type { Field } from '../core/data/types.js';
 import type { Split } from '../spi/scan.js';
 import type { Deletes, IdentifiedField } from '../spi/versioned-files.js';
 

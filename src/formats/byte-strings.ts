@@ -1,6 +1,6 @@
 // Whole-column operations on text.
 import { isAscii, isUtf8 } from 'node:buffer';
-import { copyBytes } from '../core/column-batch.js';
+import { copyBytes } from '../core/data/column-batch.js';
 import { ByteSink } from './byte-sink.js';
 import { bytesOf, type ByteStrings } from './vectors.js';
 

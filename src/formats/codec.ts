@@ -1,8 +1,8 @@
 // The contract of a file format that the engine cannot read or write itself. A codec runs in a worker thread, so it
 // may block, and its options must survive a structured clone.
-import type { ColumnStatistics } from '../core/column-statistics.js';
-import type { Predicate } from '../core/predicate.js';
-import type { Field, HiveType } from '../core/types.js';
+import type { ColumnStatistics } from '../core/data/column-statistics.js';
+import type { Predicate } from '../core/filters/predicate.js';
+import type { Field, HiveType } from '../core/data/types.js';
 import type { InputFile, OutputFile } from './files.js';
 import type { Batch } from './vectors.js';
 

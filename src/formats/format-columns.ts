@@ -1,7 +1,7 @@
 // The columns of a table, where its SerDe has a say in them.
 import { HiveError, invalid, messageOf } from '../core/errors.js';
-import type { StorageFormat } from '../core/storage-format.js';
-import { isPrimitive, STRING, typeName, type Field } from '../core/types.js';
+import type { StorageFormat } from '../core/data/storage-format.js';
+import { isPrimitive, STRING, typeName, type Field } from '../core/data/types.js';
 import { hiveTypeOf, rowFieldsOf, schemaOfColumns } from './avro/hive-types.js';
 import { classify } from './hive-formats.js';
 import { csvDialectOf } from './text/csv.js';

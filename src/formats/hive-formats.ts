@@ -1,6 +1,6 @@
 // Hive's names for file formats, and what each of its Java classes means.
 import { unsupported } from '../core/errors.js';
-import type { StorageFormat } from '../core/storage-format.js';
+import type { StorageFormat } from '../core/data/storage-format.js';
 
 const IO = 'org.apache.hadoop.hive.ql.io';
 const SERDE = 'org.apache.hadoop.hive.serde2';

@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { constants, unzipSync } from 'node:zlib';
-import type { StorageFormat } from '../core/storage-format.js';
-import type { Field } from '../core/types.js';
+import type { StorageFormat } from '../core/data/storage-format.js';
+import type { Field } from '../core/data/types.js';
 import type { FileStore } from '../fs/file-store.js';
 import { codecOfFile } from './hadoop-codecs.js';
 import { classify } from './hive-formats.js';

@@ -1,5 +1,5 @@
 // Columns as codecs produce and take them: typed arrays, with no JavaScript value per cell.
-import { childTypes, TINYINT, type HiveType } from '../core/types.js';
+import { childTypes, TINYINT, type HiveType } from '../core/data/types.js';
 
 /** Entry `i` is `bytes` from `offsets[i]` to `offsets[i + 1]`. */
 export interface ByteStrings {

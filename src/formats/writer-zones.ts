@@ -1,5 +1,5 @@
-import { resolveTimeZone } from '../core/setting-values.js';
-import type { Settings } from '../core/settings.js';
+import { resolveTimeZone } from '../core/settings/values.js';
+import type { Settings } from '../core/settings/settings.js';
 import { javaZone, START_OF_1900, type ZoneOffset } from './calendars.js';
 
 /** Skep's note that a file's INT96 timestamps are in the hybrid calendar, as those of Java's writers are. */

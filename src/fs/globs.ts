@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { invalid } from '../core/errors.js';
-import { compareText } from '../core/values.js';
+import { compareText } from '../core/data/values.js';
 import type { FileStore } from './file-store.js';
 import { unlessMissing } from './file-system.js';
 import { ancestorsOf, isRemote, joinPath, pathOf } from './location.js';

@@ -4,7 +4,7 @@ import { mkdir, open, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { executionError } from '../core/errors.js';
 import { mapConcurrently, sumOf } from '../core/lists.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import { endOf, mergeRanges, piecesOf, type ByteRange } from './byte-ranges.js';
 import { unlessMissing, type Expected } from './file-system.js';
 import { localFiles } from './local-files.js';

@@ -1,7 +1,7 @@
 // Hive's rules for mixing types, after its FunctionRegistry and TypeInfoUtils.
-import type { Settings } from '../core/settings.js';
-import * as types from '../core/types.js';
-import { isNumeric, isTemporal, isText, isTimestamp, type DecimalType, type HiveType } from '../core/types.js';
+import type { Settings } from '../core/settings/settings.js';
+import * as types from '../core/data/types.js';
+import { isNumeric, isTemporal, isText, isTimestamp, type DecimalType, type HiveType } from '../core/data/types.js';
 
 const NUMERIC_ORDER: readonly string[] = ['tinyint', 'smallint', 'int', 'bigint', 'decimal', 'float', 'double'];
 const TEMPORAL_ORDER: readonly string[] = ['date', 'timestamp', 'timestamptz'];

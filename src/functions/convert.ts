@@ -1,7 +1,7 @@
-import { NANOS_PER_DAY, NANOS_PER_MICRO, parseDate, parseTimestamp } from '../core/datetime.js';
-import { fitDecimal, formatDecimal, parseDecimal, powerOfTen, type Decimal } from '../core/decimals.js';
-import { INTEGER_BITS, isInteger, isText, sameType, type HiveType } from '../core/types.js';
-import { integerValue, toBigInt, type Value } from '../core/values.js';
+import { NANOS_PER_DAY, NANOS_PER_MICRO, parseDate, parseTimestamp } from '../core/data/datetime.js';
+import { fitDecimal, formatDecimal, parseDecimal, powerOfTen, type Decimal } from '../core/data/decimals.js';
+import { INTEGER_BITS, isInteger, isText, sameType, type HiveType } from '../core/data/types.js';
+import { integerValue, toBigInt, type Value } from '../core/data/values.js';
 import { literal, type Expr, type Literal } from '../spi/expr.js';
 
 /**

@@ -1,7 +1,7 @@
 // What a registry entry is. A function is declared once, and lowered per engine.
 import type { Position } from '../core/errors.js';
-import type { Settings } from '../core/settings.js';
-import type { Field, HiveType } from '../core/types.js';
+import type { Settings } from '../core/settings/settings.js';
+import type { Field, HiveType } from '../core/data/types.js';
 import type { Expr } from '../spi/expr.js';
 import type { Parameters } from './parameters.js';
 import type { Operand, Sql } from './sql.js';

@@ -1,7 +1,7 @@
 // The entry point of a thread that evaluates worker functions, a batch at a time.
 import { parentPort } from 'node:worker_threads';
 import { messageOf } from '../core/errors.js';
-import type { WorkerReply } from '../core/worker-pool.js';
+import type { WorkerReply } from '../core/runtime/worker-pool.js';
 import { mapBatch, type HostValue } from './host.js';
 import { definedHere, type HostTask } from './worker-functions.js';
 

@@ -1,6 +1,6 @@
 // How a function declares what it takes.
-import * as types from '../core/types.js';
-import type { HiveType } from '../core/types.js';
+import * as types from '../core/data/types.js';
+import type { HiveType } from '../core/data/types.js';
 import type { Expr } from '../spi/expr.js';
 import { commonType, isImplicitlyConvertible } from './coercion.js';
 import type { Arguments, CallSite } from './definition.js';

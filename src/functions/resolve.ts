@@ -1,8 +1,8 @@
 // Checks a call against its registry entry, and gives it its types.
 import { ErrorCode, semanticError, type Position } from '../core/errors.js';
 import { at } from '../core/lists.js';
-import { checkTypeDepth } from '../core/type-depth.js';
-import type { HiveType } from '../core/types.js';
+import { checkTypeDepth } from '../core/data/type-depth.js';
+import type { HiveType } from '../core/data/types.js';
 import { call, type Expr } from '../spi/expr.js';
 import { convert } from './convert.js';
 import { asArguments, type Arguments, type CallSite, type FunctionDefinition } from './definition.js';

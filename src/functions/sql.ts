@@ -1,7 +1,7 @@
 // Builds engine SQL. Text enters only through a template in the source or one of the quoting functions here.
 import { at } from '../core/lists.js';
-import type { HiveType } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import type { HiveType } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import { asArguments, type Arguments } from './definition.js';
 import type { HostFunction } from './host.js';
 import { visitTokens } from './lambdas.js';

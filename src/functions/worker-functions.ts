@@ -5,7 +5,7 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { messageOf } from '../core/errors.js';
-import { WorkerPool } from '../core/worker-pool.js';
+import { WorkerPool } from '../core/runtime/worker-pool.js';
 import { calleeOf, rowFunction } from './host.js';
 import type { HostCall, HostDefinition, HostRow, HostType, HostValue } from './host.js';
 import { bind, freshVariable, sql, type Sql } from './sql.js';

@@ -1,7 +1,7 @@
 // Batches as the bytes of a TColumn. The generated writer would need a JavaScript value per cell.
 import thrift from 'thrift';
-import { copyWords, FIXED_WIDTHS, isFixed, viewOf } from '../core/column-batch.js';
-import type { BatchSlice, Encoding } from '../core/column-batch.js';
+import { copyWords, FIXED_WIDTHS, isFixed, viewOf } from '../core/data/column-batch.js';
+import type { BatchSlice, Encoding } from '../core/data/column-batch.js';
 import { sumOf } from '../core/lists.js';
 import { copyFixed, markNulls, partsOf, type Part } from './column-parts.js';
 

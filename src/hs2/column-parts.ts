@@ -1,5 +1,5 @@
 // One column of the rows of a fetch, which may come from several batches.
-import { isNullAt, type BatchSlice, type ColumnVector } from '../core/column-batch.js';
+import { isNullAt, type BatchSlice, type ColumnVector } from '../core/data/column-batch.js';
 import { at } from '../core/lists.js';
 
 export interface Part {

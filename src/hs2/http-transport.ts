@@ -2,7 +2,7 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { messageOf } from '../core/errors.js';
 import { sumOf } from '../core/lists.js';
-import { bodyWithin } from '../core/request-body.js';
+import { bodyWithin } from '../session/request-body.js';
 import { ANONYMOUS, HttpRefusal } from '../session/auth/authenticator.js';
 import { LoginCookies } from './login-cookies.js';
 import { processMessage } from './processor.js';

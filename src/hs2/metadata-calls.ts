@@ -1,4 +1,4 @@
-import * as metadata from '../driver/metadata.js';
+import * as metadata from '../driver/metadata/calls.js';
 import wire from './generated/TCLIService_types.js';
 import { operationHandle, sessionOf } from './handles.js';
 import { rpc } from './rpc.js';

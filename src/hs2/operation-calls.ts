@@ -1,8 +1,8 @@
-import { batchOf } from '../core/column-batch.js';
+import { batchOf } from '../core/data/column-batch.js';
 import { HiveError } from '../core/errors.js';
-import { STRING } from '../core/types.js';
+import { STRING } from '../core/data/types.js';
 import { oneColumn } from '../driver/command.js';
-import type { Parameter } from '../driver/parameters.js';
+import type { Parameter } from '../driver/statements/parameters.js';
 import type { OperationState } from '../session/operation-state.js';
 import wire from './generated/TCLIService_types.js';
 import { findOperation, operationHandle, operationOf, sessionOf, type Caller } from './handles.js';

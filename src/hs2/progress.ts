@@ -1,5 +1,5 @@
 // Beeline's progress bar, which has the nine columns of a Tez job. A step is a vertex whose 100 tasks are percentages.
-import type { Step } from '../driver/activity.js';
+import type { Step } from '../driver/execution/activity.js';
 import { isActive } from '../session/operation-state.js';
 import type { Operation, OperationSummary } from '../session/operation.js';
 import wire from './generated/TCLIService_types.js';

@@ -1,4 +1,4 @@
-import type { Field, HiveType, TypeKind } from '../core/types.js';
+import type { Field, HiveType, TypeKind } from '../core/data/types.js';
 import { isOpaque } from './arrow/options.js';
 import wire from './generated/TCLIService_types.js';
 import { isSparkProtocol } from './protocol-version.js';

@@ -1,8 +1,8 @@
 import type thrift from 'thrift';
-import { cellAt, encodingOf, type BatchSlice, type Encoding } from '../core/column-batch.js';
+import { cellAt, encodingOf, type BatchSlice, type Encoding } from '../core/data/column-batch.js';
 import { at } from '../core/lists.js';
-import type { Field } from '../core/types.js';
-import { toBigInt, toBytes, type Value } from '../core/values.js';
+import type { Field } from '../core/data/types.js';
+import { toBigInt, toBytes, type Value } from '../core/data/values.js';
 import { encodeColumn } from './column-encoder.js';
 import wire from './generated/TCLIService_types.js';
 import { toInt64 } from './int64.js';

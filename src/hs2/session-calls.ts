@@ -1,4 +1,4 @@
-import { mayImpersonate } from '../core/access.js';
+import { mayImpersonate } from '../core/settings/access.js';
 import { HiveError } from '../core/errors.js';
 import { ANONYMOUS } from '../session/auth/authenticator.js';
 import wire from './generated/TCLIService_types.js';

@@ -1,7 +1,7 @@
 // Catalog entries as the rows that store them. What is not a key is JSON, under the names that the entries have,
 // so renaming one of their fields takes a migration.
-import type { StorageFormat } from '../core/storage-format.js';
-import { typeFromText, typeToText } from '../core/type-text.js';
+import type { StorageFormat } from '../core/data/storage-format.js';
+import { typeFromText, typeToText } from '../core/data/type-text.js';
 import type { Column, Database, Partition, Properties, Table } from '../spi/catalog.js';
 
 export interface DatabaseRow {

@@ -1,8 +1,8 @@
 // Sessions that the server opens for itself: those of the web UI and of init scripts.
-import { cellAt, encodingOf } from '../core/column-batch.js';
+import { cellAt, encodingOf } from '../core/data/column-batch.js';
 import { at } from '../core/lists.js';
-import type { Field } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import type { Field } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import type { SessionManager } from './session-manager.js';
 import type { Session } from './session.js';
 

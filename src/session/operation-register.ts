@@ -1,6 +1,6 @@
-import { mayManage } from '../core/access.js';
+import { mayManage } from '../core/settings/access.js';
 import { permissionError } from '../core/errors.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import type { Operation, OperationSummary } from './operation.js';
 
 /** The statements of all sessions: the open ones, and summaries of the latest that were closed. */

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { MAX_TIMER_MS } from '../core/datetime.js';
+import { MAX_TIMER_MS } from '../core/data/datetime.js';
 import { HiveError, toHiveError } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
 import { sumOf } from '../core/lists.js';
-import { redactText, secretsIn } from '../core/redaction.js';
+import { redactText, secretsIn } from '../core/settings/redaction.js';
 import { shortened } from '../core/shortened.js';
-import type { Field } from '../core/types.js';
-import { Activity, type Step } from '../driver/activity.js';
+import type { Field } from '../core/data/types.js';
+import { Activity, type Step } from '../driver/execution/activity.js';
 import type { Command, StatementContext } from '../driver/command.js';
 import type { Admission } from './admission.js';
 import { OperationLog } from './operation-log.js';

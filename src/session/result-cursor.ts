@@ -1,6 +1,6 @@
-import { FIXED_WIDTHS, type BatchSlice, type BatchStream, type ColumnBatch } from '../core/column-batch.js';
+import { FIXED_WIDTHS, type BatchSlice, type BatchStream, type ColumnBatch } from '../core/data/column-batch.js';
 import { HiveError } from '../core/errors.js';
-import { makeRoomForBuffers } from '../core/heap-room.js';
+import { makeRoomForBuffers } from '../core/runtime/heap-room.js';
 import { sumOf } from '../core/lists.js';
 
 // gohive refuses a reply of over 16 MB.

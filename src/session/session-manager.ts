@@ -1,6 +1,6 @@
 import { HiveError, messageOf } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import type { Services } from '../driver/command.js';
 import { SessionState } from '../driver/session-state.js';
 import { Admission, defaultSlots } from './admission.js';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { MAX_TIMER_MS } from '../core/datetime.js';
+import { MAX_TIMER_MS } from '../core/data/datetime.js';
 import { HiveError } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import type { Command, Services, StatementContext } from '../driver/command.js';
 import { compile } from '../driver/compile.js';
-import type { MetadataCall } from '../driver/metadata.js';
-import { bindParameters, type Parameter } from '../driver/parameters.js';
+import type { MetadataCall } from '../driver/metadata/calls.js';
+import { bindParameters, type Parameter } from '../driver/statements/parameters.js';
 import { changeSetting, type SessionState } from '../driver/session-state.js';
 import type { Admission } from './admission.js';
 import type { OperationRegister } from './operation-register.js';

@@ -1,6 +1,6 @@
 import type { TableName } from '../core/names.js';
-import type { StorageFormat } from '../core/storage-format.js';
-import type { Field } from '../core/types.js';
+import type { StorageFormat } from '../core/data/storage-format.js';
+import type { Field } from '../core/data/types.js';
 
 export type Properties = ReadonlyMap<string, string>;
 

@@ -1,6 +1,6 @@
-import type { BatchStream } from '../core/column-batch.js';
-import type { Settings } from '../core/settings.js';
-import type { Value } from '../core/values.js';
+import type { BatchStream } from '../core/data/column-batch.js';
+import type { Settings } from '../core/settings/settings.js';
+import type { Value } from '../core/data/values.js';
 import type { Plan } from './plan.js';
 import type { WriteTarget, WrittenFile } from './write.js';
 

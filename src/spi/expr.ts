@@ -1,6 +1,6 @@
 // Resolved, fully typed expressions. Every conversion is an explicit cast.
-import { BOOLEAN, type HiveType } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import { BOOLEAN, type HiveType } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import type { Plan } from './plan.js';
 
 /** A column of a plan. Its id is unique in the statement, so an expression means the same wherever it moves. */

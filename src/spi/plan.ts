@@ -1,5 +1,5 @@
 // The logical plan: immutable data that any engine can lower.
-import type { Predicate } from '../core/predicate.js';
+import type { Predicate } from '../core/filters/predicate.js';
 import type { ColumnRef, Expr } from './expr.js';
 import type { ScanPlan, VirtualColumn } from './scan.js';
 import type { TableHandle } from './storage-handler.js';

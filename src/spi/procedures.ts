@@ -1,7 +1,7 @@
 // What CALL runs. A handler declares the procedures of its tables.
-import type { Predicate } from '../core/predicate.js';
-import type { Field } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import type { Predicate } from '../core/filters/predicate.js';
+import type { Field } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import type { Table } from './catalog.js';
 import type { PlanRunner } from './row-changes.js';
 

@@ -1,9 +1,9 @@
 // What a table offers for DELETE, UPDATE and MERGE.
 import { HiveError } from '../core/errors.js';
-import type { Predicate } from '../core/predicate.js';
-import type { Settings } from '../core/settings.js';
-import type { HiveType } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import type { Predicate } from '../core/filters/predicate.js';
+import type { Settings } from '../core/settings/settings.js';
+import type { HiveType } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import type { ColumnRef } from './expr.js';
 import type { Plan } from './plan.js';
 import type { TableHandle } from './storage-handler.js';

@@ -1,8 +1,8 @@
 // What a handler tells an engine to read.
-import type { Predicate } from '../core/predicate.js';
-import type { StorageFormat } from '../core/storage-format.js';
-import type { Field } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import type { Predicate } from '../core/filters/predicate.js';
+import type { StorageFormat } from '../core/data/storage-format.js';
+import type { Field } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import type { Expr } from './expr.js';
 import type { PlanRunner } from './row-changes.js';
 import type { VersionedLayout, VersionedSplit } from './versioned-files.js';

@@ -1,6 +1,6 @@
-import type { Predicate } from '../core/predicate.js';
-import type { Settings } from '../core/settings.js';
-import type { Value } from '../core/values.js';
+import type { Predicate } from '../core/filters/predicate.js';
+import type { Settings } from '../core/settings/settings.js';
+import type { Value } from '../core/data/values.js';
 import type { Column, Table } from './catalog.js';
 import type { Plan } from './plan.js';
 import type { Procedure } from './procedures.js';

@@ -1,7 +1,7 @@
 // The part of a storage handler's contract that defines and changes tables.
-import type { Settings } from '../core/settings.js';
-import type { Field } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import type { Settings } from '../core/settings/settings.js';
+import type { Field } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import type { Column, Properties, SortColumn, Table } from './catalog.js';
 import type { PlanRunner } from './row-changes.js';
 

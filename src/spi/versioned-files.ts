@@ -1,6 +1,6 @@
 // The files of table formats that version their schemas and rows.
-import { BIGINT, type HiveType } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import { BIGINT, type HiveType } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 
 /** A column or nested field with its id in the file. The children of a list or map are `element`, `key`, `value`. */
 export interface IdentifiedField {

@@ -1,5 +1,5 @@
 // The statements that only a table format with snapshots has.
-import type { Predicate } from '../core/predicate.js';
+import type { Predicate } from '../core/filters/predicate.js';
 import type { Properties, SortColumn, Table } from './catalog.js';
 import type { Clustering } from './clustering.js';
 import type { PlanRunner } from './row-changes.js';

@@ -1,9 +1,9 @@
 // What a handler tells an engine to write, and what the engine reports back.
-import type { ColumnStatistics } from '../core/column-statistics.js';
-import type { Settings } from '../core/settings.js';
-import type { StorageFormat } from '../core/storage-format.js';
-import type { HiveType } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import type { ColumnStatistics } from '../core/data/column-statistics.js';
+import type { Settings } from '../core/settings/settings.js';
+import type { StorageFormat } from '../core/data/storage-format.js';
+import type { HiveType } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import type { Clustering } from './clustering.js';
 import type { ColumnRef, Expr } from './expr.js';
 import type { SortKey } from './plan.js';

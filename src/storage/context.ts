@@ -1,4 +1,4 @@
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import type { FileStore } from '../fs/file-store.js';
 import type { PathGuard } from '../fs/path-guard.js';
 import type { Catalog } from '../spi/catalog.js';

@@ -1,5 +1,5 @@
 import { executionError } from '../core/errors.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import type { PartitionLimit } from '../spi/write.js';
 
 /** Hive has a limit only for native tables, so the other formats have a higher one of their own. */

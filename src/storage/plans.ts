@@ -1,8 +1,8 @@
 // Plans over files that the handler picks itself.
 import { at, sumOf } from '../core/lists.js';
-import { ALWAYS } from '../core/predicate.js';
-import { BIGINT, INT, type Field } from '../core/types.js';
-import type { Value } from '../core/values.js';
+import { ALWAYS } from '../core/filters/predicate.js';
+import { BIGINT, INT, type Field } from '../core/data/types.js';
+import type { Value } from '../core/data/values.js';
 import { conjunction, literal, type ColumnRef, type Expr } from '../spi/expr.js';
 import { WHOLE_PARTITION, type AggregateCall, type JoinType, type Plan, type SortKey } from '../spi/plan.js';
 import type { PlanRunner } from '../spi/row-changes.js';

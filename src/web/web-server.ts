@@ -1,7 +1,7 @@
 // The web port's routes. All but /health pass through the authenticator, which also turns other sites away.
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { HiveError, messageOf } from '../core/errors.js';
-import { redactText } from '../core/redaction.js';
+import { redactText } from '../core/settings/redaction.js';
 import { HttpRefusal } from '../session/auth/authenticator.js';
 import type { WebContext } from './context.js';
 import type { RestCatalog } from './iceberg/rest-catalog.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { SETTINGS } from '../../dist/core/setting-definitions.js';
+import { SETTINGS } from '../../dist/core/settings/definitions.js';
 import { projectRoot } from '../support/server.js';
 import { PAGES, proseOf } from './markdown.js';
 

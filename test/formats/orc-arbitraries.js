@@ -1,7 +1,7 @@
 // Random schemas, rows and writer options, in the form that orc-support.js takes.
 import fc from 'fast-check';
-import { typeFromText } from '../../dist/core/type-text.js';
-import { childTypes, INTEGER_BITS } from '../../dist/core/types.js';
+import { typeFromText } from '../../dist/core/data/type-text.js';
+import { childTypes, INTEGER_BITS } from '../../dist/core/data/types.js';
 
 const PRIMITIVES = [
   ...[

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { formatDate, parseDate } from '../../dist/core/datetime.js';
-import { typeFromText } from '../../dist/core/type-text.js';
-import { isPrimitive } from '../../dist/core/types.js';
-import { compareValues } from '../../dist/core/values.js';
+import { formatDate, parseDate } from '../../dist/core/data/datetime.js';
+import { typeFromText } from '../../dist/core/data/type-text.js';
+import { isPrimitive } from '../../dist/core/data/types.js';
+import { compareValues } from '../../dist/core/data/values.js';
 import { ByteSink } from '../../dist/formats/byte-sink.js';
 import { fromHybridDay, javaZone } from '../../dist/formats/calendars.js';
 import { decompressor } from '../../dist/formats/compression.js';

@@ -1,6 +1,6 @@
 // Drives the ORC codec in memory, with rows as plain values.
-import { ALWAYS } from '../../dist/core/predicate.js';
-import { childTypes } from '../../dist/core/types.js';
+import { ALWAYS } from '../../dist/core/filters/predicate.js';
+import { childTypes } from '../../dist/core/data/types.js';
 import { memoryFile } from '../../dist/formats/files.js';
 import { codec } from '../../dist/formats/orc/codec.js';
 import { orcWriteOptions } from '../../dist/formats/orc/properties.js';

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
-import { typeFromText, typeToText } from '../../dist/core/type-text.js';
+import { typeFromText, typeToText } from '../../dist/core/data/type-text.js';
 import { wire } from '../support/client.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
 import { anyTable } from './orc-arbitraries.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { ALWAYS } from '../../dist/core/predicate.js';
-import { typeFromText } from '../../dist/core/type-text.js';
+import { ALWAYS } from '../../dist/core/filters/predicate.js';
+import { typeFromText } from '../../dist/core/data/type-text.js';
 import { schemaOfColumns } from '../../dist/formats/avro/hive-types.js';
 import { loadCodec } from '../../dist/formats/codecs.js';
 import { memoryFile } from '../../dist/formats/files.js';

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { Settings } from '../../dist/core/settings.js';
+import { Settings } from '../../dist/core/settings/settings.js';
 import { FileStore } from '../../dist/fs/file-store.js';
 import { isTaken } from '../../dist/fs/file-system.js';
 import { PathGuard } from '../../dist/fs/path-guard.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Settings } from '../../dist/core/settings.js';
+import { Settings } from '../../dist/core/settings/settings.js';
 import { startServer } from '../../dist/index.js';
 import { ldapCheck } from '../../dist/session/auth/ldap.js';
 import { basic, exchange, HttpClient, selfSigned, tokenIssuer } from '../security/support.js';

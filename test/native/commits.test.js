@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { ALWAYS } from '../../dist/core/predicate.js';
+import { ALWAYS } from '../../dist/core/filters/predicate.js';
 import { temporaryDirectory } from '../support/server.js';
 import { openStore } from './store.js';
 

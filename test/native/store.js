@@ -1,8 +1,8 @@
 // A native table `t (s) PARTITIONED BY (p)` without a server around it.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { Settings } from '../../dist/core/settings.js';
-import { STRING } from '../../dist/core/types.js';
+import { Settings } from '../../dist/core/settings/settings.js';
+import { STRING } from '../../dist/core/data/types.js';
 import { storedAs } from '../../dist/formats/hive-formats.js';
 import { FileStore } from '../../dist/fs/file-store.js';
 import { PathGuard } from '../../dist/fs/path-guard.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { Settings } from '../../dist/core/settings.js';
+import { Settings } from '../../dist/core/settings/settings.js';
 import { FileStore } from '../../dist/fs/file-store.js';
 import { isMissing, isTaken } from '../../dist/fs/file-system.js';
 import { PathGuard } from '../../dist/fs/path-guard.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import http from 'node:http';
-import { Settings } from '../../dist/core/settings.js';
+import { Settings } from '../../dist/core/settings/settings.js';
 import { foreignRequestProblem } from '../../dist/session/auth/foreign-requests.js';
 import { useServer } from '../support/server.js';
 import { basic, exchange, HttpClient } from './support.js';

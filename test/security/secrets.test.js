@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import fc from 'fast-check';
-import { redactText } from '../../dist/core/redaction.js';
+import { redactText } from '../../dist/core/settings/redaction.js';
 import { Client } from '../support/client.js';
 import { exchange, SKEP } from './support.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { Settings } from '../../dist/core/settings.js';
-import { BIGINT, BOOLEAN, DATE, decimal, DOUBLE, INT, STRING } from '../../dist/core/types.js';
+import { Settings } from '../../dist/core/settings/settings.js';
+import { BIGINT, BOOLEAN, DATE, decimal, DOUBLE, INT, STRING } from '../../dist/core/data/types.js';
 import { DuckDbEngine } from '../../dist/engine/duckdb/duckdb-engine.js';
 import { call, literal } from '../../dist/spi/expr.js';
 import { temporaryDirectory } from '../support/server.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { batchOf } from '../../dist/core/column-batch.js';
-import { INT } from '../../dist/core/types.js';
+import { batchOf } from '../../dist/core/data/column-batch.js';
+import { INT } from '../../dist/core/data/types.js';
 import { ResultCursor } from '../../dist/session/result-cursor.js';
 
 const batch = (value) => batchOf([INT], [[value]]);

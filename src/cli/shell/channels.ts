@@ -6,7 +6,7 @@ import net from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import type tls from 'node:tls';
 import { StartupError } from '../../core/errors.js';
-import { MAX_INT } from '../../core/setting-kinds.js';
+import { MAX_INT } from '../../core/settings/kinds.js';
 import { shortened } from '../../core/shortened.js';
 import { ByteReader, EndOfStream } from '../../hs2/byte-reader.js';
 import { readSaslStep, Sasl, SASL_FRAMES, saslStep, UNFRAMED } from '../../hs2/framing.js';

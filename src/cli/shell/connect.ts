@@ -1,7 +1,7 @@
 // Decides what the shell connects to, and with which settings.
 import os from 'node:os';
 import { messageOf, StartupError, systemCodeOf } from '../../core/errors.js';
-import { definitionOf, type Settings } from '../../core/settings.js';
+import { definitionOf, type Settings } from '../../core/settings/settings.js';
 import { bindHost } from '../../session/auth/exposure.js';
 import { ANONYMOUS } from '../../session/auth/authenticator.js';
 import { dataDirectoryOf, loadSettings, type Assignment } from '../configuration.js';

@@ -2,7 +2,7 @@
 import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { secretsIn } from '../../core/redaction.js';
+import { secretsIn } from '../../core/settings/redaction.js';
 
 export const HISTORY_SIZE = 1000;
 

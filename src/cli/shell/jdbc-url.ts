@@ -1,5 +1,5 @@
 import { StartupError } from '../../core/errors.js';
-import { redactText } from '../../core/redaction.js';
+import { redactText } from '../../core/settings/redaction.js';
 import type { Assignment } from '../configuration.js';
 
 /** `jdbc:hive2://host:port/database;option=value?setting=value#variable=value` */

@@ -1,6 +1,6 @@
 // Row sets as the text that JDBC gives for their cells.
 import { at } from '../../core/lists.js';
-import { formatDouble } from '../../core/value-text.js';
+import { formatDouble } from '../../core/data/value-text.js';
 import wire from '../../hs2/generated/TCLIService_types.js';
 
 const { TTypeId: Id } = wire;

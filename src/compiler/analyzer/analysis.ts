@@ -1,5 +1,5 @@
-import type { Settings } from '../../core/settings.js';
-import type { Field, HiveType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import type { Field, HiveType } from '../../core/data/types.js';
 import type { DerivedFunction, QueryEnvironment } from '../../functions/definition.js';
 import type { ColumnRef, Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';

@@ -1,6 +1,6 @@
 import { ErrorCode, invalid, semanticError, unsupported } from '../../core/errors.js';
 import { at, groupBy } from '../../core/lists.js';
-import { plainType } from '../../core/type-text.js';
+import { plainType } from '../../core/data/type-text.js';
 import {
   BOOLEAN,
   decimal,
@@ -10,7 +10,7 @@ import {
   isTemporal,
   isText,
   type Field,
-} from '../../core/types.js';
+} from '../../core/data/types.js';
 import { asDecimalType } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { AggregateFunction, FunctionDefinition } from '../../functions/definition.js';

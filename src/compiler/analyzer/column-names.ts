@@ -1,7 +1,7 @@
 // The names that Hive gives to select items that have none.
-import { plainType } from '../../core/type-text.js';
-import { typeName } from '../../core/types.js';
-import { formatValue } from '../../core/value-text.js';
+import { plainType } from '../../core/data/type-text.js';
+import { typeName } from '../../core/data/types.js';
+import { formatValue } from '../../core/data/value-text.js';
 import type { Expr } from '../../spi/expr.js';
 import { nodesIn, syntaxKey, type CallExpression, type Expression, type SelectItem } from '../syntax/query.js';
 import type { OutputColumn } from './analysis.js';

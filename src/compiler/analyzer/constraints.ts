@@ -1,5 +1,5 @@
 // A table's defaults and checks, as they apply to the rows being written.
-import { BOOLEAN, STRING, type Field } from '../../core/types.js';
+import { BOOLEAN, STRING, type Field } from '../../core/data/types.js';
 import { call, conjunction, literal, type Expr } from '../../spi/expr.js';
 import { outputOf, type Plan } from '../../spi/plan.js';
 import type { TableHandle } from '../../spi/storage-handler.js';

@@ -1,4 +1,4 @@
-import { typeName } from '../../core/types.js';
+import { typeName } from '../../core/data/types.js';
 import { childrenOf, type Expr } from '../../spi/expr.js';
 
 const keys = new WeakMap<Expr, string>();

@@ -1,6 +1,6 @@
 // Resolves names and gives expressions their types.
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
-import { BOOLEAN, isPrimitive, typeName, type HiveType } from '../../core/types.js';
+import { BOOLEAN, isPrimitive, typeName, type HiveType } from '../../core/data/types.js';
 import { isCastable, prohibitedConversion } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import { definitionOf } from '../../functions/registry.js';

@@ -1,6 +1,6 @@
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import { BIGINT } from '../../core/types.js';
+import { BIGINT } from '../../core/data/types.js';
 import { literal, substitute, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 import { outputOf, type AggregateCall, type Plan } from '../../spi/plan.js';

@@ -1,7 +1,7 @@
 // The rows of INSERT … VALUES. There may be very many, so what depends only on types is done once.
 import { at } from '../../core/lists.js';
-import type { Pacer } from '../../core/pacer.js';
-import { isInteger, isNumeric, MAX_DECIMAL_PRECISION, VOID, type Field, type HiveType } from '../../core/types.js';
+import type { Pacer } from '../../core/runtime/pacer.js';
+import { isInteger, isNumeric, MAX_DECIMAL_PRECISION, VOID, type Field, type HiveType } from '../../core/data/types.js';
 import { commonType } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';

@@ -1,8 +1,8 @@
 // Fits the rows of an INSERT to its table.
 import { ErrorCode, semanticError } from '../../core/errors.js';
 import { at, firstDuplicate } from '../../core/lists.js';
-import type { Pacer } from '../../core/pacer.js';
-import { typeName, type Field, type HiveType } from '../../core/types.js';
+import type { Pacer } from '../../core/runtime/pacer.js';
+import { typeName, type Field, type HiveType } from '../../core/data/types.js';
 import { isCastable, prohibitedConversion } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';

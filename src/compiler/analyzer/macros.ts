@@ -2,7 +2,7 @@ import { at } from '../../core/lists.js';
 import { derivedFunction, type DerivedFunction } from '../../functions/definition.js';
 import { castTo } from '../../functions/parameters.js';
 import { isCastable } from '../../functions/coercion.js';
-import { typeName } from '../../core/types.js';
+import { typeName } from '../../core/data/types.js';
 import { substitute } from '../../spi/expr.js';
 import { hasSubquery } from '../../spi/plan-traversal.js';
 import { invalid } from '../../core/errors.js';

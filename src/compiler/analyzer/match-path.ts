@@ -1,7 +1,7 @@
 // `matchpath` as a plan of windows. Like Hive's, it is greedy and never backtracks.
 import { invalid, type HiveError, type Position } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import { arrayOf, INT, STRING, type HiveType } from '../../core/types.js';
+import { arrayOf, INT, STRING, type HiveType } from '../../core/data/types.js';
 import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { keep, outputOf, WHOLE_PARTITION, type Plan, type SortKey, type WindowFrame } from '../../spi/plan.js';
 import { parseQueryText } from '../parser/parse.js';

@@ -1,7 +1,7 @@
 // Whole queries: common tables, set operations, VALUES, ordering and limits.
 import { invalid, type Position } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import { sameType, typeName, VOID, type HiveType } from '../../core/types.js';
+import { sameType, typeName, VOID, type HiveType } from '../../core/data/types.js';
 import { unionType } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';

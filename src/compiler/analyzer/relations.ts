@@ -1,8 +1,8 @@
 // The FROM clause.
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
-import { ALWAYS } from '../../core/predicate.js';
-import { STRING, withoutSpellings } from '../../core/types.js';
+import { ALWAYS } from '../../core/filters/predicate.js';
+import { STRING, withoutSpellings } from '../../core/data/types.js';
 import { conjunction, TRUE } from '../../spi/expr.js';
 import { keep, outputOf, type Assignment, type Plan, type ScanColumn } from '../../spi/plan.js';
 import type { TableHandle } from '../../spi/storage-handler.js';

@@ -2,7 +2,7 @@
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
 import { at, firstDuplicate } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
-import { BIGINT, BOOLEAN, INT, STRING, typeName, type Field } from '../../core/types.js';
+import { BIGINT, BOOLEAN, INT, STRING, typeName, type Field } from '../../core/data/types.js';
 import { isCastable } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import { literal, TRUE, type ColumnRef, type Expr } from '../../spi/expr.js';

@@ -1,6 +1,6 @@
 // TABLESAMPLE.
 import { invalid, semanticError } from '../../core/errors.js';
-import { INT } from '../../core/types.js';
+import { INT } from '../../core/data/types.js';
 import { literal, type Expr } from '../../spi/expr.js';
 import type { TableReference } from '../syntax/query.js';
 import type { Analysis } from './analysis.js';

@@ -1,7 +1,7 @@
 // One SELECT, clause by clause in the order of evaluation.
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import type { SettingKey } from '../../core/setting-definitions.js';
+import type { SettingKey } from '../../core/settings/definitions.js';
 import { substitute, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 import { keep, outputOf, SINGLE_ROW, type Plan, type SortKey } from '../../spi/plan.js';

@@ -1,6 +1,6 @@
 import { invalid } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import { BOOLEAN } from '../../core/types.js';
+import { BOOLEAN } from '../../core/data/types.js';
 import { convert } from '../../functions/convert.js';
 import { comparedAs } from '../../functions/families/general/comparisons.js';
 import { callSite } from '../../functions/resolve.js';

@@ -1,7 +1,7 @@
 // Replaces constant parts of conditions by their values, so that `day = date_sub(current_date, 1)` can skip files.
 import { at } from '../../core/lists.js';
-import { isPrimitive } from '../../core/types.js';
-import type { Value } from '../../core/values.js';
+import { isPrimitive } from '../../core/data/types.js';
+import type { Value } from '../../core/data/values.js';
 import { isVolatile } from '../../functions/registry.js';
 import { literal, someExpr, substitute, type Expr } from '../../spi/expr.js';
 import { mapExpressions, scansOf, transformUp } from '../../spi/plan-traversal.js';

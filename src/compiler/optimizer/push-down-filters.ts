@@ -1,7 +1,7 @@
 // Moves each condition as close to its table as it can go, and offers it to the table's handler.
 import { at } from '../../core/lists.js';
-import { allOf, isAlways } from '../../core/predicate.js';
-import { isFloating } from '../../core/types.js';
+import { allOf, isAlways } from '../../core/filters/predicate.js';
+import { isFloating } from '../../core/data/types.js';
 import { isVolatile } from '../../functions/registry.js';
 import { conjunction, conjunctsOf, substitute, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { freeColumns, hasSubquery, mapInputs, mapSubqueries } from '../../spi/plan-traversal.js';

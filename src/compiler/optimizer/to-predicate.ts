@@ -1,11 +1,11 @@
 // Restates a filter in the predicate model that handlers skip by.
-import { NANOS_PER_DAY } from '../../core/datetime.js';
-import { powerOfTen } from '../../core/decimals.js';
+import { NANOS_PER_DAY } from '../../core/data/datetime.js';
+import { powerOfTen } from '../../core/data/decimals.js';
 import { at } from '../../core/lists.js';
-import { allOf, ALWAYS, anyOf, NEGATED, NEVER, type Comparison, type Predicate } from '../../core/predicate.js';
-import * as types from '../../core/types.js';
-import type { HiveType } from '../../core/types.js';
-import { floorDivide, integerValue, toBigInt, type PresentValue } from '../../core/values.js';
+import { allOf, ALWAYS, anyOf, NEGATED, NEVER, type Comparison, type Predicate } from '../../core/filters/predicate.js';
+import * as types from '../../core/data/types.js';
+import type { HiveType } from '../../core/data/types.js';
+import { floorDivide, integerValue, toBigInt, type PresentValue } from '../../core/data/values.js';
 import { asDecimalType } from '../../functions/coercion.js';
 import { call, TRUE, type Call, type ColumnRef, type Expr } from '../../spi/expr.js';
 

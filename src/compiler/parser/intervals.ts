@@ -1,7 +1,7 @@
 // The expressions that name a unit of time: intervals, EXTRACT and FLOOR … TO.
 import { invalid, type Position } from '../../core/errors.js';
-import { intervalType, isIntervalUnit, parseInterval, type IntervalQualifier } from '../../core/intervals.js';
-import { STRING } from '../../core/types.js';
+import { intervalType, isIntervalUnit, parseInterval, type IntervalQualifier } from '../../core/data/intervals.js';
+import { STRING } from '../../core/data/types.js';
 import type { Expression } from '../syntax/query.js';
 import { callAt, parseExpression, parseExpressions } from './expressions.js';
 import { literalAt } from './literals.js';

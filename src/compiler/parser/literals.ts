@@ -1,9 +1,9 @@
-import { NANOS_PER_MICRO, parseDate, parseTimestamp } from '../../core/datetime.js';
-import { absolute, parseDecimal, precisionOf, rescale, withoutTrailingZeros } from '../../core/decimals.js';
+import { NANOS_PER_MICRO, parseDate, parseTimestamp } from '../../core/data/datetime.js';
+import { absolute, parseDecimal, precisionOf, rescale, withoutTrailingZeros } from '../../core/data/decimals.js';
 import { invalid, type Position } from '../../core/errors.js';
-import * as types from '../../core/types.js';
-import type { HiveType, IntegerKind } from '../../core/types.js';
-import { integerValue, type Value } from '../../core/values.js';
+import * as types from '../../core/data/types.js';
+import type { HiveType, IntegerKind } from '../../core/data/types.js';
+import { integerValue, type Value } from '../../core/data/values.js';
 import type { Expression } from '../syntax/query.js';
 import type { TokenStream } from './token-stream.js';
 

@@ -1,7 +1,7 @@
 // The parser cannot pause, and nearly all of a long statement is rows of VALUES. Those are parsed here, a row at a time,
 // and reach it as one token.
 import { HiveError, isStackOverflow } from '../../core/errors.js';
-import type { Pacer } from '../../core/pacer.js';
+import type { Pacer } from '../../core/runtime/pacer.js';
 import type { Expression } from '../syntax/query.js';
 import { parseExpressions } from './expressions.js';
 import { Lexer, type Token } from './lexer.js';

@@ -1,6 +1,6 @@
 import { isStackOverflow, nestedTooDeeply } from '../../core/errors.js';
-import { Pacer } from '../../core/pacer.js';
-import type { Settings } from '../../core/settings.js';
+import { Pacer } from '../../core/runtime/pacer.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { checkSyntaxSize } from '../limits.js';
 import type { Expression, Query } from '../syntax/query.js';
 import type { Statement } from '../syntax/statements.js';

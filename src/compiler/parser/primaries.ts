@@ -1,5 +1,5 @@
 // The expressions that need no operator: names, calls, CASE, CAST and parentheses.
-import { BINARY, STRING } from '../../core/types.js';
+import { BINARY, STRING } from '../../core/data/types.js';
 import type { CallExpression, Expression } from '../syntax/query.js';
 import { callAt, parseArithmetic, parseExpression, parseExpressions } from './expressions.js';
 import { parseTemporalForm } from './intervals.js';

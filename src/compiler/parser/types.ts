@@ -1,9 +1,9 @@
 import { ErrorCode, invalid, semanticError } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
-import { checkTypeDepth } from '../../core/type-depth.js';
-import { plainType } from '../../core/type-text.js';
-import * as types from '../../core/types.js';
-import type { Field, HiveType } from '../../core/types.js';
+import { checkTypeDepth } from '../../core/data/type-depth.js';
+import { plainType } from '../../core/data/type-text.js';
+import * as types from '../../core/data/types.js';
+import type { Field, HiveType } from '../../core/data/types.js';
 import type { TokenStream } from './token-stream.js';
 
 const ALIASES: Readonly<Record<string, HiveType>> = {

@@ -1,7 +1,7 @@
 // The syntax tree of queries. Names are in lower case.
 import type { Position } from '../../core/errors.js';
-import type { Field, HiveType } from '../../core/types.js';
-import type { Value } from '../../core/values.js';
+import type { Field, HiveType } from '../../core/data/types.js';
+import type { Value } from '../../core/data/values.js';
 import type { JoinType, WindowFrame } from '../../spi/plan.js';
 
 export interface Node {

@@ -1,11 +1,11 @@
-import { BIGINT } from '../../core/types.js';
+import { BIGINT } from '../../core/data/types.js';
 import { callSite } from '../../functions/resolve.js';
 import type { Clustering } from '../../spi/clustering.js';
 import { nodesOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Plan } from '../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
 import type { StatementContext } from '../command.js';
-import { withPrepared } from '../planning.js';
+import { withPrepared } from '../execution/planning.js';
 import { orderWithinFiles } from './curve-order.js';
 import { sortKeys, withFileNumbers, type Builder } from './median-splits.js';
 

@@ -1,7 +1,7 @@
 // The order of the rows within a file: along a curve through a grid that is fitted to the values.
 import { at } from '../../core/lists.js';
-import { BIGINT, DOUBLE, INT } from '../../core/types.js';
-import { compareValues, toBigInt, type Value } from '../../core/values.js';
+import { BIGINT, DOUBLE, INT } from '../../core/data/types.js';
+import { compareValues, toBigInt, type Value } from '../../core/data/values.js';
 import { bitsPerDimension } from '../../functions/families/general/curves.js';
 import type { Clustering } from '../../spi/clustering.js';
 import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';

@@ -1,7 +1,7 @@
 // Assigns rows to files by splitting each partition at medians, one column after another, so that the files' boxes
 // don't overlap. A group of rows is known by its first file and its number of files.
 import { at } from '../../core/lists.js';
-import { BIGINT, INT } from '../../core/types.js';
+import { BIGINT, INT } from '../../core/data/types.js';
 import type { CallSite } from '../../functions/definition.js';
 import type { Clustering } from '../../spi/clustering.js';
 import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';

@@ -1,6 +1,6 @@
 // Hive shows struct fields in lower case, except when it fetches rows straight from an ORC or Parquet table.
 import type { NewColumn } from '../../compiler/analyzer/analysis.js';
-import { hasSpellings, isPrimitive, type HiveType } from '../../core/types.js';
+import { hasSpellings, isPrimitive, type HiveType } from '../../core/data/types.js';
 import { classify } from '../../formats/hive-formats.js';
 import type { ColumnRef } from '../../spi/expr.js';
 import { keep, outputOf, type Plan } from '../../spi/plan.js';

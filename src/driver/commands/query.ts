@@ -2,10 +2,10 @@ import { resultColumns } from '../../compiler/analyzer/analysis.js';
 import { analyzeQuery } from '../../compiler/analyzer/queries.js';
 import { checkStrictly } from '../../compiler/strict-checks.js';
 import type { Query } from '../../compiler/syntax/query.js';
-import { beginAnalysis } from '../analysis.js';
+import { beginAnalysis } from '../analysis/analysis.js';
 import type { Command, StatementContext } from '../command.js';
-import { explain } from '../explaining.js';
-import { prepare } from '../planning.js';
+import { explain } from '../execution/explaining.js';
+import { prepare } from '../execution/planning.js';
 import { withDeclaredSpellings } from './field-spelling.js';
 
 export async function query(statement: Query, context: StatementContext): Promise<Command> {

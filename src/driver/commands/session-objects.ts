@@ -4,7 +4,7 @@ import type { StatementOf } from '../../compiler/syntax/statements.js';
 import { ErrorCode, invalid, semanticError } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
 import { findFunction } from '../../functions/registry.js';
-import { beginAnalysis } from '../analysis.js';
+import { beginAnalysis } from '../analysis/analysis.js';
 import { action, listing, oneColumn, type Command, type StatementContext } from '../command.js';
 
 export async function createMacro(

@@ -1,6 +1,6 @@
 import type { StatementOf } from '../../compiler/syntax/statements.js';
-import { protectionOf } from '../../core/access.js';
-import { isHiddenSetting, redactText } from '../../core/redaction.js';
+import { protectionOf } from '../../core/settings/access.js';
+import { isHiddenSetting, redactText } from '../../core/settings/redaction.js';
 import { action, listing, oneColumn, type Command, type StatementContext } from '../command.js';
 
 export function set({ key, value, all }: StatementOf<'set'>, { session }: StatementContext): Command {

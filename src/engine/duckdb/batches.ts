@@ -1,9 +1,9 @@
 // Copies results out of DuckDB's vector memory, with no JavaScript value per cell.
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import bindings, { type Vector } from '@duckdb/node-bindings';
-import { copyWords, encodingOf, FIXED_WIDTHS, isFixed, isNullAt, viewOf } from '../../core/column-batch.js';
-import type { ColumnBatch, ColumnVector, Encoding } from '../../core/column-batch.js';
-import type { Settings } from '../../core/settings.js';
+import { copyWords, encodingOf, FIXED_WIDTHS, isFixed, isNullAt, viewOf } from '../../core/data/column-batch.js';
+import type { ColumnBatch, ColumnVector, Encoding } from '../../core/data/column-batch.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { displayText, shortestDigits } from '../../functions/duckdb/to-text.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 

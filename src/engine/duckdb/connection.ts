@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { DuckDBDataChunk, DuckDBResult, DuckDBScalarFunction, JS } from '@duckdb/node-api';
 import { executionError, messageOf, nestedTooDeeply, type HiveError } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { sql, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext } from '../../spi/engine.js';
 import type { PooledConnection } from './connection-pool.js';

@@ -1,8 +1,8 @@
 // DuckDB's time to read Parquet doubles with each list inside another, and it cannot be interrupted meanwhile. So in the
 // engine's scratch files such a column is carried as JSON, whose primitives are all strings, and a table's has a limit.
 import { unsupported } from '../../core/errors.js';
-import { depthOf } from '../../core/type-depth.js';
-import { mapPrimitives, STRING, type Field, type HiveType } from '../../core/types.js';
+import { depthOf } from '../../core/data/type-depth.js';
+import { mapPrimitives, STRING, type Field, type HiveType } from '../../core/data/types.js';
 import { nativeCast } from '../../functions/duckdb/types.js';
 import { sql, typed, type Operand, type Sql } from '../../functions/sql.js';
 

@@ -1,7 +1,7 @@
 import { DuckDBInstance } from '@duckdb/node-api';
-import { encodingOf, streamOf, type BatchStream } from '../../core/column-batch.js';
+import { encodingOf, streamOf, type BatchStream } from '../../core/data/column-batch.js';
 import { at, sumOf } from '../../core/lists.js';
-import type { Value } from '../../core/values.js';
+import type { Value } from '../../core/data/values.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext, ExecutionEngine } from '../../spi/engine.js';
 import { nodesOf } from '../../spi/plan-traversal.js';

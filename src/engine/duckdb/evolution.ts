@@ -1,5 +1,5 @@
-import type { Settings } from '../../core/settings.js';
-import { isInteger, isNumeric, type HiveType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { isInteger, isNumeric, type HiveType } from '../../core/data/types.js';
 import { isCastable } from '../../functions/coercion.js';
 import { lowerCast } from '../../functions/duckdb/cast.js';
 import { lowerConversion } from '../../functions/duckdb/conversions.js';

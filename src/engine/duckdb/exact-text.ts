@@ -1,7 +1,7 @@
 // Carries a primitive value out of the engine as text, losing nothing.
-import { parseDecimal } from '../../core/decimals.js';
-import { isText, isTimestamp, type HiveType } from '../../core/types.js';
-import type { PresentValue } from '../../core/values.js';
+import { parseDecimal } from '../../core/data/decimals.js';
+import { isText, isTimestamp, type HiveType } from '../../core/data/types.js';
+import type { PresentValue } from '../../core/data/values.js';
 import { epochNanos } from '../../functions/duckdb/timestamps.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 

@@ -1,5 +1,5 @@
-import { batchOf, type ColumnBatch } from '../../core/column-batch.js';
-import type { HiveType } from '../../core/types.js';
+import { batchOf, type ColumnBatch } from '../../core/data/column-batch.js';
+import type { HiveType } from '../../core/data/types.js';
 import type { Plan } from '../../spi/plan.js';
 
 /** The types whose values a batch holds as they are. */

@@ -1,5 +1,5 @@
 import { at } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { lowerCast } from '../../functions/duckdb/cast.js';
 import { fieldOf, literalOperand } from '../../functions/duckdb/types.js';
 import { definitionOf } from '../../functions/registry.js';

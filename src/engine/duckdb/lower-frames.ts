@@ -1,8 +1,8 @@
 // Window frames. A RANGE with a distance follows Hive's ValueBoundaryScanner, which departs from standard SQL.
-import { NANOS_PER_SECOND } from '../../core/datetime.js';
-import { powerOfTen } from '../../core/decimals.js';
+import { NANOS_PER_SECOND } from '../../core/data/datetime.js';
+import { powerOfTen } from '../../core/data/decimals.js';
 import { invalid } from '../../core/errors.js';
-import { isFloating, isInteger, isText, isTimestamp, typeName } from '../../core/types.js';
+import { isFloating, isInteger, isText, isTimestamp, typeName } from '../../core/data/types.js';
 import { unscaledOf } from '../../functions/duckdb/decimals.js';
 import { epochNanos, floorMod } from '../../functions/duckdb/timestamps.js';
 import { keyword, sql, type Operand, type Sql } from '../../functions/sql.js';

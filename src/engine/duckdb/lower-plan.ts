@@ -1,6 +1,6 @@
 // Each node becomes a SELECT over its inputs, with a column named after each id. DuckDB flattens them.
 import { at } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { definitionOf } from '../../functions/registry.js';
 import { bind, EMPTY, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
 import { outputOf, type Plan, type PlanOf } from '../../spi/plan.js';

@@ -1,7 +1,7 @@
 import { at, groupBy } from '../../core/lists.js';
-import { ALWAYS, mapTests } from '../../core/predicate.js';
-import { sameType, type Field, type HiveType } from '../../core/types.js';
-import type { Value } from '../../core/values.js';
+import { ALWAYS, mapTests } from '../../core/filters/predicate.js';
+import { sameType, type Field, type HiveType } from '../../core/data/types.js';
+import type { Value } from '../../core/data/values.js';
 import { literalOperand, nullOf } from '../../functions/duckdb/types.js';
 import { join, sql, typed, type Sql } from '../../functions/sql.js';
 import type { Scan } from '../../spi/plan.js';

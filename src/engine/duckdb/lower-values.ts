@@ -1,8 +1,8 @@
 // VALUES. DuckDB parses about 500 KB of SQL a second, so the literals of a long list reach it in a file.
-import { formatDecimal } from '../../core/decimals.js';
+import { formatDecimal } from '../../core/data/decimals.js';
 import { at } from '../../core/lists.js';
-import { isText, isTimestamp, typeName, type HiveType } from '../../core/types.js';
-import { toBigInt, toBytes, type PresentValue } from '../../core/values.js';
+import { isText, isTimestamp, typeName, type HiveType } from '../../core/data/types.js';
+import { toBigInt, toBytes, type PresentValue } from '../../core/data/values.js';
 import { fromEpochNanos } from '../../functions/duckdb/timestamps.js';
 import { nativeCast, nullOf } from '../../functions/duckdb/types.js';
 import { EMPTY, sql, type Sql } from '../../functions/sql.js';

@@ -1,8 +1,8 @@
 // Hive's types make the product of two DECIMAL(15,2) a 128-bit number that may overflow. Where a table's bounds show
 // that the values are small, the engine's own 64-bit arithmetic is exact. If a bound is false, that fails the statement.
-import { precisionOf } from '../../core/decimals.js';
-import { decimal, isInteger, type HiveType } from '../../core/types.js';
-import { toBigInt } from '../../core/values.js';
+import { precisionOf } from '../../core/data/decimals.js';
+import { decimal, isInteger, type HiveType } from '../../core/data/types.js';
+import { toBigInt } from '../../core/data/values.js';
 import { literalOperand, nativeCast } from '../../functions/duckdb/types.js';
 import { keyword, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
 import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';

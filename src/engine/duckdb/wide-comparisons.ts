@@ -1,7 +1,7 @@
 // Where no type holds two decimals, they are compared as ANY_DECIMAL, which costs each value a 128-bit division. Between
 // just two types a cheaper pair has the same order: the value at the finer scale, cut off at the ends, and where it was cut.
-import { powerOfTen } from '../../core/decimals.js';
-import { decimal, MAX_DECIMAL_PRECISION } from '../../core/types.js';
+import { powerOfTen } from '../../core/data/decimals.js';
+import { decimal, MAX_DECIMAL_PRECISION } from '../../core/data/types.js';
 import { ANY_DECIMAL } from '../../functions/coercion.js';
 import { engineType, literalOperand } from '../../functions/duckdb/types.js';
 import { bind, sql, typed, unlessNull, type Operand } from '../../functions/sql.js';

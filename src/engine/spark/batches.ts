@@ -8,9 +8,9 @@ import {
   type ColumnBatch,
   type ColumnVector,
   type Encoding,
-} from '../../core/column-batch.js';
-import type { Settings } from '../../core/settings.js';
-import type { Value } from '../../core/values.js';
+} from '../../core/data/column-batch.js';
+import type { Settings } from '../../core/settings/settings.js';
+import type { Value } from '../../core/data/values.js';
 import * as spark from '../../functions/spark/index.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { PlanResponse } from './connect/messages.js';

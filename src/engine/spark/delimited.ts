@@ -1,7 +1,7 @@
 // LazySimpleSerDe as Spark's expressions.
-import type { Settings } from '../../core/settings.js';
-import type { StorageFormat } from '../../core/storage-format.js';
-import { STRING, structOf, type Field, type HiveType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
+import { STRING, structOf, type Field, type HiveType } from '../../core/data/types.js';
 import { classify } from '../../formats/hive-formats.js';
 import { UTF8 } from '../../formats/text/charsets.js';
 import { delimitersOf, separatorAt, type Delimiters } from '../../formats/text/delimiters.js';

@@ -1,7 +1,7 @@
 // Carries a primitive value out of Spark as ASCII text, losing nothing.
-import { isText, isTimestamp, type HiveType } from '../../core/types.js';
-import type { PresentValue } from '../../core/values.js';
-import type { Settings } from '../../core/settings.js';
+import { isText, isTimestamp, type HiveType } from '../../core/data/types.js';
+import type { PresentValue } from '../../core/data/values.js';
+import type { Settings } from '../../core/settings/settings.js';
 import * as spark from '../../functions/spark/index.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 import { fromExactText } from '../duckdb/exact-text.js';

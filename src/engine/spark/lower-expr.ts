@@ -1,6 +1,6 @@
 import { at } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
-import { isPrimitive, typeName } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { isPrimitive, typeName } from '../../core/data/types.js';
 import { definitionOf } from '../../functions/registry.js';
 import * as spark from '../../functions/spark/index.js';
 import { impure, join, keyword, Sql, sql, typed, type Operand } from '../../functions/sql.js';

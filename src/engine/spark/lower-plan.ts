@@ -1,7 +1,7 @@
 // Each node becomes a SELECT over its inputs, with a column named after each id. Spark flattens them.
 import { at } from '../../core/lists.js';
-import { MAX_INT } from '../../core/setting-kinds.js';
-import { BIGINT } from '../../core/types.js';
+import { MAX_INT } from '../../core/settings/kinds.js';
+import { BIGINT } from '../../core/data/types.js';
 import { definitionOf } from '../../functions/registry.js';
 import * as spark from '../../functions/spark/index.js';
 import { join, keyword, sql, type Sql } from '../../functions/sql.js';

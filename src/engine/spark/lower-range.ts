@@ -1,7 +1,7 @@
 // A RANGE with a distance, by the rules of Hive that `../duckdb/lower-frames.ts` has too.
-import { NANOS_PER_SECOND } from '../../core/datetime.js';
-import { powerOfTen } from '../../core/decimals.js';
-import * as types from '../../core/types.js';
+import { NANOS_PER_SECOND } from '../../core/data/datetime.js';
+import { powerOfTen } from '../../core/data/decimals.js';
+import * as types from '../../core/data/types.js';
 import * as spark from '../../functions/spark/index.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { WindowFrame } from '../../spi/plan.js';

@@ -1,5 +1,13 @@
 import { at, groupBy } from '../../core/lists.js';
-import { isInteger, isNumeric, isPrimitive, sameType, typeName, type Field, type HiveType } from '../../core/types.js';
+import {
+  isInteger,
+  isNumeric,
+  isPrimitive,
+  sameType,
+  typeName,
+  type Field,
+  type HiveType,
+} from '../../core/data/types.js';
 import { classify } from '../../formats/hive-formats.js';
 import { isCastable } from '../../functions/coercion.js';
 import * as spark from '../../functions/spark/index.js';

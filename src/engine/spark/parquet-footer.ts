@@ -1,6 +1,6 @@
 // The footer of a Parquet file, which is all that Skep reads of it when Spark executes.
 import { executionError, messageOf } from '../../core/errors.js';
-import type { Field } from '../../core/types.js';
+import type { Field } from '../../core/data/types.js';
 import { memoryFile } from '../../formats/files.js';
 import { footerBytes, TRAILER_BYTES } from '../../formats/parquet/footer.js';
 import { FILE, PAIR } from '../../formats/parquet/ids.js';

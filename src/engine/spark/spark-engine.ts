@@ -1,7 +1,7 @@
-import { encodingOf, type BatchStream } from '../../core/column-batch.js';
+import { encodingOf, type BatchStream } from '../../core/data/column-batch.js';
 import { at } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
-import type { Value } from '../../core/values.js';
+import type { Settings } from '../../core/settings/settings.js';
+import type { Value } from '../../core/data/values.js';
 import type { FileStore } from '../../fs/file-store.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext, ExecutionEngine } from '../../spi/engine.js';

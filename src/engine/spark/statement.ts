@@ -1,5 +1,5 @@
 // What goes to Spark beside a plan's SQL: the files that it reads, and the settings that fix its meaning.
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { FileStore } from '../../fs/file-store.js';
 import { isRemote } from '../../fs/location.js';
 import { refuse } from '../../functions/spark/sql.js';

@@ -1,5 +1,5 @@
 // Avro data files, as Hive and Iceberg use them.
-import { BIGINT } from '../../core/types.js';
+import { BIGINT } from '../../core/data/types.js';
 import { at } from '../../core/lists.js';
 import { ByteSink } from '../byte-sink.js';
 import { corrupt, type Codec } from '../codec.js';

@@ -1,8 +1,8 @@
 // Between Avro's types and Hive's.
-import { decimalBytes } from '../../core/decimals.js';
+import { decimalBytes } from '../../core/data/decimals.js';
 import { at, firstDuplicate } from '../../core/lists.js';
-import * as types from '../../core/types.js';
-import type { Field, HiveType } from '../../core/types.js';
+import * as types from '../../core/data/types.js';
+import type { Field, HiveType } from '../../core/data/types.js';
 import { branchesOf, logicalTypeOf, parseSchema, ticksPerSecond, type AvroField, type AvroType } from './schema.js';
 
 /** A column or nested field of an Iceberg table. The children of a list or map are its element, or its key and value. */

@@ -1,6 +1,6 @@
 // Avro's primitive values, into a column of the nearest Hive type.
-import * as types from '../../core/types.js';
-import type { HiveType } from '../../core/types.js';
+import * as types from '../../core/data/types.js';
+import type { HiveType } from '../../core/data/types.js';
 import { fromHybridDay, fromHybridSecond, type ZoneOffset } from '../calendars.js';
 import { corrupt } from '../codec.js';
 import type { ColumnBuilder } from '../rows/builder.js';

@@ -1,7 +1,7 @@
 // Resolves a file's schema against the wanted columns, into functions that decode a record.
 import { at } from '../../core/lists.js';
-import { childTypes, isPrimitive, isText, sameType, STRING, typeName, withChildTypes } from '../../core/types.js';
-import type { Field, HiveType, UnionType } from '../../core/types.js';
+import { childTypes, isPrimitive, isText, sameType, STRING, typeName, withChildTypes } from '../../core/data/types.js';
+import type { Field, HiveType, UnionType } from '../../core/data/types.js';
 import { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
 import type { ColumnBuilder } from '../rows/builder.js';

@@ -1,6 +1,6 @@
-import type { ColumnStatistics } from '../../core/column-statistics.js';
-import { isPrimitive, isText, isTimestamp, type Field } from '../../core/types.js';
-import { compareValues, type PresentValue } from '../../core/values.js';
+import type { ColumnStatistics } from '../../core/data/column-statistics.js';
+import { isPrimitive, isText, isTimestamp, type Field } from '../../core/data/types.js';
+import { compareValues, type PresentValue } from '../../core/data/values.js';
 import { ColumnWalker } from '../rows/walker.js';
 import { bytesOf, valueCount, type Vector } from '../vectors.js';
 

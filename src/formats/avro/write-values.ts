@@ -1,6 +1,6 @@
 // Values in Avro's binary encoding.
 import { at } from '../../core/lists.js';
-import { typeName } from '../../core/types.js';
+import { typeName } from '../../core/data/types.js';
 import type { ByteSink } from '../byte-sink.js';
 import { twosComplement, type ColumnWalker } from '../rows/walker.js';
 import { bytesOf } from '../vectors.js';

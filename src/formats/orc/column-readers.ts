@@ -1,5 +1,5 @@
 // Decodes the streams of one column in one stripe.
-import { structOf, type HiveType } from '../../core/types.js';
+import { structOf, type HiveType } from '../../core/data/types.js';
 import { withoutTrailingBlanks } from '../byte-strings.js';
 import { fromHybridDay, fromHybridSecond, javaZone, type ZoneOffset } from '../calendars.js';
 import { corrupt } from '../codec.js';

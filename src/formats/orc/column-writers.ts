@@ -1,6 +1,6 @@
 // Encodes one column of one stripe, and those nested in it.
 import { at } from '../../core/lists.js';
-import type { DecimalType } from '../../core/types.js';
+import type { DecimalType } from '../../core/data/types.js';
 import { allBytes, entryAt, padded } from '../byte-strings.js';
 import { bytesOf, expectKind, int128At, numberAt, setWords, wordsOf } from '../vectors.js';
 import type { ByteStrings, Vector, VectorOf } from '../vectors.js';

@@ -1,5 +1,5 @@
-import { absolute, powerOfTen, rescale } from '../../core/decimals.js';
-import type { DecimalType } from '../../core/types.js';
+import { absolute, powerOfTen, rescale } from '../../core/data/decimals.js';
+import type { DecimalType } from '../../core/data/types.js';
 import { fromZigzag } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
 import { MAX_INT64_DIGITS, wordsOf, type Values } from '../vectors.js';

@@ -1,4 +1,4 @@
-import { copyBytes } from '../../core/column-batch.js';
+import { copyBytes } from '../../core/data/column-batch.js';
 import { ByteSink } from '../byte-sink.js';
 import { compareEntries } from '../byte-strings.js';
 import type { ByteStrings } from '../vectors.js';

@@ -1,7 +1,7 @@
 // Finds the wanted columns in a file's schema, by the rules of Java's SchemaEvolution.
 import { at } from '../../core/lists.js';
-import * as types from '../../core/types.js';
-import type { Field, HiveType } from '../../core/types.js';
+import * as types from '../../core/data/types.js';
+import type { Field, HiveType } from '../../core/data/types.js';
 import { FIELD_ID_ATTRIBUTE } from './constants.js';
 import type { ColumnMatching, FieldIds } from './options.js';
 import { UNBOUNDED_DECIMAL, type OrcColumn } from './schema.js';

@@ -1,6 +1,6 @@
 // Chooses the stripes and row groups to read, and decodes them.
-import { mapTests, ALWAYS, isAlways, type Predicate } from '../../core/predicate.js';
-import { constantSummary, mightMatch, type ColumnSummary } from '../../core/pruner.js';
+import { mapTests, ALWAYS, isAlways, type Predicate } from '../../core/filters/predicate.js';
+import { constantSummary, mightMatch, type ColumnSummary } from '../../core/filters/pruner.js';
 import { BATCH_BYTES, MAX_BATCH_ROWS, type DecodedBatch, type DecodeRequest, type Decoding } from '../codec.js';
 import type { InputFile } from '../files.js';
 import { sizeOf } from '../vectors.js';

@@ -1,8 +1,8 @@
 // The tree of types in a file's footer. A column's id is its position in the tree, in pre-order.
 import { at } from '../../core/lists.js';
-import { MAX_TYPE_DEPTH } from '../../core/type-depth.js';
-import * as types from '../../core/types.js';
-import type { HiveType } from '../../core/types.js';
+import { MAX_TYPE_DEPTH } from '../../core/data/type-depth.js';
+import * as types from '../../core/data/types.js';
+import type { HiveType } from '../../core/data/types.js';
 import { corrupt } from '../codec.js';
 import { FIELD_ID_ATTRIBUTE, TYPE_KINDS } from './constants.js';
 import type { FieldIds } from './options.js';

@@ -1,8 +1,8 @@
 // The statistics that the writer keeps for a column: of a row group, a stripe or the file.
-import { NANOS_PER_MILLI, NANOS_PER_SECOND } from '../../core/datetime.js';
-import { absolute, formatDecimal, powerOfTen, withoutTrailingZeros } from '../../core/decimals.js';
-import { MAX_DECIMAL_PRECISION, type HiveType } from '../../core/types.js';
-import { compareValues, floorDivide, toBigInt, toBytes, type PresentValue } from '../../core/values.js';
+import { NANOS_PER_MILLI, NANOS_PER_SECOND } from '../../core/data/datetime.js';
+import { absolute, formatDecimal, powerOfTen, withoutTrailingZeros } from '../../core/data/decimals.js';
+import { MAX_DECIMAL_PRECISION, type HiveType } from '../../core/data/types.js';
+import { compareValues, floorDivide, toBigInt, toBytes, type PresentValue } from '../../core/data/values.js';
 import { allBytes, compareEntries, entryAt } from '../byte-strings.js';
 import { int128At, valueCount, wordsOf, type Vector, type VectorOf } from '../vectors.js';
 import { MessageWriter } from '../protobuf.js';

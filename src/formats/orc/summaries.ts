@@ -1,10 +1,10 @@
 // A file's statistics as the pruner takes them, leaving out what a writer is known to have got wrong.
 import { isUtf8 } from 'node:buffer';
-import { NANOS_PER_MILLI, NANOS_PER_SECOND } from '../../core/datetime.js';
-import { parseDecimal, powerOfTen } from '../../core/decimals.js';
-import type { ColumnSummary } from '../../core/pruner.js';
-import { isInteger, isTimestamp, sameType, type HiveType } from '../../core/types.js';
-import type { PresentValue } from '../../core/values.js';
+import { NANOS_PER_MILLI, NANOS_PER_SECOND } from '../../core/data/datetime.js';
+import { parseDecimal, powerOfTen } from '../../core/data/decimals.js';
+import type { ColumnSummary } from '../../core/filters/pruner.js';
+import { isInteger, isTimestamp, sameType, type HiveType } from '../../core/data/types.js';
+import type { PresentValue } from '../../core/data/values.js';
 import { FIRST_GREGORIAN_DAY, SECONDS_PER_DAY } from '../calendars.js';
 import { WriterVersion } from './constants.js';
 import type { Message } from '../protobuf.js';

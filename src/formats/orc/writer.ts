@@ -1,8 +1,8 @@
 // Gathers rows into stripes, and writes the file around them.
-import type { ColumnStatistics } from '../../core/column-statistics.js';
+import type { ColumnStatistics } from '../../core/data/column-statistics.js';
 import { at, sumOf } from '../../core/lists.js';
-import { isFloating, isPrimitive, isText, structOf, type Field } from '../../core/types.js';
-import { toBytes, type PresentValue } from '../../core/values.js';
+import { isFloating, isPrimitive, isText, structOf, type Field } from '../../core/data/types.js';
+import { toBytes, type PresentValue } from '../../core/data/values.js';
 import type { Encoder } from '../codec.js';
 import { compressor } from '../compression.js';
 import type { OutputFile } from '../files.js';

@@ -1,5 +1,5 @@
 // Each decimal as the fewest bytes that hold its precision. DuckDB itself has only integers and sixteen bytes.
-import { decimalBytes } from '../../core/decimals.js';
+import { decimalBytes } from '../../core/data/decimals.js';
 import { ELEMENT, LOGICAL, Physical } from './ids.js';
 import { copyNarrowed } from './narrowing.js';
 

@@ -1,7 +1,7 @@
 // A Parquet schema as Hive's types. The numbers are those of parquet.thrift.
-import { MAX_TYPE_DEPTH } from '../../core/type-depth.js';
-import * as types from '../../core/types.js';
-import type { Field, HiveType } from '../../core/types.js';
+import { MAX_TYPE_DEPTH } from '../../core/data/type-depth.js';
+import * as types from '../../core/data/types.js';
+import type { Field, HiveType } from '../../core/data/types.js';
 import { corrupt } from '../codec.js';
 import type { InputFile } from '../files.js';
 import { footerBytes } from './footer.js';

@@ -1,11 +1,11 @@
 // What a column chunk's statistics say, where its values are read as they are stored.
 import { isUtf8 } from 'node:buffer';
-import { NANOS_PER_DAY } from '../../core/datetime.js';
-import { decimalFromBytes } from '../../core/decimals.js';
+import { NANOS_PER_DAY } from '../../core/data/datetime.js';
+import { decimalFromBytes } from '../../core/data/decimals.js';
 import { at } from '../../core/lists.js';
-import type { ColumnSummary } from '../../core/pruner.js';
-import type { HiveType } from '../../core/types.js';
-import type { PresentValue } from '../../core/values.js';
+import type { ColumnSummary } from '../../core/filters/pruner.js';
+import type { HiveType } from '../../core/data/types.js';
+import type { PresentValue } from '../../core/data/values.js';
 import { FIRST_GREGORIAN_DAY } from '../calendars.js';
 import { statisticsOf, type ParquetColumn, type RowGroup } from './footer.js';
 import { Converted, ELEMENT, LOGICAL, Physical, STATISTICS, TIMESTAMP } from './ids.js';

@@ -1,7 +1,7 @@
 // Hive's RCFile, whose cells are text (ColumnarSerDe) or LazyBinary (LazyBinaryColumnarSerDe).
 import { at } from '../../core/lists.js';
-import { typeFromText, typeToText } from '../../core/type-text.js';
-import { childTypes, isInteger, isText, typeName, type Field, type HiveType } from '../../core/types.js';
+import { typeFromText, typeToText } from '../../core/data/type-text.js';
+import { childTypes, isInteger, isText, typeName, type Field, type HiveType } from '../../core/data/types.js';
 import { ByteSink } from '../byte-sink.js';
 import { corrupt, MAX_BATCH_ROWS, type Codec } from '../codec.js';
 import { hadoopCompressor, hadoopDecompressor } from '../hadoop-codecs.js';

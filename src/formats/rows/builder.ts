@@ -1,6 +1,6 @@
 // Vectors from formats that store a row at a time.
-import { copyBytes } from '../../core/column-batch.js';
-import { childTypes, TINYINT, type HiveType } from '../../core/types.js';
+import { copyBytes } from '../../core/data/column-batch.js';
+import { childTypes, TINYINT, type HiveType } from '../../core/data/types.js';
 import { ByteSink } from '../byte-sink.js';
 import { BATCH_BYTES, MAX_BATCH_ROWS, type DecodedBatch } from '../codec.js';
 import { MAX_INT64_DIGITS, nullVector, type Values, type Vector } from '../vectors.js';

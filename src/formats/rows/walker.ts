@@ -1,5 +1,5 @@
 import { at } from '../../core/lists.js';
-import type { HiveType } from '../../core/types.js';
+import type { HiveType } from '../../core/data/types.js';
 import { entryAt } from '../byte-strings.js';
 import { expectKind, int128At, numberAt, wordsOf, type Vector } from '../vectors.js';
 import { partsOf } from './builder.js';

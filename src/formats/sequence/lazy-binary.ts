@@ -1,6 +1,6 @@
 // Hive's LazyBinary encoding. A value that fills a whole cell of an RCFile has no size before it.
 import { at } from '../../core/lists.js';
-import { typeName } from '../../core/types.js';
+import { typeName } from '../../core/data/types.js';
 import type { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
 import type { ColumnBuilder } from '../rows/builder.js';

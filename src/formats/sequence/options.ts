@@ -1,5 +1,5 @@
-import type { Field, HiveType } from '../../core/types.js';
-import { STRING, structOf } from '../../core/types.js';
+import type { Field, HiveType } from '../../core/data/types.js';
+import { STRING, structOf } from '../../core/data/types.js';
 import type { WritableCodec } from '../hadoop-codecs.js';
 
 /** For a SequenceFile or an RCFile. A wanted column that is none of `columns` gets the offset of the row's block. */

@@ -1,7 +1,7 @@
 // `serialization.encoding`.
 import type * as Iconv from 'iconv-lite';
 import { executionError, unsupported } from '../../core/errors.js';
-import type { StorageFormat } from '../../core/storage-format.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
 import { ADDITIONAL_LEVELS, splitsBytes } from './delimiters.js';
 
 export const UTF8 = 'utf-8';

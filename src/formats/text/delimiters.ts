@@ -1,9 +1,9 @@
 // The properties of LazySimpleSerDe and MultiDelimitSerDe.
 import { invalid, unsupported } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import type { StorageFormat } from '../../core/storage-format.js';
-import { depthOf } from '../../core/type-depth.js';
-import type { Field } from '../../core/types.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
+import { depthOf } from '../../core/data/type-depth.js';
+import type { Field } from '../../core/data/types.js';
 import { classify } from '../hive-formats.js';
 
 /** Hive's separators by depth of nesting. The gaps are the control characters that text may hold. */

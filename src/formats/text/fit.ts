@@ -1,6 +1,6 @@
 // What the first lines of a text file say about whether it suits its table.
-import { parseDate, parseTimestamp } from '../../core/datetime.js';
-import type { StorageFormat } from '../../core/storage-format.js';
+import { parseDate, parseTimestamp } from '../../core/data/datetime.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
 import {
   INTEGER_BITS,
   isInteger,
@@ -9,7 +9,7 @@ import {
   typeName,
   type Field,
   type HiveType,
-} from '../../core/types.js';
+} from '../../core/data/types.js';
 import { classify } from '../hive-formats.js';
 import { csvDialectOf, splitCsv } from './csv.js';
 import { delimitersOf, separatorAt } from './delimiters.js';

@@ -4,8 +4,8 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { invalid } from '../../core/errors.js';
-import { Recent } from '../../core/recent.js';
-import type { StorageFormat } from '../../core/storage-format.js';
+import { LruCache } from '../../core/runtime/lru-cache.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
 import { withOutputFile } from '../files.js';
 import { charsetOf, loadCharset, UTF8 } from './charsets.js';
 import { highDelimitersOf } from './delimiters.js';
@@ -40,7 +40,7 @@ export interface TextProfile {
   readonly maxLineBytes: number;
 }
 
-const profiles = new Recent<TextProfile>(MAX_CACHED_PROFILES);
+const profiles = new LruCache<TextProfile>(MAX_CACHED_PROFILES);
 
 async function inspect(file: string, signal: AbortSignal): Promise<TextProfile> {
   const profile = {

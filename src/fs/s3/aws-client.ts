@@ -1,6 +1,6 @@
 // Turns Hadoop's fs.s3a.* settings into the options of an AWS SDK client. It loads nothing of the SDK.
 import { executionError } from '../../core/errors.js';
-import { Settings } from '../../core/settings.js';
+import { Settings } from '../../core/settings/settings.js';
 
 export interface AwsClientOptions {
   /** Absent for the SDK's own configuration. */

@@ -1,7 +1,7 @@
 // The connection to one bucket: its settings, the bounds on its requests, and the wording of its failures.
 import { S3Client, S3ServiceException, type S3ClientConfig } from '@aws-sdk/client-s3';
 import { executionError, HiveError, messageOf, systemCodeOf } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { awsClientOptions } from './aws-client.js';
 
 // Fewer than the SDK has sockets, so that no request spends its time-out in a queue. Transfers also hold memory.

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { DeleteObjectCommand, ListObjectsV2Command, type ListObjectsV2Output } from '@aws-sdk/client-s3';
 import { executionError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { ByteRange } from '../byte-ranges.js';
 import type {
   Contents,

@@ -13,7 +13,7 @@ import {
 } from '@aws-sdk/client-s3';
 import { executionError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
-import { parseSize } from '../../core/setting-areas/s3.js';
+import { parseSize } from '../../core/settings/areas/s3.js';
 import { piecesOf, type ByteRange } from '../byte-ranges.js';
 import type { Contents, FileStatus } from '../file-system.js';
 import { localFiles } from '../local-files.js';

@@ -1,8 +1,8 @@
 // CAST as Hive means it: NULL for what cannot be converted, and Java's rules between numbers.
 import { at } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
-import * as types from '../../core/types.js';
-import type { HiveType, IntegerKind, TimestampType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import * as types from '../../core/data/types.js';
+import type { HiveType, IntegerKind, TimestampType } from '../../core/data/types.js';
 import { ANY_DECIMAL, asDecimalType } from '../coercion.js';
 import { bind, sql, typed, unlessNull, type Operand, type Sql } from '../sql.js';
 import { lowerConversion } from './conversions.js';

@@ -1,6 +1,6 @@
 // Walks that rebuild a nested value around its converted parts.
 import { at } from '../../core/lists.js';
-import { sameType, type Field, type HiveType, type StructType, type UnionType } from '../../core/types.js';
+import { sameType, type Field, type HiveType, type StructType, type UnionType } from '../../core/data/types.js';
 import { sql, type Operand, type Sql } from '../sql.js';
 import { nullOf, storedFields, structValue } from './types.js';
 import { eachOf, fieldPart, IS_PRESENT, leaf, level, lowerWalk, overElements, part, unchanged } from './walk.js';

@@ -1,7 +1,7 @@
 // Exact decimal arithmetic. Each row takes the cheapest way that is exact for it: the engine's decimals, doubles,
 // 128-bit integers, or big integers. Sizes are estimated first, since `try` costs an exception for each row that fails.
-import * as exact from '../../core/decimals.js';
-import { decimal, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/types.js';
+import * as exact from '../../core/data/decimals.js';
+import { decimal, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/data/types.js';
 import { asDecimalType } from '../coercion.js';
 import { hostFunction } from '../host.js';
 import { bind, EMPTY, join, keyword, sql, text, typed, type Operand, type Sql } from '../sql.js';

@@ -1,6 +1,6 @@
 // Reads values from text as Hive's casts do. DuckDB's own casts take more ('0x10', '1_0', 'epoch') and round '1.7' up.
-import type { Settings } from '../../core/settings.js';
-import { isInteger, type HiveType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { isInteger, type HiveType } from '../../core/data/types.js';
 import { FLOATING, INTEGER } from '../spellings.js';
 import { bind, sql, text, type Operand, type Sql } from '../sql.js';
 import { decimalFromText } from './decimals.js';

@@ -1,4 +1,4 @@
-import { INTEGER_BITS, type IntegerKind } from '../../core/types.js';
+import { INTEGER_BITS, type IntegerKind } from '../../core/data/types.js';
 import { sql, type Sql } from '../sql.js';
 import { nativeCast } from './types.js';
 

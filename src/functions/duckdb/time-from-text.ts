@@ -1,6 +1,6 @@
 // The spellings of dates and timestamps that Hive reads. The usual one takes a short way through DuckDB's own cast.
-import type { Settings } from '../../core/settings.js';
-import type { TimestampType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import type { TimestampType } from '../../core/data/types.js';
 import { DAY, LOCAL, PADDED, USUAL, ZONE } from '../spellings.js';
 import { bind, sql, text, type Sql } from '../sql.js';
 import { instantOf, makeTimestamp } from './timestamps.js';

@@ -1,9 +1,9 @@
 // The two forms of a timestamp. DuckDB's TIMESTAMP_NS cannot hold the year 1500, so a value that may have
 // nanoseconds is a struct of a microsecond timestamp and the remainder, which orders and groups correctly.
-import { NANOS_PER_MICRO } from '../../core/datetime.js';
-import { fixedOffsetSeconds } from '../../core/setting-values.js';
-import { isTimestamp, type TimestampType } from '../../core/types.js';
-import { floorDivide } from '../../core/values.js';
+import { NANOS_PER_MICRO } from '../../core/data/datetime.js';
+import { fixedOffsetSeconds } from '../../core/settings/values.js';
+import { isTimestamp, type TimestampType } from '../../core/data/types.js';
+import { floorDivide } from '../../core/data/values.js';
 import { bind, sql, text, unlessNull, type Operand, type Sql } from '../sql.js';
 
 const hasNanos = ({ type }: Operand) => isTimestamp(type) && type.precision === 'nanos';

@@ -1,7 +1,7 @@
 // Hive's text for each type of value.
 import { at } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
-import { isPrimitive, isTemporal, isText, type Field, type HiveType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { isPrimitive, isTemporal, isText, type Field, type HiveType } from '../../core/data/types.js';
 import { bind, joinTexts, sql, text, type Operand, type Sql } from '../sql.js';
 import { microsOf, nanosOf, wallClock } from './timestamps.js';
 import { nullOf } from './types.js';

@@ -1,8 +1,8 @@
 // How Hive's types and values are represented in DuckDB.
-import { formatDecimal } from '../../core/decimals.js';
-import type { Field, HiveType, StructType, UnionType } from '../../core/types.js';
-import { TINYINT } from '../../core/types.js';
-import { toBigInt, toBytes, type Value } from '../../core/values.js';
+import { formatDecimal } from '../../core/data/decimals.js';
+import type { Field, HiveType, StructType, UnionType } from '../../core/data/types.js';
+import { TINYINT } from '../../core/data/types.js';
+import { toBigInt, toBytes, type Value } from '../../core/data/values.js';
 import { identifier, keyword, Operand, sql, text, typed, type Sql } from '../sql.js';
 import { timestampLiteral, timestampType } from './timestamps.js';
 

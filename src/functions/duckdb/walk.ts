@@ -2,7 +2,7 @@
 // it, so only a shallow walk becomes lambdas within lambdas. A deep one goes tier by tier: down, flattening the values
 // of each level into one list per row, and then up, regrouping the results. Its steps nest in arguments, which is cheap.
 import { at } from '../../core/lists.js';
-import { VOID, type Field, type HiveType, type UnionType } from '../../core/types.js';
+import { VOID, type Field, type HiveType, type UnionType } from '../../core/data/types.js';
 import { asArguments, type Arguments } from '../definition.js';
 import { bind, freshVariable, join, keyword, mapList, Operand, sql, typed, type Sql } from '../sql.js';
 import { fieldOf, nativeCast, storedFields, untypedField } from './types.js';

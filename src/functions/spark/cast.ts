@@ -1,8 +1,8 @@
 // CAST as Hive means it. Between numbers, Spark outside ANSI mode follows Java as Hive does.
 import { at } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
-import * as types from '../../core/types.js';
-import type { HiveType, TimestampType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import * as types from '../../core/data/types.js';
+import type { HiveType, TimestampType } from '../../core/data/types.js';
 import { ANY_DECIMAL, asDecimalType } from '../coercion.js';
 import { sql, typed, unlessNull, type Operand, type Sql } from '../sql.js';
 import { fromStoredText, fromText } from './from-text.js';

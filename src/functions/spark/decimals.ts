@@ -1,5 +1,5 @@
 // Spark sizes the results of decimal arithmetic as Hive does. Only a mean needs care.
-import { decimal, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/types.js';
+import { decimal, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/data/types.js';
 import { sql, type Sql } from '../sql.js';
 import { refuseRow } from './sql.js';
 import { literalOperand, nativeCast } from './types.js';

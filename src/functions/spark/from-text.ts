@@ -1,6 +1,6 @@
 // Reads values from text as Hive's casts do. Spark's own casts take more: 'inf', '2024', 'T10:00'.
-import type { Settings } from '../../core/settings.js';
-import { isInteger, isTimestamp, typeName, type HiveType, type TimestampType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { isInteger, isTimestamp, typeName, type HiveType, type TimestampType } from '../../core/data/types.js';
 import { DAY, FLOATING, INTEGER, LOCAL, NUMBER, PADDED, USUAL, ZONE } from '../spellings.js';
 import { sql, type Operand, type Sql } from '../sql.js';
 import { bind, extract, matches, refuse, text } from './sql.js';

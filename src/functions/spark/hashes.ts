@@ -1,8 +1,8 @@
 // Hive's and Iceberg's hashes. Spark's `hash` is Murmur3 with another seed and its own way with the last bytes, and
 // its integers wrap around as Java's do.
-import { MURMUR, rotate } from '../../core/bucket-hash.js';
-import type { Settings } from '../../core/settings.js';
-import { BIGINT, BINARY, INT, isText, STRING, typeName } from '../../core/types.js';
+import { MURMUR, rotate } from '../../core/data/murmur3.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { BIGINT, BINARY, INT, isText, STRING, typeName } from '../../core/data/types.js';
 import { freshVariable, sql, typed, type Operand, type Sql } from '../sql.js';
 import { bigEndian, digitsIn, floatingBits, integerBytes, timestampBytes } from './serialized.js';
 import { bind, extract, mapList, refuse } from './sql.js';

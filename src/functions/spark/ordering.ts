@@ -1,5 +1,5 @@
 // Inside an array or a struct, Hive sorts NULL as greatest, and Spark as least.
-import { containsType, typeName } from '../../core/types.js';
+import { containsType, typeName } from '../../core/data/types.js';
 import { sql, unlessNull, type Operand, type Sql } from '../sql.js';
 import { bind, mapList, ordersAlike, refuse } from './sql.js';
 import { fieldOf } from './types.js';

@@ -1,5 +1,5 @@
 // The bits and bytes that Hive's hashes read for a floating-point number, a decimal and a timestamp.
-import { BIGINT, INT } from '../../core/types.js';
+import { BIGINT, INT } from '../../core/data/types.js';
 import { sql, type Sql } from '../sql.js';
 import { bind, refuseRow, text } from './sql.js';
 import { nativeCast } from './types.js';

@@ -1,6 +1,6 @@
 // What Spark SQL spells otherwise than the rest of `../sql.ts`: quoting, errors, lambdas.
 import { HiveError, unsupported } from '../../core/errors.js';
-import { isPrimitive, STRING, VOID, type HiveType } from '../../core/types.js';
+import { isPrimitive, STRING, VOID, type HiveType } from '../../core/data/types.js';
 import { ANY_DECIMAL } from '../coercion.js';
 import { asArguments, type Arguments } from '../definition.js';
 import { freshVariable, Operand, Sql, sql, typed } from '../sql.js';

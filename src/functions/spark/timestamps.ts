@@ -1,6 +1,6 @@
 // Times in Spark, whose session is always in UTC. Spark stops at microseconds, so a value that may have nanoseconds
 // is a decimal count of them since 1970.
-import { isTimestamp, type TimestampType } from '../../core/types.js';
+import { isTimestamp, type TimestampType } from '../../core/data/types.js';
 import { sql, type Operand, type Sql } from '../sql.js';
 import { text } from './sql.js';
 

@@ -1,7 +1,7 @@
 // Hive's text for each type of value.
-import { UNIT_SIZES } from '../../core/intervals.js';
-import type { Settings } from '../../core/settings.js';
-import { isTemporal, isText, STRING, structOf } from '../../core/types.js';
+import { UNIT_SIZES } from '../../core/data/intervals.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { isTemporal, isText, STRING, structOf } from '../../core/data/types.js';
 import { join, sql, unlessNull, type Operand, type Sql } from '../sql.js';
 import { bind, mapList, refuse, refuseRow, text } from './sql.js';
 import { microsOf, nanosOf, wallClock } from './timestamps.js';

@@ -1,9 +1,9 @@
 // How Hive's types and values are represented in Spark.
-import { NANOS_PER_MICRO } from '../../core/datetime.js';
-import { formatDecimal } from '../../core/decimals.js';
+import { NANOS_PER_MICRO } from '../../core/data/datetime.js';
+import { formatDecimal } from '../../core/data/decimals.js';
 import { at } from '../../core/lists.js';
-import type { Field, HiveType, StructType } from '../../core/types.js';
-import { floorDivide, toBigInt, toBytes, type Value } from '../../core/values.js';
+import type { Field, HiveType, StructType } from '../../core/data/types.js';
+import { floorDivide, toBigInt, toBytes, type Value } from '../../core/data/values.js';
 import { keyword, Operand, sql, typed, type Sql } from '../sql.js';
 import { identifier, refuse, text } from './sql.js';
 import { NANOS } from './timestamps.js';

@@ -1,6 +1,6 @@
 // Turns the values that batches hold as text (times, decimals, complex values) into Arrow's native layouts.
 import * as arrow from 'apache-arrow';
-import type { HiveType } from '../../core/types.js';
+import type { HiveType } from '../../core/data/types.js';
 import { ByteSink } from '../../formats/byte-sink.js';
 import type { TextReader } from './text-reader.js';
 

@@ -1,8 +1,8 @@
 // Results as Arrow IPC messages. Loaded when a client first asks for them.
 import * as arrow from 'apache-arrow';
-import { encodingOf, FIXED_WIDTHS, isFixed, isNullAt, type BatchSlice } from '../../core/column-batch.js';
+import { encodingOf, FIXED_WIDTHS, isFixed, isNullAt, type BatchSlice } from '../../core/data/column-batch.js';
 import { sumOf } from '../../core/lists.js';
-import type { Field, HiveType } from '../../core/types.js';
+import type { Field, HiveType } from '../../core/data/types.js';
 import { copyFixed, markNulls, partsOf, type Part } from '../column-parts.js';
 import { builderFor, dataOf } from './builders.js';
 import { isNative, type ArrowOptions } from './options.js';

@@ -1,4 +1,4 @@
-import { containsType, isInterval, isPrimitive, type HiveType } from '../../core/types.js';
+import { containsType, isInterval, isPrimitive, type HiveType } from '../../core/data/types.js';
 
 /** The types that a client wants in Arrow's own layouts; it gets the others as Hive's text. */
 export interface ArrowOptions {

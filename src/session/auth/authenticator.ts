@@ -1,9 +1,9 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { authenticationMethods, isAuthenticationOn, isReadOnlyUser } from '../../core/access.js';
+import { authenticationMethods, isAuthenticationOn, isReadOnlyUser } from '../../core/settings/access.js';
 import { messageOf } from '../../core/errors.js';
 import type { Logger } from '../../core/logger.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { AuthenticationError, LOGIN_FAILED, NO_KERBEROS, type PasswordCheck, type TokenCheck } from './credentials.js';
 import { foreignRequestProblem } from './foreign-requests.js';
 

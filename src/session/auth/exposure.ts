@@ -1,8 +1,8 @@
 // What the server's configuration leaves within reach.
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isAuthenticationOn } from '../../core/access.js';
-import type { Settings } from '../../core/settings.js';
+import { isAuthenticationOn } from '../../core/settings/access.js';
+import type { Settings } from '../../core/settings/settings.js';
 
 export const isLoopback = (host: string): boolean => /^(localhost|(::ffff:)?127(\.\d+){3}|::1)$/i.test(host);
 

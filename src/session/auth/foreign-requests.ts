@@ -2,7 +2,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import os from 'node:os';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { bindHost, isLoopback } from './exposure.js';
 
 const parseUrl = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);

@@ -9,7 +9,7 @@ import {
   type JWTVerifyGetKey,
 } from 'jose';
 import { StartupError } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { AuthenticationError, type TokenCheck } from './credentials.js';
 import { isLoopback } from './exposure.js';
 

@@ -1,7 +1,7 @@
 // Checks a password by binding to a directory as its user. The keys are Hive's.
 import { AndFilter, Client, EqualityFilter, InvalidCredentialsError, OrFilter, type Filter } from 'ldapts';
 import { messageOf, StartupError } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { PasswordCheck } from './credentials.js';
 
 const PREFIX = 'hive.server2.authentication.ldap.';

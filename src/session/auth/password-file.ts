@@ -2,7 +2,7 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { StartupError, systemCodeOf } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { PasswordCheck } from './credentials.js';
 import { passwordFilePath } from './exposure.js';
 

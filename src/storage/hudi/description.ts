@@ -1,6 +1,6 @@
 // What DESCRIBE, SHOW PARTITIONS and the web UI show of a table.
 import { sumOf } from '../../core/lists.js';
-import { compareText } from '../../core/values.js';
+import { compareText } from '../../core/data/values.js';
 import { storedAs } from '../../formats/hive-formats.js';
 import type { TableVersion } from '../../spi/storage-handler.js';
 import type { PartitionListing, TableDescription } from '../../spi/table-definition.js';

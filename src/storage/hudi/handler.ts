@@ -1,5 +1,5 @@
 import { unsupported } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { isRemote } from '../../fs/location.js';
 import type { Table } from '../../spi/catalog.js';
 import type { Procedure } from '../../spi/procedures.js';

@@ -1,6 +1,6 @@
 // The options that Skep acts on, under Hudi's keys. Each reader throws for a value that it cannot honour.
 import { invalid, unsupported } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { Properties } from '../../spi/catalog.js';
 
 const MEBIBYTE = 2 ** 20;

@@ -1,8 +1,8 @@
 // Hudi's procedures, with the parameters and columns that they have in Spark.
 import { invalid, unsupported } from '../../core/errors.js';
-import { ALWAYS, mapTests, type Predicate } from '../../core/predicate.js';
-import { BIGINT, INT, STRING, type Field, type HiveType } from '../../core/types.js';
-import type { Value } from '../../core/values.js';
+import { ALWAYS, mapTests, type Predicate } from '../../core/filters/predicate.js';
+import { BIGINT, INT, STRING, type Field, type HiveType } from '../../core/data/types.js';
+import type { Value } from '../../core/data/values.js';
 import type { Arguments, Procedure } from '../../spi/procedures.js';
 import type { PlanRunner } from '../../spi/row-changes.js';
 import type { StorageContext } from '../context.js';

@@ -1,9 +1,9 @@
 import { ErrorCode, executionError, HiveError, messageOf, semanticError, unsupported } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
-import { Recent } from '../../core/recent.js';
-import type { Settings } from '../../core/settings.js';
-import { STRING } from '../../core/types.js';
+import { LruCache } from '../../core/runtime/lru-cache.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { STRING } from '../../core/data/types.js';
 import type { FileStore } from '../../fs/file-store.js';
 import { unlessMissing } from '../../fs/file-system.js';
 import { joinPath } from '../../fs/location.js';
@@ -18,7 +18,7 @@ import { Options } from './options.js';
 
 const MAX_REMEMBERED_TABLES = 100;
 /** A completed instant never changes. By the table's id, then by time. */
-const remembered = new Recent<ReadonlyMap<string, Commit>>(MAX_REMEMBERED_TABLES);
+const remembered = new LruCache<ReadonlyMap<string, Commit>>(MAX_REMEMBERED_TABLES);
 
 /** Java keeps a backup while it rewrites the file. */
 export async function readConfig(location: string, files: FileStore): Promise<TableConfig | undefined> {

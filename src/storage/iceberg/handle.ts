@@ -1,6 +1,6 @@
 import { invalid } from '../../core/errors.js';
 import { fullName } from '../../core/names.js';
-import type { Predicate } from '../../core/predicate.js';
+import type { Predicate } from '../../core/filters/predicate.js';
 import type { Column, Table } from '../../spi/catalog.js';
 import type { ChangeableTable, RowChanger } from '../../spi/row-changes.js';
 import type { ScanPlan, ScanRequest } from '../../spi/scan.js';

@@ -2,10 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { executionError } from '../../core/errors.js';
 import { fullName } from '../../core/names.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { Table } from '../../spi/catalog.js';
 import type { StorageContext } from '../context.js';
-import { KeyedMutex } from '../keyed-mutex.js';
+import { KeyedLock } from '../../core/runtime/keyed-lock.js';
 import { MetastorePointer } from './catalogs/metastore.js';
 import type { Pointer, Version } from './catalogs/pointer.js';
 import { isOverlay, pointedAt, pointerOf, PURGE, withoutStaleConstraints } from './entry.js';
@@ -65,7 +65,7 @@ export async function openMetadata(table: Table, context: StorageContext, settin
   throw executionError(`The table that ${fullName(table)} overlays is no longer in its catalog`);
 }
 
-const turns = new KeyedMutex();
+const turns = new KeyedLock();
 
 /** Commits of this server take turns, so that they don't make each other retry. */
 export const inTurn = <T>(table: Table, work: () => Promise<T>): Promise<T> => turns.run(table.id, work);

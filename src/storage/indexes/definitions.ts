@@ -1,6 +1,6 @@
 // An index's table, and how it follows the table that it indexes.
 import { ddlError } from '../../core/errors.js';
-import { isPrimitive, isTimestamp, sameType, typeName } from '../../core/types.js';
+import { isPrimitive, isTimestamp, sameType, typeName } from '../../core/data/types.js';
 import { classify } from '../../formats/hive-formats.js';
 import type { Column, IndexTable, Table } from '../../spi/catalog.js';
 import type { TableChange } from '../../spi/table-definition.js';

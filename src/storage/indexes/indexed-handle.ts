@@ -1,4 +1,4 @@
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { Table } from '../../spi/catalog.js';
 import type { ScanPlan, ScanRequest } from '../../spi/scan.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';

@@ -1,5 +1,5 @@
 // Which of a query's conditions an index can look up.
-import { isFloating, isText, sameType } from '../../core/types.js';
+import { isFloating, isText, sameType } from '../../core/data/types.js';
 import { substitute, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 

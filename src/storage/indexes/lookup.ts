@@ -1,8 +1,8 @@
 // The automatic route: a scan asks an index where its rows are.
 import { messageOf } from '../../core/errors.js';
 import { sumOf } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
-import { STRING } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { STRING } from '../../core/data/types.js';
 import type { IndexedFile, IndexTable, Table } from '../../spi/catalog.js';
 import { conjunction, type ColumnRef, type Expr } from '../../spi/expr.js';
 import type { ScanLookup, ScanPlan, Split } from '../../spi/scan.js';

@@ -1,7 +1,7 @@
 // The manual route: the session names a file of offsets, and scans read only what it lists.
 import { executionError } from '../../core/errors.js';
 import { at, mapConcurrently } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { storedAs } from '../../formats/hive-formats.js';
 import { findFiles } from '../../fs/globs.js';
 import { comparablePath, isWithin } from '../../fs/location.js';

@@ -1,6 +1,6 @@
 // The pieces of the plans that build and query an index.
-import { ALWAYS } from '../../core/predicate.js';
-import { arrayOf, BIGINT, INT, STRING, type Field } from '../../core/types.js';
+import { ALWAYS } from '../../core/filters/predicate.js';
+import { arrayOf, BIGINT, INT, STRING, type Field } from '../../core/data/types.js';
 import type { Table } from '../../spi/catalog.js';
 import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';
 import type { AggregateCall, Plan, Scan } from '../../spi/plan.js';

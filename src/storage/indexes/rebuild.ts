@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { at, mapConcurrently } from '../../core/lists.js';
-import { BIGINT, STRING } from '../../core/types.js';
+import { BIGINT, STRING } from '../../core/data/types.js';
 import { flush } from '../../fs/durable.js';
 import type { IndexTable, Table } from '../../spi/catalog.js';
 import { literal, type ColumnRef } from '../../spi/expr.js';

@@ -1,9 +1,9 @@
 // An index speaks for a file only while the file, and all that decides how its keys are read, is as it was.
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import type { Settings } from '../../core/settings.js';
-import { typeName } from '../../core/types.js';
-import { compareText } from '../../core/values.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { typeName } from '../../core/data/types.js';
+import { compareText } from '../../core/data/values.js';
 import { classify } from '../../formats/hive-formats.js';
 import type { Table } from '../../spi/catalog.js';
 import type { FileLayout, Split } from '../../spi/scan.js';

@@ -1,8 +1,8 @@
 // From a database's cell to a value of the declared type. As in Hive, what cannot be converted is NULL.
-import { parseDate, parseTimestamp } from '../../core/datetime.js';
-import { fitDecimal, parseDecimal, powerOfTen } from '../../core/decimals.js';
-import { isInteger, isNumeric, isTemporal, isText, type HiveType, type IntegerKind } from '../../core/types.js';
-import { integerValue, toBytes, type Value } from '../../core/values.js';
+import { parseDate, parseTimestamp } from '../../core/data/datetime.js';
+import { fitDecimal, parseDecimal, powerOfTen } from '../../core/data/decimals.js';
+import { isInteger, isNumeric, isTemporal, isText, type HiveType, type IntegerKind } from '../../core/data/types.js';
+import { integerValue, toBytes, type Value } from '../../core/data/values.js';
 import type { Cell } from './remote.js';
 
 type Present = NonNullable<Cell>;

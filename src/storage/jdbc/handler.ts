@@ -1,7 +1,7 @@
 import { invalid, unsupported } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
-import { isFloating, typeName } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { isFloating, typeName } from '../../core/data/types.js';
 import type { Column, Table } from '../../spi/catalog.js';
 import type { OpenOptions, StorageHandler, TableHandle } from '../../spi/storage-handler.js';
 import type { RunningContext, TableChange, TableDefinition } from '../../spi/table-definition.js';

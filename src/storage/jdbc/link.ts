@@ -1,8 +1,8 @@
 // One use of a table's database: connected, bounded in time, cancellable, and always closed.
-import { MAX_TIMER_MS } from '../../core/datetime.js';
+import { MAX_TIMER_MS } from '../../core/data/datetime.js';
 import { executionError, HiveError, messageOf, systemCodeOf } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { Dialect, RemoteColumn, RemoteConnection, RowReader } from './remote.js';
 import type { Place, Source } from './source.js';
 

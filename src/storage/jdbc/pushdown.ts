@@ -1,10 +1,10 @@
 // Restates a predicate in a database's SQL, wherever the database is sure to keep every row that Hive would.
-import { formatTimestamp, NANOS_PER_MICRO } from '../../core/datetime.js';
-import { powerOfTen } from '../../core/decimals.js';
-import type { ColumnTest, Predicate } from '../../core/predicate.js';
-import { INTEGER_BITS, isInteger, isText, isTimestamp, type HiveType } from '../../core/types.js';
-import { formatValue } from '../../core/value-text.js';
-import { toBigInt, type PresentValue } from '../../core/values.js';
+import { formatTimestamp, NANOS_PER_MICRO } from '../../core/data/datetime.js';
+import { powerOfTen } from '../../core/data/decimals.js';
+import type { ColumnTest, Predicate } from '../../core/filters/predicate.js';
+import { INTEGER_BITS, isInteger, isText, isTimestamp, type HiveType } from '../../core/data/types.js';
+import { formatValue } from '../../core/data/value-text.js';
+import { toBigInt, type PresentValue } from '../../core/data/values.js';
 import { integerDomain, type Dialect, type Domain, type RemoteColumn } from './remote.js';
 
 export interface Condition {

@@ -1,5 +1,5 @@
 // The contract between the handler and each kind of database.
-import { decimal, MAX_DECIMAL_PRECISION, STRING, type HiveType } from '../../core/types.js';
+import { decimal, MAX_DECIMAL_PRECISION, STRING, type HiveType } from '../../core/data/types.js';
 
 /** A cell as its driver gives it: text wherever a JavaScript type would lose something. */
 export type Cell = string | number | bigint | boolean | Uint8Array | null;

@@ -1,6 +1,6 @@
 // A table's `hive.sql.*` properties, checked: which database, and which rows of it.
 import { unescape } from 'node:querystring';
-import { isAuthenticationOn } from '../../core/access.js';
+import { isAuthenticationOn } from '../../core/settings/access.js';
 import { invalid, permissionError, unsupported } from '../../core/errors.js';
 import type { Properties } from '../../spi/catalog.js';
 import type { StorageContext } from '../context.js';

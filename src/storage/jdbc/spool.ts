@@ -1,9 +1,9 @@
 // Rows on their way from a database to an engine, in a scratch file of Hive's text format.
 import { open, type FileHandle } from 'node:fs/promises';
 import { at } from '../../core/lists.js';
-import type { Field, HiveType } from '../../core/types.js';
-import { formatValue } from '../../core/value-text.js';
-import { toBytes, type Value } from '../../core/values.js';
+import type { Field, HiveType } from '../../core/data/types.js';
+import { formatValue } from '../../core/data/value-text.js';
+import { toBytes, type Value } from '../../core/data/values.js';
 import { storedAs } from '../../formats/hive-formats.js';
 import type { HiveLayout } from '../../spi/scan.js';
 

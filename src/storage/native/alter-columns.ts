@@ -1,8 +1,8 @@
 // ADD, CHANGE, REPLACE and DROP COLUMN.
 import { ddlError, ErrorCode } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
-import { isNumeric, isTemporal, isText, type HiveType } from '../../core/types.js';
+import type { Settings } from '../../core/settings/settings.js';
+import { isNumeric, isTemporal, isText, type HiveType } from '../../core/data/types.js';
 import type { Buckets, Column, Constraint, Table } from '../../spi/catalog.js';
 import type { ColumnChange } from '../../spi/table-definition.js';
 import type { Holder } from './layouts.js';

@@ -1,7 +1,7 @@
 // The changes that every table format has, for native tables and views.
 import { ddlError, unsupported } from '../../core/errors.js';
 import { fullName } from '../../core/names.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { comparablePath, isRemote, isWithin, locationOf, pathOf } from '../../fs/location.js';
 import { allColumns, type Properties, type Table } from '../../spi/catalog.js';
 import { UNKNOWN_AMOUNTS } from '../../spi/scan.js';

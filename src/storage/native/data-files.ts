@@ -4,7 +4,7 @@ import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { systemCodeOf, unsupported } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
-import { compareText } from '../../core/values.js';
+import { compareText } from '../../core/data/values.js';
 import { codecOfFile } from '../../formats/hadoop-codecs.js';
 import { isHidden } from '../../fs/globs.js';
 import type { PathGuard } from '../../fs/path-guard.js';

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { invalid, permissionError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
-import type { StorageFormat } from '../../core/storage-format.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
 import { flush } from '../../fs/durable.js';
 import { isRemote } from '../../fs/location.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';

@@ -1,4 +1,4 @@
-import { BIGINT } from '../../core/types.js';
+import { BIGINT } from '../../core/data/types.js';
 import { pathOf } from '../../fs/location.js';
 import { allColumns, type Column, type Table } from '../../spi/catalog.js';
 import { BLOCK_OFFSET, type ScanPlan, type ScanRequest } from '../../spi/scan.js';

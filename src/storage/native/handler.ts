@@ -1,4 +1,4 @@
-import type { StorageFormat } from '../../core/storage-format.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
 import type { Table } from '../../spi/catalog.js';
 import type { OpenOptions, StorageHandler, TableHandle } from '../../spi/storage-handler.js';
 import type * as ddl from '../../spi/table-definition.js';

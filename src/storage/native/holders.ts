@@ -1,7 +1,7 @@
 // Finds the partitions that a statement means.
 import { ErrorCode, invalid, semanticError, unsupported } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import { compareValues, type Value } from '../../core/values.js';
+import { compareValues, type Value } from '../../core/data/values.js';
 import type { Partition, Table } from '../../spi/catalog.js';
 import type { Comparison, PartitionCondition, PartitionFilter } from '../../spi/table-definition.js';
 import type { Holder } from './layouts.js';

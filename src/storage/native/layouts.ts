@@ -1,6 +1,6 @@
 // How the files of a table or partition are read and written.
 import { invalid } from '../../core/errors.js';
-import type { StorageFormat } from '../../core/storage-format.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
 import { columnsOfFormat, withInlineSchema } from '../../formats/format-columns.js';
 import { classify } from '../../formats/hive-formats.js';
 import type { FileStore } from '../../fs/file-store.js';

@@ -1,11 +1,11 @@
 // Partition values as the text that names their directories.
-import { parseDate, parseTimestamp } from '../../core/datetime.js';
-import { fitDecimal, formatDecimal, parseDecimal, withoutTrailingZeros } from '../../core/decimals.js';
+import { parseDate, parseTimestamp } from '../../core/data/datetime.js';
+import { fitDecimal, formatDecimal, parseDecimal, withoutTrailingZeros } from '../../core/data/decimals.js';
 import { executionError } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import { isInteger, isText, type Field, type HiveType } from '../../core/types.js';
-import { formatValue } from '../../core/value-text.js';
-import { integerValue, toBigInt, type Value } from '../../core/values.js';
+import { isInteger, isText, type Field, type HiveType } from '../../core/data/types.js';
+import { formatValue } from '../../core/data/value-text.js';
+import { integerValue, toBigInt, type Value } from '../../core/data/values.js';
 import { escapePathName } from '../../fs/location.js';
 
 export const DEFAULT_PARTITION = '__HIVE_DEFAULT_PARTITION__';

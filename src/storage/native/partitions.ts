@@ -1,7 +1,7 @@
 // Adding, dropping and moving partitions.
 import { ddlError, invalid, semanticError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
-import { typeName } from '../../core/types.js';
+import { typeName } from '../../core/data/types.js';
 import { removeEmptyParents } from '../../fs/durable.js';
 import { isRemote, locationOf, pathOf } from '../../fs/location.js';
 import type { Column, LocationUse, Partition, Table } from '../../spi/catalog.js';

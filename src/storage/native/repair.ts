@@ -1,7 +1,7 @@
 // MSCK: compares a table's partitions with its directories.
 import { ddlError } from '../../core/errors.js';
 import { at, groupBy, mapConcurrently } from '../../core/lists.js';
-import type { Settings } from '../../core/settings.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { isHidden } from '../../fs/globs.js';
 import { comparablePath, isRemote, joinPath, locationOf, pathOf } from '../../fs/location.js';
 import type { Partition, Table } from '../../spi/catalog.js';

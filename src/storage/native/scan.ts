@@ -1,8 +1,8 @@
 import { at, mapConcurrently } from '../../core/lists.js';
-import { mapTests, NEVER, type Predicate } from '../../core/predicate.js';
-import { constantSummary, mightMatch } from '../../core/pruner.js';
-import type { Field } from '../../core/types.js';
-import type { Value } from '../../core/values.js';
+import { mapTests, NEVER, type Predicate } from '../../core/filters/predicate.js';
+import { constantSummary, mightMatch } from '../../core/filters/pruner.js';
+import type { Field } from '../../core/data/types.js';
+import type { Value } from '../../core/data/values.js';
 import type { FileStore } from '../../fs/file-store.js';
 import { joinPath, locationOf, pathOf } from '../../fs/location.js';
 import type { Table } from '../../spi/catalog.js';

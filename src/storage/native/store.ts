@@ -7,7 +7,7 @@ import { isRemote } from '../../fs/location.js';
 import type { PathGuard } from '../../fs/path-guard.js';
 import { visibleName, type Catalog, type Table } from '../../spi/catalog.js';
 import type { StorageContext } from '../context.js';
-import { KeyedMutex } from '../keyed-mutex.js';
+import { KeyedLock } from '../../core/runtime/keyed-lock.js';
 import { isReminder } from '../reminders.js';
 import { dataFilesAmong, listDataFiles, type DataFile } from './data-files.js';
 import { HiddenObjects } from './hidden-objects.js';
@@ -26,7 +26,7 @@ export class NativeStore {
   readonly fileStore: FileStore;
   readonly hidden: HiddenObjects;
   readonly snapshots: Snapshots;
-  private readonly turns = new KeyedMutex();
+  private readonly turns = new KeyedLock();
   private readonly transactions = new Set<Transaction>();
   private readonly stuck = new Set<Transaction>();
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { executionError, invalid, semanticError } from '../../core/errors.js';
 import { at, groupBy, mapConcurrently } from '../../core/lists.js';
-import { INT, sameType } from '../../core/types.js';
+import { INT, sameType } from '../../core/data/types.js';
 import { classify } from '../../formats/hive-formats.js';
 import { flush } from '../../fs/durable.js';
 import { isRemote } from '../../fs/location.js';

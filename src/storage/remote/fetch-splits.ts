@@ -1,7 +1,7 @@
 // Puts local copies in the place of splits that are in S3, so that no reader needs to know of it.
 import { HiveError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
-import { parseSize } from '../../core/setting-areas/s3.js';
+import { parseSize } from '../../core/settings/areas/s3.js';
 import { classify } from '../../formats/hive-formats.js';
 import type { FileStore } from '../../fs/file-store.js';
 import { isRemote } from '../../fs/location.js';

@@ -1,6 +1,6 @@
 // Which parts of an ORC file a scan needs.
-import { ALWAYS, mapTests } from '../../core/predicate.js';
-import { sameType, type Field } from '../../core/types.js';
+import { ALWAYS, mapTests } from '../../core/filters/predicate.js';
+import { sameType, type Field } from '../../core/data/types.js';
 import { checkedExcerpt } from '../../formats/files.js';
 import type { ColumnMatching } from '../../formats/orc/options.js';
 import type { Excerpt, Lease } from '../../fs/object-cache.js';

@@ -1,8 +1,8 @@
 // Which parts of a Parquet file a scan needs.
 import { at } from '../../core/lists.js';
-import { ALWAYS, mapTests } from '../../core/predicate.js';
-import { mightMatch } from '../../core/pruner.js';
-import { sameType, type HiveType } from '../../core/types.js';
+import { ALWAYS, mapTests } from '../../core/filters/predicate.js';
+import { mightMatch } from '../../core/filters/pruner.js';
+import { sameType, type HiveType } from '../../core/data/types.js';
 import { footerBytes, ParquetFooter, type ParquetColumn, type RowGroup } from '../../formats/parquet/footer.js';
 import { summaryOf } from '../../formats/parquet/summaries.js';
 import type { Excerpt, Lease } from '../../fs/object-cache.js';

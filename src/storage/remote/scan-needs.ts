@@ -1,5 +1,5 @@
-import type { Predicate } from '../../core/predicate.js';
-import type { Settings } from '../../core/settings.js';
+import type { Predicate } from '../../core/filters/predicate.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { Split } from '../../spi/scan.js';
 import type { IdentifiedField } from '../../spi/versioned-files.js';
 

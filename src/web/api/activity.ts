@@ -1,5 +1,5 @@
 // Sessions and statements. With authentication on, users see their own, and administrators all.
-import { mayManage } from '../../core/access.js';
+import { mayManage } from '../../core/settings/access.js';
 import { shortened } from '../../core/shortened.js';
 import { HttpRefusal } from '../../session/auth/authenticator.js';
 import type { Call } from './call.js';

@@ -1,11 +1,11 @@
 // Each file's least and greatest values of two columns. A query finds them, so every table format has them, and
 // they are the true ones where statistics are missing or cut short.
-import { parseTimestamp } from '../../core/datetime.js';
+import { parseTimestamp } from '../../core/data/datetime.js';
 import { at } from '../../core/lists.js';
 import { quoteName } from '../../core/names.js';
 import { shortened } from '../../core/shortened.js';
-import { isFloating, isTemporal, isText, type Field } from '../../core/types.js';
-import { compareText, type Value } from '../../core/values.js';
+import { isFloating, isTemporal, isText, type Field } from '../../core/data/types.js';
+import { compareText, type Value } from '../../core/data/values.js';
 import { HttpRefusal } from '../../session/auth/authenticator.js';
 import { runStatement, withSession } from '../../session/local-session.js';
 import type { Call } from './call.js';

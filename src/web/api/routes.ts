@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { bodyWithin } from '../../core/request-body.js';
+import { bodyWithin } from '../../session/request-body.js';
 import { HttpRefusal } from '../../session/auth/authenticator.js';
 import { requireMethod, sendJson } from '../replies.js';
 import { activity, cancel, statement } from './activity.js';

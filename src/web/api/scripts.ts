@@ -2,9 +2,9 @@
 import { statementsOf } from '../../compiler/parser/split-script.js';
 import { toHiveError } from '../../core/errors.js';
 import { shortened } from '../../core/shortened.js';
-import type { HiveType } from '../../core/types.js';
-import { formatDouble, formatValue } from '../../core/value-text.js';
-import { toBytes, type Value } from '../../core/values.js';
+import type { HiveType } from '../../core/data/types.js';
+import { formatDouble, formatValue } from '../../core/data/value-text.js';
+import { toBytes, type Value } from '../../core/data/values.js';
 import { runStatement, withSession } from '../../session/local-session.js';
 import type { Call } from './call.js';
 import type { Result } from './shapes.js';

@@ -1,6 +1,6 @@
 // The table browser. It reads the catalog and tables' metadata, and runs no statement.
-import { redactProperties, redactText } from '../../core/redaction.js';
-import { isNumeric, isTemporal, isText, typeName } from '../../core/types.js';
+import { redactProperties, redactText } from '../../core/settings/redaction.js';
+import { isNumeric, isTemporal, isText, typeName } from '../../core/data/types.js';
 import { classify } from '../../formats/hive-formats.js';
 import { HttpRefusal } from '../../session/auth/authenticator.js';
 import { allColumns, isHiddenDatabase, type Column, type Table } from '../../spi/catalog.js';

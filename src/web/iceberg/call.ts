@@ -1,8 +1,8 @@
 // What a route of the REST catalog gets, and what it gives back.
 import type { IncomingMessage } from 'node:http';
-import { bodyWithin } from '../../core/request-body.js';
+import { bodyWithin } from '../../session/request-body.js';
 import type * as z from 'zod';
-import { compareText } from '../../core/values.js';
+import { compareText } from '../../core/data/values.js';
 import type { Services } from '../../driver/command.js';
 import { isHiddenDatabase, type Database } from '../../spi/catalog.js';
 import { badRequest, RestError } from '../../storage/iceberg/rest/errors.js';

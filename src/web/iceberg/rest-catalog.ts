@@ -1,7 +1,7 @@
 // The Iceberg REST catalog under /iceberg: finds a request's route, and answers in the specification's form.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { redactText } from '../../core/redaction.js';
-import type { Settings } from '../../core/settings.js';
+import { redactText } from '../../core/settings/redaction.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { HttpRefusal } from '../../session/auth/authenticator.js';
 import { IcebergHandler } from '../../storage/iceberg/handler.js';
 import { badRequest, RestError, toRestError } from '../../storage/iceberg/rest/errors.js';

@@ -1,6 +1,6 @@
 // The clauses of ALTER TABLE for branches and tags.
 import { invalid } from '../../../core/errors.js';
-import { STRING } from '../../../core/types.js';
+import { STRING } from '../../../core/data/types.js';
 import type { HistoryChange, RefType, Retention } from '../../../spi/versioned-tables.js';
 import type { VersionExpression } from '../../syntax/iceberg-statements.js';
 import { parseArithmetic } from '../expressions.js';

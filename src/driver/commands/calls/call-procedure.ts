@@ -6,16 +6,16 @@ import { TokenStream } from '../../../compiler/parser/token-stream.js';
 import type { CallStatement } from '../../../compiler/syntax/call-statement.js';
 import { ErrorCode, invalid, semanticError, unsupported } from '../../../core/errors.js';
 import { fullName } from '../../../core/names.js';
-import type { Predicate } from '../../../core/predicate.js';
-import { STRING } from '../../../core/types.js';
+import type { Predicate } from '../../../core/filters/predicate.js';
+import { STRING } from '../../../core/data/types.js';
 import { locationOf } from '../../../fs/location.js';
 import type { Table } from '../../../spi/catalog.js';
 import type { Arguments, ParameterKind, Procedure } from '../../../spi/procedures.js';
-import { beginAnalysis, evaluateConstant } from '../../analysis.js';
+import { beginAnalysis, evaluateConstant } from '../../analysis/analysis.js';
 import { listing, type Command, type StatementContext } from '../../command.js';
-import { openTable, requireTable } from '../../lookup.js';
-import { planRunner } from '../../plan-runner.js';
-import { predicateOf } from '../iceberg/predicates.js';
+import { openTable, requireTable } from '../../analysis/lookup.js';
+import { planRunner } from '../../execution/plan-runner.js';
+import { predicateOf } from '../versioned/predicates.js';
 
 interface Given {
   readonly name: string;

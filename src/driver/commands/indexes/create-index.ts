@@ -5,16 +5,16 @@ import { fullName } from '../../../core/names.js';
 import { isWithin, locationOf, pathOf } from '../../../fs/location.js';
 import type { IndexTable, Properties, Table } from '../../../spi/catalog.js';
 import { indexColumns, keepsEveryKey } from '../../../storage/indexes/definitions.js';
-import { KeyedMutex } from '../../../storage/keyed-mutex.js';
+import { KeyedLock } from '../../../core/runtime/keyed-lock.js';
 import { action, type Command, type StatementContext } from '../../command.js';
-import { requireDatabase, requireTable, tableName } from '../../lookup.js';
+import { requireDatabase, requireTable, tableName } from '../../analysis/lookup.js';
 import { defaultLocation } from '../tables/databases.js';
 import { namedFormat, resolveFormat } from '../tables/storage-formats.js';
 import { checkColumnNames, checkShape } from '../tables/table-shape.js';
 import { rebuild } from './rebuild.js';
 
 /** By base table, so that two statements cannot both take one name. */
-const creations = new KeyedMutex();
+const creations = new KeyedLock();
 
 /** IDXPROPERTIES, as the properties of the index's table that keep them. */
 export const asTableProperties = (properties: Properties): Properties =>

@@ -4,7 +4,7 @@ import { semanticError } from '../../../core/errors.js';
 import type { IndexTable, Table } from '../../../spi/catalog.js';
 import { filterOf } from '../../../storage/native/holders.js';
 import { action, listing, type Command, type Compilers, type StatementContext } from '../../command.js';
-import { findTable, requireTable } from '../../lookup.js';
+import { findTable, requireTable } from '../../analysis/lookup.js';
 import { partitionKey } from '../tables/partition-clauses.js';
 import { asTableProperties, createIndex } from './create-index.js';
 import { rebuild } from './rebuild.js';

@@ -3,7 +3,7 @@ import type { IndexTable, Table } from '../../../spi/catalog.js';
 import type { PartitionFilter } from '../../../spi/table-definition.js';
 import { partitionNameOf, Rebuild } from '../../../storage/indexes/rebuild.js';
 import { onThisMachine, type StatementContext } from '../../command.js';
-import { planRunner } from '../../plan-runner.js';
+import { planRunner } from '../../execution/plan-runner.js';
 
 /** Each partition commits on its own, so a rebuild that is cut short keeps what it has done. */
 export async function rebuild(

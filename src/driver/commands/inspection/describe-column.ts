@@ -16,12 +16,12 @@ import {
   withoutSpellings,
   type Field,
   type HiveType,
-} from '../../../core/types.js';
+} from '../../../core/data/types.js';
 import { visibleName, type Column } from '../../../spi/catalog.js';
 import { DEFAULT_PARTITION } from '../../../storage/native/partition-values.js';
-import { beginAnalysis } from '../../analysis.js';
+import { beginAnalysis } from '../../analysis/analysis.js';
 import type { Row, StatementContext } from '../../command.js';
-import { withPrepared } from '../../planning.js';
+import { withPrepared } from '../../execution/planning.js';
 import { namedPartition, type TableFacts } from './table-facts.js';
 
 type DescribeTable = StatementOf<'describe-table'>;

@@ -1,5 +1,5 @@
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
-import { declaredTypeName } from '../../../core/types.js';
+import { declaredTypeName } from '../../../core/data/types.js';
 import { visibleName, type Column, type Partition, type Properties } from '../../../spi/catalog.js';
 import { listing, type Command, type Row, type StatementContext } from '../../command.js';
 import { columnsAt, statisticsDocument, statisticsRows } from './describe-column.js';

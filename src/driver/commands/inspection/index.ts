@@ -1,6 +1,6 @@
 import type { InspectionStatement } from '../../../compiler/syntax/inspection-statements.js';
 import { listing, type Compilers } from '../../command.js';
-import { showCompactions } from '../compactions.js';
+import { showCompactions } from '../versioned/compactions.js';
 import { describeTable } from './describe-table.js';
 import { killQuery } from './kill-query.js';
 import { describeDatabase, showColumns, showDatabases, showProperties, showTables } from './listings.js';

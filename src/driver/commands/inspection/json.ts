@@ -1,5 +1,5 @@
 // SHOW and DESCRIBE under `hive.ddl.output.format=json`. Fields that are undefined are left out, as Hive's NULLs are.
-import { declaredTypeName } from '../../../core/types.js';
+import { declaredTypeName } from '../../../core/data/types.js';
 import { visibleName, type Column, type Partition, type Properties } from '../../../spi/catalog.js';
 import { listing, type Command, type StatementContext } from '../../command.js';
 import { sortedEntries, tableType, type TableFacts } from './table-facts.js';

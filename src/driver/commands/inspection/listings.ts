@@ -1,10 +1,10 @@
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { fullName, nameMatcher } from '../../../core/names.js';
-import { redactValue } from '../../../core/redaction.js';
-import { compareText } from '../../../core/values.js';
+import { redactValue } from '../../../core/settings/redaction.js';
+import { compareText } from '../../../core/data/values.js';
 import { visibleName } from '../../../spi/catalog.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
-import { requireDatabase } from '../../lookup.js';
+import { requireDatabase } from '../../analysis/lookup.js';
 import { asJson, shownProperties } from './json.js';
 import { factsLater, sortedEntries, tableType, visibleTables } from './table-facts.js';
 

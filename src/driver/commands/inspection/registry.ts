@@ -2,7 +2,7 @@
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { invalid } from '../../../core/errors.js';
 import { nameMatcher } from '../../../core/names.js';
-import { SETTINGS } from '../../../core/setting-definitions.js';
+import { SETTINGS } from '../../../core/settings/definitions.js';
 import { findFunction, functionNames } from '../../../functions/registry.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
 

@@ -2,10 +2,10 @@
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { semanticError } from '../../../core/errors.js';
 import { quoteName, quoteText } from '../../../core/names.js';
-import { declaredTypeName } from '../../../core/types.js';
+import { declaredTypeName } from '../../../core/data/types.js';
 import type { Column, Constraint, Properties, Table } from '../../../spi/catalog.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
-import { findTable, requireDatabase } from '../../lookup.js';
+import { findTable, requireDatabase } from '../../analysis/lookup.js';
 import { factsLater, sortedEntries, type TableFacts } from './table-facts.js';
 
 /** Facts that a clause shows, or that a new table works out for itself. */

@@ -3,8 +3,8 @@ import type { QualifiedName } from '../../../compiler/syntax/query.js';
 import type { PartitionSpec } from '../../../compiler/syntax/statements.js';
 import { ErrorCode, semanticError } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
-import { redactProperties } from '../../../core/redaction.js';
-import { compareText, compareValues, type Value } from '../../../core/values.js';
+import { redactProperties } from '../../../core/settings/redaction.js';
+import { compareText, compareValues, type Value } from '../../../core/data/values.js';
 import {
   allColumns,
   visibleName,
@@ -15,9 +15,9 @@ import {
 } from '../../../spi/catalog.js';
 import type { PartitionListing, TableDescription } from '../../../spi/table-definition.js';
 import { DEFAULT_PARTITION } from '../../../storage/native/partition-values.js';
-import { evaluateConstant } from '../../analysis.js';
+import { evaluateConstant } from '../../analysis/analysis.js';
 import type { StatementContext } from '../../command.js';
-import { openTable, requireTable } from '../../lookup.js';
+import { openTable, requireTable } from '../../analysis/lookup.js';
 
 export const tableType = (table: Table): string =>
   table.view ? 'VIRTUAL_VIEW' : `${table.index ? 'INDEX' : table.kind.toUpperCase()}_TABLE`;

@@ -1,12 +1,12 @@
 import type { PartitionSpec, StatementOf } from '../../../compiler/syntax/statements.js';
 import { sumOf } from '../../../core/lists.js';
 import { nameMatcher } from '../../../core/names.js';
-import { ALWAYS } from '../../../core/predicate.js';
-import { typeName } from '../../../core/types.js';
+import { ALWAYS } from '../../../core/filters/predicate.js';
+import { typeName } from '../../../core/data/types.js';
 import { isWithin, pathOf } from '../../../fs/location.js';
 import type { Column, Partition, Table } from '../../../spi/catalog.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
-import { openTable, requireDatabase } from '../../lookup.js';
+import { openTable, requireDatabase } from '../../analysis/lookup.js';
 import { asJson, columnDocuments } from './json.js';
 import { factsOf, namedPartition, visibleTables } from './table-facts.js';
 

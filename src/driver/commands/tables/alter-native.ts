@@ -19,7 +19,7 @@ import {
 import { touched, withAmounts } from '../../../storage/native/statistics.js';
 import type { NativeStore } from '../../../storage/native/store.js';
 import type { StatementContext } from '../../command.js';
-import { requireTable } from '../../lookup.js';
+import { requireTable } from '../../analysis/lookup.js';
 import { rewriteFiles } from './rewrite-files.js';
 import { requireColumn } from './constraints.js';
 import { partitionKey } from './partition-clauses.js';

@@ -9,12 +9,12 @@ import type { ConstraintClause } from '../../../compiler/syntax/table-statements
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { firstDuplicate } from '../../../core/lists.js';
 import { fullName } from '../../../core/names.js';
-import { isPrimitive, typeName } from '../../../core/types.js';
+import { isPrimitive, typeName } from '../../../core/data/types.js';
 import { isCastable } from '../../../functions/coercion.js';
 import { allColumns, type Column, type Constraint, type Table } from '../../../spi/catalog.js';
-import { beginAnalysis } from '../../analysis.js';
+import { beginAnalysis } from '../../analysis/analysis.js';
 import type { StatementContext } from '../../command.js';
-import { requireTable, tableName } from '../../lookup.js';
+import { requireTable, tableName } from '../../analysis/lookup.js';
 
 const NAME_PREFIXES: Readonly<Record<Constraint['kind'], string>> = {
   'primary-key': 'pk',

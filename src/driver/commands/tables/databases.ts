@@ -4,7 +4,7 @@ import { DEFAULT_DATABASE } from '../../../core/names.js';
 import { escapePathName, locationOf } from '../../../fs/location.js';
 import type { Database, Table } from '../../../spi/catalog.js';
 import { action, type Command, type Services, type StatementContext } from '../../command.js';
-import { requireDatabase } from '../../lookup.js';
+import { requireDatabase } from '../../analysis/lookup.js';
 import { removeTable } from './drop-table.js';
 import { temporaryTablesIn } from './temporary-tables.js';
 

@@ -3,7 +3,7 @@ import { ddlError } from '../../../core/errors.js';
 import type { Table } from '../../../spi/catalog.js';
 import { refuseIndexTable } from '../../../storage/indexes/definitions.js';
 import { action, type Command, type StatementContext } from '../../command.js';
-import { findTable, requireTable } from '../../lookup.js';
+import { findTable, requireTable } from '../../analysis/lookup.js';
 import { hideFromSession } from './temporary-tables.js';
 
 export async function removeTable(table: Table, context: StatementContext): Promise<void> {

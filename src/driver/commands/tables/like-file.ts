@@ -1,6 +1,6 @@
 import type { CreateTable } from '../../../compiler/syntax/table-statements.js';
 import { invalid, messageOf, unsupported } from '../../../core/errors.js';
-import type { Field } from '../../../core/types.js';
+import type { Field } from '../../../core/data/types.js';
 import { withInputFile, type InputFile } from '../../../formats/files.js';
 import type { StatementContext } from '../../command.js';
 import { declaredType, type Shape } from './table-shape.js';

@@ -2,16 +2,16 @@
 import type { PartitionClause, PartitionTerm } from '../../../compiler/syntax/table-statements.js';
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { firstDuplicate, mapConcurrently } from '../../../core/lists.js';
-import { STRING, typeName, type Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { STRING, typeName, type Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import type { Expression } from '../../../compiler/syntax/query.js';
 import { allColumns, type Table } from '../../../spi/catalog.js';
 import type { PartitionFilter } from '../../../spi/table-definition.js';
 import type { PartitionKey } from '../../../storage/native/holders.js';
 import { DEFAULT_PARTITION, partitionValue } from '../../../storage/native/partition-values.js';
-import { evaluateConstant } from '../../analysis.js';
+import { evaluateConstant } from '../../analysis/analysis.js';
 import type { StatementContext } from '../../command.js';
-import { openTable } from '../../lookup.js';
+import { openTable } from '../../analysis/lookup.js';
 
 const PARTITION_TYPE_MISMATCH = 10248;
 

@@ -2,7 +2,7 @@
 import { enforcingConstraints } from '../../../compiler/analyzer/constraints.js';
 import { scanOf } from '../../../compiler/analyzer/relations.js';
 import { executionError, invalid } from '../../../core/errors.js';
-import { typeName } from '../../../core/types.js';
+import { typeName } from '../../../core/data/types.js';
 import { classify } from '../../../formats/hive-formats.js';
 import type { Table } from '../../../spi/catalog.js';
 import { literal } from '../../../spi/expr.js';
@@ -11,9 +11,9 @@ import { NativeHandle } from '../../../storage/native/handle.js';
 import { filterOf, keyTexts, selectHolders, type PartitionKey } from '../../../storage/native/holders.js';
 import { haveSameFormat, storageOf, type Holder } from '../../../storage/native/layouts.js';
 import { beginWrite } from '../../../storage/native/write.js';
-import { beginAnalysis } from '../../analysis.js';
+import { beginAnalysis } from '../../analysis/analysis.js';
 import type { StatementContext } from '../../command.js';
-import { runWrites, writeRequest } from '../../writing.js';
+import { runWrites, writeRequest } from '../../execution/writing.js';
 import { requireColumn } from './constraints.js';
 
 const columnTypes = ({ columns }: Holder) => columns.map(({ type }) => typeName(type)).join();

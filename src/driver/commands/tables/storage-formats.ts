@@ -1,8 +1,8 @@
 // From ROW FORMAT and STORED AS to the classes that they stand for.
 import type { FormatClauses } from '../../../compiler/syntax/table-statements.js';
 import { invalid } from '../../../core/errors.js';
-import type { Settings } from '../../../core/settings.js';
-import type { StorageFormat } from '../../../core/storage-format.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { classify, storedAs } from '../../../formats/hive-formats.js';
 
 /** A named format, with the SerDe that the settings give to one that has none of its own. */

@@ -2,11 +2,11 @@
 import { parseExpressionText } from '../../../compiler/parser/parse.js';
 import type { Expression } from '../../../compiler/syntax/query.js';
 import { invalid } from '../../../core/errors.js';
-import { typeName } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { typeName } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { allColumns, type Column, type Constraint, type Table } from '../../../spi/catalog.js';
 import type { DeclaredColumn } from '../../../spi/table-definition.js';
-import { evaluateConstant } from '../../analysis.js';
+import { evaluateConstant } from '../../analysis/analysis.js';
 import type { StatementContext } from '../../command.js';
 import { requireColumn } from './constraints.js';
 

@@ -2,14 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import type { CreateTable } from '../../../compiler/syntax/table-statements.js';
 import { invalid, unsupported } from '../../../core/errors.js';
-import type { Settings } from '../../../core/settings.js';
+import type { Settings } from '../../../core/settings/settings.js';
 import { locationOf } from '../../../fs/location.js';
 import { allColumns, type Table } from '../../../spi/catalog.js';
 import type { StorageHandler } from '../../../spi/storage-handler.js';
 import type { TableDefinition } from '../../../spi/table-definition.js';
 import { isSet } from '../../../storage/native/ownership.js';
 import type { StatementContext } from '../../command.js';
-import { requireDatabase, requireTable, tableName } from '../../lookup.js';
+import { requireDatabase, requireTable, tableName } from '../../analysis/lookup.js';
 import { requireColumn, resolveConstraints } from './constraints.js';
 import { defaultLocation, directoryName } from './databases.js';
 import { defaultFormat, resolveFormat } from './storage-formats.js';

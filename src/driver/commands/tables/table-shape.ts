@@ -3,8 +3,8 @@ import type { OutputColumn } from '../../../compiler/analyzer/analysis.js';
 import type { CreateTable } from '../../../compiler/syntax/table-statements.js';
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { firstDuplicate } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import type { Column, Table } from '../../../spi/catalog.js';
 import { requireColumn } from './constraints.js';
 

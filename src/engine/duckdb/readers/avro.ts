@@ -1,4 +1,4 @@
-import type { Field } from '../../../core/types.js';
+import type { Field } from '../../../core/data/types.js';
 import type { AvroFieldIds } from '../../../formats/avro/hive-types.js';
 import { avroSchemaOf } from '../../../formats/format-columns.js';
 import { BLOCK_OFFSET, type HiveLayout } from '../../../spi/scan.js';

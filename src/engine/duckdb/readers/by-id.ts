@@ -1,5 +1,5 @@
-import type { HiveType } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import type { HiveType } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { literalOperand } from '../../../functions/duckdb/types.js';
 import { type Sql } from '../../../functions/sql.js';
 import type { Container, IdentifiedField } from '../../../spi/versioned-files.js';

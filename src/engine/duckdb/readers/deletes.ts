@@ -1,7 +1,7 @@
 // Leaves deleted rows out, as anti joins to the table expression `stored`, which has the columns `split` and `place`.
 import { at, groupBy } from '../../../core/lists.js';
-import { ALWAYS } from '../../../core/predicate.js';
-import { BIGINT } from '../../../core/types.js';
+import { ALWAYS } from '../../../core/filters/predicate.js';
+import { BIGINT } from '../../../core/data/types.js';
 import { readVector } from '../../../formats/puffin/deletion-vectors.js';
 import { join, sql, text, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';

@@ -1,8 +1,8 @@
 // Rows that a handler made itself, carried into the engine as lines of JSON.
 import { at } from '../../../core/lists.js';
-import { mapPrimitives, STRING, type HiveType } from '../../../core/types.js';
-import { formatValue } from '../../../core/value-text.js';
-import { toBytes, type PresentValue } from '../../../core/values.js';
+import { mapPrimitives, STRING, type HiveType } from '../../../core/data/types.js';
+import { formatValue } from '../../../core/data/value-text.js';
+import { toBytes, type PresentValue } from '../../../core/data/values.js';
 import { engineType, nativeCast } from '../../../functions/duckdb/types.js';
 import { sql, text } from '../../../functions/sql.js';
 import type { NestedValue } from '../../../spi/versioned-files.js';

@@ -1,8 +1,8 @@
 // What a value becomes when an ORC file has another type than its table, after Java's ConvertTreeReaderFactory.
 // It differs from a cast mainly in giving NULL for a number that does not fit.
-import type { Settings } from '../../../core/settings.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { lowerCast } from '../../../functions/duckdb/cast.js';
 import { lowerConversion } from '../../../functions/duckdb/conversions.js';
 import { epochNanos, floorDiv, fromEpochNanos } from '../../../functions/duckdb/timestamps.js';

@@ -1,5 +1,5 @@
 import { mapConcurrently } from '../../../core/lists.js';
-import type { Field } from '../../../core/types.js';
+import type { Field } from '../../../core/data/types.js';
 import type { ColumnMatching, FieldIds } from '../../../formats/orc/options.js';
 import { BLOCK_OFFSET, type HiveLayout } from '../../../spi/scan.js';
 import { readDecoded, type DecodedRead, type DecodedRows } from '../transcoding/read-decoded.js';

@@ -1,7 +1,7 @@
 import { executionError } from '../../../core/errors.js';
 import { at, groupBy, sumOf } from '../../../core/lists.js';
-import type { Settings } from '../../../core/settings.js';
-import { structOf, withChildTypes } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import { structOf, withChildTypes } from '../../../core/data/types.js';
 import { engineType } from '../../../functions/duckdb/types.js';
 import { EMPTY, join, keyword, sql, text, typed, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';

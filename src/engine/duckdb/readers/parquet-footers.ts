@@ -2,7 +2,7 @@
 // answers are kept for as long as a file stays the same.
 import type { DuckDBType } from '@duckdb/node-api';
 import { executionError, messageOf } from '../../../core/errors.js';
-import { Recent } from '../../../core/recent.js';
+import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { clockOf, type ParquetClock } from '../../../formats/writer-zones.js';
 import { sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
@@ -37,7 +37,7 @@ type Facts = [
 const MAX_REMEMBERED_FILES = 10_000;
 
 class FileMemory<T> {
-  private readonly known = new Recent<T>(MAX_REMEMBERED_FILES);
+  private readonly known = new LruCache<T>(MAX_REMEMBERED_FILES);
 
   get({ location, version }: Split): T | undefined {
     return this.known.get(`${version} ${location}`);

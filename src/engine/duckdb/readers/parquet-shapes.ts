@@ -1,5 +1,5 @@
 // The columns of an Iceberg or Hudi table's Parquet files. Such a table never changes a file, so each is asked once.
-import { Recent } from '../../../core/recent.js';
+import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
@@ -26,7 +26,7 @@ type Node = [name: string, id: number | null, children: number, type: string | n
 
 const MAX_REMEMBERED_FILES = 200_000;
 const MAX_REMEMBERED_SHAPES = 1000;
-const [byFile, bySchema] = [new Recent<Shape>(MAX_REMEMBERED_FILES), new Recent<Shape>(MAX_REMEMBERED_SHAPES)];
+const [byFile, bySchema] = [new LruCache<Shape>(MAX_REMEMBERED_FILES), new LruCache<Shape>(MAX_REMEMBERED_SHAPES)];
 const keyOf = ({ location, bytes }: Split) => `${bytes} ${location}`;
 
 function shapeOf(schema: string): Shape {

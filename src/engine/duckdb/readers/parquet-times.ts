@@ -1,5 +1,5 @@
 // The dates and INT96 timestamps of Parquet files, in the zone and calendar that their writer used.
-import { TIMESTAMP } from '../../../core/types.js';
+import { TIMESTAMP } from '../../../core/data/types.js';
 import { FIRST_GREGORIAN_DAY, javaZone, START_OF_1900 } from '../../../formats/calendars.js';
 import type { ParquetClock } from '../../../formats/writer-zones.js';
 import { floorDiv, makeTimestamp, wallClock } from '../../../functions/duckdb/timestamps.js';

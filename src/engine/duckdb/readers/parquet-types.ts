@@ -1,8 +1,8 @@
 // Parquet values as DuckDB reads them, turned into the representation of a Hive type.
 import { DuckDBTypeId as Id, type DuckDBDecimalType, type DuckDBType } from '@duckdb/node-api';
 import { unsupported } from '../../../core/errors.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { type ParquetClock } from '../../../formats/writer-zones.js';
 import { rebuiltMap, rebuiltStruct } from '../../../functions/duckdb/conversions.js';
 import { fromEpochNanos } from '../../../functions/duckdb/timestamps.js';

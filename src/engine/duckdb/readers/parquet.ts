@@ -1,9 +1,9 @@
 // Parquet files of a native table. Columns are matched by name, in any letter case, and files may differ in them.
 import { DuckDBTypeId as Id } from '@duckdb/node-api';
 import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
-import type { Predicate } from '../../../core/predicate.js';
-import { containsType, TIMESTAMP_MICROS } from '../../../core/types.js';
-import { toBigInt } from '../../../core/values.js';
+import type { Predicate } from '../../../core/filters/predicate.js';
+import { containsType, TIMESTAMP_MICROS } from '../../../core/data/types.js';
+import { toBigInt } from '../../../core/data/values.js';
 import type { Block } from '../../../formats/blocks.js';
 import { timestampLiteral } from '../../../functions/duckdb/timestamps.js';
 import { nullOf } from '../../../functions/duckdb/types.js';

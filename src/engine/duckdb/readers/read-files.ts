@@ -1,4 +1,4 @@
-import { checkTypeDepth } from '../../../core/type-depth.js';
+import { checkTypeDepth } from '../../../core/data/type-depth.js';
 import { classify } from '../../../formats/hive-formats.js';
 import type { FileLayout } from '../../../spi/scan.js';
 import { readAvro } from './avro.js';

@@ -1,6 +1,6 @@
 import { unsupported } from '../../../core/errors.js';
-import type { Predicate } from '../../../core/predicate.js';
-import type { Field } from '../../../core/types.js';
+import type { Predicate } from '../../../core/filters/predicate.js';
+import type { Field } from '../../../core/data/types.js';
 import { sql, text, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';

@@ -1,7 +1,7 @@
 // SequenceFiles and RCFiles. A worker decodes binary values; text is left to the SerDe's expressions.
 import { at } from '../../../core/lists.js';
-import { ALWAYS } from '../../../core/predicate.js';
-import { BIGINT, isNumeric, sameType, STRING, type HiveType } from '../../../core/types.js';
+import { ALWAYS } from '../../../core/filters/predicate.js';
+import { BIGINT, isNumeric, sameType, STRING, type HiveType } from '../../../core/data/types.js';
 import { classify } from '../../../formats/hive-formats.js';
 import { CELL_TEXT, TEXT_CELL } from '../../../formats/sequence/options.js';
 import { charsetOf } from '../../../formats/text/charsets.js';

@@ -1,6 +1,6 @@
 import { unsupported } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
-import { BIGINT } from '../../../core/types.js';
+import { BIGINT } from '../../../core/data/types.js';
 import { join, sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import { ROW_ID, ROW_POSITION, ROW_SEQUENCE, withDescendants } from '../../../spi/versioned-files.js';

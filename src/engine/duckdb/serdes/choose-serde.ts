@@ -1,7 +1,7 @@
 import { unsupported } from '../../../core/errors.js';
-import type { Settings } from '../../../core/settings.js';
-import type { StorageFormat } from '../../../core/storage-format.js';
-import type { Field } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import type { StorageFormat } from '../../../core/data/storage-format.js';
+import type { Field } from '../../../core/data/types.js';
 import { classify } from '../../../formats/hive-formats.js';
 import { csvDialectOf } from '../../../formats/text/csv.js';
 import { delimitersOf } from '../../../formats/text/delimiters.js';

@@ -1,7 +1,7 @@
 // OpenCSVSerde, as engine expressions.
 import { unsupported } from '../../../core/errors.js';
-import type { Settings } from '../../../core/settings.js';
-import { isPrimitive, STRING, typeName, type Field } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import { isPrimitive, STRING, typeName, type Field } from '../../../core/data/types.js';
 import { splitCsv, type CsvDialect } from '../../../formats/text/csv.js';
 import { unpaddedText } from '../../../functions/duckdb/to-text.js';
 import { hostFunction } from '../../../functions/host.js';

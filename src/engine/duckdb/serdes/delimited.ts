@@ -1,6 +1,6 @@
 // LazySimpleSerDe and MultiDelimitSerDe, as engine expressions.
-import type { Settings } from '../../../core/settings.js';
-import { isText, STRING, type Field, type HiveType } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import { isText, STRING, type Field, type HiveType } from '../../../core/data/types.js';
 import { separatorAt, type Delimiters } from '../../../formats/text/delimiters.js';
 import { rebuiltStruct } from '../../../functions/duckdb/conversions.js';
 import { displayText } from '../../../functions/duckdb/to-text.js';

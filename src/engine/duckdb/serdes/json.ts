@@ -1,8 +1,8 @@
 // JsonSerDe, as engine expressions. A node is the JSON text of a value, without white space.
 import { unsupported } from '../../../core/errors.js';
-import type { Settings } from '../../../core/settings.js';
-import * as types from '../../../core/types.js';
-import type { Field, HiveType } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import * as types from '../../../core/data/types.js';
+import type { Field, HiveType } from '../../../core/data/types.js';
 import { timestampFormatsOf } from '../../../formats/text/delimiters.js';
 import { lowerCast } from '../../../functions/duckdb/cast.js';
 import { rebuiltStruct } from '../../../functions/duckdb/conversions.js';

@@ -1,4 +1,4 @@
-import type { Field } from '../../../core/types.js';
+import type { Field } from '../../../core/data/types.js';
 import type { Operand, Sql } from '../../../functions/sql.js';
 
 /** Fails the statement with this sentence, after the name of the row's file. */

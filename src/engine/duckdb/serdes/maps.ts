@@ -1,4 +1,4 @@
-import type { HiveType } from '../../../core/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { fieldOf, structValue } from '../../../functions/duckdb/types.js';
 import { eachOf, level, type Part, type Walk } from '../../../functions/duckdb/walk.js';
 import { bind, freshVariable, mapList, sql, type Sql } from '../../../functions/sql.js';

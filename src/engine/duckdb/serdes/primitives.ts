@@ -1,6 +1,6 @@
 // Values from their text in a file, where that differs from a cast.
-import type { Settings } from '../../../core/settings.js';
-import { isTimestamp, STRING, type HiveType } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import { isTimestamp, STRING, type HiveType } from '../../../core/data/types.js';
 import { lowerStoredText } from '../../../functions/duckdb/cast.js';
 import { parseWithPattern } from '../../../functions/families/time/patterns/lower-parse.js';
 import { bind, sql, typed, type Sql } from '../../../functions/sql.js';

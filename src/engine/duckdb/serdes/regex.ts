@@ -1,7 +1,7 @@
 // RegexSerDe, as engine expressions.
 import { invalid, messageOf, unsupported } from '../../../core/errors.js';
-import type { Settings } from '../../../core/settings.js';
-import { isInteger, type Field } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import { isInteger, type Field } from '../../../core/data/types.js';
 import { hostGroups, regexOf } from '../../../functions/families/text/regex/in-host.js';
 import { toRe2 } from '../../../functions/families/text/regex/re2.js';
 import type { Regex } from '../../../functions/families/text/regex/syntax.js';

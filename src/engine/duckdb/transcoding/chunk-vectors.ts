@@ -1,7 +1,7 @@
 // Copies the engine's vectors into those that a codec takes.
 import bindings, { type DataChunk, type Vector as EngineVector } from '@duckdb/node-bindings';
-import { copyBytes, isNullAt } from '../../../core/column-batch.js';
-import { isTimestamp, type HiveType, type TimestampType } from '../../../core/types.js';
+import { copyBytes, isNullAt } from '../../../core/data/column-batch.js';
+import { isTimestamp, type HiveType, type TimestampType } from '../../../core/data/types.js';
 import { MAX_INT64_DIGITS, numberAt, sumRange, wordsOf, type Values, type Vector } from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
 

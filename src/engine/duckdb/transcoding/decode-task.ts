@@ -1,5 +1,5 @@
 import { at } from '../../../core/lists.js';
-import { BIGINT, BOOLEAN, STRING, type Field } from '../../../core/types.js';
+import { BIGINT, BOOLEAN, STRING, type Field } from '../../../core/data/types.js';
 import type { DecodedBatch } from '../../../formats/codec.js';
 import { loadCodec } from '../../../formats/codecs.js';
 import { withInputFile, withOutputFile } from '../../../formats/files.js';

@@ -1,6 +1,6 @@
 // A decoded column as the JSON that `fromScratch` reads.
 import { at } from '../../../core/lists.js';
-import { isText, isTimestamp, type HiveType, type TimestampType } from '../../../core/types.js';
+import { isText, isTimestamp, type HiveType, type TimestampType } from '../../../core/data/types.js';
 import { ByteSink } from '../../../formats/byte-sink.js';
 import { ColumnWalker } from '../../../formats/rows/walker.js';
 import { bytesOf, type Vector } from '../../../formats/vectors.js';

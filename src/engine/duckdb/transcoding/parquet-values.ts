@@ -1,6 +1,6 @@
 // The values of a leaf column as Parquet stores them. Mostly that is the vector's own memory.
-import { copyBytes } from '../../../core/column-batch.js';
-import type { HiveType } from '../../../core/types.js';
+import { copyBytes } from '../../../core/data/column-batch.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { ByteSink } from '../../../formats/byte-sink.js';
 import { toValidUtf8 } from '../../../formats/byte-strings.js';
 import { Converted, Physical } from '../../../formats/parquet/ids.js';

@@ -1,7 +1,7 @@
 // Writes decoded batches as the plainest Parquet, which the engine reads in its own representation of each type.
 // Numbers in Thrift structs are the field ids of parquet.thrift.
 import { at } from '../../../core/lists.js';
-import { isTimestamp, type Field } from '../../../core/types.js';
+import { isTimestamp, type Field } from '../../../core/data/types.js';
 import type { OutputFile } from '../../../formats/files.js';
 import { MAGIC, withTrailer } from '../../../formats/parquet/footer.js';
 import { Converted, Encoding, PageType, Repetition } from '../../../formats/parquet/ids.js';

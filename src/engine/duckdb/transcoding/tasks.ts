@@ -1,6 +1,6 @@
 // What the main thread asks of a worker, and the answers.
-import type { ColumnStatistics } from '../../../core/column-statistics.js';
-import type { Field, HiveType } from '../../../core/types.js';
+import type { ColumnStatistics } from '../../../core/data/column-statistics.js';
+import type { Field, HiveType } from '../../../core/data/types.js';
 import type { DecodeRequest } from '../../../formats/codec.js';
 import type { Reading, Writing } from '../../../formats/codecs.js';
 

@@ -1,7 +1,7 @@
 // The worker threads that transcode files.
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
-import { WorkerPool } from '../../../core/worker-pool.js';
+import { WorkerPool } from '../../../core/runtime/worker-pool.js';
 import type { ResultOf, Task } from './tasks.js';
 
 /** How many tasks one statement should have under way. */

@@ -1,6 +1,6 @@
 import { invalid } from '../../../core/errors.js';
-import type { StorageFormat } from '../../../core/storage-format.js';
-import { typeName } from '../../../core/types.js';
+import type { StorageFormat } from '../../../core/data/storage-format.js';
+import { typeName } from '../../../core/data/types.js';
 import type { AvroCompression } from '../../../formats/avro/blocks.js';
 import { hiveTypeOf, rowFieldsOf, schemaOfColumns, type AvroFieldIds } from '../../../formats/avro/hive-types.js';
 import { avroSchemaOf } from '../../../formats/format-columns.js';

@@ -1,4 +1,4 @@
-import type { Settings } from '../../../core/settings.js';
+import type { Settings } from '../../../core/settings/settings.js';
 import { codecOfClass, type WritableCodec } from '../../../formats/hadoop-codecs.js';
 
 /** The codec that the session asks for in text files, SequenceFiles and RCFiles. */

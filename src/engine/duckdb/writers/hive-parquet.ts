@@ -1,8 +1,8 @@
 // Parquet as Hive writes it for a native table.
 import { unsupported } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
-import type { StorageFormat } from '../../../core/storage-format.js';
-import { containsType, isInterval, isTimestamp, typeName, type HiveType } from '../../../core/types.js';
+import type { StorageFormat } from '../../../core/data/storage-format.js';
+import { containsType, isInterval, isTimestamp, typeName, type HiveType } from '../../../core/data/types.js';
 import { FIRST_GREGORIAN_DAY, SECONDS_PER_DAY } from '../../../formats/calendars.js';
 import { HYBRID_INT96 } from '../../../formats/writer-zones.js';
 import { rebuiltMap, rebuiltStruct } from '../../../functions/duckdb/conversions.js';

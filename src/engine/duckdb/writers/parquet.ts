@@ -1,5 +1,5 @@
-import { parseDate, parseTimestamp } from '../../../core/datetime.js';
-import type { Settings } from '../../../core/settings.js';
+import { parseDate, parseTimestamp } from '../../../core/data/datetime.js';
+import type { Settings } from '../../../core/settings/settings.js';
 import {
   containsType,
   isPrimitive,
@@ -7,8 +7,8 @@ import {
   mapPrimitives,
   type Field,
   type HiveType,
-} from '../../../core/types.js';
-import type { PresentValue } from '../../../core/values.js';
+} from '../../../core/data/types.js';
+import type { PresentValue } from '../../../core/data/values.js';
 import { nativeCast } from '../../../functions/duckdb/types.js';
 import { identifier, sql, text, type Operand, type Sql } from '../../../functions/sql.js';
 import type { IdentifiedField, VersionedOutput } from '../../../spi/versioned-files.js';

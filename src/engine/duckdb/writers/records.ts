@@ -1,7 +1,7 @@
 // SequenceFiles and RCFiles. The SerDe's expressions make text; a worker encodes binary values.
-import type { Settings } from '../../../core/settings.js';
-import type { StorageFormat } from '../../../core/storage-format.js';
-import { STRING } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import type { StorageFormat } from '../../../core/data/storage-format.js';
+import { STRING } from '../../../core/data/types.js';
 import { classify } from '../../../formats/hive-formats.js';
 import type { RecordWriteOptions } from '../../../formats/sequence/options.js';
 import { charsetOf } from '../../../formats/text/charsets.js';

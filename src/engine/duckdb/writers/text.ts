@@ -1,4 +1,4 @@
-import type { StorageFormat } from '../../../core/storage-format.js';
+import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { compressFile, extensionOfCodec } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
 import { copyAsStored, textOptionsOf } from '../../../formats/text/text-files.js';

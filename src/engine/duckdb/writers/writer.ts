@@ -1,5 +1,5 @@
 import { rm, stat } from 'node:fs/promises';
-import type { Field } from '../../../core/types.js';
+import type { Field } from '../../../core/data/types.js';
 import type { Operand, Sql } from '../../../functions/sql.js';
 import type { WrittenFile } from '../../../spi/write.js';
 import type { Connection } from '../connection.js';

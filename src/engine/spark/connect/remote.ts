@@ -1,5 +1,5 @@
 import { executionError } from '../../../core/errors.js';
-import { SPARK_REMOTE } from '../../../core/setting-areas/spark.js';
+import { SPARK_REMOTE } from '../../../core/settings/areas/spark.js';
 
 /** Where Spark Connect listens, from its connection string. */
 export interface Remote {

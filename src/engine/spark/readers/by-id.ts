@@ -1,6 +1,6 @@
 // Parquet files whose fields are matched by id, or by their mapped names where a file has no ids.
 import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
-import { BIGINT, isTimestamp, structOf, withChildTypes, type HiveType } from '../../../core/types.js';
+import { BIGINT, isTimestamp, structOf, withChildTypes, type HiveType } from '../../../core/data/types.js';
 import { ELEMENT } from '../../../formats/parquet/ids.js';
 import * as spark from '../../../functions/spark/index.js';
 import { sql, typed } from '../../../functions/sql.js';

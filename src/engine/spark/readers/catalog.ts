@@ -1,7 +1,7 @@
 // Iceberg tables through the cluster's own client of Skep's REST catalog. Spark then plans the scan itself.
-import type { Predicate } from '../../../core/predicate.js';
-import { containsType, isTimestamp, type Field } from '../../../core/types.js';
-import type { PresentValue } from '../../../core/values.js';
+import type { Predicate } from '../../../core/filters/predicate.js';
+import { containsType, isTimestamp, type Field } from '../../../core/data/types.js';
+import type { PresentValue } from '../../../core/data/values.js';
 import * as spark from '../../../functions/spark/index.js';
 import { join, keyword, sql, type Sql } from '../../../functions/sql.js';
 import type { Scan } from '../../../spi/plan.js';

@@ -1,6 +1,6 @@
 // Leaves deleted rows out, as anti joins to the table expression `stored`.
 import { at } from '../../../core/lists.js';
-import { BIGINT, STRING } from '../../../core/types.js';
+import { BIGINT, STRING } from '../../../core/data/types.js';
 import { readVector } from '../../../formats/puffin/deletion-vectors.js';
 import { isRemote } from '../../../fs/location.js';
 import * as spark from '../../../functions/spark/index.js';

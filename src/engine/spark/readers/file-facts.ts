@@ -1,5 +1,5 @@
-import type { HiveType } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import type { HiveType } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import * as spark from '../../../functions/spark/index.js';
 import { join, sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';

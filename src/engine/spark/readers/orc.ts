@@ -1,4 +1,11 @@
-import { containsType, isTimestamp, mapPrimitives, STRING, type Field, type HiveType } from '../../../core/types.js';
+import {
+  containsType,
+  isTimestamp,
+  mapPrimitives,
+  STRING,
+  type Field,
+  type HiveType,
+} from '../../../core/data/types.js';
 import * as spark from '../../../functions/spark/index.js';
 import { sql, typed, type Operand } from '../../../functions/sql.js';
 import type { HiveLayout } from '../../../spi/scan.js';

@@ -1,8 +1,8 @@
 // Parquet files of a native table, whose columns are matched by name.
-import { NANOS_PER_DAY } from '../../../core/datetime.js';
+import { NANOS_PER_DAY } from '../../../core/data/datetime.js';
 import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { JULIAN_DAY_OF_1970, START_OF_1900 } from '../../../formats/calendars.js';
 import { ELEMENT, LOGICAL, Physical, TIME_UNIT, TIMESTAMP } from '../../../formats/parquet/ids.js';
 import type { SchemaNode } from '../../../formats/parquet/schema.js';

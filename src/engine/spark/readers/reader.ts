@@ -6,7 +6,7 @@ import {
   typeName,
   type Field,
   type HiveType,
-} from '../../../core/types.js';
+} from '../../../core/data/types.js';
 import * as spark from '../../../functions/spark/index.js';
 import { sql, type Operand, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';

@@ -1,6 +1,6 @@
 // The data files of Iceberg and Hudi, less their deleted rows.
 import { at } from '../../../core/lists.js';
-import { BIGINT } from '../../../core/types.js';
+import { BIGINT } from '../../../core/data/types.js';
 import * as spark from '../../../functions/spark/index.js';
 import { sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';

@@ -1,11 +1,11 @@
 // Completes the footer of a file that Spark wrote, and takes the file's statistics from it.
 import { appendFile, rm, truncate } from 'node:fs/promises';
 import path from 'node:path';
-import { NANOS_PER_MICRO } from '../../../core/datetime.js';
-import { decimalFromBytes } from '../../../core/decimals.js';
+import { NANOS_PER_MICRO } from '../../../core/data/datetime.js';
+import { decimalFromBytes } from '../../../core/data/decimals.js';
 import { at, sumOf } from '../../../core/lists.js';
-import { isFloating, isPrimitive, isText, isTimestamp, type Field, type HiveType } from '../../../core/types.js';
-import { compareValues, type PresentValue } from '../../../core/values.js';
+import { isFloating, isPrimitive, isText, isTimestamp, type Field, type HiveType } from '../../../core/data/types.js';
+import { compareValues, type PresentValue } from '../../../core/data/values.js';
 import { withTrailer } from '../../../formats/parquet/footer.js';
 import { CHUNK, COLUMN, ELEMENT, FILE, GROUP, PAIR, Physical, STATISTICS } from '../../../formats/parquet/ids.js';
 import type { SchemaNode } from '../../../formats/parquet/schema.js';

@@ -1,6 +1,6 @@
 // How Spark writes each format.
-import type { StorageFormat } from '../../../core/storage-format.js';
-import { containsType, isPrimitive, isTimestamp, type HiveType } from '../../../core/types.js';
+import type { StorageFormat } from '../../../core/data/storage-format.js';
+import { containsType, isPrimitive, isTimestamp, type HiveType } from '../../../core/data/types.js';
 import { FIRST_GREGORIAN_DAY, SECONDS_PER_DAY } from '../../../formats/calendars.js';
 import { classify } from '../../../formats/hive-formats.js';
 import { textOptionsOf } from '../../../formats/text/text-files.js';

@@ -1,6 +1,6 @@
 // What the aggregates share about their arguments.
-import * as types from '../../../core/types.js';
-import { DOUBLE } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { DOUBLE } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import {
   asArguments,

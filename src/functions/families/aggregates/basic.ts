@@ -1,6 +1,6 @@
-import { powerOfTen } from '../../../core/decimals.js';
-import * as types from '../../../core/types.js';
-import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType, type HiveType } from '../../../core/types.js';
+import { powerOfTen } from '../../../core/data/decimals.js';
+import * as types from '../../../core/data/types.js';
+import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType, type HiveType } from '../../../core/data/types.js';
 import { aggregateFunction, portable, type AggregateContext } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
 import { decimalArithmetic, fromUnscaled, unscaledOf, wholeDecimal } from '../../duckdb/decimals.js';

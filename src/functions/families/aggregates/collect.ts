@@ -1,4 +1,4 @@
-import { arrayOf } from '../../../core/types.js';
+import { arrayOf } from '../../../core/data/types.js';
 import { aggregateFunction, type AggregateContext } from '../../definition.js';
 import { anyType } from '../../parameters.js';
 import { bind, sql, type Sql } from '../../sql.js';

@@ -1,6 +1,6 @@
 import { at } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
-import { DOUBLE, INT } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { DOUBLE, INT } from '../../../core/data/types.js';
 import { afterFirst, aggregateFunction } from '../../definition.js';
 import { nativeCast } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';

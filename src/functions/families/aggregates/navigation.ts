@@ -1,5 +1,5 @@
 // The window functions that read another row.
-import * as types from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
 import { afterFirst, windowFunction } from '../../definition.js';
 import { accept, anyType, signature } from '../../parameters.js';
 import { EMPTY, join, sql, type Sql } from '../../sql.js';

@@ -1,5 +1,5 @@
-import * as types from '../../../core/types.js';
-import { DOUBLE, INT, STRING, type HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { DOUBLE, INT, STRING, type HiveType } from '../../../core/data/types.js';
 import { afterFirst, aggregateFunction, type AggregateContext } from '../../definition.js';
 import { castTo, oneOf, signature } from '../../parameters.js';
 import { bind, raise, sql, text, type Operand, type Sql } from '../../sql.js';

@@ -1,5 +1,5 @@
-import * as types from '../../../core/types.js';
-import { BIGINT, BOOLEAN, DOUBLE, type HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { BIGINT, BOOLEAN, DOUBLE, type HiveType } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import {
   afterFirst,

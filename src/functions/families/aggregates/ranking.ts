@@ -1,5 +1,5 @@
 import { at } from '../../../core/lists.js';
-import { BIGINT, BOOLEAN, DOUBLE, INT, typeName, type HiveType } from '../../../core/types.js';
+import { BIGINT, BOOLEAN, DOUBLE, INT, typeName, type HiveType } from '../../../core/data/types.js';
 import { comparisonType } from '../../coercion.js';
 import { aggregateFunction, windowFunction, type AggregateContext, type AggregateFunction } from '../../definition.js';
 import { nativeCast } from '../../duckdb/types.js';

@@ -1,5 +1,5 @@
 // Spread, correlation and linear regression.
-import { BIGINT, DOUBLE, isText } from '../../../core/types.js';
+import { BIGINT, DOUBLE, isText } from '../../../core/data/types.js';
 import {
   aggregateFunction,
   asArguments,

@@ -1,6 +1,6 @@
 import { invalid, semanticError } from '../../../core/errors.js';
-import * as types from '../../../core/types.js';
-import { INT, type HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { INT, type HiveType } from '../../../core/data/types.js';
 import { isImplicitlyConvertible } from '../../coercion.js';
 import { scalarFunction, type Arguments, type CallSite } from '../../definition.js';
 import type { Expr } from '../../../spi/expr.js';

@@ -1,5 +1,5 @@
-import * as types from '../../../core/types.js';
-import { BOOLEAN, INT, STRING } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { BOOLEAN, INT, STRING } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { commonType } from '../../coercion.js';
 import { scalarFunction, type CallSite } from '../../definition.js';

@@ -1,6 +1,6 @@
 import { at, firstDuplicate } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { scalarFunction, type CallSite } from '../../definition.js';
 import { nativeCast, storedFields, structValue } from '../../duckdb/types.js';

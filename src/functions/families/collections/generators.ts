@@ -1,7 +1,7 @@
 // The functions that make rows of a value.
 import { at } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
-import { INT, type Field } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { INT, type Field } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { tableFunction, type Arguments, type CallSite } from '../../definition.js';
 import { fieldOf, nullOf, structValue } from '../../duckdb/types.js';

@@ -1,5 +1,5 @@
 // What the functions over arrays and maps share.
-import { childTypes, type Field, type HiveType } from '../../../core/types.js';
+import { childTypes, type Field, type HiveType } from '../../../core/data/types.js';
 import { at } from '../../../core/lists.js';
 import type { Matcher } from '../../parameters.js';
 import { bind, freshVariable, sql, type Sql } from '../../sql.js';

@@ -1,5 +1,5 @@
 import { at } from '../../../core/lists.js';
-import type { Field, HiveType } from '../../../core/types.js';
+import type { Field, HiveType } from '../../../core/data/types.js';
 import { storedFields, structValue } from '../../duckdb/types.js';
 import { eachOf, fieldPart, IS_PRESENT, level, lowerWalk, part, unchanged, type Walk } from '../../duckdb/walk.js';
 import { sql, type Operand, type Sql } from '../../sql.js';

@@ -1,6 +1,6 @@
-import * as types from '../../../core/types.js';
-import type { Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import * as types from '../../../core/data/types.js';
+import type { Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { afterFirst, scalarFunction } from '../../definition.js';
 import { fieldOf, structValue } from '../../duckdb/types.js';
 import { anyArray, signature } from '../../parameters.js';

@@ -1,6 +1,6 @@
 import { at } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { afterFirst, scalarFunction } from '../../definition.js';
 import { rebuiltMap, rebuiltStruct } from '../../duckdb/conversions.js';
 import { fieldOf, nativeCast, storedFields, structValue } from '../../duckdb/types.js';

@@ -1,4 +1,4 @@
-import { BIGINT, BOOLEAN, STRING, typeName, VOID } from '../../../core/types.js';
+import { BIGINT, BOOLEAN, STRING, typeName, VOID } from '../../../core/data/types.js';
 import { literal } from '../../../spi/expr.js';
 import { derivedFunction, scalarFunction } from '../../definition.js';
 import { anyType, signature } from '../../parameters.js';

@@ -1,7 +1,7 @@
-import { precisionOf, withoutTrailingZeros } from '../../../core/decimals.js';
+import { precisionOf, withoutTrailingZeros } from '../../../core/data/decimals.js';
 import { at } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
-import { BOOLEAN, type HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { BOOLEAN, type HiveType } from '../../../core/data/types.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import { comparisonType, prohibitedConversion } from '../../coercion.js';
 import { convert, exactNumber } from '../../convert.js';

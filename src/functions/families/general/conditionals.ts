@@ -1,5 +1,5 @@
 import { at } from '../../../core/lists.js';
-import { BOOLEAN } from '../../../core/types.js';
+import { BOOLEAN } from '../../../core/data/types.js';
 import { derivedFunction, portable, scalarFunction } from '../../definition.js';
 import { accept, anyType, commonTypeOf, ofCommonType } from '../../parameters.js';
 import { join, sql, type Sql } from '../../sql.js';

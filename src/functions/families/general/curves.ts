@@ -1,6 +1,6 @@
 // Keys along space-filling curves, for clustering.
 import { at } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
 import { portable, scalarFunction } from '../../definition.js';
 import { unscaledOf } from '../../duckdb/decimals.js';
 import { microsOf } from '../../duckdb/timestamps.js';

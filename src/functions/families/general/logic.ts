@@ -1,4 +1,4 @@
-import { BOOLEAN, isPrimitive } from '../../../core/types.js';
+import { BOOLEAN, isPrimitive } from '../../../core/data/types.js';
 import { portable, scalarFunction } from '../../definition.js';
 import { anyType, castTo, signature } from '../../parameters.js';
 import { join, keyword, sql } from '../../sql.js';

@@ -1,4 +1,4 @@
-import { arrayOf, BIGINT, BINARY, BOOLEAN, INT, STRING } from '../../../core/types.js';
+import { arrayOf, BIGINT, BINARY, BOOLEAN, INT, STRING } from '../../../core/data/types.js';
 import { HIVE_VERSION } from '../../../core/version.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import {

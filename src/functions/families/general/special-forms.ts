@@ -1,5 +1,5 @@
 // What Hive's registry lists although it is written in a syntax of its own.
-import { BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, TINYINT, typeName } from '../../../core/types.js';
+import { BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, TINYINT, typeName } from '../../../core/data/types.js';
 import { isCastable, prohibitedConversion } from '../../coercion.js';
 import { derivedFunction } from '../../definition.js';
 import { anyType, signature } from '../../parameters.js';

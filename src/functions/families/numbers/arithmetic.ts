@@ -1,6 +1,6 @@
-import { precisionOf } from '../../../core/decimals.js';
-import * as types from '../../../core/types.js';
-import type { DecimalType, HiveType, IntegerKind } from '../../../core/types.js';
+import { precisionOf } from '../../../core/data/decimals.js';
+import * as types from '../../../core/data/types.js';
+import type { DecimalType, HiveType, IntegerKind } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { asDecimalType, commonNumericType } from '../../coercion.js';
 import { exactNumber, foldIntegers } from '../../convert.js';

@@ -1,5 +1,5 @@
-import * as types from '../../../core/types.js';
-import { BIGINT, INT, STRING } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { BIGINT, INT, STRING } from '../../../core/data/types.js';
 import { portable, scalarFunction } from '../../definition.js';
 import { wrapTo } from '../../duckdb/integers.js';
 import { nativeCast } from '../../duckdb/types.js';

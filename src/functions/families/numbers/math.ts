@@ -1,5 +1,5 @@
-import * as types from '../../../core/types.js';
-import { DOUBLE, type DecimalType, type HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import { DOUBLE, type DecimalType, type HiveType } from '../../../core/data/types.js';
 import { literal } from '../../../spi/expr.js';
 import { asDecimalType, commonNumericType, comparisonType } from '../../coercion.js';
 import { derivedFunction, portable, scalarFunction } from '../../definition.js';

@@ -1,4 +1,4 @@
-import { BIGINT, DOUBLE } from '../../../core/types.js';
+import { BIGINT, DOUBLE } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { hostFunction } from '../../host.js';
 import { javaRandom } from '../../java-random.js';

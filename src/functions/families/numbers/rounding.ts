@@ -1,6 +1,6 @@
-import * as exact from '../../../core/decimals.js';
-import * as types from '../../../core/types.js';
-import type { DecimalType, HiveType, IntegerKind } from '../../../core/types.js';
+import * as exact from '../../../core/data/decimals.js';
+import * as types from '../../../core/data/types.js';
+import type { DecimalType, HiveType, IntegerKind } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { afterFirst, scalarFunction, type CallSite } from '../../definition.js';
 import { lowerCast, toFloat } from '../../duckdb/cast.js';

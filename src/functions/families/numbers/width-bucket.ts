@@ -1,4 +1,4 @@
-import * as types from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
 import { commonNumericType } from '../../coercion.js';
 import { scalarFunction } from '../../definition.js';
 import { unscaledOf } from '../../duckdb/decimals.js';

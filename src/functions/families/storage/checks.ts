@@ -1,5 +1,5 @@
 import { at } from '../../../core/lists.js';
-import { BOOLEAN, childTypes, INT, STRING, type HiveType } from '../../../core/types.js';
+import { BOOLEAN, childTypes, INT, STRING, type HiveType } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { eachOf, fieldPart, IS_PRESENT, level, lowerWalk, type Walk } from '../../duckdb/walk.js';
 import { anyType, signature } from '../../parameters.js';

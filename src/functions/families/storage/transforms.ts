@@ -1,8 +1,8 @@
 // Iceberg's partition transforms. storage/iceberg/format/transforms.ts does the same to single values.
-import { bucketOf } from '../../../core/bucket-hash.js';
-import { decimalToBytes, formatDecimal } from '../../../core/decimals.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import { bucketOf } from '../../../core/data/murmur3.js';
+import { decimalToBytes, formatDecimal } from '../../../core/data/decimals.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { scalarFunction, type CallSite } from '../../definition.js';
 import { floorDiv, floorMod, microsOf } from '../../duckdb/timestamps.js';

@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { BIGINT, BINARY, INT, STRING } from '../../../core/types.js';
+import { BIGINT, BINARY, INT, STRING } from '../../../core/data/types.js';
 import { afterFirst, portable, scalarFunction } from '../../definition.js';
 import { nullOf } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';

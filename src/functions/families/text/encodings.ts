@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { messageOf } from '../../../core/errors.js';
-import { BIGINT, BINARY, DOUBLE, INT, SMALLINT, STRING, type HiveType } from '../../../core/types.js';
+import { BIGINT, BINARY, DOUBLE, INT, SMALLINT, STRING, type HiveType } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { portable, scalarFunction, type Arguments, type CallSite } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';

@@ -1,5 +1,5 @@
-import type { Settings } from '../../../core/settings.js';
-import { BIGINT, DOUBLE, isFloating, isNumeric, STRING, type HiveType } from '../../../core/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import { BIGINT, DOUBLE, isFloating, isNumeric, STRING, type HiveType } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { displayText } from '../../duckdb/to-text.js';
 import { hostFunction } from '../../host.js';

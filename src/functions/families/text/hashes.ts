@@ -1,4 +1,4 @@
-import { INT } from '../../../core/types.js';
+import { INT } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { anyType, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { BOOLEAN, STRING } from '../../../core/types.js';
+import { BOOLEAN, STRING } from '../../../core/data/types.js';
 import { literal } from '../../../spi/expr.js';
 import { derivedFunction, scalarFunction, type CallSite } from '../../definition.js';
 import { onlyText } from '../../parameters.js';

@@ -1,4 +1,4 @@
-import { arrayOf, BINARY, INT, isText, STRING, type HiveType } from '../../../core/types.js';
+import { arrayOf, BINARY, INT, isText, STRING, type HiveType } from '../../../core/data/types.js';
 import { portable, scalarFunction } from '../../definition.js';
 import { accept, anyPrimitive, asString, castTo, oneOf, onlyText, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../core/errors.js';
-import { typeFromText } from '../../../core/type-text.js';
-import { arrayOf, mapPrimitives, STRING } from '../../../core/types.js';
+import { typeFromText } from '../../../core/data/type-text.js';
+import { arrayOf, mapPrimitives, STRING } from '../../../core/data/types.js';
 import { scalarFunction, tableFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
 import { nativeCast } from '../../duckdb/types.js';

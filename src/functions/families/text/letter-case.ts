@@ -1,4 +1,4 @@
-import { isText, STRING } from '../../../core/types.js';
+import { isText, STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { hostFunction } from '../../host.js';
 import { asString, matching, oneOf, onlyText } from '../../parameters.js';

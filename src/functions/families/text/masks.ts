@@ -1,6 +1,6 @@
-import type { Settings } from '../../../core/settings.js';
+import type { Settings } from '../../../core/settings/settings.js';
 import { at } from '../../../core/lists.js';
-import { INT, isInteger, isText, STRING, type HiveType } from '../../../core/types.js';
+import { INT, isInteger, isText, STRING, type HiveType } from '../../../core/data/types.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import { afterFirst, derivedFunction, scalarFunction, type CallSite } from '../../definition.js';
 import { wrapTo } from '../../duckdb/integers.js';

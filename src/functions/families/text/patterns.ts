@@ -1,4 +1,4 @@
-import { arrayOf, BOOLEAN, INT, STRING } from '../../../core/types.js';
+import { arrayOf, BOOLEAN, INT, STRING } from '../../../core/data/types.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import { derivedFunction, scalarFunction, type CallSite } from '../../definition.js';
 import { literalOperand } from '../../duckdb/types.js';

@@ -1,4 +1,4 @@
-import { STRING } from '../../../core/types.js';
+import { STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { asString, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';

@@ -1,4 +1,4 @@
-import { INT, STRING } from '../../../core/types.js';
+import { INT, STRING } from '../../../core/data/types.js';
 import { portable, scalarFunction } from '../../definition.js';
 import { hostFunction } from '../../host.js';
 import { accept, anyPrimitive, asString, commonTypeOf, signature } from '../../parameters.js';

@@ -1,6 +1,6 @@
 // The parameters and small lowerings that text functions share.
-import { BINARY, INT, isPrimitive, STRING, type Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { BINARY, INT, isPrimitive, STRING, type Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import type { Expr } from '../../../spi/expr.js';
 import type { CallSite } from '../../definition.js';
 import { structValue } from '../../duckdb/types.js';

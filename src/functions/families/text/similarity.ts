@@ -1,4 +1,4 @@
-import { INT, STRING } from '../../../core/types.js';
+import { INT, STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { hostFunction } from '../../host.js';
 import { onlyText } from '../../parameters.js';

@@ -1,4 +1,4 @@
-import { BIGINT, INT, STRING } from '../../../core/types.js';
+import { BIGINT, INT, STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { hostFunction } from '../../host.js';
 import { onlyText, signature } from '../../parameters.js';

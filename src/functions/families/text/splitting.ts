@@ -1,4 +1,4 @@
-import { arrayOf, mapOf, STRING } from '../../../core/types.js';
+import { arrayOf, mapOf, STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { literalOperand } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';

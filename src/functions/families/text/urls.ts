@@ -1,5 +1,5 @@
 // The parts of a URL as java.net.URL finds them. Unlike the URL standard, it decodes and normalizes nothing.
-import { INT, STRING } from '../../../core/types.js';
+import { INT, STRING } from '../../../core/data/types.js';
 import { scalarFunction, tableFunction } from '../../definition.js';
 import { literalOperand, nullOf } from '../../duckdb/types.js';
 import { onlyText, signature } from '../../parameters.js';

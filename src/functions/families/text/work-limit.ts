@@ -1,6 +1,6 @@
 // Bounds the work of a worker function on one batch of rows, in steps of the pattern matcher.
 import { isMainThread } from 'node:worker_threads';
-import { runForAtMost } from '../../../core/time-limit.js';
+import { runForAtMost } from '../../../core/runtime/time-limit.js';
 
 // The main thread only compiles patterns and matches the names of columns.
 const STEPS_PER_BATCH = isMainThread ? 2_000_000 : 20_000_000;

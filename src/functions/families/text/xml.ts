@@ -1,4 +1,14 @@
-import { arrayOf, BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, STRING, type HiveType } from '../../../core/types.js';
+import {
+  arrayOf,
+  BIGINT,
+  BOOLEAN,
+  DOUBLE,
+  FLOAT,
+  INT,
+  SMALLINT,
+  STRING,
+  type HiveType,
+} from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
 import { asString } from '../../parameters.js';

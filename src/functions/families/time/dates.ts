@@ -1,5 +1,5 @@
 // Arithmetic in days and months. Several of these give text, as they do in Hive.
-import * as types from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
 import { afterFirst, derivedFunction, scalarFunction, type LoweringContext } from '../../definition.js';
 import { makeTimestamp, microsOf, nanosOf } from '../../duckdb/timestamps.js';
 import { displayText } from '../../duckdb/to-text.js';

@@ -1,8 +1,8 @@
 // The functions that take a Java date pattern.
-import { NANOS_PER_SECOND } from '../../../core/datetime.js';
-import type { Settings } from '../../../core/settings.js';
-import * as types from '../../../core/types.js';
-import { floorDivide } from '../../../core/values.js';
+import { NANOS_PER_SECOND } from '../../../core/data/datetime.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import * as types from '../../../core/data/types.js';
+import { floorDivide } from '../../../core/data/values.js';
 import { literal } from '../../../spi/expr.js';
 import { derivedFunction, scalarFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';

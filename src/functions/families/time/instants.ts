@@ -5,10 +5,10 @@ import {
   NANOS_PER_MILLI,
   NANOS_PER_SECOND,
   parseTimestamp,
-} from '../../../core/datetime.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
-import { floorDivide } from '../../../core/values.js';
+} from '../../../core/data/datetime.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
+import { floorDivide } from '../../../core/data/values.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import { derivedFunction, scalarFunction, type QueryEnvironment } from '../../definition.js';
 import { floorDiv, instantOf, makeTimestamp, microsOf, nanosOf, wallClock } from '../../duckdb/timestamps.js';

@@ -1,9 +1,9 @@
 // Intervals that are computed, and `+` and `-` on dates, timestamps and intervals.
-import { NANOS_PER_MICRO } from '../../../core/datetime.js';
-import { intervalType, isIntervalUnit, UNIT_SIZES } from '../../../core/intervals.js';
+import { NANOS_PER_MICRO } from '../../../core/data/datetime.js';
+import { intervalType, isIntervalUnit, UNIT_SIZES } from '../../../core/data/intervals.js';
 import { at } from '../../../core/lists.js';
-import * as types from '../../../core/types.js';
-import type { HiveType, TypeKind } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType, TypeKind } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { scalarFunction, type LoweringContext, type ScalarFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';

@@ -1,5 +1,5 @@
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { castTo } from '../../parameters.js';
 
 const EXPECTED = 'a date, a timestamp or a string';

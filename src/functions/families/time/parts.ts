@@ -1,7 +1,7 @@
 // The parts of a date, a timestamp or an interval, and rounding a timestamp down to one.
-import { UNIT_SIZES } from '../../../core/intervals.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
+import { UNIT_SIZES } from '../../../core/data/intervals.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
 import { floorDiv, instantOf, wallClock } from '../../duckdb/timestamps.js';

@@ -1,5 +1,5 @@
 // The English names of time zones, such as PST and Pacific Standard Time.
-import { fixedOffsetSeconds } from '../../../core/setting-values.js';
+import { fixedOffsetSeconds } from '../../../core/settings/values.js';
 import { memoize } from '../memoize.js';
 import { civilDate, SECONDS_PER_DAY } from './calendar.js';
 import { namedZone, offsetAt, RECENT_YEAR, seasonsOf, standardOffset, zoneLabeller } from './zone-rules.js';

@@ -1,5 +1,5 @@
 // Time zones for the functions that the host computes. Times are seconds since 1970, and offsets seconds east of UTC.
-import { fixedOffsetSeconds, resolveTimeZone } from '../../../core/setting-values.js';
+import { fixedOffsetSeconds, resolveTimeZone } from '../../../core/settings/values.js';
 import { memoize } from '../memoize.js';
 import { dayNumber, SECONDS_PER_DAY } from './calendar.js';
 

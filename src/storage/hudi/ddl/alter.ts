@@ -1,5 +1,5 @@
 import { ddlError, ErrorCode, invalid, unsupported } from '../../../core/errors.js';
-import { sameType } from '../../../core/types.js';
+import { sameType } from '../../../core/data/types.js';
 import type { Properties, Table } from '../../../spi/catalog.js';
 import type { ColumnChange, RunningContext, TableChange } from '../../../spi/table-definition.js';
 import type { StorageContext } from '../../context.js';

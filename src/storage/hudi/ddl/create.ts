@@ -1,7 +1,7 @@
 import { invalid, unsupported } from '../../../core/errors.js';
 import { fullName } from '../../../core/names.js';
-import { Settings } from '../../../core/settings.js';
-import { sameType, typeName } from '../../../core/types.js';
+import { Settings } from '../../../core/settings/settings.js';
+import { sameType, typeName } from '../../../core/data/types.js';
 import { isTaken } from '../../../fs/file-system.js';
 import { joinPath } from '../../../fs/location.js';
 import { allColumns, type Column, type Table } from '../../../spi/catalog.js';

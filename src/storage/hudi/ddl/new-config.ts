@@ -1,6 +1,6 @@
 // The `hoodie.properties` of a new table. It has version 6, which every current engine reads.
 import { invalid, unsupported } from '../../../core/errors.js';
-import { typeName } from '../../../core/types.js';
+import { typeName } from '../../../core/data/types.js';
 import type { Column, Table } from '../../../spi/catalog.js';
 import { isPartitionType } from '../format/partition-paths.js';
 import { newSchema } from '../format/schema.js';

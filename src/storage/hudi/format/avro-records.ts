@@ -1,5 +1,5 @@
 // The Avro records of the timeline, with the fields that Skep fills. Java resolves them against its own by name.
-import { Recent } from '../../../core/recent.js';
+import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { avroType, decodeContainer, encodeContainer } from '../../../formats/avro/container.js';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -95,7 +95,7 @@ const SCHEMAS = {
 };
 
 const MAX_CODECS = 256;
-const codecs = new Recent<ReturnType<typeof avroType>>(MAX_CODECS);
+const codecs = new LruCache<ReturnType<typeof avroType>>(MAX_CODECS);
 const codecOf = (schemaText: string) => codecs.obtain(schemaText, () => avroType(JSON.parse(schemaText)));
 
 /** Longs are bigints. */

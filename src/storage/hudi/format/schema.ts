@@ -1,8 +1,8 @@
 // Between a table's Avro schema and its columns.
-import { decimalBytes } from '../../../core/decimals.js';
+import { decimalBytes } from '../../../core/data/decimals.js';
 import { invalid, unsupported } from '../../../core/errors.js';
-import * as types from '../../../core/types.js';
-import type { Field, HiveType } from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
+import type { Field, HiveType } from '../../../core/data/types.js';
 import { hiveTypeOf, rowFieldsOf } from '../../../formats/avro/hive-types.js';
 import { branchesOf, logicalTypeOf, ticksPerSecond, type AvroType } from '../../../formats/avro/schema.js';
 import type { Column } from '../../../spi/catalog.js';

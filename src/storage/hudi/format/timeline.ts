@@ -1,6 +1,6 @@
 // The active timeline: a file for each state that an instant has reached.
 import { groupBy } from '../../../core/lists.js';
-import { compareText } from '../../../core/values.js';
+import { compareText } from '../../../core/data/values.js';
 
 export type State = 'REQUESTED' | 'INFLIGHT' | 'COMPLETED';
 

@@ -1,6 +1,6 @@
 // How the engine is told to read Parquet files that have no field ids.
-import { BIGINT, childTypes, INT, type Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { BIGINT, childTypes, INT, type Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { joinPath, locationOf } from '../../../fs/location.js';
 import type { FileLayout, Split } from '../../../spi/scan.js';
 import { ROW_POSITION, type IdentifiedField } from '../../../spi/versioned-files.js';

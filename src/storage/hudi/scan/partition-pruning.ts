@@ -1,8 +1,8 @@
 // What a partition's path says about its rows.
 import { at } from '../../../core/lists.js';
-import { constantSummary, type ColumnSummary } from '../../../core/pruner.js';
-import { isText, type Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { constantSummary, type ColumnSummary } from '../../../core/filters/pruner.js';
+import { isText, type Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { DEFAULT_PARTITION } from '../../native/partition-values.js';
 import { isPartitionType, partitionTexts, valueOfText } from '../format/partition-paths.js';
 import { Key, type TableConfig } from '../format/table-config.js';

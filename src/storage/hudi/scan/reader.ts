@@ -1,8 +1,8 @@
 import { unsupported } from '../../../core/errors.js';
 import { sumOf } from '../../../core/lists.js';
-import { isAlways, type Predicate } from '../../../core/predicate.js';
-import { mightMatch } from '../../../core/pruner.js';
-import { sameType } from '../../../core/types.js';
+import { isAlways, type Predicate } from '../../../core/filters/predicate.js';
+import { mightMatch } from '../../../core/filters/pruner.js';
+import { sameType } from '../../../core/data/types.js';
 import { joinPath } from '../../../fs/location.js';
 import type { Amounts, ScanPlan, ScanRequest } from '../../../spi/scan.js';
 import type { OpenOptions, TableHandle } from '../../../spi/storage-handler.js';

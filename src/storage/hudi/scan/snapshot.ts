@@ -1,6 +1,6 @@
 // Which files make up a table after some commit.
 import { executionError } from '../../../core/errors.js';
-import { compareText } from '../../../core/values.js';
+import { compareText } from '../../../core/data/values.js';
 import type { Commit } from '../format/commits.js';
 import { groupKey, type FileGroup } from '../format/file-names.js';
 import type { HudiTable } from '../table.js';

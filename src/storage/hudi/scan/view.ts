@@ -1,8 +1,8 @@
 // The columns that queries see, and where their values come from.
 import { executionError } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
-import { sameType } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { sameType } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { storedAs } from '../../../formats/hive-formats.js';
 import { allColumns, type Column, type Table } from '../../../spi/catalog.js';
 import type { FileLayout } from '../../../spi/scan.js';

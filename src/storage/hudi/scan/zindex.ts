@@ -1,10 +1,10 @@
 // `.hoodie/.zindex/<instant>/`: the bounds of each base file's columns. A base file never changes, so no row is stale.
 import path from 'node:path';
 import { at } from '../../../core/lists.js';
-import type { ColumnSummary } from '../../../core/pruner.js';
-import { Recent } from '../../../core/recent.js';
-import { BIGINT, isFloating, isPrimitive, sameType, STRING, type Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import type { ColumnSummary } from '../../../core/filters/pruner.js';
+import { LruCache } from '../../../core/runtime/lru-cache.js';
+import { BIGINT, isFloating, isPrimitive, sameType, STRING, type Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { joinPath } from '../../../fs/location.js';
 import type { OpenOptions, TableHandle } from '../../../spi/storage-handler.js';
 import type { WrittenFile } from '../../../spi/write.js';
@@ -25,7 +25,7 @@ const UNKNOWN: Bounds = [null, null, null];
 export type FileBounds = ReadonlyMap<string, Bounds>;
 
 /** By the table's id. */
-const remembered = new Recent<{ readonly version: string; readonly index: ZIndex }>(MAX_REMEMBERED_TABLES);
+const remembered = new LruCache<{ readonly version: string; readonly index: ZIndex }>(MAX_REMEMBERED_TABLES);
 
 const hasBounds = ({ type }: Field) => isPrimitive(type) && type.kind !== 'binary';
 

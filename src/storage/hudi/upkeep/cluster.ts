@@ -1,9 +1,9 @@
 // Clustering: a replace commit whose new file groups hold the rows of the old ones, which stay until they are cleaned.
 import { invalid } from '../../../core/errors.js';
 import { at, sumOf } from '../../../core/lists.js';
-import type { Predicate } from '../../../core/predicate.js';
-import { mightMatch } from '../../../core/pruner.js';
-import { BIGINT, isPrimitive, STRING, type Field } from '../../../core/types.js';
+import type { Predicate } from '../../../core/filters/predicate.js';
+import { mightMatch } from '../../../core/filters/pruner.js';
+import { BIGINT, isPrimitive, STRING, type Field } from '../../../core/data/types.js';
 import type { Clustering } from '../../../spi/clustering.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
 import type { Compaction } from '../../../spi/versioned-tables.js';

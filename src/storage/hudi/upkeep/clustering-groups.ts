@@ -1,8 +1,8 @@
 // Which files a clustering rewrites, as Hudi's size-based strategy chooses them.
 import { invalid } from '../../../core/errors.js';
 import { groupBy, sumOf } from '../../../core/lists.js';
-import { runForAtMost } from '../../../core/time-limit.js';
-import { compareText } from '../../../core/values.js';
+import { runForAtMost } from '../../../core/runtime/time-limit.js';
+import { compareText } from '../../../core/data/values.js';
 import type { Options } from '../options.js';
 import type { Slice } from '../scan/snapshot.js';
 

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { executionError } from '../../../core/errors.js';
 import { firstDuplicate } from '../../../core/lists.js';
-import { sameType, type Field } from '../../../core/types.js';
+import { sameType, type Field } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import type { WriteTarget } from '../../../spi/write.js';
 import { columnsOf, Meta, META_FIELDS } from '../format/schema.js';

@@ -1,7 +1,7 @@
 // TRUNCATE and DROP PARTITION: a replace commit without new files.
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
-import { constantSummary, mightMatch } from '../../../core/pruner.js';
+import { constantSummary, mightMatch } from '../../../core/filters/pruner.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
 import type { PartitionFilter } from '../../../spi/table-definition.js';
 import { partitionTexts, valueOfText } from '../format/partition-paths.js';

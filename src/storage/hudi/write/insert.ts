@@ -1,6 +1,6 @@
 // INSERT INTO and INSERT OVERWRITE. The rows are staged first, so that writers wait only for each other's merging.
 import { executionError, invalid } from '../../../core/errors.js';
-import { BIGINT, INT, STRING } from '../../../core/types.js';
+import { BIGINT, INT, STRING } from '../../../core/data/types.js';
 import { literal, TRUE } from '../../../spi/expr.js';
 import type { PartitionFilter } from '../../../spi/table-definition.js';
 import type { PendingWrite, WriteRequest } from '../../../spi/write.js';

@@ -1,8 +1,8 @@
 // Copy-on-write: each file group that changes gets a whole new base file.
 import { copyFile } from 'node:fs/promises';
 import { at } from '../../../core/lists.js';
-import { INT, STRING, type Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { INT, STRING, type Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { conjunction, literal, type Expr } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { WrittenFile } from '../../../spi/write.js';

@@ -1,7 +1,7 @@
 // DELETE, UPDATE and MERGE.
 import { executionError } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
-import { BOOLEAN } from '../../../core/types.js';
+import { BOOLEAN } from '../../../core/data/types.js';
 import { conjunction, literal, TRUE } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import { ConflictError, type RowChanger, type RowChanges } from '../../../spi/row-changes.js';

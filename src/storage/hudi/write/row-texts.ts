@@ -1,6 +1,6 @@
 // The record keys and partitions of rows, as Hudi's key generators spell them.
 import { at } from '../../../core/lists.js';
-import { BIGINT, decimal, STRING, type Field } from '../../../core/types.js';
+import { BIGINT, decimal, STRING, type Field } from '../../../core/data/types.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import type { WriteRequest } from '../../../spi/write.js';
 import { DEFAULT_PARTITION, unescapePathName } from '../../native/partition-values.js';

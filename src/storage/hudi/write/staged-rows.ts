@@ -1,6 +1,6 @@
 import { at, sumOf } from '../../../core/lists.js';
-import { allOf, anyOf, ALWAYS, type Predicate } from '../../../core/predicate.js';
-import { BIGINT, BOOLEAN, isFloating, type Field } from '../../../core/types.js';
+import { allOf, anyOf, ALWAYS, type Predicate } from '../../../core/filters/predicate.js';
+import { BIGINT, BOOLEAN, isFloating, type Field } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import { countOf, scanSplits, selectNamed, type Rows } from '../../plans.js';

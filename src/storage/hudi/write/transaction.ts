@@ -2,7 +2,7 @@ import { executionError, messageOf } from '../../../core/errors.js';
 import type { Contents } from '../../../fs/file-system.js';
 import { comparablePath, isRemote, joinPath } from '../../../fs/location.js';
 import { ConflictError, type PlanRunner } from '../../../spi/row-changes.js';
-import { KeyedMutex } from '../../keyed-mutex.js';
+import { KeyedLock } from '../../../core/runtime/keyed-lock.js';
 import type { Reminder } from '../../reminders.js';
 import { groupKey } from '../format/file-names.js';
 import { timeAfter } from '../format/instant-times.js';
@@ -15,7 +15,7 @@ import { rollBack, rollBackFailed } from './rollback.js';
 import { Scratch } from './scratch.js';
 import { checkWritable } from './writability.js';
 
-const turns = new KeyedMutex();
+const turns = new KeyedLock();
 
 export const inTurn = <T>(location: string, work: () => Promise<T>): Promise<T> =>
   turns.run(comparablePath(location), work);

@@ -1,5 +1,5 @@
 // Turns rows that arrive into changes of the rows that have their keys. A key is unique within its partition.
-import { INT, type Field } from '../../../core/types.js';
+import { INT, type Field } from '../../../core/data/types.js';
 import { literal, TRUE, type Expr } from '../../../spi/expr.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
 import { joinOn, numbered, Rows, scanSplits, selectNamed, unionAll } from '../../plans.js';

@@ -1,5 +1,5 @@
 import { invalid } from '../../../core/errors.js';
-import { isPrimitive, typeName, type HiveType } from '../../../core/types.js';
+import { isPrimitive, typeName, type HiveType } from '../../../core/data/types.js';
 import { isPartitionType } from '../format/partition-paths.js';
 import { Key } from '../format/table-config.js';
 import { isSynced } from '../scan/view.js';

@@ -1,7 +1,7 @@
 // AWS Glue. An update is conditional on the version of the table that was read.
 import * as glue from '@aws-sdk/client-glue';
 import { invalid } from '../../../core/errors.js';
-import { Recent } from '../../../core/recent.js';
+import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { awsClientOptions } from '../../../fs/s3/aws-client.js';
 import { METADATA_LOCATION } from '../entry.js';
 import { databaseOf, HiveLikePointer, pointerParameters, shownColumns, type HiveLikeTable } from './hive-like.js';
@@ -18,7 +18,7 @@ const MAX_COMMENT = 255;
 const NOT_FOUND = 'EntityNotFoundException';
 
 /** A client remembers the credentials that it has found. */
-const clients = new Recent<glue.GlueClient>(MAX_CLIENTS);
+const clients = new LruCache<glue.GlueClient>(MAX_CLIENTS);
 
 /** The server's AWS credentials serve unless the catalog has its own. */
 function clientOf({ remote: { keys }, context }: ForeignTable): glue.GlueClient {

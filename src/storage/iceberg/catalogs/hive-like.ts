@@ -1,6 +1,6 @@
 // What the Hive Metastore and Glue have in common: a Hive table, one of whose parameters is the pointer.
 import { invalid } from '../../../core/errors.js';
-import { typeName } from '../../../core/types.js';
+import { typeName } from '../../../core/data/types.js';
 import { METADATA_LOCATION, PREVIOUS_LOCATION } from '../entry.js';
 import { readMetadata } from '../format/metadata-file.js';
 import { currentSchema, earlierFilesOf, type TableMetadata } from '../format/metadata.js';

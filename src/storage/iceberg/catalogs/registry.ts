@@ -1,7 +1,7 @@
 // From the property `iceberg.catalog` and the settings that register it, to the table's pointer.
-import { isAuthenticationOn } from '../../../core/access.js';
+import { isAuthenticationOn } from '../../../core/settings/access.js';
 import { invalid, permissionError, unsupported } from '../../../core/errors.js';
-import type { Settings } from '../../../core/settings.js';
+import type { Settings } from '../../../core/settings/settings.js';
 import type { Properties, Table } from '../../../spi/catalog.js';
 import type { StorageContext } from '../../context.js';
 import { CATALOG, catalogIn, IDENTIFIER, identifierOf } from '../entry.js';

@@ -1,8 +1,8 @@
 // What calls to all other catalogs share: their keys, time-outs and retries, and the care for a lost answer.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { executionError, invalid, messageOf, systemCodeOf, type HiveError } from '../../../core/errors.js';
-import { isSecretKey, redactText } from '../../../core/redaction.js';
-import type { Settings } from '../../../core/settings.js';
+import { isSecretKey, redactText } from '../../../core/settings/redaction.js';
+import type { Settings } from '../../../core/settings/settings.js';
 import type { Properties } from '../../../spi/catalog.js';
 import type { StorageContext } from '../../context.js';
 import { CATALOG } from '../entry.js';

@@ -1,7 +1,7 @@
 // HTTP calls to a REST catalog: its configuration, the login, and what a status means.
 import * as z from 'zod';
 import { invalid, unsupported } from '../../../core/errors.js';
-import { Recent } from '../../../core/recent.js';
+import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { parseJson, toJson } from '../format/metadata-file.js';
 import { NoAnswer, noAnswer, type Remote } from './remote.js';
 
@@ -30,7 +30,7 @@ interface Session {
   prefix?: string;
 }
 
-const sessions = new Recent<Session>(MAX_SESSIONS);
+const sessions = new LruCache<Session>(MAX_SESSIONS);
 
 async function jsonOf(response: Response): Promise<unknown> {
   const chunks: Uint8Array[] = [];

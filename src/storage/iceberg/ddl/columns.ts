@@ -1,7 +1,7 @@
 // Schema evolution. A field keeps its id, and so its data, through any rename or move.
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { at, firstDuplicate } from '../../../core/lists.js';
-import { isPrimitive, typeName, type HiveType } from '../../../core/types.js';
+import { isPrimitive, typeName, type HiveType } from '../../../core/data/types.js';
 import type { Column } from '../../../spi/catalog.js';
 import type { ColumnChange, DeclaredColumn } from '../../../spi/table-definition.js';
 import { defaultToJson } from '../format/defaults.js';

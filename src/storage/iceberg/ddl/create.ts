@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { invalid, unsupported } from '../../../core/errors.js';
-import { typeName } from '../../../core/types.js';
+import { typeName } from '../../../core/data/types.js';
 import type { Column, Table } from '../../../spi/catalog.js';
 import type { PartitionTransform, TableDefinition } from '../../../spi/table-definition.js';
 import type { StorageContext } from '../../context.js';

@@ -1,7 +1,7 @@
 // Partition specs and sort orders. Files that are already written keep theirs.
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { firstDuplicate } from '../../../core/lists.js';
-import { typeName } from '../../../core/types.js';
+import { typeName } from '../../../core/data/types.js';
 import type { SortColumn } from '../../../spi/catalog.js';
 import type { PartitionTransform, WriteOrder } from '../../../spi/table-definition.js';
 import { toJson } from '../format/metadata-file.js';

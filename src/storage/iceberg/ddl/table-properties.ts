@@ -1,6 +1,6 @@
 // SET and UNSET TBLPROPERTIES. Most properties live in the metadata file, and the table's entry has a copy.
 import { invalid, unsupported } from '../../../core/errors.js';
-import type { Settings } from '../../../core/settings.js';
+import type { Settings } from '../../../core/settings/settings.js';
 import type { Properties, Table } from '../../../spi/catalog.js';
 import type { StorageContext } from '../../context.js';
 import { MetastorePointer } from '../catalogs/metastore.js';

@@ -1,6 +1,6 @@
 // The Avro files of a table's metadata, and a cache of their records.
 import type { Type } from 'avsc';
-import { Recent } from '../../../core/recent.js';
+import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { avroType, decodeContainer } from '../../../formats/avro/container.js';
 import type { FileStore } from '../../../fs/file-store.js';
 import { isRemote } from '../../../fs/location.js';
@@ -11,7 +11,7 @@ const CHECKS = { manifest: checkManifest, list: checkManifestList };
 type Kind = keyof typeof CHECKS;
 
 const MAX_CACHED_TYPES = 256;
-const cachedTypes = new Recent<Type>(MAX_CACHED_TYPES);
+const cachedTypes = new LruCache<Type>(MAX_CACHED_TYPES);
 
 // Older writers named these three fields differently.
 const currentNames = (schemaText: string) =>
@@ -22,7 +22,7 @@ export const typeFor = (schemaText: string): Type =>
   cachedTypes.obtain(schemaText, () => avroType(JSON.parse(currentNames(schemaText))));
 
 /** Weighed by the sizes of the files; decoded, they take some tens of times as much. */
-const recentRecords = new Recent<readonly unknown[]>(512 * 1024);
+const recentRecords = new LruCache<readonly unknown[]>(512 * 1024);
 
 async function cacheEntryOf(location: string, kind: Kind, fileStore: FileStore) {
   // For S3, asking whether the file has changed would cost as much as reading it.

@@ -1,8 +1,8 @@
 // Single values in Iceberg's binary form, as manifests hold bounds.
-import { NANOS_PER_DAY, NANOS_PER_MICRO } from '../../../core/datetime.js';
-import { decimalFromBytes, decimalToBytes } from '../../../core/decimals.js';
-import { isFloating, type HiveType } from '../../../core/types.js';
-import { floorDivide, toBigInt, toBytes, type PresentValue } from '../../../core/values.js';
+import { NANOS_PER_DAY, NANOS_PER_MICRO } from '../../../core/data/datetime.js';
+import { decimalFromBytes, decimalToBytes } from '../../../core/data/decimals.js';
+import { isFloating, type HiveType } from '../../../core/data/types.js';
+import { floorDivide, toBigInt, toBytes, type PresentValue } from '../../../core/data/values.js';
 
 export function encodeBound(value: PresentValue, type: HiveType): Buffer {
   const bytesOf = (array: { buffer: ArrayBuffer }) => Buffer.from(array.buffer);

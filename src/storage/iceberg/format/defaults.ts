@@ -1,11 +1,11 @@
 // Column defaults, as a version 3 schema spells them and as statements know them.
-import { parseDate, parseTimestamp } from '../../../core/datetime.js';
-import { fitDecimal, parseDecimal } from '../../../core/decimals.js';
+import { parseDate, parseTimestamp } from '../../../core/data/datetime.js';
+import { fitDecimal, parseDecimal } from '../../../core/data/decimals.js';
 import { invalid, unsupported } from '../../../core/errors.js';
 import { quoteText } from '../../../core/names.js';
-import { isNumeric, TIMESTAMP, typeName, type HiveType } from '../../../core/types.js';
-import { formatValue } from '../../../core/value-text.js';
-import { toBigInt, toBytes, type PresentValue, type Value } from '../../../core/values.js';
+import { isNumeric, TIMESTAMP, typeName, type HiveType } from '../../../core/data/types.js';
+import { formatValue } from '../../../core/data/value-text.js';
+import { toBigInt, toBytes, type PresentValue, type Value } from '../../../core/data/values.js';
 import type { Constraint } from '../../../spi/catalog.js';
 
 export function defaultFromJson(json: unknown, type: HiveType): Value | undefined {

@@ -1,6 +1,6 @@
 // The Avro schemas of manifest lists and manifests. Ids, names and shapes are fixed by the Iceberg specification.
-import { decimalBytes } from '../../../core/decimals.js';
-import type { HiveType } from '../../../core/types.js';
+import { decimalBytes } from '../../../core/data/decimals.js';
+import type { HiveType } from '../../../core/data/types.js';
 import type { PartitionField } from './partitioning.js';
 
 const field = (id: number, name: string, type: unknown) => ({ name, type, 'field-id': id });

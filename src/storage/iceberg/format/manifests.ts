@@ -1,6 +1,6 @@
 // Reads and writes manifests. Records keep the specification's field names.
 import { unsupported } from '../../../core/errors.js';
-import { compareValues, type Value } from '../../../core/values.js';
+import { compareValues, type Value } from '../../../core/data/values.js';
 import { encodeContainer } from '../../../formats/avro/container.js';
 import type { FileStore } from '../../../fs/file-store.js';
 import { readRecords, typeFor } from './avro-files.js';

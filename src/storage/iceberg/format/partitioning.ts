@@ -1,8 +1,8 @@
-import { NANOS_PER_MICRO } from '../../../core/datetime.js';
-import { decimalBytes, decimalFromBytes, decimalToBytes } from '../../../core/decimals.js';
+import { NANOS_PER_MICRO } from '../../../core/data/datetime.js';
+import { decimalBytes, decimalFromBytes, decimalToBytes } from '../../../core/data/decimals.js';
 import { executionError } from '../../../core/errors.js';
-import { isTimestamp, type HiveType } from '../../../core/types.js';
-import { toBigInt, toBytes, type Value } from '../../../core/values.js';
+import { isTimestamp, type HiveType } from '../../../core/data/types.js';
+import { toBigInt, toBytes, type Value } from '../../../core/data/values.js';
 import { specOf, type TableMetadata } from './metadata.js';
 import { fieldsEver, type LocatedField } from './schema.js';
 import { humanText, parseTransform, resultType, type Transform } from './transforms.js';

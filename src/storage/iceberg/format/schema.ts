@@ -1,8 +1,8 @@
 // Hive's types as Iceberg's, and back.
 import { invalid, unsupported } from '../../../core/errors.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import type { Column } from '../../../spi/catalog.js';
 import type { DeclaredColumn } from '../../../spi/table-definition.js';
 import type { FieldPath, IdentifiedField } from '../../../spi/versioned-files.js';

@@ -1,12 +1,12 @@
 // Partition transforms, on single values and on predicates. The engine has its own for whole columns.
-import { bucketOf } from '../../../core/bucket-hash.js';
-import { formatDate, NANOS_PER_DAY, NANOS_PER_MICRO, NANOS_PER_SECOND } from '../../../core/datetime.js';
-import { decimalToBytes } from '../../../core/decimals.js';
-import { ALWAYS, type ColumnTest, type Predicate } from '../../../core/predicate.js';
-import * as types from '../../../core/types.js';
-import type { HiveType } from '../../../core/types.js';
-import { formatValue } from '../../../core/value-text.js';
-import { floorDivide, toBigInt, toBytes, type PresentValue, type Value } from '../../../core/values.js';
+import { bucketOf } from '../../../core/data/murmur3.js';
+import { formatDate, NANOS_PER_DAY, NANOS_PER_MICRO, NANOS_PER_SECOND } from '../../../core/data/datetime.js';
+import { decimalToBytes } from '../../../core/data/decimals.js';
+import { ALWAYS, type ColumnTest, type Predicate } from '../../../core/filters/predicate.js';
+import * as types from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
+import { formatValue } from '../../../core/data/value-text.js';
+import { floorDivide, toBigInt, toBytes, type PresentValue, type Value } from '../../../core/data/values.js';
 
 export type Transform =
   | { readonly kind: 'identity' | 'year' | 'month' | 'day' | 'hour' | 'void' | 'unknown' }

@@ -1,6 +1,6 @@
 import { groupBy } from '../../../core/lists.js';
-import type { Settings } from '../../../core/settings.js';
-import { compareText } from '../../../core/values.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import { compareText } from '../../../core/data/values.js';
 import type { PartitionListing, TableDescription } from '../../../spi/table-definition.js';
 import { isData } from '../format/manifests.js';
 import { toJson } from '../format/metadata-file.js';

@@ -1,7 +1,7 @@
 // The metadata tables that come from manifests.
 import { at, groupBy, mapConcurrently, sumOf } from '../../../core/lists.js';
-import { arrayOf, BIGINT, BINARY, INT, isPrimitive, mapOf, type HiveType } from '../../../core/types.js';
-import { compareText, type Value } from '../../../core/values.js';
+import { arrayOf, BIGINT, BINARY, INT, isPrimitive, mapOf, type HiveType } from '../../../core/data/types.js';
+import { compareText, type Value } from '../../../core/data/values.js';
 import { decodeBound } from '../format/bounds.js';
 import { readManifestList } from '../format/manifest-lists.js';
 import { Content, isData, isLive, ManifestContent, metricOf } from '../format/manifests.js';

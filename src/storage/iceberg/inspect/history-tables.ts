@@ -1,5 +1,5 @@
 // The metadata tables that come from the metadata file alone.
-import { mapOf, STRING } from '../../../core/types.js';
+import { mapOf, STRING } from '../../../core/data/types.js';
 import { ancestorsOf, findSnapshot, MAIN } from '../format/metadata.js';
 import { currentAt } from '../scan/versions.js';
 import { columnOf, flag, instant, int, listing, long, text, type MetadataTable } from './listing.js';

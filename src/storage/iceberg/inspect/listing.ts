@@ -1,5 +1,5 @@
 // How a metadata table is declared: its rows, and how each column follows from one.
-import { NANOS_PER_MILLI } from '../../../core/datetime.js';
+import { NANOS_PER_MILLI } from '../../../core/data/datetime.js';
 import {
   arrayOf,
   BIGINT,
@@ -10,7 +10,7 @@ import {
   TIMESTAMPTZ_MICROS,
   type Field,
   type HiveType,
-} from '../../../core/types.js';
+} from '../../../core/data/types.js';
 import type { NestedValue } from '../../../spi/versioned-files.js';
 import type { SnapshotFiles } from '../scan/snapshot-files.js';
 

@@ -1,5 +1,5 @@
-import type { Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import type { Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import type { DataFile } from '../format/manifests.js';
 import { specOf, type TableMetadata } from '../format/metadata.js';
 import { activeFields, partitioningOf } from '../format/partitioning.js';

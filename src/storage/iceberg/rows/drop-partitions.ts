@@ -1,10 +1,10 @@
 // TRUNCATE and DROP PARTITION.
-import { parseDate, parseTimestamp } from '../../../core/datetime.js';
+import { parseDate, parseTimestamp } from '../../../core/data/datetime.js';
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
-import { allOf, ALWAYS, anyOf, type Predicate } from '../../../core/predicate.js';
-import { constantSummary, mightMatch } from '../../../core/pruner.js';
-import { STRING } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { allOf, ALWAYS, anyOf, type Predicate } from '../../../core/filters/predicate.js';
+import { constantSummary, mightMatch } from '../../../core/filters/pruner.js';
+import { STRING } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { conjunction, literal, type Expr } from '../../../spi/expr.js';
 import { keep, type Plan } from '../../../spi/plan.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';

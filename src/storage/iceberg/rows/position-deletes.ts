@@ -1,6 +1,6 @@
 // Marks rows as deleted: in files of positions up to version 2, and in deletion vectors from version 3.
 import { at } from '../../../core/lists.js';
-import { INT } from '../../../core/types.js';
+import { INT } from '../../../core/data/types.js';
 import { encodeVectors, readVector } from '../../../formats/puffin/deletion-vectors.js';
 import { literal } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';

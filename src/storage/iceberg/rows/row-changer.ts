@@ -1,6 +1,6 @@
 // DELETE, UPDATE and MERGE, by rewriting files or by marking their rows.
 import { sumOf } from '../../../core/lists.js';
-import type { Predicate } from '../../../core/predicate.js';
+import type { Predicate } from '../../../core/filters/predicate.js';
 import { conjunction } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { PlanRunner, RowChanger, RowChanges } from '../../../spi/row-changes.js';

@@ -1,4 +1,4 @@
-import type { Field } from '../../../core/types.js';
+import type { Field } from '../../../core/data/types.js';
 import type { ColumnRef } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';

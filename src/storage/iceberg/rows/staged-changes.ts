@@ -1,5 +1,5 @@
 import { at, sumOf } from '../../../core/lists.js';
-import { BIGINT, BOOLEAN } from '../../../core/types.js';
+import { BIGINT, BOOLEAN } from '../../../core/data/types.js';
 import { literal } from '../../../spi/expr.js';
 import type { RowChanges } from '../../../spi/row-changes.js';
 import type { Split } from '../../../spi/scan.js';

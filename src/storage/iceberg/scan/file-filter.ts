@@ -1,6 +1,6 @@
 // What a predicate on rows says about manifests and files.
-import { allOf, ALWAYS, mapTests, NEGATED, type ColumnTest, type Predicate } from '../../../core/predicate.js';
-import { constantSummary, mightMatch, type ColumnSummary } from '../../../core/pruner.js';
+import { allOf, ALWAYS, mapTests, NEGATED, type ColumnTest, type Predicate } from '../../../core/filters/predicate.js';
+import { constantSummary, mightMatch, type ColumnSummary } from '../../../core/filters/pruner.js';
 import { decodeBound } from '../format/bounds.js';
 import { Content, metricOf, type DataFile, type ManifestFile } from '../format/manifests.js';
 import type { TableMetadata } from '../format/metadata.js';

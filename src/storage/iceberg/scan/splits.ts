@@ -1,7 +1,7 @@
 // Describes data files and their deletes to an engine.
 import { executionError, unsupported } from '../../../core/errors.js';
-import { INT, STRING, type Field } from '../../../core/types.js';
-import type { Value } from '../../../core/values.js';
+import { INT, STRING, type Field } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import type { FileLayout, Split } from '../../../spi/scan.js';
 import {
   ROW_ID,

@@ -1,6 +1,6 @@
 import { at, groupBy, sumOf } from '../../../core/lists.js';
-import { anyOf, type Predicate } from '../../../core/predicate.js';
-import { isFloating } from '../../../core/types.js';
+import { anyOf, type Predicate } from '../../../core/filters/predicate.js';
+import { isFloating } from '../../../core/data/types.js';
 import type { ScanPlan, ScanRequest } from '../../../spi/scan.js';
 import { liveFileCount, ManifestContent } from '../format/manifests.js';
 import { partitionKey } from '../format/partitioning.js';

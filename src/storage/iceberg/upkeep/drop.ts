@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Settings } from '../../../core/settings.js';
+import type { Settings } from '../../../core/settings/settings.js';
 import { comparablePath, isRemote } from '../../../fs/location.js';
 import type { Table } from '../../../spi/catalog.js';
 import type { StorageContext } from '../../context.js';

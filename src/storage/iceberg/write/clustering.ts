@@ -1,6 +1,6 @@
 // Writing along a space-filling curve. Iceberg's sort orders have none, so Hive keeps it in table properties.
 import { invalid } from '../../../core/errors.js';
-import { isPrimitive } from '../../../core/types.js';
+import { isPrimitive } from '../../../core/data/types.js';
 import type { Clustering } from '../../../spi/clustering.js';
 import type { ColumnRef } from '../../../spi/expr.js';
 import type { Curve } from '../../../spi/versioned-tables.js';

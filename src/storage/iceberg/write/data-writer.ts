@@ -1,7 +1,7 @@
 // Tells the engine how to write rows as data files, and moves what it wrote into the table.
 import { unsupported } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
-import { INT, STRING } from '../../../core/types.js';
+import { INT, STRING } from '../../../core/data/types.js';
 import { literal, type ColumnRef, type Expr } from '../../../spi/expr.js';
 import type { SortKey } from '../../../spi/plan.js';
 import { ROW_ID, ROW_SEQUENCE, withDescendants } from '../../../spi/versioned-files.js';

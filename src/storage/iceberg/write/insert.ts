@@ -1,7 +1,7 @@
 // INSERT INTO and INSERT OVERWRITE.
 import { invalid } from '../../../core/errors.js';
-import { allOf, type Predicate } from '../../../core/predicate.js';
-import type { Value } from '../../../core/values.js';
+import { allOf, type Predicate } from '../../../core/filters/predicate.js';
+import type { Value } from '../../../core/data/values.js';
 import type { PendingWrite, WriteRequest } from '../../../spi/write.js';
 import { partitionLimit } from '../../partition-limit.js';
 import { liveFileCount, ManifestContent, type DataFile } from '../format/manifests.js';

@@ -1,5 +1,5 @@
 import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
-import { compareValues } from '../../../core/values.js';
+import { compareValues } from '../../../core/data/values.js';
 import { countEntries, encodeManifest, isData, isLive, liveFileCount, ManifestContent } from '../format/manifests.js';
 import { entryKey, Status, summarizePartitions } from '../format/manifests.js';
 import type { DataFile, Entry, ManifestFile } from '../format/manifests.js';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { groupBy } from '../../../core/lists.js';
-import type { Value } from '../../../core/values.js';
+import type { Value } from '../../../core/data/values.js';
 import { removeEmptyDirectories, UnflushedFiles } from '../../../fs/durable.js';
 import type { FileStore } from '../../../fs/file-store.js';
 import { isRemote } from '../../../fs/location.js';

@@ -3,7 +3,7 @@ import { isIP, Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { createConnection, type Connection, type FieldPacket, type TypeCast } from 'mysql2';
 import { systemCodeOf } from '../../../core/errors.js';
-import * as types from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
 import { decimalOrText, integerDomain } from '../remote.js';
 import type { Cell, Dialect, RemoteColumn, RemoteConnection, ServerAddress } from '../remote.js';
 import { withTlsMode, type Tls } from './tls.js';

@@ -2,7 +2,7 @@ import { checkServerIdentity } from 'node:tls';
 import { Client, escapeLiteral, type FieldDef } from 'pg';
 import Cursor from 'pg-cursor';
 import { messageOf } from '../../../core/errors.js';
-import * as types from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
 import { decimalOrText, doubleQuoted, integerDomain } from '../remote.js';
 import type { Cell, Dialect, RemoteColumn, RemoteConnection, ServerAddress } from '../remote.js';
 import { withTlsMode, type Tls } from './tls.js';

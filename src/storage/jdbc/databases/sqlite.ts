@@ -1,7 +1,7 @@
 // The driver's calls block, and cannot be interrupted even in a worker thread, so they are made in a child process.
 import { fork } from 'node:child_process';
 import path from 'node:path';
-import * as types from '../../../core/types.js';
+import * as types from '../../../core/data/types.js';
 import { decimalOrText, doubleQuoted, type Dialect, type RemoteConnection } from '../remote.js';
 import type { Calls, Reply } from './sqlite-process.js';
 

@@ -1,5 +1,5 @@
 // Java's DecimalFormat, with the symbols of the United States.
-import { divideHalfEven, divideHalfUp, type Decimal } from '../../../../core/decimals.js';
+import { divideHalfEven, divideHalfUp, type Decimal } from '../../../../core/data/decimals.js';
 import { decimalOf, digitsOf, exponentOf, grouped, rounded, shifted, type Rounding } from './digits.js';
 
 type Affixes = readonly [prefix: string, suffix: string];

@@ -1,5 +1,5 @@
 // Exact decimal arithmetic on magnitudes, for the two formatters.
-import { formatDecimal, parseDecimal, powerOfTen, type Decimal } from '../../../../core/decimals.js';
+import { formatDecimal, parseDecimal, powerOfTen, type Decimal } from '../../../../core/data/decimals.js';
 
 export type Rounding = (dividend: bigint, divisor: bigint) => bigint;
 

@@ -1,6 +1,6 @@
 // Java's Formatter, with the symbols of the United States.
-import { divideHalfEven, divideHalfUp, type Decimal } from '../../../../core/decimals.js';
-import { INTEGER_BITS, isInteger, type HiveType } from '../../../../core/types.js';
+import { divideHalfEven, divideHalfUp, type Decimal } from '../../../../core/data/decimals.js';
+import { INTEGER_BITS, isInteger, type HiveType } from '../../../../core/data/types.js';
 import { checkResultLength } from '../work-limit.js';
 import { decimalOf, digitsOf, exponentOf, grouped, rounded, shifted } from './digits.js';
 

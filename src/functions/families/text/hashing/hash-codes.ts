@@ -1,7 +1,7 @@
 // The two hashes of Hive's ObjectInspectorUtils, `hashCode` and `hashCodeMurmur`, as words. Their oddities are kept,
 // since they decide which bucket holds a row.
-import type { Settings } from '../../../../core/settings.js';
-import { BIGINT, type HiveType } from '../../../../core/types.js';
+import type { Settings } from '../../../../core/settings/settings.js';
+import { BIGINT, type HiveType } from '../../../../core/data/types.js';
 import { floorDiv, floorMod, instantOf, microsOf, nanosOf } from '../../../duckdb/timestamps.js';
 import { fieldPart, leaf, level, lowerWalk, overElements, overEntries, overMembers } from '../../../duckdb/walk.js';
 import type { Walk } from '../../../duckdb/walk.js';

@@ -1,6 +1,6 @@
 // The 32-bit Murmur3 of Hive and of Iceberg, on words.
-import { MURMUR } from '../../../../core/bucket-hash.js';
-import { BIGINT } from '../../../../core/types.js';
+import { MURMUR } from '../../../../core/data/murmur3.js';
+import { BIGINT } from '../../../../core/data/types.js';
 import { bind, mapList, sql, type Sql } from '../../../sql.js';
 import {
   foldWords,

@@ -1,5 +1,5 @@
 // The bytes that Hive's Murmur hash reads for a decimal and for a timestamp.
-import { decimalToBytes } from '../../../../core/decimals.js';
+import { decimalToBytes } from '../../../../core/data/decimals.js';
 import { hostFunction } from '../../../host.js';
 
 /** Hadoop's variable-length integer. */

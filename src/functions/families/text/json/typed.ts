@@ -1,5 +1,5 @@
 // Checks a document against a Hive type, as Hive's HiveJsonReader does, and rewrites it for the engine to cast.
-import { isPrimitive, typeName, type HiveType } from '../../../../core/types.js';
+import { isPrimitive, typeName, type HiveType } from '../../../../core/data/types.js';
 import { JsonInteger, jsonText, type Json } from './tree.js';
 
 class JsonShapeError extends Error {}

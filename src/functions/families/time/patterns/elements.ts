@@ -1,5 +1,5 @@
 // Reads a pattern of Java's DateTimeFormatter or SimpleDateFormat.
-import type { Settings } from '../../../../core/settings.js';
+import type { Settings } from '../../../../core/settings/settings.js';
 import { memoize } from '../../memoize.js';
 import { MONTH_NAMES, WEEKDAY_NAMES, type Field } from '../calendar.js';
 

@@ -1,5 +1,5 @@
 // Lowers printing in a Java pattern: to the engine where it gives the same text, and to the host for the rest.
-import { fixedOffsetSeconds } from '../../../../core/setting-values.js';
+import { fixedOffsetSeconds } from '../../../../core/settings/values.js';
 import { floorDiv, floorMod, instantOf, microsOf, nanosOf, wallClock } from '../../../duckdb/timestamps.js';
 import { hostFunction } from '../../../host.js';
 import { bind, sql, text, type Operand, type Sql } from '../../../sql.js';

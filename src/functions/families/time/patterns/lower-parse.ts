@@ -1,10 +1,10 @@
 // Lowers reading text in a Java pattern: to the engine for text in its plainest form, and to the host for the rest.
-import { NANOS_PER_MILLI, NANOS_PER_SECOND } from '../../../../core/datetime.js';
-import { parseDecimal, powerOfTen } from '../../../../core/decimals.js';
+import { NANOS_PER_MILLI, NANOS_PER_SECOND } from '../../../../core/data/datetime.js';
+import { parseDecimal, powerOfTen } from '../../../../core/data/decimals.js';
 import { invalid } from '../../../../core/errors.js';
-import { fixedOffsetSeconds } from '../../../../core/setting-values.js';
-import type { Settings } from '../../../../core/settings.js';
-import type { TimestampType } from '../../../../core/types.js';
+import { fixedOffsetSeconds } from '../../../../core/settings/values.js';
+import type { Settings } from '../../../../core/settings/settings.js';
+import type { TimestampType } from '../../../../core/data/types.js';
 import { floorDiv, fromEpochNanos, instantOf, makeTimestamp } from '../../../duckdb/timestamps.js';
 import { hostFunction } from '../../../host.js';
 import { bind, sql, text, type Operand, type Sql } from '../../../sql.js';

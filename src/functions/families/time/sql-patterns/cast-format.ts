@@ -1,5 +1,5 @@
 // CAST(x AS type FORMAT 'pattern').
-import * as types from '../../../../core/types.js';
+import * as types from '../../../../core/data/types.js';
 import { literal } from '../../../../spi/expr.js';
 import { derivedFunction, scalarFunction } from '../../../definition.js';
 import { floorMod, fromEpochNanos, makeTimestamp, microsOf, nanosOf } from '../../../duckdb/timestamps.js';

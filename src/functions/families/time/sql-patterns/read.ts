@@ -1,5 +1,5 @@
 // Reads text in a SQL:2016 pattern.
-import { NANOS_PER_SECOND } from '../../../../core/datetime.js';
+import { NANOS_PER_SECOND } from '../../../../core/data/datetime.js';
 import {
   civilDate,
   dayNumber,

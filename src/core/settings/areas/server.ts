@@ -1,0 +1,46 @@
+import { choice, duration, flag, integer, MAX_INT, server, type SettingDefinition } from '../kinds.js';
+
+export const SERVER_SETTINGS = {
+  'hive.server2.thrift.bind.host': server({ default: '127.0.0.1', description: 'The address to listen on.' }),
+  'hive.server2.thrift.port': server(integer(10000, 0, 65535, 'The Thrift port; 0 picks a free one.')),
+  'hive.server2.webui.port': server(integer(10002, 0, 65535, 'The web port; 0 picks a free one.')),
+  'hive.server2.transport.mode': server(
+    choice(['binary', 'http', 'all'], 'The Thrift port always speaks both; `http` and `all` open the HTTP port too.'),
+  ),
+  'hive.server2.thrift.http.port': server(integer(10001, 0, 65535, 'The HTTP port; 0 picks a free one.')),
+  'hive.server2.thrift.http.path': server({ default: 'cliservice', description: 'The path of the HTTP transport.' }),
+  'hive.server2.thrift.max.message.size': server(integer(104857600, 1024, MAX_INT, 'The largest request, in bytes.')),
+  'hive.server2.thrift.resultset.max.fetch.size': server(integer(10000, 1, MAX_INT, 'The most rows in one fetch.')),
+  'hive.server2.async.exec.threads': server(
+    integer(0, 0, MAX_INT, 'How many statements run at once; others queue. 0 means five for each core, from 10 to 32.'),
+  ),
+  'hive.server2.async.exec.wait.queue.size': server(
+    integer(1000, 0, MAX_INT, 'How many statements may wait for their turn; more are refused.'),
+  ),
+  'skep.server.max.sessions': server(integer(10000, 1, MAX_INT, 'How many sessions may be open; more are refused.')),
+  'hive.server2.close.session.on.disconnect': server(flag(true, 'Close a session when its connection drops.')),
+  'hive.server2.idle.session.timeout': server(
+    duration('4h', 'Close a session that is idle this long; 0 is never.', 'ms'),
+  ),
+  'hive.metastore.warehouse.dir': server({
+    default: '',
+    description: 'Where tables go. Empty means `warehouse` in the data directory.',
+  }),
+  'skep.log.level': server(choice(['info', 'debug', 'warn', 'error', 'silent'], 'The least severe level logged.')),
+  'skep.engine.memory.limit': server({
+    default: '',
+    description:
+      'Memory for the engine before it spills to disk, such as `4GB`. Empty means most of the container or machine.',
+    check: (text) => (/^(\d+(\.\d+)? ?[KMGT]i?B)?$/i.test(text) ? undefined : 'a size such as 4GB'),
+  }),
+  'skep.engine.niceness': server(
+    integer(15, 0, 19, 'On Linux, how much lower the priority of queries is than that of answering clients.'),
+  ),
+  'hive.server2.thrift.resultset.default.fetch.size': integer(
+    1000,
+    1,
+    MAX_INT,
+    'The fetch size that JDBC starts with.',
+  ),
+  'hive.server2.long.polling.timeout': duration('500ms', 'How long a status call waits for a running statement.', 'ms'),
+} satisfies Record<string, SettingDefinition>;

@@ -1,0 +1,63 @@
+import { analyzeRowChanges } from '../../../compiler/analyzer/row-changes.js';
+import { indent } from '../../../compiler/explain.js';
+import type { RowChangeStatement } from '../../../compiler/syntax/iceberg-statements.js';
+import { fullName } from '../../../core/names.js';
+import type { Table } from '../../../spi/catalog.js';
+import { ConflictError } from '../../../spi/row-changes.js';
+import { KeyedLock } from '../../../core/runtime/keyed-lock.js';
+import { beginAnalysis } from '../../analysis/analysis.js';
+import type { Command, StatementContext } from '../../command.js';
+import { explain } from '../../execution/explaining.js';
+import { resolveTable } from '../../analysis/lookup.js';
+import { planRunner } from '../../execution/plan-runner.js';
+import { predicateOf } from './predicates.js';
+
+const TITLES = { delete: 'Delete from', update: 'Update', merge: 'Merge into' };
+
+const turns = new KeyedLock();
+
+/** Changes of one table's rows take turns, so only an insert or another engine can make one conflict and run again. */
+export function withRetries<T>(table: Table, context: StatementContext, attempt: () => Promise<T>): Promise<T> {
+  const { signal, settings } = context;
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(signal.reason as Error);
+    signal.addEventListener('abort', giveUp);
+    const work = async () => {
+      signal.removeEventListener('abort', giveUp);
+      for (let retries = settings.number('skep.conflict.retries'); ; retries--) {
+        signal.throwIfAborted();
+        try {
+          return await attempt();
+        } catch (error) {
+          if (!(error instanceof ConflictError) || retries === 0) throw error;
+          context.log('WARN', `Another commit changed ${fullName(table)}, so the statement runs again`);
+        }
+      }
+    };
+    turns.run(table.id, work).then(resolve, reject);
+  });
+}
+
+async function attemptChange(statement: RowChangeStatement, context: StatementContext): Promise<number> {
+  const analysis = await beginAnalysis(statement, context);
+  const { changer, changes, matched } = analyzeRowChanges(statement, analysis);
+  const runner = planRunner(context, analysis.newColumn);
+  if (statement.operation === 'delete' && context.settings.flag('hive.optimize.delete.metadata.only')) {
+    const { predicate, exact } = await predicateOf(matched, context);
+    const count = exact ? await changer.deleteWholeFiles?.(predicate, runner) : undefined;
+    if (count !== undefined) return count;
+  }
+  return changer.change(changes, runner);
+}
+
+export async function changeRows(statement: RowChangeStatement, context: StatementContext): Promise<Command> {
+  const { changes } = analyzeRowChanges(statement, await beginAnalysis(statement, context));
+  const table = resolveTable(statement.target.table, context);
+  return {
+    run: async () => ({ modifiedRows: await withRetries(table, context, () => attemptChange(statement, context)) }),
+    explain: async (analyze) => [
+      `${TITLES[statement.operation]} ${fullName(table)}`,
+      ...indent(await explain(changes.plan, analyze, context)),
+    ],
+  };
+}

@@ -1,0 +1,128 @@
+// What a statement has done so far, for progress bars and the web UI. It holds text and numbers, never a plan.
+import { explainPlan } from '../../compiler/explain.js';
+import { fullName } from '../../core/names.js';
+import { shortened } from '../../core/shortened.js';
+import type { ProgressGauge } from '../../spi/engine.js';
+import { scansOf } from '../../spi/plan-traversal.js';
+import type { Plan } from '../../spi/plan.js';
+import type { Amounts } from '../../spi/scan.js';
+
+const MAX_KEPT_STEPS = 20;
+const MAX_PLAN_LINES = 200;
+const MAX_LINE_LENGTH = 500;
+// An engine's estimate reaches its end before the work does.
+const NEARLY_DONE = 0.99;
+
+export interface ScanFacts {
+  /** `database.table` */
+  readonly table: string;
+  readonly kept: Amounts;
+  readonly total: Amounts;
+}
+
+/** One plan that the engine runs for a statement. */
+export interface Step {
+  readonly name: string;
+  readonly state: 'pending' | 'running' | 'done' | 'stopped';
+  /** From 0 to 1. It never falls. */
+  readonly progress: number;
+  /** The lines of EXPLAIN, cut short when there are many. */
+  readonly plan: readonly string[];
+  readonly scans: readonly ScanFacts[];
+}
+
+interface BegunStep extends Step {
+  state: Step['state'];
+  progress: number;
+  gauge?: ProgressGauge | undefined;
+  /** The stretch of the statement's progress that the step covers. */
+  readonly from: number;
+  readonly share: number;
+}
+
+function progressOf(step: BegunStep): number {
+  step.progress = Math.max(step.progress, Math.min(step.gauge?.() ?? 0, NEARLY_DONE));
+  return step.state === 'done' ? 1 : step.progress;
+}
+
+function planLines(plan: Plan, redact: (text: string) => string): string[] {
+  const lines = explainPlan(plan);
+  const kept = lines.slice(0, MAX_PLAN_LINES).map((line) => shortened(redact(line), MAX_LINE_LENGTH));
+  return lines.length > kept.length ? [...kept, `… ${lines.length - kept.length} more lines`] : kept;
+}
+
+const scanFacts = (plan: Plan): ScanFacts[] =>
+  scansOf(plan).flatMap(({ table, planned }) =>
+    planned ? [{ table: fullName(table.table), kept: planned.kept, total: planned.total }] : [],
+  );
+
+export class Activity {
+  private readonly begun: BegunStep[] = [];
+  private readonly pending: string[] = [];
+  private stepCount = 0;
+
+  constructor(private readonly redact: (text: string) => string) {}
+
+  /** Says that the next step is really these, so that progress counts the ones to come. */
+  expectSteps(...names: string[]): void {
+    this.pending.splice(0, 1, ...names);
+  }
+
+  /** Says that this step comes before the next one. */
+  insertStep(name: string): void {
+    this.pending.splice(0, 1, name, this.pending[0] ?? `Stage ${this.stepCount + 2}`);
+  }
+
+  /** Returns the call that ends the step, which is safe to repeat. */
+  beginStep(plan: Plan): () => void {
+    const previous = this.begun.at(-1);
+    const from = previous ? previous.from + previous.share : 0;
+    // Any number of steps may follow one that was not announced, so it takes half of what is left.
+    const share = (1 - from) / (this.pending.length || 2);
+    this.stepCount++;
+    const step: BegunStep = {
+      name: this.pending.shift() ?? `Stage ${this.stepCount}`,
+      from,
+      share,
+      state: 'running',
+      progress: 0,
+      plan: planLines(plan, this.redact),
+      scans: scanFacts(plan),
+    };
+    if (this.begun.push(step) > MAX_KEPT_STEPS) this.begun.shift();
+    return () => {
+      if (step.state === 'running') step.state = 'done';
+      step.gauge = undefined;
+    };
+  }
+
+  /** The statement failed or was cancelled, so its latest step did not get done. */
+  stop(): void {
+    const step = this.begun.at(-1);
+    if (step) step.state = 'stopped';
+  }
+
+  /** Outside a step the engine only evaluates constants, which is no progress worth showing. */
+  readonly watchProgress = (gauge: ProgressGauge): void => {
+    const step = this.begun.at(-1);
+    if (step?.state === 'running') step.gauge = gauge;
+  };
+
+  /** The latest steps and the expected ones, as they stand now. */
+  steps(): Step[] {
+    const begun = this.begun.map((step) => {
+      const { name, state, plan, scans } = step;
+      return { name, state, plan, scans, progress: progressOf(step) };
+    });
+    return [
+      ...begun,
+      ...this.pending.map((name): Step => ({ name, state: 'pending', progress: 0, plan: [], scans: [] })),
+    ];
+  }
+
+  /** Of the whole statement, from 0 to just below 1. It never falls. */
+  progress(): number {
+    const step = this.begun.at(-1);
+    return step ? Math.min(step.from + step.share * progressOf(step), NEARLY_DONE) : 0;
+  }
+}

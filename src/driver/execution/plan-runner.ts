@@ -1,0 +1,31 @@
+import { columnFactory, type NewColumn } from '../../compiler/analyzer/analysis.js';
+import { callSite } from '../../functions/resolve.js';
+import type { Plan } from '../../spi/plan.js';
+import type { PlanRunner } from '../../spi/row-changes.js';
+import type { WriteTarget, WrittenFile } from '../../spi/write.js';
+import { writeClustered } from '../clustering/clustered-write.js';
+import type { StatementContext } from '../command.js';
+import { withPrepared } from './planning.js';
+
+/** Writes the rows of an analyzed plan to a target's scratch directory. */
+export const writeFiles = (plan: Plan, target: WriteTarget, context: StatementContext): Promise<WrittenFile[]> =>
+  target.clustering
+    ? writeClustered(plan, target, target.clustering, context)
+    : withPrepared(plan, context, (ready) => context.engine.write(ready, target, context));
+
+/** `newColumn` is the statement's, if the handler is to build on a plan of its analysis. */
+export function planRunner(context: StatementContext, newColumn: NewColumn = columnFactory()): PlanRunner {
+  const { engine, settings, signal, log, beginCommit } = context;
+  const { call, cast } = callSite('write', context);
+  return {
+    settings,
+    signal,
+    log,
+    beginCommit,
+    newColumn,
+    call,
+    cast,
+    values: (plan) => withPrepared(plan, context, (ready) => engine.values(ready, context)),
+    write: (plan, target) => writeFiles(plan, target, context),
+  };
+}

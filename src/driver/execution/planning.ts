@@ -1,0 +1,102 @@
+// From an analyzed plan to one that an engine can run.
+import { columnFactory } from '../../compiler/analyzer/analysis.js';
+import { scanSummary } from '../../compiler/explain.js';
+import { countFromMetadata } from '../../compiler/optimizer/count-from-metadata.js';
+import { optimize } from '../../compiler/optimizer/optimize.js';
+import { sumOf } from '../../core/lists.js';
+import { callSite } from '../../functions/resolve.js';
+import { scansOf, transformUp } from '../../spi/plan-traversal.js';
+import type { Plan, Scan } from '../../spi/plan.js';
+import { scanLimits } from '../../spi/scan-limits.js';
+import type { ScanLookup, ScanPlan } from '../../spi/scan.js';
+import { evaluate } from '../analysis/analysis.js';
+import { onThisMachine, type StatementContext } from '../command.js';
+import { withLocalFiles } from './local-files.js';
+import { partitionSelector } from './partition-selector.js';
+
+export interface ReadyPlan {
+  readonly plan: Plan;
+  /** Call once the engine has stopped reading. Safe to repeat. */
+  readonly release: () => void;
+}
+
+export const optimized = (plan: Plan, context: StatementContext) =>
+  optimize(plan, (constants) => evaluate(constants, context));
+
+function sampleOf(whole: ScanPlan, { unit, amount }: NonNullable<Scan['sample']>): ScanPlan {
+  const wanted = unit === 'bytes' ? amount : (sumOf(whole.splits, (split) => split.bytes) * amount) / 100;
+  let bytes = 0;
+  const splits = whole.splits.filter((split) => bytes < wanted && (bytes += split.bytes) >= 0);
+  return { ...whole, splits, exactRows: undefined, kept: { files: splits.length, rows: undefined, bytes } };
+}
+
+/** Lookups are small, so they run on this machine whichever engine has the query. */
+function lookupFor({ conditions = [] }: Scan, context: StatementContext): ScanLookup {
+  const local = onThisMachine(context);
+  const { call, cast } = callSite('lookup', context);
+  const values = (plan: Plan) => {
+    context.activity.insertStep('Index lookup');
+    return withPrepared(plan, local, (ready) => context.engine.values(ready, local));
+  };
+  return { conditions, call, cast, newColumn: columnFactory(), values };
+}
+
+/** Optimizes a plan and gives each scan its splits. */
+export async function withSplits(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
+  const logical = await optimized(analyzed, context);
+  // By their column lists, which a rewrite leaves as they are.
+  const planned = new Map<unknown, ScanPlan>();
+  const release = () => {
+    for (const scan of planned.values()) scan.release?.();
+    planned.clear();
+  };
+  const limits = scanLimits(logical);
+  try {
+    for (const scan of scansOf(logical)) {
+      const { table, columns, predicate } = scan;
+      if (planned.has(columns)) continue;
+      const names = columns.flatMap(({ column, virtual }) => (virtual ? [] : [column.name]));
+      const selectPartitions = partitionSelector(scan, context);
+      // A sample picks among the files, so it must see the same ones with an index as without.
+      const lookup = scan.sample ? undefined : lookupFor(scan, context);
+      const request = { columns: names, predicate, selectPartitions, lookup, limit: limits.get(scan) };
+      const whole = await table.planScan({ ...request, signal: context.signal });
+      planned.set(columns, scan.sample ? sampleOf(whole, scan.sample) : whole);
+    }
+  } catch (error) {
+    release();
+    throw error;
+  }
+  const plan = transformUp(logical, (node) =>
+    node.kind === 'scan' ? { ...node, planned: planned.get(node.columns) } : countFromMetadata(node),
+  );
+  return { plan, release };
+}
+
+/** Makes a plan ready for the engine. */
+export async function prepare(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
+  const ready = await withSplits(analyzed, context);
+  for (const scan of scansOf(ready.plan)) context.log('INFO', scanSummary(scan) ?? '');
+  const local = await withLocalFiles(ready, context);
+  const endStep = context.activity.beginStep(local.plan);
+  return {
+    plan: local.plan,
+    release() {
+      endStep();
+      local.release();
+    },
+  };
+}
+
+export async function withPrepared<T>(
+  analyzed: Plan,
+  context: StatementContext,
+  work: (plan: Plan) => Promise<T>,
+): Promise<T> {
+  const { plan, release } = await prepare(analyzed, context);
+  try {
+    return await work(plan);
+  } finally {
+    release();
+  }
+}
