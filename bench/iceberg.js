@@ -1,7 +1,7 @@
 // How Iceberg commits and planning hold up as a table grows. Usage: node bench/iceberg.js [commits|planning]
 import { startServer } from '../dist/index.js';
 import { FileStore } from '../dist/fs/file-store.js';
-import { Metastore } from '../dist/metastore/metastore.js';
+import { IntentLog } from '../dist/catalog/intent-log.js';
 import { readMetadata, writeMetadataFile } from '../dist/storage/iceberg/format/metadata-file.js';
 import { NewFiles } from '../dist/storage/iceberg/write/new-files.js';
 import { addSnapshot } from '../dist/storage/iceberg/write/snapshots.js';
@@ -54,10 +54,10 @@ async function planning(client) {
     record_count: 1n,
     file_size_in_bytes: 1000n,
   }));
-  const context = { fileStore, catalog: new Metastore(':memory:') };
+  const context = { fileStore, catalog: { intents: new IntentLog({ write() {} }) } };
   const commit = {
     files: new NewFiles({
-      table: { database: 'default', name: 'wide', location: base.location, properties: new Map() },
+      table: { id: 'wide', database: 'default', name: 'wide', location: base.location, properties: new Map() },
       metadata: base,
       context,
     }),

@@ -3,14 +3,15 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { statementsOf } from '../compiler/parser/split-script.js';
+import { compareText } from '../core/data/values.js';
 import { messageOf, StartupError } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
 import { redactText } from '../core/settings/redaction.js';
 import { shortened } from '../core/shortened.js';
-import { compareText } from '../core/data/values.js';
 import { flush, makeDirectory, writeFlushed } from '../fs/durable.js';
 import { runStatement, withSession } from '../session/local-session.js';
 import { SessionManager } from '../session/session-manager.js';
+import { METASTORE_FILE } from '../spi/server-state.js';
 import { openServices, type ServiceOptions } from './services.js';
 
 /** Exists while scripts remain, and lists those that have run to their end. */
@@ -55,7 +56,7 @@ export async function runInitScripts(directory: string, options: ServiceOptions,
   const { dataDirectory, allowedPaths, settings } = options;
   const progress = path.join(dataDirectory, PROGRESS_FILE);
   const isUnfinished = existsSync(progress);
-  if (!isUnfinished && existsSync(path.join(dataDirectory, 'metastore.sqlite'))) return;
+  if (!isUnfinished && existsSync(path.join(dataDirectory, METASTORE_FILE))) return;
   const names = await scriptNames(directory);
   if (!isUnfinished) {
     if (names.length === 0) return;
@@ -63,7 +64,7 @@ export async function runInitScripts(directory: string, options: ServiceOptions,
     await saveProgress(progress, []);
   }
   // Scripts may load the files beside them.
-  const { services, close } = await openServices({ ...options, allowedPaths: [...allowedPaths, directory] });
+  const { services, close } = await openServices({ ...options, allowedPaths: [...allowedPaths, directory] }, logger);
   const sessions = new SessionManager(services, settings, logger);
   try {
     const { done } = JSON.parse(await readFile(progress, 'utf8')) as { done: string[] };

@@ -42,7 +42,7 @@ export async function runServer(options: ServerOptions): Promise<Server> {
   const certificates = webHasTls ? await import('./certificates.js') : undefined;
   const thriftTls = () => (hasTls ? certificates?.createTlsServer(settings, 'thrift') : undefined);
 
-  const { services, close } = await openServices(options);
+  const { services, close } = await openServices(options, logger);
   const sessions = new SessionManager(services, settings, logger);
   const frontEnd = { sessions, authenticator, logger };
   const host = bindHost(settings);

@@ -2,16 +2,24 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { CatalogService, type CatalogParts } from '../catalog/catalog-service.js';
+import { Catalog } from '../catalog/catalog.js';
+import { recoverCatalog } from '../catalog/recovery.js';
+import { DataDirectory } from '../catalog/relocation.js';
 import { messageOf, StartupError } from '../core/errors.js';
+import type { Logger } from '../core/logger.js';
 import { DEFAULT_DATABASE } from '../core/names.js';
 import type { Settings } from '../core/settings/settings.js';
 import type { Services } from '../driver/command.js';
+import { planRunner } from '../driver/execution/plan-runner.js';
+import { serverContext } from '../driver/server-context.js';
 import { startEngine } from '../engine/start.js';
 import { FileStore } from '../fs/file-store.js';
-import { isRemote, locationOf, pathOf } from '../fs/location.js';
-import { PathGuard } from '../fs/path-guard.js';
+import { locationOf, pathOf } from '../fs/location.js';
+import { PathGuard, resolveLinks } from '../fs/path-guard.js';
+import { supports } from '../fs/schemes.js';
 import { lockDataDirectory } from '../metastore/data-directory-lock.js';
-import { Metastore } from '../metastore/metastore.js';
+import { openStores } from '../metastore/open.js';
 import { credentialFiles } from '../session/auth/exposure.js';
 import { HandlerRegistry } from '../storage/registry.js';
 import { configurationDirectory } from './configuration.js';
@@ -39,7 +47,7 @@ function prepareDirectories(dataDirectory: string, settings: Settings): string {
   const key = 'hive.metastore.warehouse.dir';
   const warehouse = givenPath(settings.text(key) || path.join(dataDirectory, 'warehouse'), key);
   try {
-    for (const directory of [dataDirectory, ...(isRemote(warehouse) ? [] : [warehouse])])
+    for (const directory of [dataDirectory, ...(supports(warehouse, 'direct-access') ? [warehouse] : [])])
       mkdirSync(directory, { recursive: true });
     return warehouse;
   } catch (error) {
@@ -47,39 +55,59 @@ function prepareDirectories(dataDirectory: string, settings: Settings): string {
   }
 }
 
-export async function openServices({ dataDirectory, allowedPaths, settings }: ServiceOptions): Promise<OpenServices> {
+export async function openServices(
+  { dataDirectory, allowedPaths, settings }: ServiceOptions,
+  logger: Logger,
+): Promise<OpenServices> {
   const warehouse = prepareDirectories(dataDirectory, settings);
   const allowed = allowedPaths.map((location) => givenPath(location, '--allow-path'));
   const unlock = lockDataDirectory(dataDirectory);
+  const roots = [...new Set([path.resolve(dataDirectory), resolveLinks(path.resolve(dataDirectory))])];
   // Before anything is cleared: it refuses the directory of a later Skep.
-  const catalog = new Metastore(path.join(dataDirectory, 'metastore.sqlite'));
+  const { metastore, state, close: closeStores } = openStores(roots, warehouse);
   const scratchDirectory = path.join(dataDirectory, 'scratch');
   rmSync(scratchDirectory, { recursive: true, force: true });
   mkdirSync(scratchDirectory);
 
-  catalog.createDatabase({
-    name: DEFAULT_DATABASE,
-    comment: 'Default Hive database',
-    location: locationOf(warehouse),
-    owner: 'public',
-    properties: new Map(),
-  });
+  const place = await DataDirectory.open(roots, metastore, state);
+  if (!(await metastore.database(DEFAULT_DATABASE)))
+    await metastore.createDatabase({
+      name: DEFAULT_DATABASE,
+      comment: 'Default Hive database',
+      location: locationOf(warehouse),
+      owner: 'public',
+      properties: new Map(),
+    });
   const guard = new PathGuard({
     warehouse,
     writable: [os.tmpdir(), ...allowed],
     readable: [process.cwd()],
     forbidden: [dataDirectory, configurationDirectory(), ...credentialFiles(settings, dataDirectory)],
+    foreign: place.foreignDirectories,
   });
   const fileStore = new FileStore(guard, scratchDirectory, settings);
   const engine = await startEngine({ scratchDirectory, settings, fileStore });
+  const catalog = new Catalog(metastore, state, fileStore);
   const handlers = new HandlerRegistry({ catalog, guard, fileStore, scratchDirectory, settings });
-  await handlers.recover();
-  const services = { catalog, guard, fileStore, engine, handlers, warehouse: locationOf(warehouse) };
+  const parts: CatalogParts = {
+    ...{ catalog, handlers, fileStore, dataDirectory: place, warehouse: locationOf(warehouse) },
+    ...{ abandoned: new Set(), unusable: new Map() },
+  };
+  const services = {
+    catalog: new CatalogService(parts),
+    guard,
+    fileStore,
+    engine,
+    handlers,
+    warehouse: parts.warehouse,
+  };
+  const context = serverContext(services, settings, logger);
+  await recoverCatalog(context.catalog, parts, planRunner(context));
   return {
     services,
     async close() {
       await engine.close();
-      catalog.close();
+      closeStores();
       unlock();
     },
   };

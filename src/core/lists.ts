@@ -45,3 +45,29 @@ export async function mapConcurrently<T, R>(
   if (failures.length > 0) throw failures[0];
   return results;
 }
+
+export function* chunksOf<T>(items: readonly T[], size: number): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
+/** The items of a listing that comes in pages. */
+export async function collect<T>(pages: AsyncIterable<readonly T[]>): Promise<T[]> {
+  const items: T[] = [];
+  for await (const page of pages) for (const item of page) items.push(item);
+  return items;
+}
+
+export async function findIn<T>(
+  pages: AsyncIterable<readonly T[]>,
+  passes: (item: T) => boolean = () => true,
+): Promise<T | undefined> {
+  for await (const page of pages) for (const item of page) if (passes(item)) return item;
+  return undefined;
+}
+
+export async function* mapPages<T, R>(
+  pages: AsyncIterable<readonly T[]>,
+  convert: (page: readonly T[]) => R[],
+): AsyncGenerator<R[]> {
+  for await (const page of pages) yield convert(page);
+}

@@ -40,3 +40,10 @@ function matchesWildcards(tokens: readonly string[], characters: readonly string
 /** A HiveQL string literal. */
 export const quoteText = (text: string): string =>
   `'${text.replace(/['\\]/g, '\\$&').replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0').toUpperCase()}`)}'`;
+
+/** Hive's escaping of a name that becomes one directory. */
+export const escapePathName = (name: string): string =>
+  name.replace(/[\p{Cc}"#%'*/:=?\\[\]^{]/gu, (character) => {
+    const code = character.charCodeAt(0);
+    return code > 0x7f ? character : `%${code.toString(16).toUpperCase().padStart(2, '0')}`;
+  });

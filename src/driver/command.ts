@@ -1,11 +1,11 @@
 // What a command gets and what it gives back.
-import { batchOf, streamOf, type BatchStream } from '../core/data/column-batch.js';
+import type { CatalogService } from '../catalog/catalog-service.js';
+import { streamOfRows, type BatchStream } from '../core/data/column-batch.js';
 import { STRING, type Field } from '../core/data/types.js';
 import type { Value } from '../core/data/values.js';
 import type { FileStore } from '../fs/file-store.js';
 import type { PathGuard } from '../fs/path-guard.js';
 import type { QueryEnvironment } from '../functions/definition.js';
-import type { Catalog } from '../spi/catalog.js';
 import type { ExecutionContext, ExecutionEngine } from '../spi/engine.js';
 import type { HandlerRegistry } from '../storage/registry.js';
 import type { Activity } from './execution/activity.js';
@@ -13,7 +13,9 @@ import type { SessionState } from './session-state.js';
 
 /** The parts of the server that statements work with. */
 export interface Services {
-  readonly catalog: Catalog;
+  /** For a statement it is the user's. Otherwise it is one that changes nothing. */
+  readonly catalog: CatalogService;
+  /** To learn what a format can do. Its tables are reached through the catalog. */
   readonly handlers: HandlerRegistry;
   readonly engine: ExecutionEngine;
   readonly guard: PathGuard;
@@ -68,14 +70,14 @@ export const action = (work: () => Promise<void> | void): Command => ({
   },
 });
 
-/** A command that makes its own few rows. A bare name is a string column. */
+/** A command that makes its own rows. A bare name is a string column. */
 export function listing(
   columns: readonly (string | Field)[],
   rows: () => Promise<readonly Row[]> | readonly Row[],
 ): Command {
   const fields = columns.map((column) => (typeof column === 'string' ? { name: column, type: STRING } : column));
   const types = fields.map(({ type }) => type);
-  return { columns: fields, run: async () => ({ rows: streamOf(batchOf(types, await rows())) }) };
+  return { columns: fields, run: async () => ({ rows: streamOfRows(types, await rows()) }) };
 }
 
 export const oneColumn = (lines: readonly string[]): Row[] => lines.map((line) => [line]);

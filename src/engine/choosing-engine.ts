@@ -1,10 +1,10 @@
 // Sends each plan to the engine that `hive.execution.engine` asks for.
 import { rm } from 'node:fs/promises';
 import type { BatchStream } from '../core/data/column-batch.js';
+import type { Value } from '../core/data/values.js';
 import { sumOf } from '../core/lists.js';
 import type { Settings } from '../core/settings/settings.js';
-import type { Value } from '../core/data/values.js';
-import { isRemote } from '../fs/location.js';
+import { supports } from '../fs/schemes.js';
 import { SparkRefusal } from '../functions/spark/sql.js';
 import type { EngineChoice, ExecutionContext, ExecutionEngine } from '../spi/engine.js';
 import { scansOf } from '../spi/plan-traversal.js';
@@ -101,7 +101,8 @@ export class ChoosingEngine implements ExecutionEngine {
     try {
       return await work(await this.cluster());
     } catch (error) {
-      const mayFallBack = modeOf(context.settings) === 'auto' && !splitsOf(plan).some(({ path }) => isRemote(path));
+      const mayFallBack =
+        modeOf(context.settings) === 'auto' && splitsOf(plan).every(({ path }) => supports(path, 'direct-access'));
       if (!(error instanceof SparkRefusal && mayFallBack)) throw error;
       context.log?.('INFO', refused(error).summary);
       await discard?.();

@@ -1,9 +1,24 @@
 // File operations that survive a crash or a power cut once they return, unless they say otherwise.
-import { statSync } from 'node:fs';
-import { copyFile, link, mkdir, open, readdir, realpath, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { statSync, type Dirent } from 'node:fs';
+import {
+  copyFile,
+  link,
+  lstat,
+  mkdir,
+  open,
+  opendir,
+  readdir,
+  realpath,
+  rename,
+  rm,
+  rmdir,
+  unlink,
+  writeFile,
+} from 'node:fs/promises';
 import path from 'node:path';
 import { systemCodeOf } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
+import { unlessMissing } from './file-system.js';
 import { ancestorsOf, isWithin } from './location.js';
 
 /** Flushes a file's contents, or a directory's list of names. */
@@ -82,6 +97,34 @@ export class UnflushedFiles {
     const files = this.files.splice(0);
     await mapConcurrently([...files, ...directoriesOf(files)], flush);
   }
+}
+
+const REMOVALS_AT_ONCE = 4;
+/** Past this size of its own file, a directory has some thousands of entries. */
+const LARGE_DIRECTORY_BYTES = 256 * 1024;
+
+/** In no order. A missing directory is an empty one, and a large one is read in parts, between which others are served. */
+export async function entriesIn(directory: string): Promise<Dirent[]> {
+  const read = async () => {
+    if (statSync(directory).size < LARGE_DIRECTORY_BYTES) return readdir(directory, { withFileTypes: true });
+    const entries: Dirent[] = [];
+    for await (const entry of await opendir(directory, { bufferSize: 1024 })) entries.push(entry);
+    return entries;
+  };
+  return unlessMissing(read(), []);
+}
+
+/** Removes a file, or a directory with all that it holds. Node's `rm` would queue every entry ahead of other clients' calls. */
+export async function removeTree(entry: string): Promise<void> {
+  const status = await unlessMissing(lstat(entry), undefined);
+  const remove = async (each: string, isDirectory: boolean, limit: number): Promise<void> => {
+    if (!isDirectory) return unlessMissing(unlink(each), undefined);
+    const entries = await entriesIn(each);
+    const inner = entries.length < limit ? limit : 1;
+    await mapConcurrently(entries, (child) => remove(path.join(each, child.name), child.isDirectory(), inner), limit);
+    await unlessMissing(rmdir(each), undefined);
+  };
+  if (status) await remove(entry, status.isDirectory(), REMOVALS_AT_ONCE);
 }
 
 /** Removes `directory` and those below it, as far as they hold no files. */

@@ -1,28 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import { constants } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
+import path from 'node:path';
+import { byName } from '../core/data/values.js';
 import { executionError } from '../core/errors.js';
 import { groupBy } from '../core/lists.js';
+import { Pacer } from '../core/runtime/pacer.js';
 import { Settings } from '../core/settings/settings.js';
-import { compareText } from '../core/data/values.js';
 import type { ByteRange } from './byte-ranges.js';
 import type { Contents, DirectoryEntry, FileStatus, FileSystem, ListedFile, Publication } from './file-system.js';
-import { localFiles } from './local-files.js';
-import { bucketAndKey, isRemote } from './location.js';
+import { ancestorsOf, canonical } from './location.js';
 import { ObjectCache, type Lease, type RemoteObject } from './object-cache.js';
 import type { PathGuard } from './path-guard.js';
-import type { S3Files } from './s3/s3-files.js';
-
-const byName = (a: { readonly name: string }, b: { readonly name: string }) => compareText(a.name, b.name);
+import { type Scheme, schemeOf, supports } from './schemes.js';
 
 /**
- * Files by location, local or in S3, as far as the guard allows. What is written is durable when the call returns, and
- * the directories on the way to it are made. There is no rename, because S3 has none.
+ * Files by location, on any file system, as far as the guard allows. What is written is durable when the call returns, and
+ * the directories on the way to it are made. There is no rename, because not every file system has one.
  */
 export class FileStore {
   private readonly cache: ObjectCache;
-  private s3Files: Promise<S3Files> | undefined;
+  private readonly systems = new Map<Scheme, Promise<FileSystem>>();
 
   constructor(
     readonly guard: PathGuard,
@@ -31,7 +29,7 @@ export class FileStore {
     private readonly settings = new Settings(),
   ) {
     this.cache = new ObjectCache(path.join(scratchDirectory, 's3'), settings, async (file, range, expected) =>
-      (await this.s3()).read(guard.readable(file), range, expected),
+      (await this.system(schemeOf(file))).read(guard.readable(file), range, expected),
     );
   }
 
@@ -51,12 +49,12 @@ export class FileStore {
 
   /** What is directly in a directory, in order of name. A missing directory is an empty one. */
   async list(location: string): Promise<DirectoryEntry[]> {
-    return (await this.reading(location, (system, directory) => system.list(directory))).sort(byName);
+    return new Pacer().sort(await this.reading(location, (system, directory) => system.list(directory)), byName);
   }
 
   /** The files at any depth, hidden ones too, in order of name. Symbolic links are left out. */
   async walk(location: string): Promise<ListedFile[]> {
-    return (await this.reading(location, (system, directory) => system.walk(directory))).sort(byName);
+    return new Pacer().sort(await this.reading(location, (system, directory) => system.walk(directory)), byName);
   }
 
   /** The file appears whole or not at all. Of several writers one wins, and the others throw what `isTaken` knows. */
@@ -75,24 +73,26 @@ export class FileStore {
    */
   stagingDirectory(location: string): string {
     const directory = this.guard.writable(location);
-    return isRemote(directory) ? path.join(this.scratchDirectory, 'staging', randomUUID()) : directory;
+    return supports(directory, 'direct-access') ? directory : path.join(this.scratchDirectory, 'staging', randomUUID());
   }
 
   /** Moves files from a staging directory to free locations. Each appears whole, one by one. */
   async publish(files: readonly Publication[]): Promise<void> {
     const checked = files.map(({ from, to }) => ({ from, to: this.guard.writable(to) }));
-    for (const [remote, group] of groupBy(checked, ({ to }) => isRemote(to)))
-      await (await this.system(remote)).publish(group);
+    for (const [scheme, group] of groupBy(checked, ({ to }) => schemeOf(to)))
+      await (await this.system(scheme)).publish(group);
   }
 
-  /** Copies an object, or a local file that the caller has checked or staged, to a free location in S3. */
+  /** Copies an object, or a local file that the caller has checked or staged, to a free location. */
   async upload(source: string, location: string): Promise<void> {
-    const [to, s3] = [this.guard.writable(location), await this.s3()];
-    if (!isRemote(source)) return s3.upload(source, to);
+    const to = this.guard.writable(location);
+    const system = await this.system(schemeOf(to));
+    if (supports(source, 'direct-access')) return system.upload(source, to);
     const from = this.guard.readable(source);
     // Two buckets may be on different services.
-    if (bucketAndKey(from).bucket === bucketAndKey(to).bucket) return s3.copy(from, to, await this.existing(from));
-    return this.withLocalFile(from, (local) => s3.upload(local, to));
+    const isNear = ancestorsOf(canonical(from)).at(-1) === ancestorsOf(canonical(to)).at(-1);
+    if (isNear && system.copy) return system.copy(from, to, await this.existing(from));
+    return this.withLocalFile(from, (local) => system.upload(local, to));
   }
 
   /** Copies a file to a free path in a staging directory. It is not flushed. */
@@ -103,7 +103,7 @@ export class FileStore {
   /** Files that are missing already are no error. */
   async remove(locations: readonly string[]): Promise<void> {
     const files = locations.map((location) => this.guard.writable(location));
-    for (const [remote, group] of groupBy(files, isRemote)) await (await this.system(remote)).remove(group);
+    for (const [scheme, group] of groupBy(files, schemeOf)) await (await this.system(scheme)).remove(group);
   }
 
   /** Removes a directory with all that it holds. It refuses one of the allowed roots. */
@@ -123,7 +123,7 @@ export class FileStore {
   /** For code that needs a local file: the file itself, or a copy that lasts until `work` is done. */
   async withLocalFile<T>(location: string, work: (local: string) => Promise<T> | T): Promise<T> {
     const file = this.guard.readable(location);
-    if (!isRemote(file)) return work(file);
+    if (supports(file, 'direct-access')) return work(file);
     const lease = this.lease();
     try {
       return await work(await lease.file(await this.existing(file)));
@@ -144,21 +144,19 @@ export class FileStore {
     return { path: this.guard.readable(location), ...status };
   }
 
-  private s3(): Promise<S3Files> {
-    return (this.s3Files ??= import('./s3/s3-files.js').then(({ S3Files }) => new S3Files(this.settings)));
-  }
-
-  private system(remote: boolean): Promise<FileSystem> {
-    return remote ? this.s3() : Promise.resolve(localFiles);
+  private system(scheme: Scheme): Promise<FileSystem> {
+    const system = this.systems.get(scheme) ?? scheme.open(this.settings);
+    this.systems.set(scheme, system);
+    return system;
   }
 
   private async reading<T>(location: string, work: (system: FileSystem, entry: string) => Promise<T>): Promise<T> {
     const entry = this.guard.readable(location);
-    return work(await this.system(isRemote(entry)), entry);
+    return work(await this.system(schemeOf(entry)), entry);
   }
 
   private async writing<T>(location: string, work: (system: FileSystem, entry: string) => Promise<T>): Promise<T> {
     const entry = this.guard.writable(location);
-    return work(await this.system(isRemote(entry)), entry);
+    return work(await this.system(schemeOf(entry)), entry);
   }
 }

@@ -36,7 +36,7 @@ export type Contents = Uint8Array | string;
 
 /** `FileStore` says what each method promises. Here they take paths that the guard has passed. */
 export interface FileSystem {
-  read(file: string, range?: ByteRange): Promise<Buffer>;
+  read(file: string, range?: ByteRange, expected?: Expected): Promise<Buffer>;
   stat(file: string): Promise<FileStatus | undefined>;
   kindOf(entry: string): Promise<'file' | 'directory' | undefined>;
   list(directory: string): Promise<DirectoryEntry[]>;
@@ -48,6 +48,10 @@ export interface FileSystem {
   removeTree(directory: string): Promise<void>;
   makeDirectory(directory: string): Promise<void>;
   removeEmptyDirectories(directory: string): Promise<void>;
+  /** Copies a local file to a free path. */
+  upload(local: string, to: string): Promise<void>;
+  /** Copies a file without fetching it. Absent where that would save nothing. */
+  copy?(from: string, to: string, status: FileStatus): Promise<void>;
 }
 
 export const isMissing = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(String(systemCodeOf(error)));

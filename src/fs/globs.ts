@@ -1,11 +1,12 @@
 // Hadoop's path patterns.
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { invalid } from '../core/errors.js';
 import { compareText } from '../core/data/values.js';
+import { invalid } from '../core/errors.js';
 import type { FileStore } from './file-store.js';
 import { unlessMissing } from './file-system.js';
-import { ancestorsOf, isRemote, joinPath, pathOf } from './location.js';
+import { ancestorsOf, joinPath, pathOf } from './location.js';
+import { supports } from './schemes.js';
 
 const MAX_ALTERNATIVES = 10_000;
 const TOKEN = /\\.|\[[!^]?[^\]]+\]|./gsu;
@@ -75,7 +76,7 @@ async function objectsAt(entry: string, fileStore: FileStore): Promise<string[]>
 
 /** Undefined when there is nothing at `entry`. */
 async function filesAt(entry: string, fileStore: FileStore): Promise<string[] | undefined> {
-  if (isRemote(entry)) return objectsAt(entry, fileStore);
+  if (!supports(entry, 'direct-access')) return objectsAt(entry, fileStore);
   const status = await unlessMissing(stat(fileStore.guard.readable(entry)), undefined);
   if (!status) return undefined;
   if (status.isFile()) return isHidden(path.basename(entry)) ? [] : [entry];
@@ -88,7 +89,8 @@ async function filesAt(entry: string, fileStore: FileStore): Promise<string[] | 
 /** The files that a path or pattern names, with those in the directories that it names, sorted. Undefined if none. */
 export async function findFiles(location: string, fileStore: FileStore): Promise<string[] | undefined> {
   const given = pathOf(location);
-  const isThere = () => (isRemote(given) ? fileStore.kindOf(given) : stat(given)).catch(() => undefined);
+  const isThere = () =>
+    (supports(given, 'direct-access') ? stat(given) : fileStore.kindOf(given)).catch(() => undefined);
   const isPattern = /[*?[{\\]/.test(given) && !(await isThere());
   const entries = isPattern ? await Promise.all(expandBraces(given).map((each) => expand(each, fileStore))) : [[given]];
   const files = new Set<string>();

@@ -1,10 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import type { Stats } from 'node:fs';
-import { link, lstat, open, readdir, readFile, rename, rm, stat, unlink } from 'node:fs/promises';
+import { constants, type Stats } from 'node:fs';
+import { copyFile, link, lstat, open, readFile, rename, rm, stat, unlink } from 'node:fs/promises';
 import path from 'node:path';
 import { systemCodeOf } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
-import { flush, makeDirectory, moveFiles, removeEmptyDirectories, writeFlushed } from './durable.js';
+import { Pacer } from '../core/runtime/pacer.js';
+import {
+  entriesIn,
+  flush,
+  makeDirectory,
+  moveFiles,
+  removeEmptyDirectories,
+  removeTree,
+  writeFlushed,
+} from './durable.js';
 import { unlessMissing, type Contents, type FileSystem, type ListedFile } from './file-system.js';
 
 const NO_HARD_LINKS = ['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EXDEV', 'EINVAL', 'EISDIR'];
@@ -32,7 +41,7 @@ async function writeWhole(file: string, contents: Contents, install: (draft: str
 
 async function walk(directory: string, below = ''): Promise<ListedFile[]> {
   const files: ListedFile[][] = [];
-  const entries = await unlessMissing(readdir(path.join(directory, below), { withFileTypes: true }), []);
+  const entries = await entriesIn(path.join(directory, below));
   await mapConcurrently(
     entries.filter((entry) => entry.isFile()),
     async (entry) => {
@@ -65,10 +74,10 @@ export const localFiles: FileSystem = {
     return status && (status.isDirectory() ? 'directory' : 'file');
   },
   async list(directory) {
-    const entries = await unlessMissing(readdir(directory, { withFileTypes: true }), []);
+    const entries = await entriesIn(directory);
     const isLinkedDirectory = async (name: string) =>
       (await localFiles.kindOf(path.join(directory, name))) === 'directory';
-    return mapConcurrently(entries, async (entry) => ({
+    return new Pacer().mapConcurrently(entries, async (entry) => ({
       name: entry.name,
       isDirectory: entry.isSymbolicLink() ? await isLinkedDirectory(entry.name) : entry.isDirectory(),
     }));
@@ -86,7 +95,12 @@ export const localFiles: FileSystem = {
   async remove(files) {
     await mapConcurrently(files, (file) => rm(file, { force: true }));
   },
-  removeTree: (directory) => rm(directory, { recursive: true, force: true }),
+  removeTree,
+  async upload(local, to) {
+    await makeDirectory(path.dirname(to));
+    await copyFile(local, to, constants.COPYFILE_EXCL);
+    await mapConcurrently([to, path.dirname(to)], flush);
+  },
   makeDirectory,
   removeEmptyDirectories,
 };

@@ -1,7 +1,9 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { HiveError, permissionError, systemCodeOf } from '../core/errors.js';
-import { canonical, isRemote, isWithin, localPath, pathOf } from './location.js';
+import { groupBy } from '../core/lists.js';
+import { ancestorsOf, canonical, isWithin, localPath, pathOf } from './location.js';
+import { supports } from './schemes.js';
 
 export interface PathRules {
   readonly warehouse: string;
@@ -9,11 +11,21 @@ export interface PathRules {
   readonly readable: readonly string[];
   /** Out of reach even inside an allowed root, except for the warehouse within them. */
   readonly forbidden: readonly string[];
+  /** Where files belong to another data directory, of which this one is a copy. */
+  readonly foreign?: readonly ForeignDirectory[];
+}
+
+export interface ForeignDirectory {
+  readonly location: string;
+  /** Whose it is, as a message names it. */
+  readonly owner: string;
+  /** Whether new files may be put beside the present ones, as in the directory of an external table. */
+  readonly takesFiles: boolean;
 }
 
 /** Resolves symbolic links in a path that may not exist yet. All spellings of one file give the same result. */
 export function resolveLinks(local: string): string {
-  if (isRemote(local)) return canonical(local);
+  if (!supports(local, 'links')) return canonical(local);
   try {
     return realpathSync.native(local);
   } catch (error) {
@@ -30,12 +42,15 @@ export function resolveLinks(local: string): string {
   return resolveLinks(path.resolve(path.dirname(resolved), target));
 }
 
+export const isSamePlace = (a: string, b: string): boolean => resolveLinks(pathOf(a)) === resolveLinks(pathOf(b));
+
 /** Decides which locations statements may touch. Each check returns the path, local or remote, or throws. */
 export class PathGuard {
   private readonly warehouse: string;
   private readonly writableRoots: readonly string[];
   private readonly readableRoots: readonly string[];
   private readonly forbidden: readonly string[];
+  private readonly foreign: ReadonlyMap<string, ForeignDirectory[]>;
 
   constructor(rules: PathRules) {
     const resolve = (root: string) => resolveLinks(pathOf(root));
@@ -43,6 +58,7 @@ export class PathGuard {
     this.writableRoots = [this.warehouse, ...rules.writable.map(resolve)];
     this.readableRoots = [...this.writableRoots, ...rules.readable.map(resolve)];
     this.forbidden = rules.forbidden.map(resolve);
+    this.foreign = groupBy(rules.foreign ?? [], ({ location }) => resolve(location));
   }
 
   readable(location: string): string {
@@ -55,7 +71,14 @@ export class PathGuard {
   }
 
   writable(location: string): string {
+    this.checkOwn(location, ({ takesFiles }) => !takesFiles);
     return this.check(location, this.writableRoots, 'write');
+  }
+
+  /** For a file that a statement may remove or replace. */
+  removable(location: string): string {
+    this.checkOwn(location, () => true);
+    return this.writable(location);
   }
 
   /** For a directory whose files, at any depth, are read without a check of each. */
@@ -69,21 +92,42 @@ export class PathGuard {
 
   /** For a directory that a statement may empty or remove. */
   replaceable(location: string): string {
-    const local = this.writable(location);
+    const local = this.removable(location);
     const real = resolveLinks(local);
-    const held = [...this.readableRoots, ...this.forbidden].find((root) => isWithin(root, real));
+    const held = [...this.readableRoots, ...this.forbidden, ...this.foreign.keys()].find((root) =>
+      isWithin(root, real),
+    );
     if (held !== undefined) throw permissionError(`${local} is or holds ${held}, which no statement may replace`);
     return local;
   }
 
-  isReplaceable(location: string): boolean {
+  allows(check: 'removable' | 'replaceable', location: string): boolean {
     try {
-      this.replaceable(location);
+      this[check](location);
       return true;
     } catch (error) {
       if (error instanceof HiveError) return false;
       throw error;
     }
+  }
+
+  isForeign(location: string): boolean {
+    return this.foreignAt(location).length > 0;
+  }
+
+  private foreignAt(location: string): ForeignDirectory[] {
+    if (this.foreign.size === 0) return [];
+    const real = resolveLinks(pathOf(location));
+    // A copy may lie within a directory of its original.
+    const holdsCopy = (directory: string) =>
+      this.forbidden.some((root) => isWithin(real, root) && isWithin(root, directory));
+    return ancestorsOf(real).flatMap((directory) => (holdsCopy(directory) ? [] : (this.foreign.get(directory) ?? [])));
+  }
+
+  private checkOwn(location: string, objects: (directory: ForeignDirectory) => boolean): void {
+    const found = location.includes('\0') ? undefined : this.foreignAt(location).find(objects);
+    if (found)
+      throw permissionError(`${pathOf(location)} belongs to ${found.owner}, and this server runs on a copy of that`);
   }
 
   private check(location: string, roots: readonly string[], action: string): string {

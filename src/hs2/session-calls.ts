@@ -17,10 +17,10 @@ function effectiveUser(user: string, proxyUser: string | undefined, { sessions }
   throw new HiveError(`Failed to validate proxy privilege of ${user} for ${proxyUser}; see skep.users.proxy`, '08S01');
 }
 
-function openSession(request: wire.TOpenSessionReq, caller: Caller) {
+async function openSession(request: wire.TOpenSessionReq, caller: Caller) {
   const { 'use:database': database, [PROXY_USER]: proxyUser, ...others } = request.configuration ?? {};
   const protocolVersion = negotiateVersion(request);
-  const session = caller.sessions.open({
+  const session = await caller.sessions.open({
     user: effectiveUser(caller.user || request.username || ANONYMOUS, proxyUser || caller.doAs, caller),
     database: database ?? request.initialNamespace?.schemaName,
     assignments: Object.entries(others).map(([key, value]) => [key.replace(/^set:/, ''), value]),

@@ -1,9 +1,18 @@
-import type { Database } from 'better-sqlite3';
-import { StartupError } from '../core/errors.js';
+// The schemas of the two SQLite files. Step `n` takes a schema from version `n` to `n + 1`, and a released one never changes.
+import type { Connection } from './connection.js';
+import { convertSchema1 } from './schema-1.js';
 
-/** Step `n` takes the schema from version `n` to `n + 1`. A released step never changes. */
-export const MIGRATIONS: readonly string[] = [
-  `CREATE TABLE databases (
+export interface MigrationContext {
+  readonly metastore: Connection;
+  readonly state: Connection;
+  /** The paths of the data directory. */
+  readonly roots: readonly string[];
+  readonly warehouse: string;
+}
+
+export type Migration = (context: MigrationContext) => void;
+
+const SCHEMA_1 = `CREATE TABLE databases (
      name TEXT PRIMARY KEY,
      definition TEXT NOT NULL -- JSON, see rows.ts
    ) STRICT;
@@ -38,26 +47,86 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE journal (
      id TEXT PRIMARY KEY,
      note TEXT NOT NULL
-   ) STRICT;`,
+   ) STRICT;`;
+
+/** Both files have these: the server's state keeps temporary tables in them. */
+const RELATIONS = `CREATE TABLE relations (
+     key INTEGER PRIMARY KEY AUTOINCREMENT,
+     id TEXT NOT NULL UNIQUE,
+     database TEXT NOT NULL REFERENCES databases (name),
+     name TEXT NOT NULL,
+     version INTEGER NOT NULL,
+     generation INTEGER NOT NULL, -- of its partitions, see partition-store.ts
+     totals TEXT NOT NULL,
+     definition TEXT NOT NULL, -- JSON, see rows.ts
+     UNIQUE (database, name)
+   ) STRICT;
+   CREATE INDEX relations_by_base ON relations (definition ->> '$.index.baseId');
+   CREATE TABLE directories (
+     location TEXT NOT NULL,
+     relation TEXT NOT NULL REFERENCES relations (id) ON DELETE CASCADE,
+     PRIMARY KEY (location, relation)
+   ) STRICT, WITHOUT ROWID;
+   CREATE INDEX directories_by_relation ON directories (relation);
+   CREATE TABLE layouts (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     relation INTEGER NOT NULL,
+     json TEXT NOT NULL,
+     UNIQUE (relation, json)
+   ) STRICT;
+   CREATE TABLE partitions (
+     id INTEGER PRIMARY KEY,
+     relation INTEGER NOT NULL,
+     name TEXT NOT NULL,
+     since INTEGER NOT NULL,
+     until INTEGER,
+     location TEXT NOT NULL,
+     layout INTEGER NOT NULL,
+     details TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX partitions_by_name ON partitions (relation, name);
+   CREATE INDEX partitions_by_location ON partitions (location);
+   CREATE INDEX partitions_by_start ON partitions (relation, since);
+   CREATE INDEX partitions_by_end ON partitions (relation, until) WHERE until IS NOT NULL;
+   CREATE TABLE partition_keys (
+     partition INTEGER NOT NULL REFERENCES partitions (id) ON DELETE CASCADE,
+     rotation INTEGER NOT NULL,
+     relation INTEGER NOT NULL,
+     key BLOB NOT NULL, -- see partition-keys.ts
+     PRIMARY KEY (partition, rotation)
+   ) STRICT, WITHOUT ROWID;
+   CREATE INDEX partition_keys_in_order ON partition_keys (relation, rotation, key);
+   CREATE TABLE unswept ( -- the relations that have rows in partitions which do not count
+     id TEXT PRIMARY KEY,
+     key INTEGER NOT NULL
+   ) STRICT, WITHOUT ROWID;`;
+
+export const METASTORE_MIGRATIONS: readonly Migration[] = [
+  ({ metastore }) => metastore.exec(SCHEMA_1),
+  (context) => {
+    const { metastore } = context;
+    metastore.exec(`DROP INDEX partitions_by_location; ALTER TABLE partitions RENAME TO old_partitions; ${RELATIONS}`);
+    convertSchema1(context);
+    metastore.exec('DROP TABLE old_partitions; DROP TABLE indexed_files; DROP TABLE journal; DROP TABLE tables');
+  },
 ];
 
-/** SQLite's `user_version`. It refuses that of a later Skep. */
-export function knownVersion(db: Database, steps: readonly string[] = MIGRATIONS): number {
-  const version = Number(db.pragma('user_version', { simple: true }));
-  if (version > steps.length) {
-    throw new StartupError(
-      `The metastore ${db.name} has schema version ${version} and this Skep knows ${steps.length}, so upgrade Skep.`,
-    );
-  }
-  return version;
-}
-
-/** Brings the schema up to date in one transaction. */
-export function migrate(db: Database, steps: readonly string[] = MIGRATIONS): void {
-  const version = knownVersion(db, steps);
-  if (version === steps.length) return;
-  db.transaction(() => {
-    for (const step of steps.slice(version)) db.exec(step);
-    db.pragma(`user_version = ${steps.length}`);
-  })();
-}
+export const STATE_MIGRATIONS: readonly Migration[] = [
+  ({ state }) =>
+    state.exec(
+      `CREATE TABLE databases (name TEXT PRIMARY KEY, definition TEXT NOT NULL) STRICT;
+       ${RELATIONS}
+       CREATE TABLE intents (id TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
+       CREATE TABLE documents (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT, WITHOUT ROWID;
+       CREATE TABLE tombstones (location TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+       CREATE TABLE indexed_files (
+         table_id TEXT NOT NULL,
+         partition TEXT NOT NULL,
+         location TEXT NOT NULL,
+         stamp TEXT NOT NULL,
+         build TEXT NOT NULL,
+         PRIMARY KEY (table_id, partition, location)
+       ) STRICT;
+       CREATE INDEX indexed_files_by_location ON indexed_files (table_id, location);`,
+    ),
+];

@@ -2,25 +2,19 @@
 // so renaming one of their fields takes a migration.
 import type { StorageFormat } from '../core/data/storage-format.js';
 import { typeFromText, typeToText } from '../core/data/type-text.js';
-import type { Column, Database, Partition, Properties, Table } from '../spi/catalog.js';
+import type { Column, Database, Partition, Properties, Relation, Table } from '../spi/catalog.js';
+import type { StoredLocations } from './stored-locations.js';
 
 export interface DatabaseRow {
   name: string;
   definition: string;
 }
 
-export interface TableRow {
+export interface RelationRow {
   id: string;
   database: string;
   name: string;
-  location: string;
-  definition: string;
-}
-
-export interface PartitionRow {
-  name: string;
-  location: string;
-  layout: string;
+  version: number;
   definition: string;
 }
 
@@ -48,51 +42,75 @@ const loadColumns = (columns: StoredColumn[]): Column[] =>
 const loadStorage = (storage: Stored<StorageFormat> | undefined): StorageFormat | undefined =>
   storage && { ...storage, properties: new Map(storage.properties) };
 
-export const databaseRow = ({ name, ...rest }: Database): DatabaseRow => ({ name, definition: toJson(rest) });
+type Convert = (location: string) => string;
 
-export function databaseOf({ name, definition }: DatabaseRow): Database {
-  const stored = JSON.parse(definition) as Stored<Omit<Database, 'name'>>;
-  return { ...stored, name, properties: new Map(stored.properties) };
-}
-
-export function tableRow({ id, database, name, location, ...rest }: Table): TableRow {
-  const columns = { columns: storeColumns(rest.columns), partitionColumns: storeColumns(rest.partitionColumns) };
-  return { id, database, name, location, definition: toJson({ ...rest, ...columns }) };
-}
-
-export function tableOf({ definition, ...keys }: TableRow): Table {
-  const stored = JSON.parse(definition) as Stored<Omit<Table, keyof TableRow>>;
-  return {
-    ...stored,
-    ...keys,
-    columns: loadColumns(stored.columns),
-    partitionColumns: loadColumns(stored.partitionColumns),
-    storage: loadStorage(stored.storage),
-    properties: new Map(stored.properties),
-  };
-}
-
-type Layout = Pick<Partition, 'columns' | 'storage' | 'buckets'>;
-
-export const partitionRow = ({ name, location, columns, storage, buckets, ...rest }: Partition): PartitionRow => ({
-  name,
-  location,
-  layout: toJson({ columns: storeColumns(columns), storage, buckets }),
-  definition: toJson(rest),
+const databaseLocations = (database: Pick<Database, 'location' | 'managedLocation'>, convert: Convert) => ({
+  location: convert(database.location),
+  managedLocation: database.managedLocation && convert(database.managedLocation),
 });
 
-function layoutOf(json: string): Layout {
+const tableLocations = (table: Pick<Table, 'location' | 'outerDirectories'>, convert: Convert) => ({
+  location: convert(table.location),
+  outerDirectories: table.outerDirectories?.map((each) => ({ ...each, location: convert(each.location) })),
+});
+
+export const databaseRow = ({ name, ...rest }: Database, locations: StoredLocations): DatabaseRow => ({
+  name,
+  definition: toJson({ ...rest, ...databaseLocations(rest, (location) => locations.store(location)) }),
+});
+
+export function databaseOf({ name, definition }: DatabaseRow, locations: StoredLocations): Database {
+  const stored = JSON.parse(definition) as Stored<Omit<Database, 'name'>>;
+  const loaded = databaseLocations(stored, (location) => locations.load(location));
+  return { ...stored, ...loaded, name, properties: new Map(stored.properties) };
+}
+
+export function relationRow(
+  { id, database, name, version, ...rest }: Relation,
+  locations: StoredLocations,
+): RelationRow {
+  const definition = toJson({
+    ...rest,
+    ...(rest.kind !== 'view' && tableLocations(rest, (location) => locations.store(location))),
+    columns: storeColumns(rest.columns),
+    partitionColumns: storeColumns(rest.partitionColumns),
+  });
+  return { id, database, name, version, definition };
+}
+
+export function relationOf(
+  { id, database, name, version, definition }: RelationRow,
+  locations: StoredLocations,
+): Relation {
+  const stored = JSON.parse(definition) as Stored<Relation>;
+  const common = {
+    ...{ id, database, name, version },
+    columns: loadColumns(stored.columns),
+    partitionColumns: loadColumns(stored.partitionColumns),
+    properties: new Map(stored.properties),
+  };
+  if (stored.kind === 'view') return { ...stored, ...common };
+  const loaded = tableLocations(stored, (location) => locations.load(location));
+  return { ...stored, ...common, ...loaded, storage: loadStorage(stored.storage) };
+}
+
+/** What most partitions of a table have in common. */
+export type Layout = Pick<Partition, 'columns' | 'storage' | 'buckets'>;
+
+export const layoutJson = ({ columns, storage, buckets }: Layout): string =>
+  toJson({ columns: storeColumns(columns), storage, buckets });
+
+export function layoutOf(json: string): Layout {
   const { columns, storage, buckets } = JSON.parse(json) as Stored<Layout>;
   return { columns: loadColumns(columns), storage: loadStorage(storage), buckets };
 }
 
-/** Partitions with equal layouts share the objects, so a layout is parsed once and can be told by identity. */
-export function partitionsOf(rows: readonly PartitionRow[]): Partition[] {
-  const layouts = new Map<string, Layout>();
-  return rows.map(({ name, location, layout: json, definition }) => {
-    const layout = layouts.get(json) ?? layoutOf(json);
-    layouts.set(json, layout);
-    const stored = JSON.parse(definition) as Stored<Omit<Partition, keyof Layout | keyof PartitionRow>>;
-    return { ...stored, ...layout, name, location, properties: new Map(stored.properties) };
-  });
+type PartitionDetails = Pick<Partition, 'values' | 'createdAt' | 'properties'>;
+
+export const detailsJson = ({ values, createdAt, properties }: PartitionDetails): string =>
+  JSON.stringify({ values, createdAt, properties: [...properties] });
+
+export function detailsOf(json: string): PartitionDetails {
+  const { values, createdAt, properties } = JSON.parse(json) as Stored<PartitionDetails>;
+  return { values, createdAt, properties: new Map(properties) };
 }

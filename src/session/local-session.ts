@@ -18,11 +18,11 @@ export async function withSession<T>(
   { user, database, signal }: LocalSession,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  signal?.throwIfAborted();
-  const session = sessions.open({ user, database, assignments: [], protocolVersion: 0, strictDescribe: false });
+  const session = await sessions.open({ user, database, assignments: [], protocolVersion: 0, strictDescribe: false });
   const close = () => void sessions.close(session);
   signal?.addEventListener('abort', close);
   try {
+    signal?.throwIfAborted();
     return await work(session);
   } finally {
     signal?.removeEventListener('abort', close);

@@ -62,14 +62,15 @@ export class SessionManager {
     return this.host.admission.queueLength;
   }
 
-  open({ user, database, assignments, protocolVersion, strictDescribe }: SessionRequest): Session {
+  async open({ user, database, assignments, protocolVersion, strictDescribe }: SessionRequest): Promise<Session> {
     const state = new SessionState(user, this.settings, strictDescribe);
     const limit = this.settings.number('skep.server.max.sessions');
     try {
-      if (this.sessions.size >= limit) throw new Error(`Too many are open (skep.server.max.sessions is ${limit})`);
       for (const [name, value] of assignments) state.set(name, value);
       if (database) state.database = database.toLowerCase();
-      if (!this.host.services.catalog.database(state.database)) throw new Error(`Database ${database} does not exist`);
+      if (!(await this.host.services.catalog.database(state.database)))
+        throw new Error(`Database ${database} does not exist`);
+      if (this.sessions.size >= limit) throw new Error(`Too many are open (skep.server.max.sessions is ${limit})`);
     } catch (error) {
       throw new HiveError(`Failed to open new session: ${messageOf(error)}`, '08S01');
     }

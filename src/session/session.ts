@@ -130,6 +130,7 @@ export class Session {
     const readablePath = (location: string) => services.guard.readableLocal(location);
     const context = {
       ...services,
+      catalog: services.catalog.for({ name: user, isReadOnly: this.state.isReadOnly }),
       session: this.state,
       settings,
       database,

@@ -1,6 +1,7 @@
-import type { TableName } from '../core/names.js';
+// What the catalog holds, in Hive's model. Names are lower case.
 import type { StorageFormat } from '../core/data/storage-format.js';
 import type { Field } from '../core/data/types.js';
+import { fullName, type TableName } from '../core/names.js';
 
 export type Properties = ReadonlyMap<string, string>;
 
@@ -53,8 +54,26 @@ export interface Skew {
   readonly storedAsDirectories: boolean;
 }
 
-export interface View {
-  /** The query as it was typed. */
+interface RelationBase extends TableName {
+  /** Stays through a rename, and tells the relation from a later one of the same name. */
+  readonly id: string;
+  /** The metastore raises it with each change. An alter names the version that it builds on. */
+  readonly version: number;
+  /** Without the partition columns. */
+  readonly columns: readonly Column[];
+  /** The columns of PARTITIONED BY, which come last. Empty where a handler partitions by other means. */
+  readonly partitionColumns: readonly Column[];
+  readonly owner: string;
+  /** USER when absent. */
+  readonly ownerType?: OwnerType | undefined;
+  /** Milliseconds since 1970. */
+  readonly createdAt: number;
+  /** The comment is the property `comment`. */
+  readonly properties: Properties;
+}
+
+export interface ViewQuery {
+  /** As it was typed. */
   readonly text: string;
   /** The columns that each of its tables had then, by `sourceKey`. The query sees no others, so a `*` keeps its meaning. */
   readonly sourceColumns: Readonly<Record<string, readonly string[]>>;
@@ -62,7 +81,42 @@ export interface View {
   readonly database: string;
 }
 
-/** What makes a table the compact index of another in its database. */
+export interface View extends RelationBase {
+  readonly kind: 'view';
+  readonly query: ViewQuery;
+}
+
+/** A directory outside a table's location in which its metadata names files, or once did. */
+export interface OuterDirectory {
+  readonly location: string;
+  /** False where the table only refers to files that something else wrote and keeps. */
+  readonly isOwned: boolean;
+}
+
+interface TableBase extends RelationBase {
+  readonly isExternal: boolean;
+  /** The name of its storage handler in the registry. */
+  readonly handler: string;
+  /** Empty for a table without files. */
+  readonly location: string;
+  readonly outerDirectories?: readonly OuterDirectory[] | undefined;
+  /** Set for a native table. Its properties are the SerDe's alone. */
+  readonly storage?: StorageFormat | undefined;
+  readonly buckets?: Buckets | undefined;
+  readonly skew?: Skew | undefined;
+  readonly constraints: readonly Constraint[];
+  /** The id of the last commit that moved files. Recovery looks for it. */
+  readonly commitId?: string | undefined;
+  /** Set for a temporary table, which is kept in a hidden database: the database that its session sees it in. */
+  readonly temporaryIn?: string | undefined;
+  /** Set while CREATE TABLE AS fills it: its name is taken, but statements don't see it. */
+  readonly unfinished?: true | undefined;
+}
+
+export interface BaseTable extends TableBase {
+  readonly kind: 'table';
+}
+
 export interface IndexDefinition {
   /** Unique among the indexes of the base table. */
   readonly name: string;
@@ -71,59 +125,45 @@ export interface IndexDefinition {
   readonly columns: readonly string[];
 }
 
-/** A file whose rows an index has taken in. */
-export interface IndexedFile {
-  readonly location: string;
-  /** Stands for the file's contents and the way that they were read. */
-  readonly stamp: string;
-  /** The partition of the index that has the entries. Empty if the table has none. */
-  readonly partition: string;
-  /** Stands for the index file that has the entries. Empty if no file was needed. */
-  readonly build: string;
+/** The native table that holds a compact index of another in its database. */
+export interface IndexTable extends TableBase {
+  readonly kind: 'index';
+  readonly index: IndexDefinition;
 }
 
-export interface Table extends TableName {
-  /** Stays through a rename, and tells the table from a later one of the same name. */
-  readonly id: string;
-  readonly kind: 'managed' | 'external';
-  /** The name of its storage handler in the registry. */
-  readonly handler: string;
-  /** Without the partition columns. */
-  readonly columns: readonly Column[];
-  /** The columns of PARTITIONED BY, which come last. Empty where a handler partitions by other means. */
-  readonly partitionColumns: readonly Column[];
-  /** Empty for a view. */
-  readonly location: string;
-  /** Set for a native table. Its properties are the SerDe's alone. */
-  readonly storage?: StorageFormat | undefined;
-  readonly buckets?: Buckets | undefined;
-  readonly skew?: Skew | undefined;
-  readonly constraints: readonly Constraint[];
-  readonly owner: string;
-  /** USER when absent. */
-  readonly ownerType?: OwnerType | undefined;
-  /** Milliseconds since 1970. */
-  readonly createdAt: number;
-  /** The table's comment is the property `comment`. */
-  readonly properties: Properties;
-  readonly view?: View | undefined;
-  readonly index?: IndexDefinition | undefined;
-  /** Set for a temporary table, which is kept in a hidden database: the database that its session sees it in. */
-  readonly temporaryIn?: string | undefined;
-  /** Set while CREATE TABLE AS fills it: its name is taken, but statements don't see it. */
-  readonly unfinished?: true | undefined;
-}
+/** A relation that a storage handler keeps the rows of. */
+export type Table = BaseTable | IndexTable;
 
-export type IndexTable = Table & { readonly index: IndexDefinition };
+export type Relation = Table | View;
+
+/** Stands for one relation, and for no later one of its name. */
+export type RelationRef = Pick<Relation, 'id' | 'database' | 'name'>;
+
+export const isTable = (relation: Relation): relation is Table => relation.kind !== 'view';
+
+export const isTemporary = (relation: Relation): boolean => isTable(relation) && relation.temporaryIn !== undefined;
+
+export const isUnfinished = (relation: Relation): boolean => isTable(relation) && relation.unfinished === true;
+
+export const constraintsOf = (relation: Relation): readonly Constraint[] =>
+  isTable(relation) ? relation.constraints : [];
+
+export const isSet = (properties: Properties, key: string): boolean => properties.get(key)?.toLowerCase() === 'true';
+
+/** Whether the files go when the table or one of its partitions is dropped. */
+export const ownsFiles = (table: Table): boolean =>
+  !table.isExternal || isSet(table.properties, 'external.table.purge');
 
 /** In the order of `SELECT *`. */
-export const allColumns = (table: Table): Column[] => [...table.columns, ...table.partitionColumns];
+export const allColumns = (relation: Relation): Column[] => [...relation.columns, ...relation.partitionColumns];
 
-/** The name that statements know the table by. */
-export const visibleName = ({ database, name, temporaryIn }: Table): TableName => ({
-  database: temporaryIn ?? database,
-  name,
+/** The name that statements know the relation by. */
+export const visibleName = (relation: Relation): TableName => ({
+  database: (isTable(relation) ? relation.temporaryIn : undefined) ?? relation.database,
+  name: relation.name,
 });
+
+export const nameOf = (relation: Relation): string => fullName(visibleName(relation));
 
 /** A partition keeps the columns, storage and buckets that the table had when it was made, until they are altered. */
 export interface Partition {
@@ -131,6 +171,7 @@ export interface Partition {
   readonly name: string;
   /** As text, one for each partition column. NULL is `__HIVE_DEFAULT_PARTITION__`. */
   readonly values: readonly string[];
+  /** Empty in a view. */
   readonly location: string;
   readonly columns: readonly Column[];
   readonly storage?: StorageFormat | undefined;
@@ -139,72 +180,5 @@ export interface Partition {
   readonly properties: Properties;
 }
 
-/** A table's directory, or that of one of its partitions. */
-export interface LocationUse {
-  readonly table: Table;
-  readonly partition?: string | undefined;
-  readonly location: string;
-}
-
 /** A name with a dot cannot be given to a database by a statement, so those are the server's own. */
 export const isHiddenDatabase = (name: string): boolean => name.includes('.');
-
-/** Names are lower case. Each change is durable when its call returns. */
-export interface Catalog {
-  /** Makes all of the changes of `work`, or none if it throws. */
-  atomically<T>(work: () => T): T;
-
-  databaseNames(): string[];
-  hiddenDatabaseNames(): string[];
-  database(name: string): Database | undefined;
-  /** False when the name is taken. */
-  createDatabase(database: Database): boolean;
-  updateDatabase(database: Database): void;
-  /** False when the database still has tables. */
-  dropDatabase(name: string): boolean;
-
-  /** Views too, but no unfinished tables. */
-  tables(database: string): Table[];
-  unfinishedTables(): Table[];
-  table(name: TableName): Table | undefined;
-  /** The tables whose location is `location` or lies below it. */
-  tablesUnder(location: string): TableName[];
-  tablesAt(location: string): Table[];
-  /** The tables and partitions whose location is `location` or lies below it. */
-  locationsUnder(location: string): LocationUse[];
-  /** The tables with a foreign key to this one. */
-  tablesReferencing(name: TableName): Table[];
-  /** False when the name is taken. */
-  createTable(table: Table): boolean;
-  /**
-   * Replaces a table by what `change` makes of it, atomically: the compare-and-swap of a commit.
-   * False when the table is gone or `change` returns undefined. Foreign keys follow a new name; a taken one throws.
-   */
-  updateTable(name: TableName, change: (current: Table) => Table | undefined): boolean;
-  /** Its partitions and the foreign keys to it go too. */
-  dropTable(name: TableName): void;
-
-  /** Sorted by name. */
-  partitions(table: Table): Partition[];
-  partition(table: Table, name: string): Partition | undefined;
-  /** Adds partitions, or replaces those of the same names. */
-  putPartitions(table: Table, partitions: readonly Partition[]): void;
-  dropPartitions(table: Table, names: readonly string[]): void;
-
-  /** The tables of the indexes on a table, sorted by the indexes' names. */
-  indexesOf(base: Table): IndexTable[];
-  /** The indexes whose base table is gone. */
-  orphanedIndexes(): Table[];
-  /** Partitions that share a directory each have a record of its files. */
-  indexedFilesAt(index: Table, location: string): IndexedFile[];
-  indexedFilesIn(index: Table, partition: string): IndexedFile[];
-  /** Replaces the records of a partition. They also go when it is dropped. */
-  putIndexedFiles(index: Table, partition: string, files: readonly Omit<IndexedFile, 'partition'>[]): void;
-
-  /** Notes of work on files that a crash would leave unfinished, as JSON by id. */
-  journal(): Map<string, string>;
-  /** Undefined removes the note. */
-  writeJournal(id: string, note: string | undefined): void;
-  /** Like `writeJournal`, without a flush. A power cut can lose it, but not once a later change has been flushed. */
-  jotInJournal(id: string, note: string | undefined): void;
-}

@@ -1,8 +1,8 @@
 // What a handler tells an engine to read.
-import type { Predicate } from '../core/filters/predicate.js';
 import type { StorageFormat } from '../core/data/storage-format.js';
 import type { Field } from '../core/data/types.js';
 import type { Value } from '../core/data/values.js';
+import { ALWAYS, type Predicate } from '../core/filters/predicate.js';
 import type { Expr } from './expr.js';
 import type { PlanRunner } from './row-changes.js';
 import type { VersionedLayout, VersionedSplit } from './versioned-files.js';
@@ -61,6 +61,11 @@ export interface ScanRequest {
   /** Any this many of the rows that pass `predicate` are enough. A handler may ignore it. */
   readonly limit?: number | undefined;
   /**
+   * Set under a LIMIT. A handler with many splits may offer some, each only once: true means that those offered so far
+   * have all the rows that the query needs, so that it can stop there.
+   */
+  readonly isEnough?: ((splits: readonly Split[]) => Promise<boolean>) | undefined;
+  /**
    * Which of these partitions pass the query's conditions on `columns` alone, those that `predicate` cannot express
    * included, such as `year(day) = 2024`.
    */
@@ -72,6 +77,14 @@ export interface ScanRequest {
   readonly lookup?: ScanLookup | undefined;
   readonly signal: AbortSignal;
 }
+
+/** Asks for all of a table's files. */
+export const wholeTable = (signal: AbortSignal, columns: readonly string[] = []): ScanRequest => ({
+  columns,
+  predicate: ALWAYS,
+  selectPartitions: (_, partitions) => Promise.resolve(partitions.map(() => true)),
+  signal,
+});
 
 /** Undefined means unknown. */
 export interface Amounts {

@@ -1,9 +1,12 @@
+import type { Value } from '../core/data/values.js';
 import type { Predicate } from '../core/filters/predicate.js';
 import type { Settings } from '../core/settings/settings.js';
-import type { Value } from '../core/data/values.js';
 import type { Column, Table } from './catalog.js';
+import type { NativeTables } from './native-tables.js';
 import type { Plan } from './plan.js';
 import type { Procedure } from './procedures.js';
+import type { Relocation } from './relocation.js';
+import type { PlanRunner } from './row-changes.js';
 import type { ScanPlan, ScanRequest } from './scan.js';
 import type { TableDdl, TableDescription } from './table-definition.js';
 import type { PendingWrite, WriteRequest } from './write.js';
@@ -41,8 +44,20 @@ export interface StorageHandler extends TableDdl {
   readonly hasHistory?: boolean;
   /** Finishes or undoes what a crash interrupted. Called once, before the server listens. */
   recover?(): Promise<void>;
+  /** Rewrites the locations in the table's own files, after the data directory has moved. Safe to repeat after a crash. */
+  relocate?(table: Table, relocation: Relocation, runner: PlanRunner): Promise<void>;
+  /** Records the table's `outerDirectories` from all of its metadata, as after a move or an upgrade. */
+  survey?(table: Table): Promise<void>;
   /** Pins one version of the table, so that every scan in a statement sees the same files. */
   open(table: Table, options: OpenOptions): Promise<TableHandle>;
+}
+
+export interface StorageHandlers {
+  /** The handler of tables without STORED BY. */
+  readonly native: NativeTables;
+  readonly all: readonly StorageHandler[];
+  /** By its name or one of its class names. */
+  named(name: string): StorageHandler;
 }
 
 /**

@@ -1,8 +1,9 @@
 // The part of a storage handler's contract that defines and changes tables.
-import type { Settings } from '../core/settings/settings.js';
 import type { Field } from '../core/data/types.js';
 import type { Value } from '../core/data/values.js';
-import type { Column, Properties, SortColumn, Table } from './catalog.js';
+import type { Settings } from '../core/settings/settings.js';
+import type { Column, Constraint, Properties, SortColumn, Table } from './catalog.js';
+import type { PartitionKey } from './partition-values.js';
 import type { PlanRunner } from './row-changes.js';
 
 /** An item of PARTITIONED BY SPEC. */
@@ -31,7 +32,7 @@ export interface TableDefinition {
   readonly partitionColumns: readonly DeclaredColumn[];
   readonly partitionTransforms: readonly PartitionTransform[];
   readonly writeOrder?: WriteOrder | undefined;
-  /** The statement gave `table.location`, which otherwise is only the usual place. */
+  /** The statement gave `table.location`. Otherwise the catalog service chooses it. */
   readonly hasLocation?: boolean | undefined;
   /** The format of STORED AS, in lower case. */
   readonly fileFormat?: string | undefined;
@@ -55,7 +56,11 @@ export interface PartitionCondition extends PartitionTransform {
 export type PartitionFilter = readonly PartitionCondition[];
 
 /** With `cascade`, partitions that keep their own columns follow the table. */
-export type ColumnChange = { readonly cascade: boolean } & (
+export type ColumnChange = {
+  readonly cascade: boolean;
+  /** Those that the statement declares on its columns. They are added in the same commit. */
+  readonly constraints?: readonly Constraint[];
+} & (
   | { readonly kind: 'add-columns' | 'replace-columns'; readonly columns: readonly DeclaredColumn[] }
   | {
       readonly kind: 'change-column';
@@ -67,24 +72,24 @@ export type ColumnChange = { readonly cascade: boolean } & (
   | { readonly kind: 'drop-column'; readonly name: string; readonly ifExists: boolean }
 );
 
+export type PropertyChange =
+  | { readonly kind: 'set-properties'; readonly properties: Properties }
+  | { readonly kind: 'unset-properties'; readonly keys: readonly string[] };
+
 /** The forms of ALTER TABLE that mean something for every table format. */
 export type TableChange =
   | ColumnChange
-  /** `location` is where CREATE TABLE would put a table of the new name, and `oldDefault` one of the old. */
-  | {
-      readonly kind: 'rename';
-      readonly database: string;
-      readonly name: string;
-      readonly location: string;
-      readonly oldDefault: string;
-    }
-  | { readonly kind: 'set-properties'; readonly properties: Properties }
-  | { readonly kind: 'unset-properties'; readonly keys: readonly string[] }
+  | PropertyChange
   | { readonly kind: 'set-location'; readonly location: string }
   | { readonly kind: 'drop-partitions'; readonly filters: readonly PartitionFilter[]; readonly ifExists: boolean };
 
 export interface DdlContext {
   readonly settings: Settings;
+}
+
+export interface DropContext extends DdlContext {
+  /** Whether to delete the files, where a client decides that in place of the table. */
+  readonly purge?: boolean;
 }
 
 /** For the changes that may have to read or write rows. */
@@ -103,6 +108,12 @@ export interface LoadRequest {
   readonly partition: ReadonlyMap<string, Value>;
 }
 
+export interface PartitionAddition {
+  readonly key: PartitionKey;
+  /** A relative one is below the table's. */
+  readonly location?: string | undefined;
+}
+
 export interface PartitionListing {
   readonly columns: readonly Field[];
   /** Sorted by name, such as `day=2024-01-01/slot=09%3A30`, with a value for each of `columns`. */
@@ -113,10 +124,14 @@ export interface PartitionListing {
 export interface TableDdl {
   /** Prepares the table's files, then adds it to the catalog. False when its name is taken. */
   create(definition: TableDefinition): Promise<boolean>;
+  /** Whether the new table has no directory, or one that something else decides. */
+  choosesLocation?(definition: TableDefinition): Promise<boolean>;
+  /** Where a change of the table's columns commits, if not in the metastore: in its files, or in another catalog. */
+  schemaCommitPoint?(table: Table): 'files' | 'catalog' | undefined;
   /** Whether the table keeps constant defaults itself, and its handle lists them among its constraints. */
   storesDefaults?(table: Table): boolean;
   /** Removes the table from the catalog, then the files that it owns. Outside a session there is no context. */
-  drop(table: Table, context?: DdlContext): Promise<void>;
+  drop(table: Table, context?: DropContext): Promise<void>;
   alter?(table: Table, change: TableChange, context: RunningContext): Promise<void>;
   /** `force` is TRUNCATE's FORCE, which empties a table that does not own its files. */
   truncate?(
@@ -126,7 +141,7 @@ export interface TableDdl {
   ): Promise<void>;
   /** Takes the files as they are. False, with nothing changed, asks the driver to read them and insert their rows. */
   load?(table: Table, request: LoadRequest, context: RunningContext): Promise<boolean>;
-  /** Undefined when the table is not partitioned. */
+  /** For a format that tracks its partitions itself. Undefined when the table is not partitioned. */
   listPartitions?(table: Table, context: DdlContext): Promise<PartitionListing | undefined>;
 }
 

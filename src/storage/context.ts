@@ -1,7 +1,7 @@
+import type { Catalog } from '../catalog/catalog.js';
 import type { Settings } from '../core/settings/settings.js';
 import type { FileStore } from '../fs/file-store.js';
 import type { PathGuard } from '../fs/path-guard.js';
-import type { Catalog } from '../spi/catalog.js';
 
 /** What a handler gets from the server. */
 export interface StorageContext {

@@ -35,7 +35,7 @@ describe('commits to native tables', () => {
         const directory = temporaryDirectory();
         const before = await openStore(directory);
         await before.write(OLD);
-        before.catalog.close();
+        before.close();
         const child = spawnSync(process.execPath, [
           path.join(import.meta.dirname, 'killed-writer.js'),
           directory,
@@ -49,7 +49,7 @@ describe('commits to native tables', () => {
           readdirSync(after.root),
           Object.keys(expected).map((value) => `p=${value}`),
         );
-        assert.equal(after.catalog.journal().size, 0);
+        assert.equal(after.state.intents.all().size, 0);
       },
     );
   }
@@ -57,7 +57,7 @@ describe('commits to native tables', () => {
   it('puts the files back when the catalog refuses the commit', async () => {
     const store = await openStore(temporaryDirectory());
     await store.write(OLD);
-    store.catalog.putPartitions = () => assert.fail('the disk is full');
+    store.metastore.alterRelation = () => assert.fail('the disk is full');
     await assert.rejects(store.write({ a: 'new', c: 'new' }), /disk is full/);
     assert.deepEqual([await contents(store), readdirSync(store.root)], [OLD, ['p=a', 'p=b']]);
   });

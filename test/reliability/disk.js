@@ -21,15 +21,19 @@ export const shapeOf = (directory) =>
     .map((file) => path.relative(directory, file).replace(/[\da-f]{8}-[\da-f-]{27}|\d+/g, '#'))
     .sort();
 
+/** As JSON. */
+export function intentsIn(dataDir) {
+  const state = new Sqlite(path.join(dataDir, 'state.sqlite'), { readonly: true });
+  try {
+    return state.prepare('SELECT json FROM intents').pluck().all();
+  } finally {
+    state.close();
+  }
+}
+
 export function assertTidy({ dataDir, warehouse }) {
   const leftovers = entriesIn(warehouse).filter(({ file }) => SCRATCH.test(file));
-  assert.deepEqual(leftovers, []);
-  const metastore = new Sqlite(path.join(dataDir, 'metastore.sqlite'), { readonly: true });
-  try {
-    assert.deepEqual(metastore.prepare('SELECT * FROM journal').all(), []);
-  } finally {
-    metastore.close();
-  }
+  assert.deepEqual([leftovers, intentsIn(dataDir)], [[], []]);
 }
 
 const completesInstant = (event) => event.kind === 'link' && /\.hoodie\/\d+\.(replace)?commit$/.test(event.path);
@@ -67,12 +71,12 @@ export function assertFlushedFirst(trace, oldFiles, newFiles) {
   if (pointer.path) assert.ok(isDurable(pointer.path), 'the instant was not flushed before the answer');
 }
 
-/** A power cut between two renames of a native commit must find the note that undoes the first. */
-export function assertNotedFirst(trace) {
+/** A power cut between two renames of a native commit must find the intent that undoes the first. */
+export function assertIntentFirst(trace) {
   const renames = trace.filter(({ kind, path: to }) => kind === 'rename' && to.includes('/warehouse/'));
   if (renames.length < 2) return;
-  const note = trace.slice(0, trace.indexOf(renames[0])).findLast(({ kind }) => kind === 'note');
-  assert.ok(note?.isFlushed, 'the note was not flushed before the renames');
+  const intent = trace.slice(0, trace.indexOf(renames[0])).findLast(({ kind }) => kind === 'state');
+  assert.ok(intent?.isFlushed, 'the intent was not flushed before the renames');
 }
 
 /** No instant is pending, and each base file is of a completed one. */

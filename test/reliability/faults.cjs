@@ -1,4 +1,4 @@
-// Preloaded into a server. It traces each step that changes the disk, through `node:fs/promises` or the metastore, and
+// Preloaded into a server. It traces each step that changes the disk, through `node:fs/promises` or SQLite, and
 // at the step that the parent names it kills the process or fills the disk. The engine's own writes are not seen.
 const { once } = require('node:events');
 const fs = require('node:fs');
@@ -61,27 +61,25 @@ function watchLinks() {
   };
 }
 
-function watchMetastore(Sqlite) {
+function watchSqlite(Sqlite) {
   const statement = Object.getPrototypeOf(new Sqlite(':memory:').prepare('SELECT 1'));
   const { run } = statement;
-  let [changesCatalog, path] = [false, ''];
+  // What each open transaction writes stands in for a path, since it names the table.
+  const written = new WeakMap();
   statement.run = function (...parameters) {
     const { source, database } = this;
-    const isChange = /^\s*(INSERT|UPDATE|DELETE)/.test(source);
-    if (source.startsWith('BEGIN') || !database.inTransaction) [changesCatalog, path] = [false, ''];
-    // What is written stands in for a path, since it names the table.
-    if (plan.within) path += JSON.stringify(parameters);
-    changesCatalog ||= isChange && !/\bjournal\b/.test(source);
-    if (source !== 'COMMIT' && (!isChange || database.inTransaction)) return run.apply(this, parameters);
+    const path = source === 'BEGIN' ? '' : written.get(database) + (plan.within ? JSON.stringify(parameters) : '');
+    written.set(database, path);
+    if (source !== 'COMMIT') return run.apply(this, parameters);
     step({ kind: 'commit', path }, 'SQLITE_FULL');
     const result = run.apply(this, parameters);
     const isFlushed = database.pragma('synchronous', { simple: true }) >= 2;
-    trace.push({ kind: changesCatalog ? 'catalog' : 'note', isFlushed });
+    trace.push({ kind: database.name.endsWith('metastore.sqlite') ? 'catalog' : 'state', isFlushed });
     return result;
   };
   const { exec } = Sqlite.prototype;
   Sqlite.prototype.exec = function (source) {
-    if (this.inTransaction) step({ kind: 'migration' }, 'SQLITE_FULL');
+    if (this.inTransaction && source !== 'ROLLBACK') step({ kind: 'migration' }, 'SQLITE_FULL');
     return exec.call(this, source);
   };
 }
@@ -89,7 +87,7 @@ function watchMetastore(Sqlite) {
 if (isMainThread && process.send) {
   watchFiles(fs.promises);
   watchLinks();
-  watchMetastore(require('better-sqlite3'));
+  watchSqlite(require('better-sqlite3'));
   process.on('message', (next) => {
     process.send({ steps, trace });
     [plan, steps, trace] = [next, 0, []];

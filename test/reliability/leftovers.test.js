@@ -1,12 +1,11 @@
 // What a start clears after a crash, where that takes the network.
 import assert from 'node:assert/strict';
-import path from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { idsIn, register, storedIn } from '../catalogs/support.js';
 import { failure, useMockS3 } from '../s3/mock-s3.js';
 import { eventually } from '../support/eventually.js';
 import { useServer } from '../support/server.js';
 import { STORED } from './commit-paths.js';
+import { intentsIn } from './disk.js';
 
 describe('leftovers in S3', function () {
   this.timeout(600_000);
@@ -28,14 +27,7 @@ describe('leftovers in S3', function () {
     fixture.client.run(`CREATE TABLE ${table} (id INT) ${stored}`, `INSERT INTO ${table} VALUES (1)`);
   const ids = (table) => idsIn(fixture.client, table);
 
-  function notes() {
-    const metastore = new Sqlite(path.join(fixture.dataDir, 'metastore.sqlite'), { readonly: true });
-    try {
-      return metastore.prepare('SELECT note FROM journal').pluck().all();
-    } finally {
-      metastore.close();
-    }
-  }
+  const intents = () => intentsIn(fixture.dataDir);
 
   /** Runs statements up to a request that gets no answer, and gives the function that makes S3 act on it. */
   async function stall(statements, request) {
@@ -96,7 +88,7 @@ describe('leftovers in S3', function () {
     s3.intercept = undefined;
     for (const answer of waiting) answer(failure(503, 'SlowDown'));
     await fixture.client.run(`CREATE TABLE half_native (id INT)`);
-    await eventually(() => assert.deepEqual([stored(), notes()], [expected, []]));
+    await eventually(() => assert.deepEqual([stored(), intents()], [expected, []]));
     for (const table of Object.keys(written)) assert.deepEqual(await ids(table), [1], table);
   });
 
@@ -120,11 +112,13 @@ describe('leftovers in S3', function () {
     await crash();
     const looksAtHudi = () => s3.requests.filter(({ key }) => /late_hudi.*heartbeat\/\d/.test(key)).length;
     const earlier = looksAtHudi();
-    await eventually(() => assert.ok(looksAtHudi() > earlier + 1 && !notes().some((note) => note.includes('writeId'))));
+    await eventually(() =>
+      assert.ok(looksAtHudi() > earlier + 1 && !intents().some((intent) => intent.includes('writeId'))),
+    );
     assert.deepEqual([...s3.objects.keys()], before);
 
     for (const land of late) land();
-    await eventually(() => assert.deepEqual(notes(), []));
+    await eventually(() => assert.deepEqual(intents(), []));
     for (const table of ['late_iceberg', 'late_hudi', 'timed_out']) assert.deepEqual(await ids(table), [1, 2], table);
   });
 });

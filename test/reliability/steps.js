@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { assertFlushedFirst, assertNotedFirst, assertTidy, filesIn, shapeOf } from './disk.js';
+import { assertFlushedFirst, assertIntentFirst, assertTidy, filesIn, shapeOf } from './disk.js';
 
 let databases = 0;
 
@@ -21,7 +21,7 @@ export class Trial {
     await victim.client.execute(this.statement);
     const { trace } = await victim.arm();
     assertFlushedFirst(trace, oldFiles, filesIn(this.directory));
-    if (this.name.startsWith('native')) assertNotedFirst(trace);
+    if (this.name.startsWith('native')) assertIntentFirst(trace);
     const countWithout = (unaffected) => trace.filter(({ kind }) => kind !== unaffected).length;
     this.steps = { kill: countWithout('flush'), full: countWithout('remove') };
     this.trace = trace;

@@ -1,13 +1,13 @@
 // Opens every table that a statement names before analysis starts, so that the analyzer itself never waits.
 import { invalid } from '../../core/errors.js';
 import { fullName, type TableName } from '../../core/names.js';
-import type { Column, View } from '../../spi/catalog.js';
+import type { Column, ViewQuery } from '../../spi/catalog.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import { StatementSize } from '../limits.js';
 import { parseQueryText } from '../parser/parse.js';
 import { tableReferencesIn, type Query, type TableReference } from '../syntax/query.js';
 
-export interface ViewDefinition extends View {
+export interface ViewDefinition extends ViewQuery {
   readonly view: TableName;
   readonly columns: readonly Column[];
 }
@@ -22,7 +22,7 @@ export interface LoadedTables {
   /** For a reference in a view, the columns that the table had when the view was made. */
   columnsSeenBy(reference: TableReference): readonly string[] | undefined;
   /** The names of the columns of the tables that the statement itself names, as a view keeps them. */
-  sourceColumns(): View['sourceColumns'];
+  sourceColumns(): ViewQuery['sourceColumns'];
   readonly viewQueries: readonly Query[];
 }
 

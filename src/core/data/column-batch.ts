@@ -1,5 +1,6 @@
 // Result rows in column form. Values are already as clients see them: whatever is not a number, a boolean or
 // binary is Hive's text for it.
+import { chunksOf } from '../lists.js';
 import type { HiveType } from './types.js';
 import { toBigInt, toBytes, type Value } from './values.js';
 
@@ -98,6 +99,18 @@ export const batchOf = (types: readonly HiveType[], rows: readonly (readonly Val
 export function streamOf(batch: ColumnBatch): BatchStream {
   const pending = batch.rowCount > 0 ? [batch] : [];
   return { next: () => Promise.resolve(pending.pop()), close: () => Promise.resolve() };
+}
+
+const ROWS_PER_BATCH = 4096;
+
+/** Each batch is made when it is asked for, so a long listing never holds the thread. */
+export function streamOfRows(types: readonly HiveType[], rows: readonly (readonly Value[])[]): BatchStream {
+  const chunks = chunksOf(rows, ROWS_PER_BATCH);
+  const next = () => {
+    const chunk = chunks.next();
+    return Promise.resolve(chunk.done ? undefined : batchOf(types, chunk.value));
+  };
+  return { next, close: () => Promise.resolve() };
 }
 
 /** Rows `start` up to `end` of a batch. */

@@ -48,3 +48,6 @@ export function integerValue(whole: bigint, kind: IntegerKind): number | bigint 
 }
 
 export const floorDivide = (a: bigint, b: bigint): bigint => a / b - (a % b !== 0n && a < 0n !== b < 0n ? 1n : 0n);
+
+export const byName = (a: { readonly name: string }, b: { readonly name: string }): number =>
+  compareText(a.name, b.name);

@@ -12,4 +12,10 @@ export class KeyedLock {
     this.tails.set(key, tail);
     return result;
   }
+
+  /** Takes the keys in sorted order, so that two callers cannot wait for each other. */
+  runAll<T>(keys: readonly string[], work: () => Promise<T>): Promise<T> {
+    const [first, ...rest] = [...new Set(keys)].sort();
+    return first === undefined ? work() : this.run(first, () => this.runAll(rest, work));
+  }
 }

@@ -1,14 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
+import { at, mapConcurrently } from '../lists.js';
 
 const SLICE_MS = 5;
 const STEPS_BETWEEN_LOOKS = 32;
+const SORTED_AT_ONCE = 4096;
 
 /** Cuts a long loop on the main thread into slices, between which other clients are served. */
 export class Pacer {
   private steps = 0;
   private sliceStart = performance.now();
 
-  constructor(private readonly signal: AbortSignal) {}
+  constructor(private readonly signal?: AbortSignal) {}
 
   /** Counts a step. Awaiting at each would cost more than most steps do. */
   isDue(): boolean {
@@ -17,7 +19,7 @@ export class Pacer {
 
   async pause(): Promise<void> {
     await setImmediate();
-    this.signal.throwIfAborted();
+    this.signal?.throwIfAborted();
     this.sliceStart = performance.now();
   }
 
@@ -28,5 +30,44 @@ export class Pacer {
       results.push(work(item));
     }
     return results;
+  }
+
+  async forEach<T>(items: Iterable<T>, work: (item: T) => void): Promise<void> {
+    for (const item of items) {
+      if (this.isDue()) await this.pause();
+      work(item);
+    }
+  }
+
+  async filter<T>(items: Iterable<T>, passes: (item: T) => boolean): Promise<T[]> {
+    const kept: T[] = [];
+    await this.forEach(items, (item) => passes(item) && kept.push(item));
+    return kept;
+  }
+
+  /** For work that is asynchronous, but may never wait for anything. */
+  mapConcurrently<T, R>(items: readonly T[], work: (item: T) => Promise<R>, limit?: number): Promise<R[]> {
+    let pause: Promise<void> | undefined;
+    const paced = async (item: T) => {
+      if (!pause && this.isDue()) pause = this.pause().finally(() => (pause = undefined));
+      if (pause) await pause;
+      return work(item);
+    };
+    return mapConcurrently(items, paced, limit);
+  }
+
+  /** A stable merge sort into a new list. */
+  async sort<T>(items: readonly T[], compare: (a: T, b: T) => number): Promise<T[]> {
+    if (items.length <= SORTED_AT_ONCE) return items.toSorted(compare);
+    await this.pause();
+    const left = await this.sort(items.slice(0, items.length >> 1), compare);
+    const right = await this.sort(items.slice(items.length >> 1), compare);
+    const merged: T[] = [];
+    for (let [i, j] = [0, 0]; merged.length < items.length;) {
+      if (this.isDue()) await this.pause();
+      const takesLeft = j === right.length || (i < left.length && compare(at(left, i), at(right, j)) <= 0);
+      merged.push(takesLeft ? at(left, i++) : at(right, j++));
+    }
+    return merged;
   }
 }

@@ -7,26 +7,21 @@ import { analyzeQuery } from '../../compiler/analyzer/queries.js';
 import { loadTables, type LoadedTables } from '../../compiler/analyzer/tables.js';
 import { StatementSize } from '../../compiler/limits.js';
 import { parseQueryText } from '../../compiler/parser/parse.js';
-import {
-  nodesIn,
-  tableReferencesIn,
-  type CallExpression,
-  type Expression,
-  type TableReference,
-} from '../../compiler/syntax/query.js';
+import { nodesIn, tableReferencesIn } from '../../compiler/syntax/query.js';
+import type { CallExpression, Expression, TableReference } from '../../compiler/syntax/query.js';
 import { NANOS_PER_MILLI } from '../../core/data/datetime.js';
-import { invalid } from '../../core/errors.js';
-import { at } from '../../core/lists.js';
 import { BINARY, isPrimitive, STRING, TIMESTAMPTZ, typeName, type HiveType } from '../../core/data/types.js';
 import { floorDivide, type Value } from '../../core/data/values.js';
+import { invalid } from '../../core/errors.js';
+import { at } from '../../core/lists.js';
 import { isVolatile } from '../../functions/registry.js';
 import { callSite } from '../../functions/resolve.js';
-import { allColumns } from '../../spi/catalog.js';
+import { allColumns, isTable } from '../../spi/catalog.js';
 import { literal, type Expr } from '../../spi/expr.js';
 import { SINGLE_ROW } from '../../spi/plan.js';
 import type { TableHandle, TimeTravel } from '../../spi/storage-handler.js';
 import type { StatementContext } from '../command.js';
-import { openTable, resolveTable } from './lookup.js';
+import { checkHasHistory, openTable, resolveRelation } from './lookup.js';
 
 const analysisOf = (
   tables: LoadedTables,
@@ -43,10 +38,11 @@ const analysisOf = (
 export async function beginAnalysis(tree: unknown, context: StatementContext): Promise<Analysis> {
   const opened = new Map<string, Promise<TableHandle>>();
   const tables = await loadTables(tree, context.database, async (reference, database) => {
-    const table = resolveTable(reference.table, { ...context, database });
+    const table = await resolveRelation(reference.table, { ...context, database });
     const { part } = reference.table;
-    if (table.view && !reference.asOf && part === undefined)
-      return { ...table.view, view: table, columns: allColumns(table) };
+    if (!isTable(table) && !reference.asOf && part === undefined)
+      return { ...table.query, view: table, columns: allColumns(table) };
+    if (!isTable(table)) checkHasHistory(table, context);
     if (reference.asOf) return openTable(table, context, { part, asOf: await timeTravel(reference.asOf, context) });
     const key = JSON.stringify([table.database, table.name, part]);
     const handle = opened.get(key) ?? openTable(table, context, { part });

@@ -1,17 +1,16 @@
 // Finds databases and tables by the names that statements give.
 import type { QualifiedName } from '../../compiler/syntax/query.js';
-import { ErrorCode, invalid, semanticError, unsupported } from '../../core/errors.js';
+import { ErrorCode, invalid, semanticError, unsupported, type Position } from '../../core/errors.js';
 import { fullName, type TableName } from '../../core/names.js';
-import { isHiddenDatabase, type Database, type Table } from '../../spi/catalog.js';
+import { isHiddenDatabase, type Database, isTable, type Relation, type Table } from '../../spi/catalog.js';
 import type { OpenOptions, TableHandle } from '../../spi/storage-handler.js';
 import type { StatementContext } from '../command.js';
 import { noteOpened } from './vanished-tables.js';
 
-export function requireDatabase(name: string, { catalog }: StatementContext): Database {
-  const database = catalog.database(name);
-  if (!database || isHiddenDatabase(name))
-    throw semanticError(ErrorCode.databaseNotFound, `Database does not exist: ${name}`);
-  return database;
+export async function requireDatabase(name: string, { catalog }: StatementContext): Promise<Database> {
+  const database = await catalog.database(name);
+  if (database) return database;
+  throw semanticError(ErrorCode.databaseNotFound, `Database does not exist: ${name}`);
 }
 
 export function tableName({ database, name, part, at }: QualifiedName, currentDatabase: string): TableName {
@@ -20,16 +19,18 @@ export function tableName({ database, name, part, at }: QualifiedName, currentDa
 }
 
 /** A temporary table hides a lasting one of its name. */
-export function findTable(name: QualifiedName, { catalog, session, database }: StatementContext): Table | undefined {
+export async function findRelation(
+  name: QualifiedName,
+  { catalog, session, database }: StatementContext,
+): Promise<Relation | undefined> {
   const visible = tableName(name, database);
   if (isHiddenDatabase(visible.database)) return undefined;
-  const table = catalog.table(session.temporaryTables.get(fullName(visible)) ?? visible);
-  return table?.unfinished ? undefined : table;
+  return catalog.relation(session.temporaryTables.get(fullName(visible)) ?? visible);
 }
 
 /** For DDL. SQLAlchemy recognizes the error only with the name as it was typed, unquoted. */
-export function requireTable(name: QualifiedName, context: StatementContext): Table {
-  const table = findTable(name, context);
+export async function requireRelation(name: QualifiedName, context: StatementContext): Promise<Relation> {
+  const table = await findRelation(name, context);
   if (table) return table;
   throw semanticError(
     ErrorCode.tableNotFound,
@@ -37,11 +38,30 @@ export function requireTable(name: QualifiedName, context: StatementContext): Ta
   );
 }
 
+/** For a `statement` that views do not have. */
+export async function requireTable(name: QualifiedName, statement: string, context: StatementContext): Promise<Table> {
+  const relation = await requireRelation(name, context);
+  if (isTable(relation)) return relation;
+  throw invalid(`${statement} is not supported for views`, name.at);
+}
+
 /** For queries and inserts, whose names may have a third part. */
-export function resolveTable(name: QualifiedName, context: StatementContext): Table {
-  const table = findTable({ ...name, part: undefined }, context);
+export async function resolveRelation(name: QualifiedName, context: StatementContext): Promise<Relation> {
+  const table = await findRelation({ ...name, part: undefined }, context);
   if (table) return table;
   throw semanticError(ErrorCode.tableNotFound, `Table not found '${name.name}'`, name.at);
+}
+
+/** For the target of an INSERT or LOAD DATA. */
+export async function resolveTarget(name: QualifiedName, at: Position, context: StatementContext): Promise<Table> {
+  const relation = await resolveRelation(name, context);
+  if (isTable(relation)) return relation;
+  throw invalid('A view cannot be used as target table for LOAD or INSERT', at);
+}
+
+export function checkHasHistory(relation: Relation, { handlers }: StatementContext): asserts relation is Table {
+  if (!isTable(relation) || !handlers.named(relation.handler).hasHistory)
+    throw invalid(`${fullName(relation)} has no snapshots, branches or metadata tables; an Iceberg table does`);
 }
 
 export function openTable(
@@ -49,11 +69,8 @@ export function openTable(
   context: StatementContext,
   version: Omit<OpenOptions, 'settings'> = {},
 ): Promise<TableHandle> {
-  const { handlers, settings, engine } = context;
-  const handler = handlers.named(table.handler);
-  if ((version.asOf ?? version.part) !== undefined && !handler.hasHistory) {
-    throw invalid(`${fullName(table)} has no snapshots, branches or metadata tables; an Iceberg table does`);
-  }
+  const { catalog, settings, engine } = context;
+  if ((version.asOf ?? version.part) !== undefined) checkHasHistory(table, context);
   noteOpened(table, context);
-  return handler.open(table, { ...version, settings, readRows: (plan) => engine.values(plan, context) });
+  return catalog.open(table, { ...version, settings, readRows: (plan) => engine.values(plan, context) });
 }

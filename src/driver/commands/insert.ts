@@ -4,16 +4,16 @@ import { analyzeQuery } from '../../compiler/analyzer/queries.js';
 import { indent } from '../../compiler/explain.js';
 import { checkStrictly } from '../../compiler/strict-checks.js';
 import type { DirectoryClause, InsertClause, StatementOf } from '../../compiler/syntax/statements.js';
-import { executionError, invalid, semanticError } from '../../core/errors.js';
+import type { Value } from '../../core/data/values.js';
+import { executionError, semanticError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
 import { Pacer } from '../../core/runtime/pacer.js';
-import type { Value } from '../../core/data/values.js';
 import type { Table } from '../../spi/catalog.js';
 import { beginAnalysis } from '../analysis/analysis.js';
+import { openTable, resolveTarget } from '../analysis/lookup.js';
 import type { Command, StatementContext } from '../command.js';
 import { explain } from '../execution/explaining.js';
-import { openTable, resolveTable } from '../analysis/lookup.js';
 import { runWrites, tableWrite, writeRequest, type Write } from '../execution/writing.js';
 import { autoUpdateIndexes } from './indexes/rebuild.js';
 import { evaluatePartitionValue } from './tables/partition-clauses.js';
@@ -36,9 +36,8 @@ const needingRows = (write: Write): Write => ({
 });
 
 async function intoTable(clause: InsertClause, analysis: Analysis, context: StatementContext): Promise<TitledWrite> {
-  const target = resolveTable(clause.table, context);
-  if (target.view) throw invalid('A view cannot be used as target table for LOAD or INSERT', clause.at);
-  if (target.kind === 'external' && !context.settings.flag('hive.insert.into.external.tables'))
+  const target = await resolveTarget(clause.table, clause.at, context);
+  if (target.isExternal && !context.settings.flag('hive.insert.into.external.tables'))
     throw semanticError(10071, `Inserting into a external table is not allowed ${target.name}`, clause.at);
   const table = await openTable(target, context, { part: clause.table.part });
   const plan = await analyzeInsert(clause, table, analysis, new Pacer(context.signal));
@@ -66,7 +65,7 @@ function intoDirectory(
   return {
     plan,
     title: `Insert into ${directory}`,
-    begin: () => context.handlers.native.beginDirectoryWrite(directory, storage, request),
+    begin: () => context.catalog.nativeWriter.beginDirectoryWrite(directory, storage, request),
   };
 }
 

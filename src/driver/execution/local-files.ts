@@ -1,13 +1,15 @@
 // DuckDB reads only local files, so what a plan needs from S3 is fetched before it runs.
 import { BIGINT } from '../../core/data/types.js';
-import { isRemote } from '../../fs/location.js';
-import { scansOf, transformUp } from '../../spi/plan-traversal.js';
-import type { Plan, Scan } from '../../spi/plan.js';
+import { supports } from '../../fs/schemes.js';
+import { nodesOf, scansOf, transformUp } from '../../spi/plan-traversal.js';
+import { outputOf, type Plan, type Scan } from '../../spi/plan.js';
 import { scanLimits } from '../../spi/scan-limits.js';
 import type { Split } from '../../spi/scan.js';
-import type { SplitFetcher } from '../../storage/remote/fetch-splits.js';
+import { SplitFetcher } from '../../storage/remote/fetch-splits.js';
 import { onThisMachine, type StatementContext } from '../command.js';
 import type { ReadyPlan } from './planning.js';
+
+const needsFetching = (path: string) => !supports(path, 'direct-access');
 
 const splitsOf = ({ planned }: Scan) => planned?.splits ?? [];
 
@@ -16,10 +18,11 @@ const pathsOf = ({ path, deletes = [] }: Split) => [path, ...deletes.map((file) 
 const withSplits = (scan: Scan, splits: readonly Split[]): Scan =>
   scan.planned ? { ...scan, planned: { ...scan.planned, splits } } : scan;
 
-async function countUpTo(limit: number, scan: Scan, context: StatementContext): Promise<number> {
-  const id = Math.max(0, ...scan.columns.map(({ column }) => column.id)) + 1;
+/** The number of rows of a plan whose splits are local, or `limit` if it has more. */
+export async function countUpTo(limit: number, rows: Plan, context: StatementContext): Promise<number> {
+  const id = Math.max(0, ...[...nodesOf(rows)].flatMap(outputOf).map((column) => column.id)) + 1;
   const column = { kind: 'column', id, name: 'count', type: BIGINT } as const;
-  const input: Plan = { kind: 'limit', input: scan, count: limit, offset: 0 };
+  const input: Plan = { kind: 'limit', input: rows, count: limit, offset: 0 };
   const calls = [{ column, name: 'count', args: [], distinct: false }];
   const embedded = onThisMachine(context);
   return Number((await context.engine.values({ kind: 'aggregate', input, keys: [], calls }, embedded))[0]?.[0]);
@@ -41,7 +44,7 @@ async function fetchEnough(limit: number, scan: Scan, fetcher: SplitFetcher, con
 export async function withLocalFiles(ready: ReadyPlan, context: StatementContext): Promise<ReadyPlan> {
   const { settings, fileStore, signal } = context;
   const scans = [...new Set(scansOf(ready.plan))];
-  const remote = scans.filter((scan) => splitsOf(scan).some((split) => pathsOf(split).some(isRemote)));
+  const remote = scans.filter((scan) => splitsOf(scan).some((split) => pathsOf(split).some(needsFetching)));
   if (remote.length === 0) return ready;
 
   const lease = fileStore.lease(signal);
@@ -63,7 +66,7 @@ export async function withLocalFiles(ready: ReadyPlan, context: StatementContext
     }
     context.log('INFO', `Fetched ${lease.fetched.bytes} bytes from S3 in ${lease.fetched.requests} requests`);
     // Objects that a commit has replaced can then go, however slowly the client takes the rows.
-    if (scans.every((scan) => splitsOf(scan).every((split) => pathsOf(split).every(isRemote)))) ready.release();
+    if (scans.every((scan) => splitsOf(scan).every((split) => pathsOf(split).every(needsFetching)))) ready.release();
     return { plan: transformUp(ready.plan, (node) => fetched.get(node) ?? node), release };
   } catch (error) {
     release();

@@ -11,6 +11,7 @@ import { scanLimits } from '../../spi/scan-limits.js';
 import type { ScanLookup, ScanPlan } from '../../spi/scan.js';
 import { evaluate } from '../analysis/analysis.js';
 import { onThisMachine, type StatementContext } from '../command.js';
+import { earlyStops } from './early-stop.js';
 import { withLocalFiles } from './local-files.js';
 import { partitionSelector } from './partition-selector.js';
 
@@ -50,7 +51,7 @@ export async function withSplits(analyzed: Plan, context: StatementContext): Pro
     for (const scan of planned.values()) scan.release?.();
     planned.clear();
   };
-  const limits = scanLimits(logical);
+  const [limits, stops] = [scanLimits(logical), earlyStops(logical, context)];
   try {
     for (const scan of scansOf(logical)) {
       const { table, columns, predicate } = scan;
@@ -60,7 +61,7 @@ export async function withSplits(analyzed: Plan, context: StatementContext): Pro
       // A sample picks among the files, so it must see the same ones with an index as without.
       const lookup = scan.sample ? undefined : lookupFor(scan, context);
       const request = { columns: names, predicate, selectPartitions, lookup, limit: limits.get(scan) };
-      const whole = await table.planScan({ ...request, signal: context.signal });
+      const whole = await table.planScan({ ...request, isEnough: stops.get(scan), signal: context.signal });
       planned.set(columns, scan.sample ? sampleOf(whole, scan.sample) : whole);
     }
   } catch (error) {

@@ -1,10 +1,12 @@
 // The catalog as JDBC's metadata calls see it.
-import { mapConcurrently } from '../../core/lists.js';
-import { nameMatcher, type TableName } from '../../core/names.js';
 import { plainType } from '../../core/data/type-text.js';
 import { STRING, type Field } from '../../core/data/types.js';
+import { mapConcurrently } from '../../core/lists.js';
+import { nameMatcher, type TableName } from '../../core/names.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import { findFunction, functionNames } from '../../functions/registry.js';
-import { allColumns, visibleName, type Column, type Constraint, type Table } from '../../spi/catalog.js';
+import { allColumns, visibleName, constraintsOf } from '../../spi/catalog.js';
+import type { Column, Constraint, Relation } from '../../spi/catalog.js';
 import { listing, oneColumn, type Command, type Row, type StatementContext } from '../command.js';
 import { factsOf, tableType, visibleTables } from '../commands/inspection/table-facts.js';
 import { columnTypeFacts, typeInfoRows } from './jdbc-types.js';
@@ -27,14 +29,13 @@ const columns = (list: string): Field[] =>
     return { name, type: plainType(type) ?? STRING };
   });
 
-const databases = ({ schema }: MetadataFilter, { catalog }: StatementContext) =>
-  catalog.databaseNames().filter(nameMatcher(schema || undefined));
+const databases = async ({ schema }: MetadataFilter, { catalog }: StatementContext) =>
+  (await catalog.databaseNames()).filter(nameMatcher(schema || undefined));
 
-function matchingTables(filter: MetadataFilter, context: StatementContext): Table[] {
+async function matchingTables(filter: MetadataFilter, context: StatementContext): Promise<Relation[]> {
   const matches = nameMatcher(filter.table);
-  return databases(filter, context).flatMap((name) =>
-    visibleTables(name, context).filter((table) => matches(table.name)),
-  );
+  const tables = await mapConcurrently(await databases(filter, context), (name) => visibleTables(name, context), 1);
+  return new Pacer().filter(tables.flat(), (table) => matches(table.name));
 }
 
 export const getCatalogs: MetadataCall = () => listing(['TABLE_CAT'], () => []);
@@ -42,15 +43,15 @@ export const getCatalogs: MetadataCall = () => listing(['TABLE_CAT'], () => []);
 export const getSchemas =
   (filter: MetadataFilter): MetadataCall =>
   (context) =>
-    listing(['TABLE_SCHEM', 'TABLE_CATALOG'], () => databases(filter, context).map((name) => [name, '']));
+    listing(['TABLE_SCHEM', 'TABLE_CATALOG'], async () => (await databases(filter, context)).map((name) => [name, '']));
 
 export const getTableTypes: MetadataCall = () =>
   listing(['TABLE_TYPE'], () => oneColumn(['TABLE', 'VIEW', 'INDEX_TABLE']));
 
-const jdbcType = ({ view, index }: Table) => (view ? 'VIEW' : index ? 'INDEX_TABLE' : 'TABLE');
+const jdbcType = ({ kind }: Relation) => ({ table: 'TABLE', view: 'VIEW', index: 'INDEX_TABLE' })[kind];
 
 /** Hive also takes its own names, such as EXTERNAL_TABLE. */
-const hasType = (table: Table, types: readonly string[] = []) =>
+const hasType = (table: Relation, types: readonly string[] = []) =>
   types.length === 0 || types.some((type) => [jdbcType(table), tableType(table)].includes(type.trim().toUpperCase()));
 
 const TABLE_COLUMNS = columns(`TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME
@@ -59,8 +60,8 @@ const TABLE_COLUMNS = columns(`TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMAR
 export const getTables =
   (filter: MetadataFilter): MetadataCall =>
   (context) =>
-    listing(TABLE_COLUMNS, () =>
-      matchingTables(filter, context)
+    listing(TABLE_COLUMNS, async () =>
+      (await matchingTables(filter, context))
         .filter((table) => hasType(table, filter.tableTypes))
         .map((table) => [
           '',
@@ -76,11 +77,11 @@ const COLUMN_COLUMNS = columns(`TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DAT
   SQL_DATETIME_SUB:int CHAR_OCTET_LENGTH:int ORDINAL_POSITION:int IS_NULLABLE SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE
   SOURCE_DATA_TYPE:smallint IS_AUTO_INCREMENT`);
 
-function columnRows(table: Table, all: readonly Column[], matches: (name: string) => boolean): Row[] {
+function columnRows(table: Relation, all: readonly Column[], matches: (name: string) => boolean): Row[] {
   const unknown = [null, null, null, null];
   return all.flatMap(({ name, type, comment = null }, i) => {
     if (!matches(name)) return [];
-    const isRequired = table.constraints.some(
+    const isRequired = constraintsOf(table).some(
       ({ kind, columns }) => ['primary-key', 'not-null'].includes(kind) && columns.includes(name),
     );
     const [nullable, isNullable] = isRequired ? [0, 'NO'] : [1, 'YES'];
@@ -96,11 +97,13 @@ export const getColumns =
   (context) => {
     const matches = nameMatcher(filter.column);
     // Another program may have changed a table's columns. One table that does not open must not hide the others.
-    const rowsOf = async (table: Table) => {
+    const rowsOf = async (table: Relation) => {
       const facts = await factsOf(table, context).catch(() => ({ table, columns: allColumns(table) }));
       return columnRows(facts.table, facts.columns, matches);
     };
-    return listing(COLUMN_COLUMNS, async () => (await mapConcurrently(matchingTables(filter, context), rowsOf)).flat());
+    return listing(COLUMN_COLUMNS, async () =>
+      (await new Pacer().mapConcurrently(await matchingTables(filter, context), rowsOf)).flat(),
+    );
   };
 
 /** Functions are in no catalog and no schema. */
@@ -125,21 +128,22 @@ export const getTypeInfo: MetadataCall = () => listing(TYPE_COLUMNS, typeInfoRow
 const isNamed = (table: TableName, { schema, table: name }: MetadataFilter) =>
   (!schema || schema.toLowerCase() === table.database) && (!name || name.toLowerCase() === table.name);
 
-function constraintsOf(kind: Constraint['kind'], filter: MetadataFilter, context: StatementContext) {
-  const tables = databases({}, context)
-    .filter((name) => !filter.schema || name === filter.schema.toLowerCase())
-    .flatMap((name) => context.catalog.tables(name))
-    .filter((table) => isNamed(table, filter));
+async function keysOf(kind: Constraint['kind'], filter: MetadataFilter, context: StatementContext) {
+  const names = (await databases({}, context)).filter((name) => !filter.schema || name === filter.schema.toLowerCase());
+  const all = await mapConcurrently(names, (name) => context.catalog.relations(name), 1);
+  const tables = all.flat().filter((table) => isNamed(table, filter));
   return tables.flatMap((table) =>
-    table.constraints.filter((each) => each.kind === kind).map((constraint) => ({ ...constraint, table })),
+    constraintsOf(table)
+      .filter((each) => each.kind === kind)
+      .map((constraint) => ({ ...constraint, table })),
   );
 }
 
 export const getPrimaryKeys =
   (filter: MetadataFilter): MetadataCall =>
   (context) =>
-    listing(columns('TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:int PK_NAME'), () =>
-      constraintsOf('primary-key', filter, context).flatMap((key) =>
+    listing(columns('TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:int PK_NAME'), async () =>
+      (await keysOf('primary-key', filter, context)).flatMap((key) =>
         key.columns.map((column, i) => [null, key.table.database, key.table.name, column, i + 1, key.name]),
       ),
     );
@@ -151,14 +155,18 @@ const REFERENCE_COLUMNS = columns(`PKTABLE_CAT PKTABLE_SCHEM PKTABLE_NAME PKCOLU
 export const getCrossReference =
   (parent: MetadataFilter, child: MetadataFilter): MetadataCall =>
   (context) =>
-    listing(REFERENCE_COLUMNS, () =>
-      constraintsOf('foreign-key', child, context).flatMap(({ table, name, columns: own, references }) => {
-        if (!references || !isNamed(references, parent)) return [];
-        const keyName =
-          context.catalog.table(references)?.constraints.find(({ kind }) => kind === 'primary-key')?.name ?? null;
-        return own.map((column, i) => [
-          ...[null, references.database, references.name, references.columns[i] ?? null],
-          ...[null, table.database, table.name, column, i + 1, 0, 0, name, keyName, 0],
-        ]);
-      }),
-    );
+    listing(REFERENCE_COLUMNS, async () => {
+      const rows = await mapConcurrently(
+        await keysOf('foreign-key', child, context),
+        async ({ table, name, columns: own, references }) => {
+          if (!references || !isNamed(references, parent)) return [];
+          const target = await context.catalog.relation(references);
+          const keyName = (target && constraintsOf(target).find(({ kind }) => kind === 'primary-key')?.name) ?? null;
+          return own.map((column, i) => [
+            ...[null, references.database, references.name, references.columns[i] ?? null],
+            ...[null, table.database, table.name, column, i + 1, 0, 0, name, keyName, 0],
+          ]);
+        },
+      );
+      return rows.flat();
+    });

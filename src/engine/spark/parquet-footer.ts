@@ -1,13 +1,13 @@
 // The footer of a Parquet file, which is all that Skep reads of it when Spark executes.
-import { executionError, messageOf } from '../../core/errors.js';
 import type { Field } from '../../core/data/types.js';
+import { executionError, messageOf } from '../../core/errors.js';
 import { memoryFile } from '../../formats/files.js';
 import { footerBytes, TRAILER_BYTES } from '../../formats/parquet/footer.js';
 import { FILE, PAIR } from '../../formats/parquet/ids.js';
 import { parquetColumns, treeOf, type SchemaNode } from '../../formats/parquet/schema.js';
 import { Struct } from '../../formats/parquet/thrift-struct.js';
 import { localFiles } from '../../fs/local-files.js';
-import { isRemote } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
 import type { Statement } from './statement.js';
 
 export interface Footer {
@@ -27,7 +27,7 @@ export async function readFooter(
   { context, fileStore }: Statement,
 ): Promise<Footer> {
   context.signal.throwIfAborted();
-  const files = isRemote(path) ? fileStore : localFiles;
+  const files = supports(path, 'direct-access') ? localFiles : fileStore;
   const last = (count: number) => files.read(path, { offset: Math.max(bytes - count, 0), bytes: count });
   try {
     const length = footerBytes(await last(TRAILER_BYTES)) ?? Infinity;

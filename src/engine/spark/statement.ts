@@ -1,7 +1,7 @@
 // What goes to Spark beside a plan's SQL: the files that it reads, and the settings that fix its meaning.
 import type { Settings } from '../../core/settings/settings.js';
 import type { FileStore } from '../../fs/file-store.js';
-import { isRemote } from '../../fs/location.js';
+import { locationOf } from '../../fs/location.js';
 import { refuse } from '../../functions/spark/sql.js';
 import { keyword, sql, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext } from '../../spi/engine.js';
@@ -52,7 +52,7 @@ const PINNED: SessionConfig = {
 const AS_LISTED = { __globPaths__: 'false', recursiveFileLookup: 'true' };
 
 /** A path as Hadoop takes it, whatever the cluster's default file system is. */
-export const hadoopPath = (path: string): string => (isRemote(path) ? path.replace(/^s3:/, 's3a:') : `file:${path}`);
+export const hadoopPath = (path: string): string => locationOf(path).replace(/^s3:/, 's3a:');
 
 /** A path as `FILE_COLUMN` has it: what `java.net.URI` makes of it. */
 export const fileKey = (path: string): string =>

@@ -4,7 +4,7 @@ import { crc32 } from 'node:zlib';
 import { executionError, messageOf } from '../../core/errors.js';
 import { decodeRoaring, encodeRoaring } from './roaring.js';
 
-const FILE_MAGIC = Buffer.from('PFA1');
+export const FILE_MAGIC = Buffer.from('PFA1');
 const VECTOR_MAGIC = Buffer.of(0xd1, 0xd3, 0x39, 0x64);
 const POSITION_FIELD_ID = 2147483645;
 

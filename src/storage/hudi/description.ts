@@ -4,7 +4,7 @@ import { compareText } from '../../core/data/values.js';
 import { storedAs } from '../../formats/hive-formats.js';
 import type { TableVersion } from '../../spi/storage-handler.js';
 import type { PartitionListing, TableDescription } from '../../spi/table-definition.js';
-import { DEFAULT_PARTITION, partitionName, partitionText } from '../native/partition-values.js';
+import { DEFAULT_PARTITION, partitionName, partitionText } from '../../spi/partition-values.js';
 import { SNAPSHOT_FORMAT } from './class-names.js';
 import type { Commit } from './format/commits.js';
 import { millisOf } from './format/instant-times.js';

@@ -1,17 +1,23 @@
 import { unsupported } from '../../core/errors.js';
 import type { Settings } from '../../core/settings/settings.js';
-import { isRemote } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
 import type { Table } from '../../spi/catalog.js';
 import type { Procedure } from '../../spi/procedures.js';
+import type { Relocation } from '../../spi/relocation.js';
 import type { PlanRunner } from '../../spi/row-changes.js';
 import type { OpenOptions, TableHandle } from '../../spi/storage-handler.js';
-import type { DdlContext, PartitionFilter, PartitionListing, RunningContext } from '../../spi/table-definition.js';
-import type { TableChange, TableDefinition } from '../../spi/table-definition.js';
+import type {
+  DdlContext,
+  PartitionFilter,
+  PartitionListing,
+  RunningContext,
+  TableChange,
+  TableDefinition,
+} from '../../spi/table-definition.js';
 import type { VersionedCommand, VersionedHandler } from '../../spi/versioned-tables.js';
 import type { StorageContext } from '../context.js';
-import { followReminders } from '../reminders.js';
 import { REALTIME_FORMAT, SNAPSHOT_FORMAT } from './class-names.js';
-import type { HudiNote } from './reminders.js';
+import { type HudiIntent, INTENT_OWNER } from './intents.js';
 
 /** Apache Hudi tables. Their code loads when the first one is used. */
 export class HudiHandler implements VersionedHandler {
@@ -24,10 +30,19 @@ export class HudiHandler implements VersionedHandler {
   constructor(private readonly context: StorageContext) {}
 
   recover(): Promise<void> {
-    return followReminders<HudiNote>(this.name, this.context.catalog, {
-      needsNetwork: ({ location }) => isRemote(location),
-      clear: async (note) => (await import('./upkeep/recover.js')).recover(note, this.context),
+    return this.context.catalog.intents.recover<HudiIntent>(INTENT_OWNER, {
+      needsNetwork: ({ location }) => !supports(location, 'offline'),
+      clear: async (intent) => (await import('./upkeep/recover.js')).recover(intent, this.context),
     });
+  }
+
+  async relocate(table: Table, relocation: Relocation): Promise<void> {
+    if (relocation.isInside(table.location) && relocation.owns(table.location))
+      await (await import('./upkeep/relocate.js')).dropPendingPlans(await this.read(table, this.context.settings));
+  }
+
+  schemaCommitPoint(): 'files' {
+    return 'files';
   }
 
   async open(table: Table, options: OpenOptions): Promise<TableHandle> {

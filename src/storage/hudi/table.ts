@@ -94,8 +94,8 @@ export class HudiTable {
   }
 
   /** As it is now, under whatever name. */
-  reopen(): Promise<HudiTable> {
-    const entry = this.context.catalog.tablesAt(this.entry.location).find(({ id }) => id === this.entry.id);
+  async reopen(): Promise<HudiTable> {
+    const entry = await this.context.catalog.tableById(this.entry.id);
     if (!entry) throw semanticError(ErrorCode.tableNotFound, `The table ${this.name} was dropped`);
     return HudiTable.open(entry, this.context, this.settings);
   }

@@ -6,6 +6,7 @@ import type { Version } from './catalogs/pointer.js';
 import { currentSchema } from './format/metadata.js';
 import { hiveColumns } from './format/schema.js';
 import { HANDLER_CLASS } from './inspect/description.js';
+import { withOuterDirectories, writePathsOf } from './outer-directories.js';
 
 export const METADATA_LOCATION = 'metadata_location';
 export const PREVIOUS_LOCATION = 'previous_metadata_location';
@@ -24,8 +25,6 @@ const RESERVED = `format-version ${METADATA_LOCATION} ${PREVIOUS_LOCATION} EXTER
 export const isReserved = (key: string): boolean => RESERVED.includes(key);
 
 export const pointerOf = (table: Table): string => table.properties.get(METADATA_LOCATION) ?? '';
-
-export const ownsFiles = (table: Table): boolean => table.properties.get(PURGE)?.toUpperCase() === 'TRUE';
 
 /** The other catalog that these properties name, if they do. */
 export function catalogIn(properties: Properties): string | undefined {
@@ -51,20 +50,24 @@ export function pointedAt(table: Table, { location, metadata }: Version): Table 
   properties.set('uuid', metadata['table-uuid']).set(METADATA_LOCATION, location);
   if (!['', location].includes(pointerOf(table))) properties.set(PREVIOUS_LOCATION, pointerOf(table));
   const columns = hiveColumns(currentSchema(metadata));
-  return { ...table, location: locationOf(pathOf(metadata.location)), columns, properties };
+  const entry = { ...table, location: locationOf(pathOf(metadata.location)), columns, properties };
+  if (table.properties.get('uuid') !== metadata['table-uuid'])
+    return withOuterDirectories({ ...entry, outerDirectories: undefined }, writePathsOf(metadata), true);
+  // A table that is given another location keeps its files in the old one.
+  return withOuterDirectories(entry, [table.location, ...writePathsOf(metadata)], true);
 }
 
 /** As in Hive, every Iceberg table is external, and one that was not declared so owns its files. */
 export function newEntry(table: Table, version: Version): Table {
   const properties = new Map([
-    ...(table.kind === 'managed' ? [[PURGE, 'TRUE'] as const, ['TRANSLATED_TO_EXTERNAL', 'TRUE'] as const] : []),
+    ...(!table.isExternal ? [[PURGE, 'TRUE'] as const, ['TRANSLATED_TO_EXTERNAL', 'TRUE'] as const] : []),
     ...[...table.properties].filter(([key]) => isEntryOnly(key, table)),
     ['EXTERNAL', 'TRUE'],
     ['table_type', 'ICEBERG'],
     ['storage_handler', HANDLER_CLASS],
   ]);
   const native = { partitionColumns: [], storage: undefined, buckets: undefined, skew: undefined };
-  return pointedAt({ ...table, ...native, kind: 'external', properties }, version);
+  return pointedAt({ ...table, ...native, isExternal: true, properties }, version);
 }
 
 /** Another engine knows nothing of constraints when it drops or renames a column. */

@@ -1,25 +1,32 @@
+import { renamedColumnOf, withConstraintsAfter } from '../../catalog/column-changes.js';
 import { unsupported } from '../../core/errors.js';
-import type { Properties, Table } from '../../spi/catalog.js';
+import { ownsFiles, type Properties, type Table } from '../../spi/catalog.js';
+import type { Relocation } from '../../spi/relocation.js';
 import type { PlanRunner } from '../../spi/row-changes.js';
 import type { OpenOptions, TableHandle } from '../../spi/storage-handler.js';
-import type { PartitionFilter, PartitionListing, RunningContext } from '../../spi/table-definition.js';
-import type { DdlContext, TableChange, TableDefinition } from '../../spi/table-definition.js';
+import type {
+  DdlContext,
+  DropContext,
+  PartitionFilter,
+  PartitionListing,
+  RunningContext,
+  TableChange,
+  TableDefinition,
+} from '../../spi/table-definition.js';
 import type { VersionedCommand, VersionedHandler } from '../../spi/versioned-tables.js';
 import type { StorageContext } from '../context.js';
-import { followReminders } from '../reminders.js';
 import { withColumnChange } from './ddl/columns.js';
 import { createTable } from './ddl/create.js';
 import { changeHistory } from './ddl/history.js';
 import { withPartitionSpec, withWriteOrder } from './ddl/layout.js';
 import { migrate } from './ddl/migrate.js';
-import { renameTable } from './ddl/rename.js';
 import { setProperties, unsetProperties } from './ddl/table-properties.js';
-import { catalogIn, isOverlay, ownsFiles } from './entry.js';
+import { catalogIn, isOverlay, METADATA_LOCATION } from './entry.js';
 import { IcebergHandle, REF_PART } from './handle.js';
 import { HANDLER_CLASS, listPartitions } from './inspect/description.js';
 import { openMetadataTable } from './inspect/metadata-table.js';
+import { type IcebergIntent, INTENT_OWNER } from './intents.js';
 import { commit, openMetadata } from './pointer.js';
-import type { IcebergNote } from './reminders.js';
 import { dropPartitions } from './rows/drop-partitions.js';
 import { RowWork } from './rows/row-work.js';
 import { compact } from './upkeep/compact.js';
@@ -28,6 +35,7 @@ import { expireSnapshots } from './upkeep/expire.js';
 import { deleteOrphans } from './upkeep/orphans.js';
 import { checkOtherWriters } from './upkeep/other-writers.js';
 import { needsNetwork, recover } from './upkeep/recover.js';
+import { surveyTable } from './upkeep/survey.js';
 
 export class IcebergHandler implements VersionedHandler {
   readonly name = 'iceberg';
@@ -37,8 +45,16 @@ export class IcebergHandler implements VersionedHandler {
   constructor(readonly context: StorageContext) {}
 
   recover(): Promise<void> {
-    const clear = (note: IcebergNote) => recover(note, this.context);
-    return followReminders(this.name, this.context.catalog, { needsNetwork, clear });
+    const clear = (intent: IcebergIntent) => recover(intent, this.context);
+    return this.context.catalog.intents.recover(INTENT_OWNER, { needsNetwork, clear });
+  }
+
+  async relocate(table: Table, relocation: Relocation, runner: PlanRunner): Promise<void> {
+    return (await import('./relocation/relocate.js')).relocateTable(table, relocation, this.context, runner);
+  }
+
+  survey(table: Table): Promise<void> {
+    return surveyTable(table, this.context);
   }
 
   async open(table: Table, options: OpenOptions): Promise<TableHandle> {
@@ -50,6 +66,18 @@ export class IcebergHandler implements VersionedHandler {
   async create(definition: TableDefinition): Promise<boolean> {
     if (!isOverlay(definition.table)) return createTable(definition, this.context);
     return (await import('./ddl/create-overlay.js')).createOverlay(definition, this.context);
+  }
+
+  async choosesLocation({ table, settings }: TableDefinition): Promise<boolean> {
+    const catalog = catalogIn(table.properties);
+    if (catalog === undefined || table.properties.has(METADATA_LOCATION))
+      return table.properties.has(METADATA_LOCATION);
+    const { BY_LOCATION, isOwnCatalog } = await import('./catalogs/registry.js');
+    return catalog !== BY_LOCATION && !isOwnCatalog(catalog, settings);
+  }
+
+  schemaCommitPoint(table: Table): 'catalog' | undefined {
+    return isOverlay(table) ? 'catalog' : undefined;
   }
 
   storesDefaults(table: Table): boolean {
@@ -68,8 +96,9 @@ export class IcebergHandler implements VersionedHandler {
   }
 
   /** Recovery, which has no session, leaves other catalogs alone: their tables may have been in use since the crash. */
-  drop(table: Table, session?: DdlContext): Promise<void> {
-    const deletesFiles = (latest: Table) => ownsFiles(latest) && (session !== undefined || !isOverlay(latest));
+  drop(table: Table, session?: DropContext): Promise<void> {
+    const deletesFiles = (latest: Table) =>
+      session?.purge ?? (ownsFiles(latest) && (session !== undefined || !isOverlay(latest)));
     return dropTable(table, this.context, (session ?? this.context).settings, deletesFiles);
   }
 
@@ -77,8 +106,6 @@ export class IcebergHandler implements VersionedHandler {
     const open = () => openMetadata(table, this.context, settings);
     if (change.kind !== 'drop-partitions') runner.beginCommit();
     switch (change.kind) {
-      case 'rename':
-        return renameTable(table, change, this.context);
       case 'set-properties':
         return setProperties(table, change.properties, this.context, settings);
       case 'unset-properties':
@@ -91,7 +118,10 @@ export class IcebergHandler implements VersionedHandler {
       }
       default: {
         const widen = settings.flag('iceberg.mr.schema.auto.conversion');
-        await commit(await open(), (base) => withColumnChange(base, change, widen));
+        await commit(await open(), (base) => withColumnChange(base, change, widen), {
+          entry: (entry) => withConstraintsAfter(entry, change),
+          renamedColumn: renamedColumnOf(change),
+        });
       }
     }
   }

@@ -1,15 +1,16 @@
 // Opens a table at its pointer, and moves the pointer: the one path of every change to its metadata, in every catalog.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { executionError } from '../../core/errors.js';
 import { fullName } from '../../core/names.js';
 import type { Settings } from '../../core/settings/settings.js';
 import type { Table } from '../../spi/catalog.js';
 import type { StorageContext } from '../context.js';
-import { KeyedLock } from '../../core/runtime/keyed-lock.js';
-import { MetastorePointer } from './catalogs/metastore.js';
+import { MetastorePointer, type EntryChange, NO_ENTRY_CHANGE } from './catalogs/metastore.js';
 import type { Pointer, Version } from './catalogs/pointer.js';
 import { isOverlay, pointedAt, pointerOf, PURGE, withoutStaleConstraints } from './entry.js';
 import { earlierFilesOf, type TableMetadata } from './format/metadata.js';
+import { checkNewDirectories, writePathsOf } from './outer-directories.js';
 import { flagProperty, numberProperty } from './properties.js';
 
 const MAX_WAIT_MILLIS = 2000;
@@ -27,20 +28,25 @@ async function findPointer(
   table: Table,
   context: StorageContext,
   settings: Settings,
-  changeEntry?: (entry: Table) => Table,
+  alongside?: EntryChange,
 ): Promise<Omit<Pointer, 'drop'>> {
-  if (!isOverlay(table)) return new MetastorePointer(table, context, changeEntry);
+  if (!isOverlay(table)) return new MetastorePointer(table, context, alongside);
   return (await import('./catalogs/registry.js')).overlaidPointer(table, context, settings);
 }
 
 /** Brings an overlay's entry up to a version of its catalog. It does not own a table that took the place of its own. */
-function follow(table: Table, version: Version, { catalog }: StorageContext, change = (entry: Table) => entry): Table {
+async function follow(
+  table: Table,
+  version: Version,
+  { catalog }: StorageContext,
+  { entry: change, renamedColumn }: EntryChange,
+): Promise<Table> {
   const followed = (entry: Table) => {
     const isReplaced = entry.properties.get('uuid') !== version.metadata['table-uuid'];
     const properties = new Map([...entry.properties].filter(([key]) => !isReplaced || key !== PURGE));
     return change(pointedAt({ ...entry, properties }, version));
   };
-  catalog.updateTable(table, (current) => (current.id === table.id ? followed(current) : undefined));
+  await catalog.tryUpdate(table, followed, () => ({ renamedColumn }));
   return followed(table);
 }
 
@@ -55,7 +61,7 @@ export async function findMetadata(
   const { location, metadata } = version;
   const isBehind =
     isOverlay(table) && (pointerOf(table) !== location || table.properties.get('uuid') !== metadata['table-uuid']);
-  const entry = isBehind ? follow(table, version, context, withoutStaleConstraints) : table;
+  const entry = isBehind ? await follow(table, version, context, { entry: withoutStaleConstraints }) : table;
   return { table: entry, metadata, context, settings };
 }
 
@@ -65,15 +71,10 @@ export async function openMetadata(table: Table, context: StorageContext, settin
   throw executionError(`The table that ${fullName(table)} overlays is no longer in its catalog`);
 }
 
-const turns = new KeyedLock();
-
-/** Commits of this server take turns, so that they don't make each other retry. */
-export const inTurn = <T>(table: Table, work: () => Promise<T>): Promise<T> => turns.run(table.id, work);
-
 /** The newest version of a table that a statement opened earlier. */
 export async function reopen({ table: name, metadata, context, settings }: OpenedTable): Promise<OpenedTable> {
-  const table = context.catalog.table(name);
-  const latest = table?.id === name.id ? await findMetadata(table, context, settings) : undefined;
+  const table = await context.catalog.find(name);
+  const latest = table ? await findMetadata(table, context, settings) : undefined;
   if (latest?.metadata['table-uuid'] === metadata['table-uuid']) return latest;
   throw executionError(`The table ${fullName(name)} was dropped or replaced while the statement ran`);
 }
@@ -101,26 +102,35 @@ async function removeUnlogged(before: Version, after: Version, { fileStore }: St
 
 /**
  * Applies `change` to the newest metadata and swaps the pointer: the one moment at which anything becomes visible.
- * `changeEntry` changes the table's entry with it.
+ * Commits of this server take the table's lock, so that they don't make each other retry.
  */
 export function commit(
   opened: OpenedTable,
   change: MetadataChange,
-  changeEntry?: (entry: Table) => Table,
+  alongside = NO_ENTRY_CHANGE,
 ): Promise<{ before: Version; after: Version }> {
   const { context, settings } = opened;
-  return inTurn(opened.table, async () => {
+  const { catalog } = context;
+  return catalog.withLock(opened.table, async () => {
     for (let attempt = 0; ; attempt++) {
       const { table, metadata } = await reopen(opened);
       const before = { location: pointerOf(table), metadata };
       // No two commits share a time, so that each can be travelled to.
       const now = Math.max(Date.now(), metadata['last-updated-ms'] + 1);
       const changed = await change(metadata, now);
-      if (changed === metadata) return { before, after: before };
-      const pointer = await findPointer(table, context, settings, changeEntry);
-      const after = await pointer.swap(before, following(before, changed, now));
+      if (changed === metadata) {
+        if (!isDeepStrictEqual(alongside.entry(table), table)) await catalog.update(table, alongside.entry);
+        return { before, after: before };
+      }
+      const pointer = await findPointer(table, context, settings, alongside);
+      const swap = () => pointer.swap(before, following(before, changed, now));
+      const [old, next] = [metadata, changed].map((each) => [each.location, ...writePathsOf(each)]);
+      const checkedSwap = () => checkNewDirectories(table, changed, metadata, catalog).then(swap);
+      // An overlay's catalog may be this very server, which would wait for the lock.
+      const claimed = isOverlay(table) || isDeepStrictEqual(old, next) ? undefined : next;
+      const after = await (claimed ? catalog.pathLocks.run(claimed, checkedSwap) : checkedSwap());
       if (after) {
-        if (isOverlay(table)) follow(table, after, context, changeEntry);
+        if (isOverlay(table)) await follow(table, after, context, alongside);
         await removeUnlogged(before, after, context);
         return { before, after };
       }

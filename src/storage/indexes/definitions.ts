@@ -1,14 +1,18 @@
 // An index's table, and how it follows the table that it indexes.
-import { ddlError } from '../../core/errors.js';
+import { describeUse } from '../../catalog/ownership.js';
+import { partitionPages } from '../../catalog/partitions.js';
 import { isPrimitive, isTimestamp, sameType, typeName } from '../../core/data/types.js';
+import { ddlError } from '../../core/errors.js';
+import type { TableName } from '../../core/names.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import { classify } from '../../formats/hive-formats.js';
-import type { Column, IndexTable, Table } from '../../spi/catalog.js';
-import type { TableChange } from '../../spi/table-definition.js';
-import { renamer } from '../native/alter-columns.js';
-import { storageOf } from '../native/layouts.js';
-import { dropTable, truncateTable } from '../native/lifecycle.js';
-import { discardDirectories } from '../native/ownership.js';
-import { nameOf, type NativeStore } from '../native/store.js';
+import { isWithin, pathOf } from '../../fs/location.js';
+import { type Column, type IndexTable, nameOf, type Partition, type Table } from '../../spi/catalog.js';
+import { storageOf } from '../../spi/native-tables.js';
+import type { PartitionFilter } from '../../spi/table-definition.js';
+import { dropPartitions } from '../native/partitions.js';
+import { truncateTable } from '../native/lifecycle.js';
+import type { NativeStore } from '../native/store.js';
 import { BUCKET_NAME, OFFSETS } from './plans.js';
 
 /** As in Hive, the keys are in the order of the base table. */
@@ -32,48 +36,63 @@ export function keepsEveryKey(index: Table): boolean {
   return container === 'parquet' || (container === 'orc' && !index.columns.some(({ type }) => isTimestamp(type)));
 }
 
-export function refuseIndexTable(table: Table, verb: string): void {
-  if (!table.index) return;
-  const instead = 'Use ALTER INDEX or DROP INDEX.';
-  throw ddlError(`Cannot ${verb} ${nameOf(table)}, which is the table of the index ${table.index.name}. ${instead}`);
+/** A rebuild replaces all that is in the index's directory, and no table may take the entries for its rows. */
+export async function checkNewIndex(
+  { location, index }: IndexTable,
+  { catalog, fileStore }: NativeStore,
+): Promise<void> {
+  const base = await catalog.tableById(index.baseId);
+  const use = await catalog.ownership.findUse(location);
+  if (use?.table.id === index.baseId || (base && isWithin(pathOf(location), pathOf(base.location))))
+    throw ddlError(`The index cannot be in ${location}, which is in its table. Give it a LOCATION.`);
+  if (use || (await fileStore.list(location)).length > 0)
+    throw ddlError(
+      `The index cannot be in ${location}, which is in use${use ? ` by ${describeUse(use)}` : ''}. Give it an empty LOCATION.`,
+    );
 }
 
-/** Drops the partitions of an index that fail `stays`. */
-async function keepPartitions(index: Table, stays: (name: string) => boolean, store: NativeStore): Promise<void> {
+/** Drops those of an index's partitions that pass a filter and that its table does not have. Without a table, all of them. */
+async function dropSurplus(
+  index: Table,
+  filters: readonly PartitionFilter[],
+  base: Table | undefined,
+  store: NativeStore,
+): Promise<void> {
   const { catalog } = store;
-  if (catalog.partitions(index).every(({ name }) => stays(name))) return;
-  await store.change(index, async (table, transaction) => {
-    const gone = catalog.partitions(table).filter(({ name }) => !stays(name));
-    const locations = gone.map(({ location }) => location);
-    await discardDirectories(locations, { table, goes: (use) => use.table.id === table.id }, transaction, store);
-    return () =>
-      catalog.dropPartitions(
-        table,
-        gone.map(({ name }) => name),
-      );
-  });
+  const surplus = async (current: Table) => {
+    const found = new Map<string, Partition>();
+    for (const filter of filters)
+      for await (const page of partitionPages(current, filter, catalog))
+        for (const each of page) if (!base || !(await catalog.partition(base, each.name))) found.set(each.name, each);
+    await new Pacer().forEach(found.keys(), (name) => catalog.indexStamps.put(index, name, []));
+    return found;
+  };
+  if (index.partitionColumns.length > 0) await dropPartitions(index, surplus, store);
 }
 
-/** Drops what an index has for partitions that its table no longer has. */
-export const followPartitions = (index: Table, base: Table, store: NativeStore): Promise<void> =>
-  keepPartitions(index, (name) => store.catalog.partition(base, name) !== undefined, store);
-
-/** An index is in the database of its table. */
-export function checkChange(base: Table, change: TableChange, { catalog }: NativeStore): void {
-  const [other] = change.kind === 'rename' && change.database !== base.database ? catalog.indexesOf(base) : [];
-  if (other)
-    throw ddlError(`Cannot move ${nameOf(base)} to another database while it has the index ${other.index.name}`);
-}
+/** Drops what an index has, within `filter`, for partitions that its table no longer has. */
+export const followPartitions = (
+  index: Table,
+  base: Table,
+  filter: PartitionFilter,
+  store: NativeStore,
+): Promise<void> => dropSurplus(index, [filter], base, store);
 
 /** Other changes need no following, since they only make the index stale. */
-export async function followChange(base: Table, change: TableChange, store: NativeStore): Promise<void> {
-  for (const table of store.catalog.indexesOf(base)) {
-    if (change.kind === 'drop-partitions') await followPartitions(table, base, store);
-    if (change.kind !== 'change-column') continue;
-    // The index's table keeps the column's old name until the next rebuild.
-    const index = { ...table.index, columns: table.index.columns.map(renamer(change)) };
-    store.catalog.updateTable(table, (current) => ({ ...current, index }));
-  }
+export async function followDrop(
+  base: Table,
+  { filters }: { readonly filters: readonly PartitionFilter[] },
+  store: NativeStore,
+): Promise<void> {
+  for (const index of await store.catalog.indexesOf(base))
+    await dropSurplus(index, areAlike(index.partitionColumns, base.partitionColumns) ? filters : [[]], base, store);
+}
+
+/** An index is in the database of its table. */
+export async function checkIndexesStay(base: Table, to: TableName, { catalog }: NativeStore): Promise<void> {
+  const [other] = to.database === base.database ? [] : await catalog.indexesOf(base);
+  if (other)
+    throw ddlError(`Cannot move ${nameOf(base)} to another database while it has the index ${other.index.name}`);
 }
 
 const areAlike = (a: readonly Column[], b: readonly Column[]) =>
@@ -83,13 +102,8 @@ const areAlike = (a: readonly Column[], b: readonly Column[]) =>
 export async function withColumnsOf(base: Table, index: IndexTable, store: NativeStore): Promise<IndexTable> {
   const shape = { columns: indexColumns(base, index.index.columns), partitionColumns: base.partitionColumns };
   if (areAlike(shape.columns, index.columns) && areAlike(shape.partitionColumns, index.partitionColumns)) return index;
-  await keepPartitions(index, () => false, store);
+  await dropSurplus(index, [[]], undefined, store);
   await truncateTable(index, [], true, store);
   await store.redefine(index, (current) => ({ ...current, ...shape }));
   return { ...index, ...shape };
-}
-
-/** An index goes after its table, so a crash can come between the two. */
-export async function dropOrphanedIndexes(store: NativeStore): Promise<void> {
-  for (const index of store.catalog.orphanedIndexes()) await dropTable(index, store);
 }

@@ -1,10 +1,10 @@
 import type { Settings } from '../../core/settings/settings.js';
 import type { Table } from '../../spi/catalog.js';
+import { refuseIndexTable } from '../../spi/native-tables.js';
 import type { ScanPlan, ScanRequest } from '../../spi/scan.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';
 import { NativeHandle } from '../native/handle.js';
 import type { NativeStore } from '../native/store.js';
-import { refuseIndexTable } from './definitions.js';
 import { lookUp } from './lookup.js';
 import { readListedOffsets, usesOffsetsFile } from './offsets-file.js';
 
@@ -21,8 +21,9 @@ export class IndexedHandle extends NativeHandle {
   override async planScan(request: ScanRequest): Promise<ScanPlan> {
     const { table, store, settings } = this;
     const { lookup, signal } = request;
-    const whole = await super.planScan(request);
-    if (!lookup || table.index) return whole;
+    // A file of offsets leaves rows out, so the files that hold enough of them cannot be told in advance.
+    const whole = await super.planScan(usesOffsetsFile(settings) ? { ...request, isEnough: undefined } : request);
+    if (!lookup || table.kind === 'index') return whole;
     try {
       const scan = { table, whole, lookup, store, settings, signal };
       const listed = usesOffsetsFile(settings) ? await readListedOffsets(scan) : undefined;

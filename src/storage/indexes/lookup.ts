@@ -1,11 +1,12 @@
 // The automatic route: a scan asks an index where its rows are.
-import { messageOf } from '../../core/errors.js';
-import { sumOf } from '../../core/lists.js';
-import type { Settings } from '../../core/settings/settings.js';
 import { STRING } from '../../core/data/types.js';
-import type { IndexedFile, IndexTable, Table } from '../../spi/catalog.js';
+import { messageOf } from '../../core/errors.js';
+import { mapConcurrently, sumOf } from '../../core/lists.js';
+import type { Settings } from '../../core/settings/settings.js';
+import type { IndexTable, Table } from '../../spi/catalog.js';
 import { conjunction, type ColumnRef, type Expr } from '../../spi/expr.js';
 import type { ScanLookup, ScanPlan, Split } from '../../spi/scan.js';
+import type { IndexedFile } from '../../spi/server-state.js';
 import type { NativeStore } from '../native/store.js';
 import { keepsEveryKey, keyColumnsOf } from './definitions.js';
 import { onKeys, promiseOf } from './key-conditions.js';
@@ -36,8 +37,8 @@ interface Candidate {
 }
 
 /** The most promising comes first. */
-function candidatesFor({ table, lookup, store }: IndexedScan): Candidate[] {
-  const candidates = store.catalog.indexesOf(table).flatMap((index) => {
+async function candidatesFor({ table, lookup, store }: IndexedScan): Promise<Candidate[]> {
+  const candidates = (await store.catalog.indexesOf(table)).flatMap((index) => {
     const keys = keyColumnsOf(index).map(({ name, type }) => lookup.newColumn(name, type));
     const condition = onKeys(conjunction(lookup.conditions), keys);
     return condition && keepsEveryKey(index) ? { index, keys, condition } : [];
@@ -51,19 +52,22 @@ function freshRecords(index: IndexTable, { whole, store, settings }: IndexedScan
   const stampOf = stamper(index, settings);
   const records = new Map<Split, IndexedFile>();
   for (const split of whole.splits) {
-    const record = store.catalog.indexedFilesAt(index, split.location).find(({ stamp }) => stamp === stampOf(split));
+    const record = store.catalog.indexStamps.at(index, split.location).find(({ stamp }) => stamp === stampOf(split));
     if (record) records.set(split, record);
   }
   return records;
 }
 
 /** The scan as the index narrows it, or else why it does not. */
-function consult({ index, keys, condition }: Candidate, scan: IndexedScan): Promise<ScanPlan | string> {
+async function consult({ index, keys, condition }: Candidate, scan: IndexedScan): Promise<ScanPlan | string> {
   const { whole, lookup, store, signal } = scan;
   const records = freshRecords(index, scan);
   const builds = new Map([...records.values()].map(({ partition, build }) => [partition, build]));
-  const holders = [...builds.keys()].flatMap((name) => (name ? (store.catalog.partition(index, name) ?? []) : index));
-  return withSplits({ table: index, holders }, store, signal, async (listed) => {
+  const found = await mapConcurrently([...builds.keys()], async (name) =>
+    name ? store.catalog.partition(index, name) : index,
+  );
+  const parts = found.filter((part) => part !== undefined);
+  return withSplits({ table: index, parts }, store, signal, async (listed) => {
     // A rebuild may have committed since the records were read.
     const present = new Set(listed.map(buildOf));
     const covered = new Map([...records].filter(([, { build }]) => build === '' || present.has(build)));
@@ -80,12 +84,12 @@ function consult({ index, keys, condition }: Candidate, scan: IndexedScan): Prom
       lookup,
     );
     if (!hits) return 'too many rows match';
-    const found = new Map(hits.map((each) => [each.keys.join(' '), each.offsets]));
+    const offsetsOf = new Map(hits.map((each) => [each.keys.join(' '), each.offsets]));
     const stale = whole.splits.length - covered.size;
     const plan = await narrowed(whole, {
       offsetsIn(split) {
         const record = covered.get(split);
-        return record && (found.get(`${record.build} ${split.location}`) ?? []);
+        return record && (offsetsOf.get(`${record.build} ${split.location}`) ?? []);
       },
       maxShareOfText: MAX_SHARE_OF_TEXT,
       note: `index: ${index.index.name}${stale > 0 ? `, stale for ${stale} of ${whole.splits.length} files` : ''}`,
@@ -106,7 +110,7 @@ export async function lookUp(scan: IndexedScan): Promise<ScanPlan> {
   const { whole, signal } = scan;
   if (!isWorthIndexing(scan)) return whole;
   const notes: string[] = [];
-  for (const candidate of candidatesFor(scan)) {
+  for (const candidate of await candidatesFor(scan)) {
     // An index that is damaged, or is dropped meanwhile, must not fail a query that can do without it.
     const outcome = await consult(candidate, scan).catch((error: unknown) => {
       signal.throwIfAborted();

@@ -5,9 +5,9 @@ import { codecOfFile } from '../../formats/hadoop-codecs.js';
 import { classify } from '../../formats/hive-formats.js';
 import { charsetOf, UTF8 } from '../../formats/text/charsets.js';
 import { linesAt } from '../../formats/text/line-ranges.js';
-import { isRemote } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
 import type { BlockRange, ScanPlan, Split } from '../../spi/scan.js';
-import { addAmounts, amountsOf } from '../native/statistics.js';
+import { addAmounts, amountsOf } from '../../spi/statistics.js';
 
 export interface Narrowing {
   /** Undefined for a file that has to be read whole. */
@@ -25,7 +25,7 @@ const bytesOf = (ranges: readonly BlockRange[]) => sumOf(ranges, ({ start, end }
 /** Undefined when the file cannot be read in parts, or an offset is not the start of one. */
 async function partsAt(split: Split, offsets: readonly number[], narrowing: Narrowing): Promise<Part[] | undefined> {
   const { path, layout } = split;
-  if (layout.format !== 'hive' || isRemote(path)) return undefined;
+  if (layout.format !== 'hive' || !supports(path, 'direct-access')) return undefined;
   const { container } = classify(layout.storage);
   const wanted = new Set(offsets);
   if (container === 'parquet' || container === 'orc') {

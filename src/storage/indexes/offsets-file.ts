@@ -1,10 +1,12 @@
 // The manual route: the session names a file of offsets, and scans read only what it lists.
 import { executionError } from '../../core/errors.js';
-import { at, mapConcurrently } from '../../core/lists.js';
+import { at, findIn, mapConcurrently } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { storedAs } from '../../formats/hive-formats.js';
 import { findFiles } from '../../fs/globs.js';
-import { comparablePath, isWithin } from '../../fs/location.js';
+import { comparablePath, pathOf } from '../../fs/location.js';
+import { PathSet } from '../../fs/path-set.js';
+import type { TableOrPartition } from '../../spi/native-tables.js';
 import type { ScanPlan } from '../../spi/scan.js';
 import { looseFiles } from '../native/loose-files.js';
 import type { IndexedScan } from './lookup.js';
@@ -47,9 +49,12 @@ async function readOffsets({ table, lookup, store, settings }: IndexedScan): Pro
 export async function readListedOffsets(scan: IndexedScan): Promise<ScanPlan | undefined> {
   const { table, whole, store, signal } = scan;
   const offsets = await readOffsets(scan);
-  const directories = [table, ...store.catalog.partitions(table)].map(({ location }) => comparablePath(location));
-  const isOwn = (file: string) => directories.some((directory) => isWithin(file, directory));
-  const applies = offsets.size > 0 ? [...offsets.keys()].some(isOwn) : store.catalog.indexesOf(table).length > 0;
+  const named = new PathSet(offsets.keys());
+  const holdsSome = ({ location }: TableOrPartition) => named.overlaps(pathOf(location));
+  const applies =
+    offsets.size > 0
+      ? holdsSome(table) || (await findIn(store.catalog.partitions(table), holdsSome)) !== undefined
+      : (await store.catalog.indexesOf(table)).length > 0;
   if (!applies) return undefined;
   return narrowed(whole, {
     offsetsIn: ({ location }) => offsets.get(comparablePath(location)) ?? [],

@@ -1,14 +1,14 @@
 // The pieces of the plans that build and query an index.
-import { ALWAYS } from '../../core/filters/predicate.js';
 import { arrayOf, BIGINT, INT, STRING, type Field } from '../../core/data/types.js';
+import { ALWAYS } from '../../core/filters/predicate.js';
 import type { Table } from '../../spi/catalog.js';
 import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';
+import type { TableOrPartition } from '../../spi/native-tables.js';
 import type { AggregateCall, Plan, Scan } from '../../spi/plan.js';
-import type { ScanLookup, ScanPlan, Split } from '../../spi/scan.js';
+import { type ScanLookup, type ScanPlan, type Split, wholeTable } from '../../spi/scan.js';
+import { amountsOf } from '../../spi/statistics.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import { NativeHandle } from '../native/handle.js';
-import type { Holder } from '../native/layouts.js';
-import { amountsOf } from '../native/statistics.js';
 import type { NativeStore } from '../native/store.js';
 
 export const BUCKET_NAME: Field = { name: '_bucketname', type: STRING };
@@ -18,17 +18,12 @@ export type Planner = Omit<ScanLookup, 'conditions'>;
 
 /** Gives `work` the files of some partitions, which stay as they are until it is done. */
 export async function withSplits<T>(
-  { table, holders }: { readonly table: Table; readonly holders: readonly Holder[] },
+  { table, parts }: { readonly table: Table; readonly parts: readonly TableOrPartition[] },
   store: NativeStore,
   signal: AbortSignal,
   work: (splits: readonly Split[]) => Promise<T> | T,
 ): Promise<T> {
-  const { splits, release } = await new NativeHandle(table, store, holders).planScan({
-    columns: [],
-    predicate: ALWAYS,
-    selectPartitions: (_, partitions) => Promise.resolve(partitions.map(() => true)),
-    signal,
-  });
+  const { splits, release } = await new NativeHandle(table, store, parts).planScan(wholeTable(signal));
   try {
     return await work(splits);
   } finally {

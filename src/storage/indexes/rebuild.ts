@@ -2,20 +2,21 @@
 // partition does not cover, adds the entries that it has for the others, and commits a new file with its records.
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { at, mapConcurrently } from '../../core/lists.js';
 import { BIGINT, STRING } from '../../core/data/types.js';
+import { at, mapConcurrently } from '../../core/lists.js';
 import { flush } from '../../fs/durable.js';
 import type { IndexTable, Table } from '../../spi/catalog.js';
 import { literal, type ColumnRef } from '../../spi/expr.js';
+import { type IndexRebuild, isPartition, type TableOrPartition } from '../../spi/native-tables.js';
 import { keep, outputOf, type Plan } from '../../spi/plan.js';
 import type { PlanRunner } from '../../spi/row-changes.js';
 import { BLOCK_OFFSET, type Split } from '../../spi/scan.js';
 import type { PartitionFilter } from '../../spi/table-definition.js';
 import type { WriteTarget } from '../../spi/write.js';
 import { writtenFileName } from '../native/data-files.js';
-import { holderFor, selectHolders } from '../native/holders.js';
 import { install } from '../native/install.js';
-import { effectiveStorage, isPartition, type Holder } from '../native/layouts.js';
+import { effectiveStorage } from '../native/layouts.js';
+import { partFor, selectParts } from '../native/partition-lookup.js';
 import type { NativeStore } from '../native/store.js';
 import { followPartitions, keyColumnsOf, withColumnsOf } from './definitions.js';
 import { aggregateCall, BUCKET_NAME, OFFSETS, scanOfSplits, withSplits } from './plans.js';
@@ -30,8 +31,8 @@ interface Survey {
   readonly isCurrent: boolean;
 }
 
-const valuesOf = (holder: Holder) => (isPartition(holder) ? holder.values : []);
-export const partitionNameOf = (holder: Holder): string => (isPartition(holder) ? holder.name : '');
+const valuesOf = (part: TableOrPartition) => (isPartition(part) ? part.values : []);
+const partitionNameOf = (part: TableOrPartition): string => (isPartition(part) ? part.name : '');
 
 export class Rebuild {
   private readonly stampOf: (split: Split) => string;
@@ -45,42 +46,44 @@ export class Rebuild {
     this.stampOf = stamper(index, runner.settings);
   }
 
-  /** Brings the index's columns and its list of partitions up to date. */
-  static async begin(table: Table, index: IndexTable, store: NativeStore, runner: PlanRunner): Promise<Rebuild> {
-    const base = store.current(table);
+  /** Brings the index's columns and its list of partitions up to date, and finds those within `filter` that are stale. */
+  static async begin(
+    table: Table,
+    index: IndexTable,
+    filter: PartitionFilter,
+    store: NativeStore,
+    runner: PlanRunner,
+  ): Promise<IndexRebuild> {
+    const base = await store.catalog.current(table);
     const reshaped = await withColumnsOf(base, index, store);
-    await followPartitions(reshaped, base, store);
-    return new Rebuild(base, reshaped, store, runner);
+    const parts = await selectParts(base, filter, store);
+    await followPartitions(reshaped, base, filter, store);
+    const rebuild = new Rebuild(base, reshaped, store, runner);
+    const areCurrent = await mapConcurrently(parts, (part) => rebuild.surveyed(part, ({ isCurrent }) => isCurrent));
+    const stale = new Map(parts.filter((_, i) => !areCurrent[i]).map((part) => [partitionNameOf(part), part]));
+    return { stale: [...stale.keys()], redo: (name) => rebuild.redo(stale.get(name) ?? base) };
   }
 
-  /** The partitions that pass the filter and have changed since their last rebuild. */
-  async stalePartitions(filter: PartitionFilter): Promise<Holder[]> {
-    const holders = selectHolders(this.base, filter, this.store);
-    const areCurrent = await mapConcurrently(holders, (holder) => this.surveyed(holder, ({ isCurrent }) => isCurrent));
-    return holders.filter((_, i) => !areCurrent[i]);
-  }
-
-  /** Returns how many of the partition's files it had to read. */
-  redo(holder: Holder): Promise<{ read: number; files: number }> {
-    return this.surveyed(holder, async (survey) => {
-      await this.write(holder, this.entries(survey), survey.files);
+  private redo(part: TableOrPartition): Promise<{ read: number; files: number }> {
+    return this.surveyed(part, async (survey) => {
+      await this.write(part, this.entries(survey), survey.files);
       return { read: survey.uncovered.length, files: survey.files.length };
     });
   }
 
-  private surveyed<T>(holder: Holder, work: (survey: Survey) => Promise<T> | T): Promise<T> {
+  private async surveyed<T>(part: TableOrPartition, work: (survey: Survey) => Promise<T> | T): Promise<T> {
     const { base, index, store } = this;
     const { signal } = this.runner;
-    const own = holderFor(index, valuesOf(holder), store);
-    return withSplits({ table: base, holders: [holder] }, store, signal, (files) =>
-      withSplits({ table: index, holders: [own] }, store, signal, (listed) => {
-        const records = store.catalog.indexedFilesIn(index, partitionNameOf(holder));
+    const own = await partFor(index, valuesOf(part), store);
+    return withSplits({ table: base, parts: [part] }, store, signal, (files) =>
+      withSplits({ table: index, parts: [own] }, store, signal, async (listed) => {
+        const records = store.catalog.indexStamps.in(index, partitionNameOf(part));
         const build = records[0]?.build ?? '';
         const indexFiles = listed.filter((file) => buildOf(file) === build);
         const isIntact = build === '' || indexFiles.length > 0;
         const stamps = new Map(isIntact ? records.map(({ location, stamp }) => [location, stamp]) : []);
         const uncovered = files.filter((file) => stamps.get(file.location) !== this.stampOf(file));
-        const exists = !isPartition(own) || store.catalog.partition(index, own.name) !== undefined;
+        const exists = !isPartition(own) || (await store.catalog.partition(index, own.name)) !== undefined;
         const hasExtras = records.length > files.length || listed.length > indexFiles.length;
         return work({ files, uncovered, indexFiles, isCurrent: exists && !hasExtras && uncovered.length === 0 });
       }),
@@ -134,7 +137,7 @@ export class Rebuild {
     return { output, columns, sortBy, partitionBy: [] };
   }
 
-  private async write(holder: Holder, entries: Plan, files: readonly Split[]): Promise<void> {
+  private async write(part: TableOrPartition, entries: Plan, files: readonly Split[]): Promise<void> {
     const { base, index, store, runner } = this;
     const { catalog } = store;
     const transaction = store.begin();
@@ -147,16 +150,14 @@ export class Rebuild {
       const staged = written.map((file) => ({ ...file, name: randomUUID() + path.extname(writtenFileName(file, 0)) }));
       const [build = ''] = staged.map(({ name, bytes }) => buildOf({ location: name, bytes }));
       const records = files.map((file) => ({ location: file.location, stamp: this.stampOf(file), build }));
-      await store.commit(transaction, async () => {
+      await store.commit(index, transaction, async (current) => {
         runner.signal.throwIfAborted();
-        if (isPartition(holder) && !catalog.partition(base, holder.name)) return () => undefined;
-        const current = store.current(index);
-        const delivery = { holder: holderFor(current, valuesOf(holder), store), files: staged, overwrite: true };
-        const record = await install(current, [delivery], transaction, store);
-        return () => {
-          record();
-          catalog.putIndexedFiles(index, partitionNameOf(holder), records);
-        };
+        if (isPartition(part) && !(await catalog.partition(base, part.name))) return undefined;
+        const delivery = { part: await partFor(current, valuesOf(part), store), files: staged, overwrite: true };
+        const change = await install(current, [delivery], transaction, store);
+        // Records of a file that is not there count for nothing, so they need not be part of the commit.
+        catalog.indexStamps.put(index, partitionNameOf(part), records);
+        return change;
       });
     } finally {
       await store.close(transaction);

@@ -1,7 +1,8 @@
+import { changedProperties } from '../../catalog/properties.js';
+import { isFloating, typeName } from '../../core/data/types.js';
 import { invalid, unsupported } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
-import { isFloating, typeName } from '../../core/data/types.js';
 import type { Column, Table } from '../../spi/catalog.js';
 import type { OpenOptions, StorageHandler, TableHandle } from '../../spi/storage-handler.js';
 import type { RunningContext, TableChange, TableDefinition } from '../../spi/table-definition.js';
@@ -43,13 +44,17 @@ export class JdbcHandler implements StorageHandler {
     });
   }
 
+  choosesLocation(): Promise<boolean> {
+    return Promise.resolve(true);
+  }
+
   async create({ table, settings, ...definition }: TableDefinition): Promise<boolean> {
     if (table.unfinished) throw unsupported('Writing to a JDBC table');
-    if (table.kind !== 'external') throw invalid('A JDBC table must be created with CREATE EXTERNAL TABLE');
+    if (!table.isExternal) throw invalid('A JDBC table must be created with CREATE EXTERNAL TABLE');
     const { partitionColumns, partitionTransforms, writeOrder, fileFormat } = definition;
     if (partitionColumns.length + partitionTransforms.length > 0 || writeOrder || fileFormat)
       throw invalid('A JDBC table has no files, so it takes no partitions, order or file format');
-    return this.context.catalog.createTable({
+    return this.context.catalog.create({
       ...table,
       location: '',
       columns: await this.checkedColumns(table, settings),
@@ -58,7 +63,7 @@ export class JdbcHandler implements StorageHandler {
 
   /** The database's table stays. */
   drop(table: Table): Promise<void> {
-    return Promise.resolve(this.context.catalog.dropTable(table));
+    return this.context.catalog.drop(table);
   }
 
   async alter(table: Table, change: TableChange, { settings, runner }: RunningContext): Promise<void> {
@@ -66,10 +71,8 @@ export class JdbcHandler implements StorageHandler {
     const affectsSource = sourceText(next) !== sourceText(table);
     if (affectsSource) await this.checkedColumns(next, settings, runner.signal);
     runner.beginCommit();
-    const isStored = this.context.catalog.updateTable(table, (current) =>
-      current.id === table.id && (!affectsSource || sourceText(current) === sourceText(table))
-        ? changed(current, change)
-        : undefined,
+    const isStored = await this.context.catalog.tryUpdate(table, (current) =>
+      !affectsSource || sourceText(current) === sourceText(table) ? changed(current, change) : undefined,
     );
     if (!isStored) throw invalid(`${table.name} was changed meanwhile; run the statement again`);
   }
@@ -96,14 +99,7 @@ const sourceText = ({ properties }: Table) =>
   JSON.stringify([...properties].filter(([key]) => key.startsWith('hive.sql.')));
 
 function changed(table: Table, change: TableChange): Table {
-  switch (change.kind) {
-    case 'rename':
-      return { ...table, database: change.database, name: change.name };
-    case 'set-properties':
-      return { ...table, properties: new Map([...table.properties, ...change.properties]) };
-    case 'unset-properties':
-      return { ...table, properties: new Map([...table.properties].filter(([key]) => !change.keys.includes(key))) };
-    default:
-      throw unsupported('This change to a JDBC table', 'Drop the table and create it again; its rows stay.');
-  }
+  if (change.kind === 'set-properties' || change.kind === 'unset-properties')
+    return { ...table, properties: changedProperties(table.properties, change) };
+  throw unsupported('This change to a JDBC table', 'Drop the table and create it again; its rows stay.');
 }

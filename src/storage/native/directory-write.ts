@@ -1,33 +1,31 @@
 // INSERT OVERWRITE DIRECTORY.
 import path from 'node:path';
-import { invalid, permissionError } from '../../core/errors.js';
-import { mapConcurrently } from '../../core/lists.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
+import { invalid } from '../../core/errors.js';
+import { mapConcurrently } from '../../core/lists.js';
 import { flush } from '../../fs/durable.js';
-import { isRemote } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
 import type { PendingWrite, WriteRequest } from '../../spi/write.js';
 import { visibleEntries, writtenFileName } from './data-files.js';
 import type { Placement } from './object-changes.js';
-import { checkUntracked, describeUse, usesUnder } from './ownership.js';
 import type { NativeStore } from './store.js';
 import type { Transaction } from './transaction.js';
 
 async function replaceableDirectory(location: string, store: NativeStore): Promise<string> {
   const directory = store.guard.replaceable(location);
   if ((await store.fileStore.kindOf(directory)) === 'file') throw invalid(`${directory} is not a directory`);
-  const [held] = usesUnder(directory, store);
-  if (held) throw permissionError(`${directory} holds ${describeUse(held)}, so its files cannot be replaced`);
-  checkUntracked(directory, store);
+  await store.catalog.ownership.checkOverwritable(directory);
   return directory;
 }
 
 async function replaceContents(directory: string, placements: readonly Placement[], transaction: Transaction) {
-  if (isRemote(directory)) {
+  if (!supports(directory, 'atomic-rename')) {
     await transaction.objects.empty(directory);
     for (const placement of placements) transaction.objects.add(placement);
   } else {
     for (const { name } of await visibleEntries(directory)) await transaction.discard(path.join(directory, name));
-    for (const { source, name } of placements) transaction.move(source, path.join(directory, name));
+    const taken = new Set<string>();
+    for (const { source, name } of placements) transaction.place(source, directory, name, taken);
   }
 }
 
@@ -49,13 +47,18 @@ export async function beginDirectoryWrite(
     target: { directory: scratch, output: { format: 'hive', storage }, columns, partitionBy: [] },
     async commit(files) {
       const placements = files.map((file, i) => ({ source: file.path, directory, name: writtenFileName(file, i) }));
-      if (isRemote(directory)) await transaction.objects.sendAhead(placements);
-      else await mapConcurrently(files, (file) => flush(file.path));
-      await store.commit(transaction, async () => {
+      if (supports(directory, 'atomic-rename')) await mapConcurrently(files, (file) => flush(file.path));
+      else await transaction.objects.sendAhead(placements);
+      try {
+        await transaction.lock([directory]);
         await replaceableDirectory(location, store);
         await replaceContents(directory, placements, transaction);
-        return () => undefined;
-      });
+        await transaction.commit(undefined, {});
+      } finally {
+        transaction.unlock();
+      }
+      // Its files are now those that the script means a table here to have.
+      store.catalog.directories.reclaim(directory);
     },
     close,
   };

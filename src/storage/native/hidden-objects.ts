@@ -1,4 +1,4 @@
-// S3 cannot rename, so objects come and go where they belong, and the catalog's journal says which of them are no part of
+// S3 cannot rename, so objects come and go where they belong, and the intent log says which of them are no part of
 // a table: before a commit the new ones, and after it those that it replaced. Listings leave them out.
 import { mapConcurrently } from '../../core/lists.js';
 import type { FileStore } from '../../fs/file-store.js';

@@ -1,16 +1,19 @@
 // The commit that INSERT and LOAD DATA share: staged files go into the directories of a table.
 import path from 'node:path';
 import { executionError } from '../../core/errors.js';
-import { firstDuplicate, mapConcurrently } from '../../core/lists.js';
-import { linkOrCopy, flush } from '../../fs/durable.js';
-import { comparablePath, isRemote, locationOf, pathOf } from '../../fs/location.js';
-import type { Partition, Table } from '../../spi/catalog.js';
-import { claimName, visibleEntries } from './data-files.js';
-import { isPartition, type Holder } from './layouts.js';
-import { emptiable, stagingHome } from './ownership.js';
-import { addAmounts, amountsOf, recordedAmounts, withAmounts } from './statistics.js';
+import { firstDuplicate } from '../../core/lists.js';
+import { Pacer } from '../../core/runtime/pacer.js';
+import { flush, linkOrCopy } from '../../fs/durable.js';
+import { comparablePath, locationOf, pathOf } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
+import type { Table } from '../../spi/catalog.js';
+import type { TableOrPartition } from '../../spi/native-tables.js';
+import { addAmounts, amountsOf, recordedAmounts, withAmounts } from '../../spi/statistics.js';
+import { visibleEntries } from './data-files.js';
+import { stagingHome } from './directory-steps.js';
+import { recording, type EntryChange } from './entry-changes.js';
 import type { NativeStore } from './store.js';
-import type { CatalogChange, Transaction } from './transaction.js';
+import type { Transaction } from './transaction.js';
 
 /** A flushed file in the transaction's scratch directory under the table. For a directory in S3, any file. */
 export interface StagedFile {
@@ -23,24 +26,24 @@ export interface StagedFile {
 
 export interface Delivery {
   /** As it is to be recorded. */
-  readonly holder: Holder;
+  readonly part: TableOrPartition;
   readonly files: readonly StagedFile[];
   readonly overwrite: boolean;
 }
 
-const placementsOf = ({ holder, files }: Delivery) =>
-  files.map(({ path: source, name }) => ({ source, name, directory: pathOf(holder.location) }));
+const placementsOf = ({ part, files }: Delivery) =>
+  files.map(({ path: source, name }) => ({ source, name, directory: pathOf(part.location) }));
 
-/** Call before taking a turn, with the deliveries as they would be now. */
+/** Call before the commit, with the deliveries as they would be now. */
 export const uploadAhead = (deliveries: readonly Delivery[], { objects }: Transaction): Promise<void> =>
-  objects.sendAhead(deliveries.filter(({ holder }) => isRemote(holder.location)).flatMap(placementsOf));
+  objects.sendAhead(deliveries.filter(({ part }) => !supports(part.location, 'atomic-rename')).flatMap(placementsOf));
 
 /** Tells whether the directory keeps files from before. */
 async function deliverObjects(table: Table, delivery: Delivery, { objects }: Transaction, store: NativeStore) {
-  const { holder, overwrite } = delivery;
-  const directory = store.guard.writable(holder.location);
+  const { part, overwrite } = delivery;
+  const directory = store.guard.writable(part.location);
   const hasFiles = overwrite ? await objects.empty(directory) : (await store.dataFiles(directory)).length > 0;
-  if (overwrite && hasFiles) emptiable(table, holder, store);
+  if (overwrite && hasFiles) await store.catalog.ownership.checkReplaceable(table, part.location);
   objects.makeDirectory(directory);
   for (const placement of placementsOf(delivery)) objects.add(placement);
   return hasFiles && !overwrite;
@@ -48,13 +51,13 @@ async function deliverObjects(table: Table, delivery: Delivery, { objects }: Tra
 
 /** Tells whether the directory keeps files from before. */
 async function deliverFiles(table: Table, delivery: Delivery, transaction: Transaction, store: NativeStore) {
-  const { holder, files, overwrite } = delivery;
-  const directory = store.guard.writable(holder.location);
+  const { part, files, overwrite } = delivery;
+  const directory = store.guard.writable(part.location);
   const home = stagingHome(table, directory);
   const present = (await visibleEntries(directory)).map(({ name }) => name);
   transaction.makeDirectory(directory);
   if (overwrite && present.length > 0) {
-    emptiable(table, holder, store);
+    await store.catalog.ownership.checkReplaceable(table, part.location);
     for (const name of present) await transaction.discard(path.join(directory, name), home);
   }
   const taken = new Set(overwrite ? [] : present);
@@ -66,21 +69,21 @@ async function deliverFiles(table: Table, delivery: Delivery, transaction: Trans
       await linkOrCopy(file.path, staged);
       await flush(staged);
     }
-    transaction.move(staged, path.join(directory, claimName(file.name, taken)));
+    transaction.place(staged, directory, file.name, taken);
   }
   return present.length > 0 && !overwrite;
 }
 
 async function deliver(table: Table, delivery: Delivery, transaction: Transaction, store: NativeStore) {
-  const { holder, files } = delivery;
-  const keepsFiles = await (isRemote(holder.location) ? deliverObjects : deliverFiles)(
+  const { part, files } = delivery;
+  const keepsFiles = await (supports(part.location, 'atomic-rename') ? deliverFiles : deliverObjects)(
     table,
     delivery,
     transaction,
     store,
   );
-  const before = keepsFiles ? [recordedAmounts(holder.properties)] : [];
-  return { ...holder, properties: withAmounts(holder.properties, addAmounts([...before, amountsOf(files)])) };
+  const before = keepsFiles ? [recordedAmounts(part.properties)] : [];
+  return { ...part, properties: withAmounts(part.properties, addAmounts([...before, amountsOf(files)])) };
 }
 
 /** Plans the steps. `table` is the current one. */
@@ -89,20 +92,13 @@ export async function install(
   deliveries: readonly Delivery[],
   transaction: Transaction,
   store: NativeStore,
-): Promise<CatalogChange> {
-  const shared = firstDuplicate(deliveries.map(({ holder }) => locationOf(comparablePath(holder.location))));
+): Promise<EntryChange> {
+  const pacer = new Pacer();
+  const locations = await pacer.map(deliveries, ({ part }) => locationOf(comparablePath(part.location)));
+  const shared = firstDuplicate(locations);
   if (shared !== undefined) throw executionError(`One statement cannot write two partitions that share ${shared}`);
+  await transaction.lock(locations);
   // Local steps depend on those before them. In S3 each directory costs a request.
-  const atOnce = deliveries.every(({ holder }) => isRemote(holder.location)) ? undefined : 1;
-  const holders = await mapConcurrently(deliveries, (each) => deliver(table, each, transaction, store), atOnce);
-  // A conversion to another format does not take turns with this.
-  return () => recordHolders(store.current(table), holders, store);
-}
-
-/** Stores changed partitions, or the changed properties of the table itself. */
-export function recordHolders(table: Table, holders: readonly Holder[], { catalog }: NativeStore): void {
-  const partitions: Partition[] = holders.filter(isPartition);
-  catalog.putPartitions(table, partitions);
-  const own = holders.find((holder) => !isPartition(holder));
-  if (own) catalog.updateTable(table, (current) => ({ ...current, properties: own.properties }));
+  const atOnce = locations.some((location) => supports(location, 'atomic-rename')) ? 1 : undefined;
+  return recording(await pacer.mapConcurrently(deliveries, (each) => deliver(table, each, transaction, store), atOnce));
 }

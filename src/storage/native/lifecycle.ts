@@ -1,17 +1,22 @@
 // Creating, emptying and dropping native tables.
 import { statSync } from 'node:fs';
 import { ddlError, invalid, semanticError, unsupported } from '../../core/errors.js';
+import { collect, mapPages } from '../../core/lists.js';
 import { isHidden } from '../../fs/globs.js';
-import { isRemote } from '../../fs/location.js';
-import type { LocationUse, Table } from '../../spi/catalog.js';
+import { isWithin, pathOf } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
+import { nameOf, ownsFiles, type Table } from '../../spi/catalog.js';
+import type { LocationUse } from '../../spi/metastore.js';
 import { UNKNOWN_AMOUNTS } from '../../spi/scan.js';
+import { NOTHING, touched, withAmounts } from '../../spi/statistics.js';
 import type { PartitionFilter, TableDefinition } from '../../spi/table-definition.js';
-import { selectHolders } from './holders.js';
+import { discardDirectories } from './directory-steps.js';
+import type { EntryChange } from './entry-changes.js';
 import { install } from './install.js';
 import { formatColumns } from './layouts.js';
-import { checkUntracked, discardDirectories, ownsFiles } from './ownership.js';
-import { NOTHING, touched, withAmounts } from './statistics.js';
-import { nameOf, type NativeStore } from './store.js';
+import { selectParts } from './partition-lookup.js';
+import type { NativeStore } from './store.js';
+import type { Transaction } from './transaction.js';
 
 const TRUNCATE_EXTERNAL = 10146;
 
@@ -19,13 +24,16 @@ const notDirectory = (location: string) =>
   ddlError(`MetaException(message:${location} is not a directory or unable to create one)`);
 
 /** Checks a location that `table` is to keep rows in. One that it only reads need not be writable. */
-export function usableDirectory(table: Table, location: string, store: NativeStore): string {
-  const { guard } = store;
+export async function usableDirectory(
+  table: Table,
+  location: string,
+  { guard, catalog }: NativeStore,
+): Promise<string> {
   const directory = guard.readable(location);
-  const status = isRemote(directory) ? undefined : statSync(directory, { throwIfNoEntry: false });
+  const status = supports(directory, 'direct-access') ? statSync(directory, { throwIfNoEntry: false }) : undefined;
   if (status?.isDirectory() === false) throw notDirectory(location);
   if (!ownsFiles(table)) return status ? directory : guard.writable(location);
-  checkUntracked(directory, store);
+  await catalog.ownership.checkOwnable(directory);
   return guard.replaceable(location);
 }
 
@@ -36,43 +44,48 @@ async function nativeTable(definition: TableDefinition, { fileStore }: NativeSto
   if (writeOrder) throw unsupported('WRITE ORDERED BY on a native table', 'Use CLUSTERED BY … SORTED BY.');
   const columns = await formatColumns(table, fileStore);
   if (columns.length === 0) throw invalid('Either list of columns or a custom serializer should be specified');
-  const external = table.kind === 'external' ? [['EXTERNAL', 'TRUE'] as const] : [];
+  const external = table.isExternal ? [['EXTERNAL', 'TRUE'] as const] : [];
   const properties = touched(new Map([['bucketing_version', '2'], ...table.properties, ...external]));
   return { ...table, columns, partitionColumns, properties };
 }
 
 export async function createTable(definition: TableDefinition, store: NativeStore): Promise<boolean> {
   const table = await nativeTable(definition, store);
-  return store.inTurn(async () => {
-    if (store.catalog.table(table)) return false;
-    const directory = usableDirectory(table, table.location, store);
-    const kind = await store.fileStore.kindOf(directory);
-    if (kind === 'file') throw notDirectory(table.location);
-    if (!kind) await store.fileStore.makeDirectory(directory);
-    const entries = kind ? await store.fileStore.list(directory) : [];
-    const isEmpty = table.partitionColumns.length === 0 && entries.every(({ name }) => isHidden(name));
-    const properties = withAmounts(table.properties, isEmpty ? NOTHING : UNKNOWN_AMOUNTS);
-    return store.catalog.createTable({ ...table, properties });
+  const directory = await usableDirectory(table, table.location, store);
+  const kind = await store.fileStore.kindOf(directory);
+  if (kind === 'file') throw notDirectory(table.location);
+  if (table.unfinished && kind && (await store.dataFiles(directory)).length > 0)
+    throw invalid(
+      `CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: ${table.location}`,
+    );
+  if (!kind) await store.fileStore.makeDirectory(directory);
+  const entries = kind ? await store.fileStore.list(directory) : [];
+  const isEmpty = table.partitionColumns.length === 0 && entries.every(({ name }) => isHidden(name));
+  return store.catalog.create({
+    ...table,
+    properties: withAmounts(table.properties, isEmpty ? NOTHING : UNKNOWN_AMOUNTS),
   });
 }
 
 export async function dropTable(table: Table, store: NativeStore): Promise<void> {
   const { catalog } = store;
-  const transaction = store.begin();
-  try {
-    await store.commit(transaction, async () => {
-      const current = catalog.table(table);
-      if (current?.id !== table.id) return () => undefined;
-      if (!current.view && ownsFiles(current)) {
-        const locations = [current, ...catalog.partitions(current)].map(({ location }) => location);
-        const goes = (use: LocationUse) => use.table.id === current.id;
-        await discardDirectories(locations, { table: current, goes }, transaction, store);
-      }
-      return () => catalog.dropTable(current);
-    });
-  } finally {
-    await store.close(transaction);
-  }
+  const plan = async (current: Table, transaction: Transaction): Promise<EntryChange> => {
+    if (ownsFiles(current)) {
+      const dropped = { table: current, goes: (use: LocationUse) => use.table.id === current.id };
+      // Where the table's own directory has to stay, those of its partitions may still go.
+      const whole = (await catalog.ownership.isRemovable(current.location, dropped.goes))
+        ? pathOf(current.location)
+        : undefined;
+      const others = mapPages(catalog.partitions(current), (page) =>
+        page.map(({ location }) => location).filter((location) => !whole || !isWithin(pathOf(location), whole)),
+      );
+      await discardDirectories([current.location, ...(await collect(others))], dropped, transaction, store);
+    }
+    return { dropsTable: true };
+  };
+  await store.change(table, plan).catch(async (error: unknown) => {
+    if ((await catalog.named(table))?.id === table.id) throw error;
+  });
 }
 
 export function truncateTable(
@@ -81,13 +94,17 @@ export function truncateTable(
   force: boolean,
   store: NativeStore,
 ): Promise<void> {
-  return store.change(table, (current, transaction) => {
+  return store.change(table, async (current, transaction) => {
     if (!force && !ownsFiles(current))
       throw semanticError(
         TRUNCATE_EXTERNAL,
         `Cannot truncate non-managed table ${nameOf(current)}. Add FORCE to do so.`,
       );
-    const deliveries = selectHolders(current, filter, store).map((holder) => ({ holder, files: [], overwrite: true }));
+    const deliveries = (await selectParts(current, filter, store)).map((part) => ({
+      part,
+      files: [],
+      overwrite: true,
+    }));
     return install(current, deliveries, transaction, store);
   });
 }

@@ -1,21 +1,23 @@
 // LOAD DATA into a native table.
 import { mkdir, stat } from 'node:fs/promises';
 import path from 'node:path';
+import type { StorageFormat } from '../../core/data/storage-format.js';
 import { executionError, invalid } from '../../core/errors.js';
 import { firstDuplicate, mapConcurrently } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
-import type { StorageFormat } from '../../core/data/storage-format.js';
 import { classify } from '../../formats/hive-formats.js';
 import { flush, linkOrCopy } from '../../fs/durable.js';
 import type { FileStore } from '../../fs/file-store.js';
-import { isRemote, isWithin, pathOf } from '../../fs/location.js';
+import { isWithin, pathOf } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
 import type { Table } from '../../spi/catalog.js';
+import { storageOf, type TableOrPartition } from '../../spi/native-tables.js';
+import { keyTexts, partitionIndex } from '../../spi/partition-values.js';
 import type { LoadRequest, RunningContext } from '../../spi/table-definition.js';
 import { bucketOfFile } from './data-files.js';
 import { containerOfFile } from './file-signatures.js';
-import { holderFor, keyTexts, partitionIndex } from './holders.js';
 import { install, uploadAhead, type StagedFile } from './install.js';
-import { storageOf, type Holder } from './layouts.js';
+import { partFor } from './partition-lookup.js';
 import type { NativeStore } from './store.js';
 
 async function checkFormat(
@@ -36,7 +38,7 @@ async function checkFormat(
 }
 
 /** Hive trusts files that are named as buckets to be those buckets. */
-function areBucketed(files: readonly string[], { buckets }: Holder): boolean {
+function areBucketed(files: readonly string[], { buckets }: TableOrPartition): boolean {
   if (!buckets) return true;
   const numbers = files.map((file) => bucketOfFile(path.basename(file)) ?? Infinity);
   return numbers.every((number) => number < buckets.count) && firstDuplicate(numbers) === undefined;
@@ -51,35 +53,38 @@ export async function load(
   const { files, keepSource, overwrite, partition } = request;
   for (const column of partition.keys()) partitionIndex(table, column);
   const values = partition.size === table.partitionColumns.length ? keyTexts(table, partition) : undefined;
-  const holder = values ? holderFor(table, values, store) : table;
-  await checkFormat(files, storageOf(holder), settings, store.fileStore);
-  if (!values || !areBucketed(files, holder)) return false;
+  const part = values ? await partFor(table, values, store) : table;
+  await checkFormat(files, storageOf(part), settings, store.fileStore);
+  if (!values || !areBucketed(files, part)) return false;
 
   // As they are before they are copied, so that an object which is replaced meanwhile stays.
   const moved = await mapConcurrently(keepSource ? [] : files, (file) => store.fileStore.existing(file));
+  const renames = supports(part.location, 'atomic-rename');
   const transaction = store.begin();
   try {
     const scratch = await store.stage(table, transaction);
     await mkdir(scratch);
     const staged = await mapConcurrently(files, async (file, i): Promise<StagedFile> => {
       const name = path.basename(file);
-      if (isRemote(holder.location)) return { path: file, name, bytes: (await store.fileStore.existing(file)).bytes };
+      if (!renames) return { path: file, name, bytes: (await store.fileStore.existing(file)).bytes };
       const copy = path.join(scratch, String(i));
-      await (keepSource || isRemote(file) ? store.fileStore.download(file, copy) : linkOrCopy(file, copy));
+      await (keepSource || !supports(file, 'links') ? store.fileStore.download(file, copy) : linkOrCopy(file, copy));
       await flush(copy);
       return { path: copy, name, bytes: (await stat(copy)).size };
     });
-    await uploadAhead([{ holder, files: staged, overwrite }], transaction);
+    await uploadAhead([{ part, files: staged, overwrite }], transaction);
     runner.beginCommit();
-    await store.commit(transaction, async () => {
-      const current = store.current(table);
-      const receiver = holderFor(current, values, store);
-      if (receiver.location !== holder.location && isRemote(holder.location))
-        throw executionError(`${holder.name} was given another location while the statement ran`);
+    await store.commit(table, transaction, async (current) => {
+      const receiver = await partFor(current, values, store);
+      const sources = moved.map((source) => source.path);
+      await transaction.lock([receiver.location, ...sources]);
+      await store.catalog.ownership.checkTakeable(sources, current);
+      if (receiver.location !== part.location && !renames)
+        throw executionError(`${part.name} was given another location while the statement ran`);
       const isOwn = (file: string) => isWithin(file, pathOf(receiver.location));
-      const change = await install(current, [{ holder: receiver, files: staged, overwrite }], transaction, store);
+      const change = await install(current, [{ part: receiver, files: staged, overwrite }], transaction, store);
       for (const source of moved.filter(({ path: file }) => !(overwrite && isOwn(file)))) {
-        if (isRemote(source.path)) transaction.objects.discardFile(source);
+        if (!supports(source.path, 'atomic-rename')) transaction.objects.discardFile(source);
         else await transaction.discard(source.path);
       }
       return change;

@@ -6,7 +6,7 @@ import type { Column, Table } from '../../spi/catalog.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import { containerOfFile } from './file-signatures.js';
 import { layoutOf } from './layouts.js';
-import { amountsOf } from './statistics.js';
+import { amountsOf } from '../../spi/statistics.js';
 
 /** Files that are in no table, read as if `like` held them with these columns. */
 export async function looseFiles(

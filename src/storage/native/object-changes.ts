@@ -33,8 +33,8 @@ export class ObjectChanges {
   constructor(
     private readonly hidden: HiddenObjects,
     private readonly fileStore: FileStore,
-    /** Writes to the journal, durably, what a crash from now on would leave behind. */
-    private readonly note: () => void,
+    /** Records durably what a crash from now on would leave behind. */
+    private readonly record: () => void,
   ) {}
 
   get addedPaths(): string[] {
@@ -119,7 +119,7 @@ export class ObjectChanges {
     for (const upload of fresh) this.fileStore.guard.writable(upload.path);
     for (const upload of fresh) this.begun.add(upload);
     this.hidden.hide(fresh);
-    this.note();
+    this.record();
     await mapConcurrently(fresh, (upload) => this.fileStore.upload(upload.source, upload.path));
   }
 }

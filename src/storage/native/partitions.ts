@@ -1,36 +1,27 @@
 // Adding, dropping and moving partitions.
-import { ddlError, invalid, semanticError } from '../../core/errors.js';
-import { mapConcurrently } from '../../core/lists.js';
+import { newPartition, partitionExists, partitionsToAdd, requirePartitions } from '../../catalog/partitions.js';
 import { typeName } from '../../core/data/types.js';
+import { semanticError, unsupported } from '../../core/errors.js';
+import { at } from '../../core/lists.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import { removeEmptyParents } from '../../fs/durable.js';
-import { isRemote, locationOf, pathOf } from '../../fs/location.js';
-import type { Column, LocationUse, Partition, Table } from '../../spi/catalog.js';
-import type { PartitionFilter } from '../../spi/table-definition.js';
-import {
-  filterOf,
-  findPartition,
-  keyTexts,
-  matchingPartitions,
-  newPartition,
-  partitionIndex,
-  requirePartitions,
-  type PartitionKey,
-} from './holders.js';
+import { isWithin, locationOf, parentOf, pathOf } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
+import { type Column, isTemporary, ownsFiles, type Partition, type Table } from '../../spi/catalog.js';
+import type { LocationUse } from '../../spi/metastore.js';
+import { filterOf, keyTexts, partitionIndex, type PartitionKey } from '../../spi/partition-values.js';
+import { UNKNOWN_AMOUNTS } from '../../spi/scan.js';
+import { amountsOf, withAmounts } from '../../spi/statistics.js';
+import type { PartitionAddition } from '../../spi/table-definition.js';
+import { discardDirectories, moveDirectory } from './directory-steps.js';
+import type { EntryChange } from './entry-changes.js';
 import { usableDirectory } from './lifecycle.js';
-import { discardDirectories, moveDirectory, ownsFiles, usesUnder } from './ownership.js';
-import { amountsOf, withAmounts } from './statistics.js';
-import { nameOf, type NativeStore } from './store.js';
+import { findPartition, placedPartition } from './partition-lookup.js';
+import type { NativeStore } from './store.js';
 import type { Transaction } from './transaction.js';
 
 const PARTITION_NOT_PREFIX = 10234;
 const INCOMPATIBLE_SCHEMA = 10235;
-
-const partitionExists = (table: Table, { name }: Partition) =>
-  ddlError(`AlreadyExistsException(message:Partition already exists: ${name} of ${nameOf(table)})`);
-
-export function requirePartitioned(table: Table): void {
-  if (table.partitionColumns.length === 0) throw invalid(`Table ${nameOf(table)} is not a partitioned table`);
-}
 
 /** With the statistics of the files that its directory has. */
 export async function withListedAmounts(partition: Partition, store: NativeStore): Promise<Partition> {
@@ -38,20 +29,9 @@ export async function withListedAmounts(partition: Partition, store: NativeStore
   return { ...partition, properties: withAmounts(partition.properties, amountsOf(files)) };
 }
 
-export interface PartitionAddition {
-  readonly key: PartitionKey;
-  /** A relative one is below the table's. */
-  readonly location?: string | undefined;
-}
-
-function placed(table: Table, { key, location }: PartitionAddition, store: NativeStore): Partition {
-  const partition = newPartition(table, keyTexts(table, key));
-  if (table.view && location !== undefined) throw invalid('LOCATION clause illegal for view partition');
-  if (table.view) return partition;
-  const isRelative = location !== undefined && !/^(\/|[a-z][a-z\d+.-]+:\/)/i.test(location);
-  const given = isRelative ? `${table.location}/${location}` : (location ?? partition.location);
-  return { ...partition, location: locationOf(usableDirectory(table, given, store)) };
-}
+/** A relative location is below the table's. */
+const resolved = (table: Table, location: string) =>
+  /^(\/|[a-z][a-z\d+.-]+:\/)/i.test(location) ? location : `${table.location}/${location}`;
 
 export function addPartitions(
   table: Table,
@@ -60,103 +40,142 @@ export function addPartitions(
   store: NativeStore,
 ): Promise<void> {
   return store.change(table, async (current, transaction) => {
-    const added = new Map<string, Partition>();
-    for (const partition of additions.map((addition) => placed(current, addition, store))) {
-      if (!added.has(partition.name) && !store.catalog.partition(current, partition.name))
-        added.set(partition.name, partition);
-      else if (!ifNotExists) throw partitionExists(current, partition);
-    }
-    const partitions = await mapConcurrently([...added.values()], async (partition) => {
-      if (current.view) return partition;
-      transaction.makeDirectory(pathOf(partition.location));
-      return withListedAmounts(partition, store);
+    const pacer = new Pacer();
+    const added = await partitionsToAdd(current, additions, ifNotExists, store.catalog);
+    await transaction.lock(
+      added.flatMap(({ location }) => (location === undefined ? [] : resolved(current, location))),
+    );
+    const put = await pacer.mapConcurrently(added, async ({ name, values, location }) => {
+      const given =
+        location === undefined
+          ? await store.catalog.directories.forPartition(current, name)
+          : resolved(current, location);
+      const directory = await usableDirectory(current, given, store);
+      transaction.makeDirectory(directory);
+      return withListedAmounts(newPartition(current, values, locationOf(directory)), store);
     });
-    return () => store.catalog.putPartitions(current, partitions);
+    return { put };
+  });
+}
+
+export function redefinePartitions(
+  table: Table,
+  key: PartitionKey,
+  change: (partition: Partition, table: Table) => Partition,
+  store: NativeStore,
+): Promise<void> {
+  return store.change(table, async (current) => {
+    const partitions = await requirePartitions(current, filterOf(key), store.catalog);
+    return { put: await new Pacer().map(partitions, (partition) => change(partition, current)) };
+  });
+}
+
+/** Later partitions of a table that owns its files must not take those that are left in these directories. */
+function vacate(table: Table, locations: readonly string[], { catalog }: NativeStore): void {
+  const root = pathOf(table.location);
+  if (ownsFiles(table)) catalog.directories.vacate(locations.filter((location) => isWithin(pathOf(location), root)));
+}
+
+export function setPartitionLocation(
+  table: Table,
+  key: PartitionKey,
+  location: string,
+  store: NativeStore,
+): Promise<void> {
+  keyTexts(table, key);
+  return store.change(table, async (current, transaction) => {
+    await transaction.lock([location]);
+    const moved = { location: locationOf(await usableDirectory(current, location, store)) };
+    const partitions = await requirePartitions(current, filterOf(key), store.catalog);
+    vacate(
+      current,
+      partitions.map((each) => each.location),
+      store,
+    );
+    return {
+      put: partitions.map((each) => ({ ...each, ...moved, properties: withAmounts(each.properties, UNKNOWN_AMOUNTS) })),
+    };
   });
 }
 
 /** Removes the directories of higher partition levels that the partitions which are gone have left empty. */
-function tidy(table: Table, gone: readonly Partition[], store: NativeStore): Promise<void> {
-  return store.inTurn(async () => {
-    if (table.view || table.partitionColumns.length < 2 || isRemote(table.location)) return;
-    for (const { location } of gone) await removeEmptyParents(pathOf(location), pathOf(table.location));
+async function removeEmptyLevels(table: Table, gone: readonly Partition[], { catalog }: NativeStore): Promise<void> {
+  const root = pathOf(table.location);
+  const nested = await new Pacer().filter(gone, ({ location }) => parentOf(pathOf(location)) !== root);
+  if (nested.length === 0 || !supports(root, 'direct-access')) return;
+  await catalog.pathLocks.run([root], async () => {
+    for (const { location } of nested) await removeEmptyParents(pathOf(location), root);
   });
 }
 
+/** Drops the partitions that `choose` gives by name, with their directories if the table owns them. */
 export async function dropPartitions(
   table: Table,
-  filters: readonly PartitionFilter[],
-  ifExists: boolean,
+  choose: (current: Table) => Promise<ReadonlyMap<string, Partition>>,
   store: NativeStore,
 ): Promise<void> {
-  requirePartitioned(table);
-  let dropped: Partition[] = [];
+  let drop: Partition[] = [];
   await store.change(table, async (current, transaction) => {
-    dropped = filters.flatMap((filter) => (ifExists ? matchingPartitions : requirePartitions)(current, filter, store));
-    const names = new Set(dropped.map(({ name }) => name));
-    if (!current.view && ownsFiles(current)) {
-      const goes = (use: LocationUse) => use.table.id === current.id && names.has(use.partition ?? '');
-      await discardDirectories(
-        dropped.map(({ location }) => location),
-        { table: current, goes },
-        transaction,
-        store,
-      );
+    const chosen = await choose(current);
+    drop = [...chosen.values()];
+    if (drop.length === 0) return undefined;
+    if (ownsFiles(current)) {
+      const goes = (use: LocationUse) => use.table.id === current.id && chosen.has(use.partition ?? '');
+      const locations = drop.map(({ location }) => location);
+      vacate(current, await discardDirectories(locations, { table: current, goes }, transaction, store), store);
     }
-    return () => store.catalog.dropPartitions(current, [...names]);
+    return { drop };
   });
-  if (ownsFiles(table)) await tidy(table, dropped, store);
+  if (ownsFiles(table)) await removeEmptyLevels(table, drop, store);
 }
 
-interface Transfer {
-  readonly source: Table;
-  readonly target: Table;
-  readonly partition: Partition;
-  readonly values: readonly string[];
-  readonly movesFiles: boolean;
-}
+/** Whether a use is none but that of the partition. */
+const isOnly =
+  (table: Table, { name }: Partition) =>
+  (use: LocationUse) =>
+    use.table.id === table.id && use.partition === name;
 
-/** Plans a partition's move to another name or table, and returns it as it will be. */
-async function transfer(
-  { source, target, partition, values, movesFiles }: Transfer,
-  transaction: Transaction,
+/** A partition as it will be under another name or in another table, in that name's directory. */
+async function transferred(
+  partition: Partition,
+  target: Table,
+  values: readonly string[],
   store: NativeStore,
 ): Promise<Partition> {
-  const { name, location } = newPartition(target, values);
-  if (findPartition(target, values, store)) throw partitionExists(target, { ...partition, name });
-  if (!movesFiles) return { ...partition, name, values };
-  const isOther = (use: LocationUse) => use.table.id === source.id && use.partition !== partition.name;
-  if (usesUnder(pathOf(partition.location), store).some(isOther))
-    throw ddlError(`The partition ${partition.name} shares its directory, so it cannot be moved`);
-  await moveDirectory({ from: pathOf(partition.location), to: pathOf(location), table: source }, transaction, store);
+  const { name, location } = await placedPartition(target, values, store);
+  if (await findPartition(target, values, store)) throw partitionExists(target, { name });
   return { ...partition, name, values, location };
 }
 
+/** The directory of a managed table's partition moves with its name, unless something else uses it or the new one. */
 export async function renamePartition(
   table: Table,
   from: PartitionKey,
   to: PartitionKey,
   store: NativeStore,
 ): Promise<void> {
-  let old: Partition[] = [];
+  const { catalog } = store;
+  let drop: Partition[] = [];
   await store.change(table, async (current, transaction) => {
-    const exact = findPartition(current, keyTexts(current, from), store);
-    old = exact ? [exact] : requirePartitions(current, filterOf(from), store).slice(0, 1);
-    const [values, movesFiles] = [keyTexts(current, to), current.kind === 'managed'];
-    const renamed = await mapConcurrently(
-      old,
-      (partition) => transfer({ source: current, target: current, partition, values, movesFiles }, transaction, store),
-      1,
-    );
-    return () => {
-      store.catalog.dropPartitions(
-        current,
-        old.map(({ name }) => name),
+    const old =
+      (await findPartition(current, keyTexts(current, from), store)) ??
+      at(await requirePartitions(current, filterOf(from), catalog), 0);
+    const renamed = await transferred(old, current, keyTexts(current, to), store);
+    await transaction.lock([old.location]);
+    drop = [old];
+    const moves =
+      !current.isExternal &&
+      (await catalog.ownership.isRemovable(old.location, isOnly(current, old))) &&
+      !(await catalog.ownership.findUse(renamed.location));
+    if (moves)
+      await moveDirectory(
+        { from: pathOf(old.location), to: pathOf(renamed.location), table: current },
+        transaction,
+        store,
       );
-      store.catalog.putPartitions(current, renamed);
-    };
+    return { drop, put: [moves ? renamed : { ...renamed, location: old.location }] };
   });
-  if (table.kind === 'managed') await tidy(table, old, store);
+  if (!table.isExternal) await removeEmptyLevels(table, drop, store);
 }
 
 const signature = (columns: readonly Column[]) =>
@@ -164,9 +183,12 @@ const signature = (columns: readonly Column[]) =>
 
 /** Moves the partitions whose leading values are `key` from one table to another. */
 export async function exchangePartitions(from: Table, to: Table, key: PartitionKey, store: NativeStore): Promise<void> {
+  const { catalog } = store;
+  if (isTemporary(from) !== isTemporary(to))
+    throw unsupported('Exchanging partitions between a temporary and a lasting table');
   let old: Partition[] = [];
-  await store.change(to, async (target, transaction) => {
-    const source = store.current(from);
+  const plan = async (target: Table, transaction: Transaction): Promise<EntryChange> => {
+    const source = await catalog.current(from);
     if (
       signature(source.columns) !== signature(target.columns) ||
       signature(source.partitionColumns) !== signature(target.partitionColumns)
@@ -180,20 +202,17 @@ export async function exchangePartitions(from: Table, to: Table, key: PartitionK
         PARTITION_NOT_PREFIX,
         'Partition values specified are not continuous: a subpartition value is specified without its parent',
       );
-    old = requirePartitions(source, filterOf(key), store);
-    const moved = await mapConcurrently(
-      old,
-      (partition) =>
-        transfer({ source, target, partition, values: partition.values, movesFiles: true }, transaction, store),
-      1,
-    );
-    return () => {
-      store.catalog.dropPartitions(
-        source,
-        old.map(({ name }) => name),
-      );
-      store.catalog.putPartitions(target, moved);
+    old = await requirePartitions(source, filterOf(key), catalog);
+    await transaction.lock(old.map(({ location }) => location));
+    const move = async (partition: Partition) => {
+      const moved = await transferred(partition, target, partition.values, store);
+      const [here, there] = [pathOf(partition.location), pathOf(moved.location)];
+      await catalog.ownership.checkMovable(here, isOnly(source, partition));
+      await moveDirectory({ from: here, to: there, table: source }, transaction, store);
+      return moved;
     };
-  });
-  await tidy(from, old, store);
+    return { put: await new Pacer().mapConcurrently(old, move, 1), takenFrom: { table: source, partitions: old } };
+  };
+  await store.change(to, plan, from);
+  await removeEmptyLevels(from, old, store);
 }

@@ -1,28 +1,17 @@
 // MSCK: compares a table's partitions with its directories.
+import { newPartition, partitionTest } from '../../catalog/partitions.js';
 import { ddlError } from '../../core/errors.js';
-import { at, groupBy, mapConcurrently } from '../../core/lists.js';
+import { mapConcurrently } from '../../core/lists.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { isHidden } from '../../fs/globs.js';
-import { comparablePath, isRemote, joinPath, locationOf, pathOf } from '../../fs/location.js';
-import type { Partition, Table } from '../../spi/catalog.js';
-import type { PartitionFilter } from '../../spi/table-definition.js';
-import { newPartition, partitionTest } from './holders.js';
-import { DEFAULT_PARTITION, partitionText, partitionValue, unescapePathName } from './partition-values.js';
+import { comparablePath, joinPath, locationOf, pathOf } from '../../fs/location.js';
+import { supports } from '../../fs/schemes.js';
+import { ownsFiles, type Partition, type Table } from '../../spi/catalog.js';
+import type { Discrepancies, RepairRequest } from '../../spi/native-tables.js';
+import { DEFAULT_PARTITION, partitionText, partitionValue, unescapePathName } from '../../spi/partition-values.js';
 import { withListedAmounts } from './partitions.js';
 import type { NativeStore } from './store.js';
-
-export interface RepairRequest {
-  readonly filter: PartitionFilter;
-  readonly adds: boolean;
-  readonly drops: boolean;
-  readonly settings: Settings;
-}
-
-/** Partition names, as they were before the repair. */
-export interface Discrepancies {
-  readonly notInCatalog: readonly string[];
-  readonly notOnDisk: readonly string[];
-}
 
 /** The partitions that the directories under a table's stand for. */
 async function discover(
@@ -36,53 +25,59 @@ async function discover(
   const refuse = (directory: string, problem: string) => {
     if (isStrict) throw ddlError(`${directory} ${problem}. Set hive.msck.path.validation=skip to pass over it.`);
   };
-  const visit = async (directory: string, values: readonly string[]): Promise<Partition[]> => {
+  const [found, pacer]: [Partition[], Pacer] = [[], new Pacer()];
+  const visit = async (directory: string, values: readonly string[]): Promise<void> => {
     const column = table.partitionColumns[values.length];
-    if (!column) return [{ ...newPartition(table, values), location: locationOf(directory) }];
-    const found: Partition[] = [];
+    if (!column) {
+      const isDropped = ownsFiles(table) && (await store.catalog.directories.holdsDroppedFiles(directory));
+      if (!isDropped) found.push(newPartition(table, values, locationOf(directory)));
+      return;
+    }
     for (const entry of await store.fileStore.list(directory)) {
+      if (pacer.isDue()) await pacer.pause();
       const inner = joinPath(directory, entry.name);
       const [, key = '', escaped = ''] = /^([^=]*)=(.+)$/s.exec(entry.name) ?? [];
       const isNamed = unescapePathName(key).toLowerCase() === column.name;
       if ((isHidden(entry.name) && !isNamed) || known.has(comparablePath(inner))) continue;
-      if (!entry.isDirectory || (isRemote(inner) && !(await store.hasDirectory(inner)))) continue;
+      if (!entry.isDirectory || (!supports(inner, 'atomic-rename') && !(await store.hasDirectory(inner)))) continue;
       const text = unescapePathName(escaped);
       const value = partitionValue(text, column.type);
       if (!isNamed) refuse(inner, `is not named ${column.name}=value`);
       else if (value === null && !defaultNames.includes(text)) refuse(inner, `has no valid value for ${column.name}`);
-      else found.push(...(await visit(inner, [...values, partitionText(value, column.type, text)])));
+      else await visit(inner, [...values, partitionText(value, column.type, text)]);
     }
-    return found;
   };
-  return visit(pathOf(table.location), []);
+  await visit(pathOf(table.location), []);
+  return found;
 }
 
 export async function repairTable(table: Table, request: RepairRequest, store: NativeStore): Promise<Discrepancies> {
-  const { catalog } = store;
   let result: Discrepancies = { notInCatalog: [], notOnDisk: [] };
   if (table.partitionColumns.length === 0) return result;
   await store.change(table, async (current) => {
-    const isMeant = partitionTest(current, request.filter);
-    const recorded = catalog.partitions(current);
-    const names = new Set(recorded.map(({ name }) => name));
-    const known = new Set(recorded.map(({ location }) => comparablePath(location)));
-    const unknown = (await discover(current, known, request.settings, store)).filter(
-      (partition) => isMeant(partition) && !names.has(partition.name),
-    );
-    for (const same of groupBy(unknown, ({ name }) => name).values()) {
-      if (same.length > 1) throw ddlError(`${at(same, 0).location} and ${at(same, 1).location} are the same partition`);
+    const [isMeant, pacer] = [partitionTest(current, request.filter), new Pacer()];
+    const [names, known] = [new Set<string>(), new Set<string>()];
+    const missing: Partition[] = [];
+    for await (const page of store.catalog.partitions(current)) {
+      for (const { name, location } of page) {
+        names.add(name);
+        known.add(comparablePath(location));
+      }
+      const meant = page.filter(isMeant);
+      const arePresent = await mapConcurrently(meant, ({ location }) => store.hasDirectory(pathOf(location)));
+      missing.push(...meant.filter((_, i) => !arePresent[i]));
     }
-    const meant = recorded.filter(isMeant);
-    const arePresent = await mapConcurrently(meant, ({ location }) => store.hasDirectory(pathOf(location)));
-    const missing = meant.filter((_, i) => !arePresent[i]);
-    result = { notInCatalog: unknown.map(({ name }) => name), notOnDisk: missing.map(({ name }) => name) };
-    const added = await mapConcurrently(request.adds ? unknown : [], (partition) =>
-      withListedAmounts(partition, store),
-    );
-    return () => {
-      catalog.dropPartitions(current, request.drops ? result.notOnDisk : []);
-      catalog.putPartitions(current, added);
-    };
+    const unknown = new Map<string, Partition>();
+    await pacer.forEach(await discover(current, known, request.settings, store), (partition) => {
+      if (!isMeant(partition) || names.has(partition.name)) return;
+      const same = unknown.get(partition.name);
+      if (same) throw ddlError(`${same.location} and ${partition.location} are the same partition`);
+      unknown.set(partition.name, partition);
+    });
+    result = { notInCatalog: [...unknown.keys()], notOnDisk: missing.map(({ name }) => name) };
+    const added = request.adds ? [...unknown.values()] : [];
+    const put = await pacer.mapConcurrently(added, (partition) => withListedAmounts(partition, store));
+    return { drop: request.drops ? missing : [], put };
   });
   return result;
 }

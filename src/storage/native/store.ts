@@ -1,34 +1,34 @@
 import path from 'node:path';
-import { executionError } from '../../core/errors.js';
+import type { Catalog } from '../../catalog/catalog.js';
 import { mapConcurrently } from '../../core/lists.js';
-import { fullName } from '../../core/names.js';
-import type { FileStore } from '../../fs/file-store.js';
-import { isRemote } from '../../fs/location.js';
-import type { PathGuard } from '../../fs/path-guard.js';
-import { visibleName, type Catalog, type Table } from '../../spi/catalog.js';
-import type { StorageContext } from '../context.js';
 import { KeyedLock } from '../../core/runtime/keyed-lock.js';
-import { isReminder } from '../reminders.js';
+import type { FileStore } from '../../fs/file-store.js';
+import type { PathGuard } from '../../fs/path-guard.js';
+import { supports } from '../../fs/schemes.js';
+import type { Table } from '../../spi/catalog.js';
+import type { StorageContext } from '../context.js';
 import { dataFilesAmong, listDataFiles, type DataFile } from './data-files.js';
+import { hasLanded, type EntryChange } from './entry-changes.js';
 import { HiddenObjects } from './hidden-objects.js';
-import { removeScratch, undoSteps, type Note } from './journal.js';
 import { formatColumns } from './layouts.js';
 import { Snapshots } from './snapshots.js';
+import { releaseNames, removeScratch, undoSteps, type NativeIntent } from './steps.js';
 import { sweep } from './sweeper.js';
-import { Transaction, type CatalogChange } from './transaction.js';
+import { INTENT_OWNER, Transaction } from './transaction.js';
 
-export const nameOf = (table: Table): string => fullName(visibleName(table));
+type CommitPlan = (current: Table, transaction: Transaction) => Promise<EntryChange | undefined> | EntryChange;
 
-/** What all native tables share. Their directories may overlap in any way, so their commits take turns. */
+/** What all native tables share. */
 export class NativeStore {
   readonly catalog: Catalog;
   readonly guard: PathGuard;
   readonly fileStore: FileStore;
   readonly hidden: HiddenObjects;
   readonly snapshots: Snapshots;
-  private readonly turns = new KeyedLock();
+  private readonly undoing = new KeyedLock();
   private readonly transactions = new Set<Transaction>();
-  private readonly stuck = new Set<Transaction>();
+  /** The commits that failed, and that a full disk has kept from being undone. */
+  private readonly failed = new Set<Transaction>();
 
   constructor({ catalog, guard, fileStore, scratchDirectory }: StorageContext) {
     this.catalog = catalog;
@@ -39,23 +39,24 @@ export class NativeStore {
   }
 
   async recover(): Promise<void> {
-    for (const [id, json] of [...this.catalog.journal()].reverse()) {
-      if (isReminder(id)) continue;
-      const note = JSON.parse(json) as Note;
-      await undoSteps(note.steps);
+    for (const [intent, details] of this.catalog.intents.pending<NativeIntent>(INTENT_OWNER).reverse()) {
+      const { scratch, steps, isAtomic, commit } = details;
+      const landed = commit && (await hasLanded(intent.id, commit.tableId, this.catalog)) ? commit : undefined;
+      if (!landed) await (isAtomic ? releaseNames(steps) : undoSteps(steps));
+      const { objects = [], emptied = [] } = landed ?? details;
       // Without the staged files, undoing a second time would take the old files for new ones.
-      this.catalog.writeJournal(id, JSON.stringify({ ...note, steps: [] }));
-      await removeScratch(note);
-      this.hidden.hide(note.objects ?? []);
+      intent.recordDurably({ scratch, steps: [], objects, emptied });
+      await removeScratch(scratch);
+      this.hidden.hide(objects);
       // What is in S3 is hidden now, so the start need not wait for it to go.
-      void sweep(id, note, this).catch(() => undefined);
+      void sweep(intent, { objects, emptied }, this.hidden).catch(() => undefined);
     }
   }
 
   /** The files of a directory that hold rows, in order of name. */
   async dataFiles(location: string): Promise<DataFile[]> {
     const directory = this.guard.readable(location);
-    if (!isRemote(directory)) return listDataFiles(directory, this.guard);
+    if (supports(directory, 'atomic-rename')) return listDataFiles(directory, this.guard);
     return dataFilesAmong(await this.hidden.listVisible(directory), directory);
   }
 
@@ -73,51 +74,47 @@ export class NativeStore {
     return !this.hidden.hasAnyIn(directory) || (await this.hidden.listVisible(directory)).length > 0;
   }
 
-  /** Runs `work` while no commit is under way. */
-  inTurn<T>(work: () => Promise<T> | T): Promise<T> {
-    return this.turns.run('', async () => {
-      for (const failed of this.stuck) await failed.undo(false);
-      return work();
-    });
-  }
-
   begin(): Transaction {
     const transaction = new Transaction(this);
     this.transactions.add(transaction);
     return transaction;
   }
 
-  /** A scratch path in the table's directory. It waits its turn, so as not to bring back one that is being dropped. */
+  /** A scratch path in the table's directory. It takes the table's lock, so as not to bring back one that is being dropped. */
   stage(table: Table, transaction: Transaction): Promise<string> {
-    return this.inTurn(() => transaction.scratchPath(this.guard.writable(this.current(table).location)));
+    return this.catalog.withLock(table, async () =>
+      transaction.scratchPath(this.guard.writable((await this.catalog.current(table)).location)),
+    );
   }
 
-  /** `plan` looks at the present state and chooses the transaction's steps. */
-  commit(transaction: Transaction, plan: () => Promise<CatalogChange> | CatalogChange): Promise<void> {
-    return this.inTurn(async () => {
-      await this.finishUndoing();
+  /**
+   * `plan` looks at the latest state of the table, whose directory is locked, and chooses the transaction's steps. It
+   * gives undefined to change nothing. `other` is a second table whose partitions change.
+   */
+  commit(table: Table, transaction: Transaction, plan: CommitPlan, other = table): Promise<void> {
+    return this.catalog.withLock([table, other], async () => {
       try {
-        await transaction.commit(await plan());
+        const current = await this.catalog.current(table);
+        await transaction.lock([current.location]);
+        const change = await plan(current, transaction);
+        if (change) await transaction.commit(current, change);
       } finally {
-        if (transaction.isStuck) this.stuck.add(transaction);
+        transaction.unlock();
       }
     });
   }
 
-  /** Never fails, so as not to hide how the statement ended. What stays is in the journal for the next start. */
+  /** Never fails, so as not to hide how the statement ended. What stays is in the intent log for the next start. */
   async close(transaction: Transaction): Promise<void> {
     await transaction.close().catch(() => undefined);
     this.transactions.delete(transaction);
   }
 
-  /** A whole transaction on the latest state of `table`. */
-  async change(
-    table: Table,
-    plan: (current: Table, transaction: Transaction) => Promise<CatalogChange> | CatalogChange,
-  ): Promise<void> {
+  /** A whole transaction. */
+  async change(table: Table, plan: CommitPlan, other = table): Promise<void> {
     const transaction = this.begin();
     try {
-      await this.commit(transaction, () => plan(this.current(table), transaction));
+      await this.commit(table, transaction, plan, other);
     } finally {
       await this.close(transaction);
     }
@@ -128,16 +125,9 @@ export class NativeStore {
     return this.change(table, async (current) => {
       const next = change(current);
       const isFormatTouched = next.storage !== current.storage || next.properties !== current.properties;
-      const columns = next.storage && isFormatTouched ? await formatColumns(next, this.fileStore) : undefined;
-      // Another handler may have committed meanwhile, since only native tables take turns here.
-      return () => this.catalog.updateTable(current, (latest) => ({ ...change(latest), ...(columns && { columns }) }));
+      const columns = isFormatTouched ? await formatColumns(next, this.fileStore) : undefined;
+      return { table: (latest) => ({ ...change(latest), ...(columns && { columns }) }) };
     });
-  }
-
-  current(table: Table): Table {
-    const current = this.catalog.table(table);
-    if (current?.id === table.id && current.handler === table.handler) return current;
-    throw executionError(`The table ${nameOf(table)} was dropped, renamed or replaced while the statement ran`);
   }
 
   /** Whether a transaction other than `own` is staging files in `directory`. */
@@ -145,11 +135,20 @@ export class NativeStore {
     return [...this.transactions].some((other) => other !== own && other.stagesIn(directory));
   }
 
-  private async finishUndoing(): Promise<void> {
-    for (const failed of this.stuck) {
-      await failed.undo(true);
-      this.stuck.delete(failed);
-      await this.close(failed);
-    }
+  markFailed(transaction: Transaction): void {
+    this.failed.add(transaction);
+  }
+
+  /** A reader needs only the files to be back. A writer needs the intents amended too, which takes space. */
+  async undoFailedCommits(isWriter: boolean): Promise<void> {
+    if (this.failed.size === 0) return;
+    await this.undoing.run('', async () => {
+      for (const transaction of this.failed) {
+        await transaction.undo(isWriter);
+        if (!isWriter) continue;
+        this.failed.delete(transaction);
+        await this.close(transaction);
+      }
+    });
   }
 }

@@ -1,38 +1,39 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import type { Intent } from '../../catalog/intent-log.js';
+import { covering } from '../../catalog/path-locks.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import { makeDirectory } from '../../fs/durable.js';
-import type { FileStore } from '../../fs/file-store.js';
-import { ancestorsOf, isRemote, isWithin, joinPath } from '../../fs/location.js';
-import type { Catalog } from '../../spi/catalog.js';
-import type { HiddenObjects } from './hidden-objects.js';
-import { applySteps, flushScratch, isInScratch, removeScratch, undoSteps, type Note, type Step } from './journal.js';
+import { isWithin, joinPath, pathOf } from '../../fs/location.js';
+import { PathSet } from '../../fs/path-set.js';
+import { supports } from '../../fs/schemes.js';
+import type { Table } from '../../spi/catalog.js';
+import { claimName } from './data-files.js';
+import { applyEntryChange, deltasOf, type EntryChange } from './entry-changes.js';
 import { ObjectChanges } from './object-changes.js';
-import type { Snapshots } from './snapshots.js';
+import { applySteps, flushScratch, isInScratch, removeScratch, undoSteps } from './steps.js';
+import type { NativeIntent, Step } from './steps.js';
+import type { NativeStore } from './store.js';
 import { sweep } from './sweeper.js';
 
-/** Makes the catalog's part of a commit. */
-export type CatalogChange = () => void;
+export const INTENT_OWNER = 'native';
 
-interface Surroundings {
-  readonly catalog: Catalog;
-  readonly fileStore: FileStore;
-  readonly snapshots: Snapshots;
-  readonly hidden: HiddenObjects;
-}
-
-/** Changes to directories and to the catalog that happen together or not at all. */
+/**
+ * Changes to directories and to the metastore that happen together or not at all. The intent is recorded, the files
+ * move, and one conditional update takes the intent's id. That is the commit.
+ */
 export class Transaction {
   readonly objects: ObjectChanges;
-  /** Set when new files would be read rightly even without the catalog's part of the commit. */
+  /** Set when new files would be read rightly even without the metastore's part of the commit. */
   changesOnlyStatistics = false;
-  private readonly id = randomUUID();
+  private readonly intent: Intent<NativeIntent>;
   /** By the directory that each lies in. */
   private readonly scratch = new Map<string, string>();
   private readonly made = new Set<string>();
   private steps: Step[] = [];
-  private isNoted = false;
+  private locked: { readonly paths: readonly string[]; readonly release: () => void } | undefined;
+  private isRecorded = false;
   /** The steps of a failed commit, until they are undone. */
   private toUndo: readonly Step[] = [];
   private isHalfDone = false;
@@ -41,18 +42,37 @@ export class Transaction {
   /** Settles when no query needs the objects that the commit replaced. */
   private readers: Promise<unknown> | undefined;
 
-  constructor(private readonly store: Surroundings) {
-    this.objects = new ObjectChanges(store.hidden, store.fileStore, () => this.note([]));
+  constructor(private readonly store: NativeStore) {
+    this.intent = store.catalog.intents.begin(INTENT_OWNER);
+    this.objects = new ObjectChanges(store.hidden, store.fileStore, () => this.record(this.outcome(false), true));
+  }
+
+  /** Call before looking at these directories, and before choosing any step. */
+  async lock(locations: readonly string[]): Promise<void> {
+    const held = this.locked?.paths ?? [];
+    const others = await new Pacer().filter(locations, (each) => !held.some((root) => isWithin(pathOf(each), root)));
+    if (others.length === 0) return;
+    const paths = (await covering([...held, ...others])).map(pathOf);
+    // Waiting for more while holding some could deadlock.
+    this.unlock();
+    this.locked = { paths, release: await this.store.catalog.pathLocks.acquire(paths) };
+    await this.store.undoFailedCommits(true);
+  }
+
+  unlock(): void {
+    this.locked?.release();
+    this.locked = undefined;
   }
 
   /** A local path that does not exist yet. If `home` is local, it is hidden there. It is removed on closing. */
   async scratchPath(home: string): Promise<string> {
-    const hidden = joinPath(home, `.hive-staging_${this.id}`);
+    const hidden = joinPath(home, `.hive-staging_${this.intent.id.slice(INTENT_OWNER.length + 1)}`);
     const directory =
-      this.scratch.get(home) ?? (isRemote(home) ? this.store.fileStore.stagingDirectory(hidden) : hidden);
+      this.scratch.get(home) ??
+      (supports(home, 'atomic-rename') ? hidden : this.store.fileStore.stagingDirectory(hidden));
     if (!this.scratch.has(home)) {
       this.scratch.set(home, directory);
-      this.jot([]);
+      this.record(this.outcome(false), false);
       await makeDirectory(path.dirname(directory));
       await mkdir(directory, { recursive: true });
     }
@@ -60,18 +80,23 @@ export class Transaction {
   }
 
   makeDirectory(directory: string): void {
-    if (isRemote(directory)) return this.objects.makeDirectory(directory);
-    const isMissing = (each: string) => !this.made.has(each) && !existsSync(each);
-    for (const make of ancestorsOf(directory).filter(isMissing).reverse()) {
-      this.made.add(make);
-      this.steps.push({ make });
-    }
+    if (!supports(directory, 'atomic-rename')) return this.objects.makeDirectory(directory);
+    if (this.made.has(directory) || existsSync(directory)) return;
+    this.makeDirectory(path.dirname(directory));
+    this.made.add(directory);
+    this.steps.push({ make: directory });
   }
 
-  /** Both are local. `to` is free, or is freed by an earlier step. */
+  /** `to` is free, or is freed by an earlier step. */
   move(from: string, to: string): void {
     this.makeDirectory(path.dirname(to));
     this.steps.push({ from, to });
+  }
+
+  /** Moves a staged file into a directory under the first name like `name` that is not `taken`. */
+  place(from: string, directory: string, name: string, taken: Set<string>): void {
+    this.makeDirectory(directory);
+    this.steps.push({ from, to: path.join(directory, claimName(name, taken)), name });
   }
 
   /** Removes a local file or directory. It waits in `home` until the commit. */
@@ -80,53 +105,48 @@ export class Transaction {
     this.steps.push({ from: entry, to });
   }
 
-  /** The caller keeps other commits out, from before it chose the steps. */
-  async commit(change: CatalogChange): Promise<void> {
-    const { steps, objects } = this;
+  /** Without a table, the commit is the record that nothing is left to undo. */
+  async commit(table: Table | undefined, change: EntryChange): Promise<void> {
+    const { steps, objects, intent } = this;
     const { catalog, snapshots } = this.store;
     await objects.prepare();
     this.steps = [];
-    const moves = steps.filter((step) => 'from' in step);
     const scratch = [...this.scratch.values()];
-    const isVisible = (entry: string) => !isInScratch(entry, scratch);
-    await snapshots.preserve(
-      [...moves.map(({ to }) => to).filter(isVisible), ...objects.addedPaths],
-      [...moves.map(({ from }) => from).filter(isVisible), ...objects.retiredPaths],
-    );
-    const setsAside = moves.some(({ to }) => !isVisible(to));
+    const { files, setsAside } = await this.effectsOf(steps, scratch);
     if (setsAside) await flushScratch(steps, scratch);
-    // One rename is whole or absent after a power cut, with or without its note.
-    if (this.changesOnlyStatistics && steps.length === 1 && !setsAside) this.jot(steps);
-    else if (moves.length > 0) this.note(steps);
-    this.isHalfDone = true;
-    try {
-      await applySteps(steps, scratch);
-      catalog.atomically(() => {
-        change();
-        if (this.isNoted || objects.retiredPaths.length > 0) this.note([], true);
-      });
-    } catch (error) {
-      this.toUndo = steps;
-      // The store tries again before it lets anyone else at the files.
-      await this.undo(true).catch(() => undefined);
-      throw error;
-    }
-    objects.switchOver();
-    this.readers = snapshots.whenUnread(objects.retiredPaths);
+    // One rename is whole or absent after a power cut, with or without its intent.
+    const isAtomic = this.changesOnlyStatistics && steps.length === 1 && !setsAside;
+    const commitId = files && !isAtomic ? intent.id : undefined;
+    const commit = table && commitId !== undefined ? { ...objects.leftovers(true), tableId: table.id } : undefined;
+    const record = () => files && this.record({ ...this.outcome(false), steps, isAtomic, commit }, !isAtomic);
+    const deltas = table ? await deltasOf(table, change, catalog) : [];
+    await snapshots.during({ deltas, files }, async () => {
+      record();
+      this.isHalfDone = true;
+      try {
+        await applySteps(steps, scratch, record);
+        if (!table) this.record(this.outcome(true), true);
+        else await this.updateEntry(table, change, commitId);
+      } catch (error) {
+        this.toUndo = steps;
+        // The store tries again before it lets anyone else at the files.
+        await this.undo(true).catch(() => this.store.markFailed(this));
+        throw error;
+      }
+      objects.switchOver();
+    });
     [this.isHalfDone, this.isCommitted] = [false, true];
+    // Before the table's next commit, which replaces this one's id.
+    if (commit) intent.amend(this.outcome(true));
+    this.readers = snapshots.whenUnread(objects.retiredPaths);
   }
 
-  /** Whether a commit failed, and a full disk has kept it from being undone. */
-  get isStuck(): boolean {
-    return this.isHalfDone;
-  }
-
-  /** Puts back the files of a failed commit. Until its note is amended, the next start would undo later commits too. */
-  async undo(amendsNote: boolean): Promise<void> {
+  /** Puts back the files of a failed commit. Until its intent is amended, the next start would undo later commits too. */
+  async undo(amendsIntent: boolean): Promise<void> {
     await undoSteps(this.toUndo);
     this.toUndo = [];
-    if (!amendsNote) return;
-    if (this.isNoted) this.note([]);
+    if (!amendsIntent) return;
+    if (this.isRecorded) this.record(this.outcome(false), true);
     this.isHalfDone = false;
   }
 
@@ -138,24 +158,42 @@ export class Transaction {
   async close(): Promise<void> {
     // If undoing failed, the scratch directories hold the old files, until it succeeds or the next start does it.
     const leftovers = this.objects.leftovers(this.isCommitted);
-    if (this.isHalfDone || !(this.isNoted || leftovers.emptied.length > 0)) return;
-    await removeScratch({ scratch: [...this.scratch.values()] });
-    await sweep(this.id, leftovers, this.store, this.readers);
+    if (this.isHalfDone || !(this.isRecorded || leftovers.emptied.length > 0)) return;
+    await removeScratch([...this.scratch.values()]);
+    await sweep(this.intent, leftovers, this.store.hidden, this.readers);
   }
 
-  private note(steps: readonly Step[], isCommitted = false): void {
-    this.store.catalog.writeJournal(this.id, this.noteOf(steps, isCommitted));
-    this.isNoted = true;
+  /** A metastore can fail to answer an update that it has made. */
+  private async updateEntry(table: Table, change: EntryChange, commitId: string | undefined): Promise<void> {
+    const { catalog } = this.store;
+    await applyEntryChange(table, change, commitId, catalog).catch(async (error: unknown) => {
+      const latest = commitId === undefined ? table : await catalog.tableById(table.id);
+      const isMade = change.dropsTable ? !latest : commitId !== undefined && latest?.commitId === commitId;
+      if (!isMade) throw error;
+    });
   }
 
-  /** For a note whose loss changes no table's rows. */
-  private jot(steps: readonly Step[]): void {
-    this.store.catalog.jotInJournal(this.id, this.noteOf(steps, false));
-    this.isNoted = true;
+  private async effectsOf(steps: readonly Step[], scratch: readonly string[]) {
+    const [added, removed] = [this.objects.addedPaths, this.objects.retiredPaths];
+    let setsAside = false;
+    await new Pacer().forEach(steps, (step) => {
+      if ('make' in step) return;
+      if (isInScratch(step.to, scratch)) setsAside = true;
+      else added.push(step.to);
+      if (!isInScratch(step.from, scratch)) removed.push(step.from);
+    });
+    if (added.length + removed.length === 0) return { setsAside };
+    return { setsAside, files: { gains: await PathSet.of(added), loses: await PathSet.of(removed) } };
   }
 
-  private noteOf(steps: readonly Step[], isCommitted: boolean): string {
-    const note: Note = { scratch: [...this.scratch.values()], steps, ...this.objects.leftovers(isCommitted) };
-    return JSON.stringify(note);
+  /** What is left to clean up once the commit has landed, or has not. */
+  private outcome(isCommitted: boolean): NativeIntent {
+    return { scratch: [...this.scratch.values()], steps: [], ...this.objects.leftovers(isCommitted) };
+  }
+
+  private record(details: NativeIntent, isDurable: boolean): void {
+    if (isDurable) this.intent.recordDurably(details);
+    else this.intent.record(details);
+    this.isRecorded = true;
   }
 }

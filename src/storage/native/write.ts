@@ -1,22 +1,23 @@
 // INSERT into a native table.
 import { isDeepStrictEqual } from 'node:util';
+import { INT, sameType } from '../../core/data/types.js';
 import { executionError, invalid, semanticError } from '../../core/errors.js';
 import { at, groupBy, mapConcurrently } from '../../core/lists.js';
-import { INT, sameType } from '../../core/data/types.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import { classify } from '../../formats/hive-formats.js';
 import { flush } from '../../fs/durable.js';
-import { isRemote } from '../../fs/location.js';
-import { allColumns, type Table } from '../../spi/catalog.js';
+import { supports } from '../../fs/schemes.js';
+import { allColumns, isSet, nameOf, type Table } from '../../spi/catalog.js';
 import { literal } from '../../spi/expr.js';
+import { isPartition, storageOf, type TableOrPartition } from '../../spi/native-tables.js';
+import { partitionIndex, partitionText } from '../../spi/partition-values.js';
 import type { PendingWrite, WriteRequest, WriteTarget, WrittenFile } from '../../spi/write.js';
 import { partitionLimit } from '../partition-limit.js';
 import { writtenFileName } from './data-files.js';
-import { findPartition, holderFor, partitionIndex } from './holders.js';
 import { install, uploadAhead, type Delivery } from './install.js';
-import { effectiveStorage, haveSameBuckets, haveSameFormat, isPartition, storageOf, type Holder } from './layouts.js';
-import { isSet } from './ownership.js';
-import { partitionText } from './partition-values.js';
-import { nameOf, type NativeStore } from './store.js';
+import { effectiveStorage, haveSameBuckets, haveSameFormat } from './layouts.js';
+import { findPartition, partFor } from './partition-lookup.js';
+import type { NativeStore } from './store.js';
 
 const DYNAMIC_BEFORE_STATIC = 10094;
 const DYNAMIC_DISABLED = 10095;
@@ -46,7 +47,7 @@ function staticValues(table: Table, { partition, settings }: WriteRequest): stri
 }
 
 /** `format` is the table or partition whose storage and buckets the files get. */
-function targetOf(table: Table, format: Holder, fixedCount: number, request: WriteRequest) {
+function targetOf(table: Table, format: TableOrPartition, fixedCount: number, request: WriteRequest) {
   const names = allColumns(table).map(({ name }) => name);
   const column = (name: string) => at(request.columns, names.indexOf(name));
   const { buckets } = format;
@@ -61,34 +62,40 @@ function targetOf(table: Table, format: Holder, fixedCount: number, request: Wri
   } satisfies Omit<WriteTarget, 'directory' | 'output'>;
 }
 
-/** Whether `holder` would read files as they were meant that have the columns of `table` in the storage of `format`. */
-function canRead(holder: Holder, table: Table, format: Holder): boolean {
+/** Whether `part` would read files as they were meant that have the columns of `table` in the storage of `format`. */
+function canRead(part: TableOrPartition, table: Table, format: TableOrPartition): boolean {
   const typesMatter = classify(storageOf(format)).encoding === 'binary';
-  const typesAgree = holder.columns.every(({ type }, i) => sameType(type, table.columns[i]?.type ?? type));
-  return haveSameFormat(holder, format) && (typesAgree || !typesMatter);
+  const typesAgree = part.columns.every(({ type }, i) => sameType(type, table.columns[i]?.type ?? type));
+  return haveSameFormat(part, format) && (typesAgree || !typesMatter);
 }
 
-/** The holder as it is once it has the new files. As in Hive, a partition keeps its columns. */
-async function receiving(holder: Holder, table: Table, format: Holder, overwrite: boolean, store: NativeStore) {
-  const keepsFiles = async () => !overwrite && (await store.dataFiles(holder.location)).length > 0;
+/** The part as it is once it has the new files. As in Hive, a partition keeps its columns. */
+async function receiving(
+  part: TableOrPartition,
+  table: Table,
+  format: TableOrPartition,
+  overwrite: boolean,
+  store: NativeStore,
+) {
+  const keepsFiles = async () => !overwrite && (await store.dataFiles(part.location)).length > 0;
   if (isSet(table.properties, 'immutable') && (await keepsFiles()))
     throw semanticError(IMMUTABLE, `Inserting into a non-empty immutable table is not allowed ${nameOf(table)}`);
-  const isReadable = canRead(holder, table, format);
-  if (isReadable && haveSameBuckets(holder, format)) return holder;
-  if (!isPartition(holder)) throw executionError(`The table ${nameOf(table)} was altered while the statement ran`);
+  const isReadable = canRead(part, table, format);
+  if (isReadable && haveSameBuckets(part, format)) return part;
+  if (!isPartition(part)) throw executionError(`The table ${nameOf(table)} was altered while the statement ran`);
   if (!(await keepsFiles())) {
-    const adopted = { ...holder, storage: format.storage, buckets: format.buckets };
+    const adopted = { ...part, storage: format.storage, buckets: format.buckets };
     return canRead(adopted, table, format) ? adopted : { ...adopted, columns: table.columns };
   }
   // Files bucketed in two ways are not bucketed.
-  if (isReadable) return { ...holder, buckets: undefined };
+  if (isReadable) return { ...part, buckets: undefined };
   throw executionError(
-    `The partition ${holder.name} is stored otherwise than the rest of ${nameOf(table)}. Overwrite it, or name it in full in the PARTITION clause.`,
+    `The partition ${part.name} is stored otherwise than the rest of ${nameOf(table)}. Overwrite it, or name it in full in the PARTITION clause.`,
   );
 }
 
-const isRecorded = (holder: Holder, table: Table, { catalog }: NativeStore) =>
-  !isPartition(holder) || isDeepStrictEqual(holder, catalog.partition(table, holder.name));
+const isRecorded = async (part: TableOrPartition, table: Table, { catalog }: NativeStore) =>
+  !isPartition(part) || isDeepStrictEqual(part, await catalog.partition(table, part.name));
 
 /** `precondition` runs as part of the commit, and stops it by throwing. */
 export async function beginWrite(
@@ -101,7 +108,7 @@ export async function beginWrite(
   const fixed = staticValues(table, request);
   const dynamic = table.partitionColumns.slice(fixed.length);
   if (ifNotExists && dynamic.length > 0) throw invalid('Dynamic partitions do not support IF NOT EXISTS');
-  const named = dynamic.length === 0 && fixed.length > 0 ? findPartition(table, fixed, store) : undefined;
+  const named = dynamic.length === 0 && fixed.length > 0 ? await findPartition(table, fixed, store) : undefined;
   const format = named && !overwrite && !haveSameFormat(named, table) ? named : table;
   const target = targetOf(table, format, fixed.length, request);
   const output = { format: 'hive', storage: await effectiveStorage(table, format, store.fileStore) } as const;
@@ -117,13 +124,13 @@ export async function beginWrite(
     name: writtenFileName(file, Number(file.partition[dynamic.length] ?? 0)),
   });
   const deliveries = async (current: Table, files: readonly WrittenFile[]): Promise<Delivery[]> => {
-    if (ifNotExists && fixed.length > 0 && findPartition(current, fixed, store)) return [];
+    if (ifNotExists && fixed.length > 0 && (await findPartition(current, fixed, store))) return [];
     const groups =
       dynamic.length > 0 ? [...groupBy(files, (file) => JSON.stringify(valuesOf(file))).values()] : [files];
     limit.check(groups.length);
-    return mapConcurrently(groups, async (group) => {
-      const holder = holderFor(current, group[0] ? valuesOf(group[0]) : fixed, store);
-      return { holder: await receiving(holder, table, format, overwrite, store), files: group.map(staged), overwrite };
+    return new Pacer().mapConcurrently(groups, async (group) => {
+      const part = await partFor(current, group[0] ? valuesOf(group[0]) : fixed, store);
+      return { part: await receiving(part, table, format, overwrite, store), files: group.map(staged), overwrite };
     });
   };
 
@@ -132,17 +139,16 @@ export async function beginWrite(
   try {
     const directory = await store.stage(table, transaction);
     const commit = async (files: readonly WrittenFile[]) => {
-      const latest = store.current(table);
-      if (isRemote(latest.location)) await uploadAhead(await deliveries(latest, files), transaction);
-      else await mapConcurrently(files, (file) => flush(file.path));
-      await store.commit(transaction, async () => {
-        const current = store.current(table);
-        await precondition?.();
+      if (supports(table.location, 'atomic-rename')) await mapConcurrently(files, (file) => flush(file.path));
+      else await uploadAhead(await deliveries(await store.catalog.current(table), files), transaction);
+      await store.commit(table, transaction, async (current) => {
         const planned = await deliveries(current, files);
-        transaction.changesOnlyStatistics =
-          !precondition &&
-          planned.every(({ holder }) => !isRemote(holder.location) && isRecorded(holder, current, store));
-        return install(current, planned, transaction, store);
+        const change = await install(current, planned, transaction, store);
+        await precondition?.();
+        const [only, other] = planned.map(({ part }) => part);
+        if (only && !other && !precondition && supports(only.location, 'atomic-rename'))
+          transaction.changesOnlyStatistics = await isRecorded(only, current, store);
+        return change;
       });
     };
     return { target: { ...target, output, directory, partitionLimit: limit }, commit, close };

@@ -4,8 +4,8 @@ import { mapConcurrently } from '../../core/lists.js';
 import { parseSize } from '../../core/settings/areas/s3.js';
 import { classify } from '../../formats/hive-formats.js';
 import type { FileStore } from '../../fs/file-store.js';
-import { isRemote } from '../../fs/location.js';
 import type { Excerpt, Lease } from '../../fs/object-cache.js';
+import { supports } from '../../fs/schemes.js';
 import type { FileLayout, Split } from '../../spi/scan.js';
 import type { Deletes } from '../../spi/versioned-files.js';
 import { orcExcerpt } from './orc-excerpts.js';
@@ -52,7 +52,7 @@ export class SplitFetcher {
   private async fetchSplit(split: Split): Promise<Split[]> {
     if (split.layout.format === 'listed') return [split];
     let { path } = split;
-    if (isRemote(path)) {
+    if (!supports(path, 'direct-access')) {
       const parts = await partsNeeded(split, this.needs, this.lease);
       if (parts === 'none') return [];
       path = await this.lease.file(split, parts === 'all' ? undefined : parts);
@@ -62,7 +62,7 @@ export class SplitFetcher {
   }
 
   private localDeletes(file: Deletes): Promise<Deletes> {
-    if (!isRemote(file.path)) return Promise.resolve(file);
+    if (supports(file.path, 'direct-access')) return Promise.resolve(file);
     const copy = () => (file.kind === 'vector' ? this.vectorFile(file.path) : this.lease.file(file));
     const local = this.deletes.get(file) ?? copy().then((path) => ({ ...file, path }));
     this.deletes.set(file, local);

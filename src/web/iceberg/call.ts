@@ -12,6 +12,7 @@ const DEFAULT_PAGE_SIZE = 1000;
 export const LEVEL_SEPARATOR = '\x1f';
 
 export interface Call {
+  /** Its catalog is for the caller. */
   readonly services: Services;
   readonly tables: ServedTables;
   readonly user: string;
@@ -37,8 +38,8 @@ export function databaseName([first, ...deeper]: readonly string[]): string | un
   return first && deeper.length === 0 && !isHiddenDatabase(first) ? first.toLowerCase() : undefined;
 }
 
-export function requireNamespace(namespace: readonly string[], { catalog }: Services): Database {
-  const database = catalog.database(databaseName(namespace) ?? '');
+export async function requireNamespace(namespace: readonly string[], { catalog }: Services): Promise<Database> {
+  const database = await catalog.database(databaseName(namespace) ?? '');
   if (database) return database;
   throw new RestError('NoSuchNamespaceException', `Namespace does not exist: ${namespace.join('.')}`);
 }

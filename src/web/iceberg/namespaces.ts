@@ -1,7 +1,7 @@
 // A namespace is a database. Its comment and location are properties, as in Iceberg's Hive catalog.
 import * as z from 'zod';
+import { directoryName } from '../../catalog/directories.js';
 import { DEFAULT_DATABASE } from '../../core/names.js';
-import { directoryName, removeOwnDirectory, usualDirectory } from '../../driver/commands/tables/databases.js';
 import { locationOf } from '../../fs/location.js';
 import type { Database } from '../../spi/catalog.js';
 import { badRequest, RestError } from '../../storage/iceberg/rest/errors.js';
@@ -23,49 +23,48 @@ const propertiesOf = ({ properties, comment, location }: Database): Properties =
 const describe = (database: Database) => ({ namespace: [database.name], properties: propertiesOf(database) });
 
 function withProperties<T extends { name: string }>(database: T, given: Properties, { services }: Call) {
-  const { comment, location = usualDirectory(database.name, services), ...others } = given;
+  const { comment, location = services.catalog.usualDatabaseLocation(database.name), ...others } = given;
   const directory = services.guard.writable(absolute(location));
   return { ...database, comment, location: locationOf(directory), properties: new Map(Object.entries(others)) };
 }
 
-function list({ services, query }: Call) {
+async function list({ services, query }: Call) {
   const parent = query.get('parent');
-  if (parent) requireNamespace(parent.split(LEVEL_SEPARATOR), services);
-  const { names, next } = pageOf(parent ? [] : services.catalog.databaseNames(), query);
+  if (parent) await requireNamespace(parent.split(LEVEL_SEPARATOR), services);
+  const { names, next } = pageOf(parent ? [] : await services.catalog.databaseNames(), query);
   return { namespaces: names.map((name) => [name]), 'next-page-token': next };
 }
 
 async function create(call: Call) {
-  const { catalog, fileStore } = call.services;
   const request = await call.body(CreateRequest);
   const name = databaseName(request.namespace);
   if (name === undefined) throw badRequest('A namespace is a Hive database, so it has one level and no dot');
   directoryName(name);
   const database = withProperties({ name, owner: call.user }, request.properties, call);
-  if (!catalog.database(name)) await fileStore.makeDirectory(database.location);
-  if (catalog.createDatabase(database)) return describe(database);
+  if (await call.services.catalog.createDatabase(database)) return describe(database);
   throw new RestError('AlreadyExistsException', `Namespace already exists: ${name}`);
 }
 
 async function update(call: Call) {
   const { removals, updates } = await call.body(UpdateRequest);
-  const database = requireNamespace(call.namespace, call.services);
+  const database = await requireNamespace(call.namespace, call.services);
   const both = removals.find((key) => Object.hasOwn(updates, key));
   if (both !== undefined)
     throw new RestError('UnprocessableEntityException', `The property ${both} is both removed and updated`);
-  const next = new Map(Object.entries({ ...propertiesOf(database), ...updates }));
   const [removed, missing]: [string[], string[]] = [[], []];
-  for (const key of new Set(removals)) (next.delete(key) ? removed : missing).push(key);
-  call.services.catalog.updateDatabase(withProperties(database, Object.fromEntries(next), call));
+  await call.services.catalog.alterDatabase(database.name, (current) => {
+    const next = new Map(Object.entries({ ...propertiesOf(current), ...updates }));
+    for (const key of new Set(removals)) (next.delete(key) ? removed : missing).push(key);
+    return withProperties(current, Object.fromEntries(next), call);
+  });
   return { updated: Object.keys(updates), removed, missing };
 }
 
 async function drop({ services, namespace }: Call) {
-  const database = requireNamespace(namespace, services);
+  const database = await requireNamespace(namespace, services);
   if (database.name === DEFAULT_DATABASE) throw badRequest('The default database cannot be dropped');
-  if (!services.catalog.dropDatabase(database.name))
+  if (!(await services.catalog.dropDatabase(database)))
     throw new RestError('NamespaceNotEmptyException', `Namespace ${database.name} is not empty`);
-  await removeOwnDirectory(database, services);
 }
 
 const ALL = '/v1/{prefix}/namespaces';
@@ -74,8 +73,11 @@ const ONE = `${ALL}/{namespace}`;
 export const NAMESPACE_ROUTES: readonly Route[] = [
   { endpoint: `GET ${ALL}`, answer: list },
   { endpoint: `POST ${ALL}`, writes: true, answer: create },
-  { endpoint: `GET ${ONE}`, answer: ({ namespace, services }) => describe(requireNamespace(namespace, services)) },
-  { endpoint: `HEAD ${ONE}`, answer: ({ namespace, services }) => void requireNamespace(namespace, services) },
+  { endpoint: `GET ${ONE}`, answer: ({ namespace, services }) => requireNamespace(namespace, services).then(describe) },
+  {
+    endpoint: `HEAD ${ONE}`,
+    answer: async ({ namespace, services }) => void (await requireNamespace(namespace, services)),
+  },
   { endpoint: `DELETE ${ONE}`, writes: true, answer: drop },
   { endpoint: `POST ${ONE}/properties`, writes: true, answer: update },
 ];

@@ -51,7 +51,7 @@ function findRoute(method: string | undefined, path: string) {
 }
 
 export class RestCatalog {
-  private readonly tables: ServedTables;
+  private readonly handler: IcebergHandler;
   private readonly tokens: Tokens;
   private readonly settings: Settings;
 
@@ -59,7 +59,7 @@ export class RestCatalog {
     const handler = context.services.handlers.named('iceberg');
     if (!(handler instanceof IcebergHandler)) throw new Error('The Iceberg handler is not registered');
     this.settings = handler.context.settings;
-    this.tables = new ServedTables(handler);
+    this.handler = handler;
     this.tokens = new Tokens(context.authenticator, this.settings.millis('skep.iceberg.rest.token.max.age'));
   }
 
@@ -85,10 +85,11 @@ export class RestCatalog {
     const { route, ...names } = findRoute(request.method, path);
     if (route.writes && readOnly) throw new RestError('ForbiddenException', `The user ${user} may only read`);
     const limit = this.settings.number('skep.iceberg.rest.max.request.size');
+    const catalog = this.context.services.catalog.for({ name: user, isReadOnly: readOnly });
     return route.answer({
       ...{ ...names, user, query },
-      services: this.context.services,
-      tables: this.tables,
+      services: { ...this.context.services, catalog },
+      tables: new ServedTables(this.handler, catalog),
       body: async (shape) => parseMessage(shape, await readBody(request, JSON_TYPE, limit)),
     });
   }

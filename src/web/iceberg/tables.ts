@@ -1,5 +1,5 @@
+import { usualLocation } from '../../catalog/directories.js';
 import type { TableName } from '../../core/names.js';
-import { defaultLocation } from '../../driver/commands/tables/databases.js';
 import { serialize } from '../../storage/iceberg/format/metadata-file.js';
 import type { TableMetadata } from '../../storage/iceberg/format/metadata.js';
 import { CommitRequest, CreateRequest, RegisterRequest, RenameRequest } from '../../storage/iceberg/rest/messages.js';
@@ -13,24 +13,24 @@ function tableName({ namespace, table }: Pick<Call, 'namespace' | 'table'>): Tab
   return { database, name: table.toLowerCase() };
 }
 
-function newTable(given: string, { namespace, services, user }: Call): NewTable {
-  const [database, name] = [requireNamespace(namespace, services), given.toLowerCase()];
-  return { database: database.name, name, location: defaultLocation(database, name, 'external'), owner: user };
+async function newTable(given: string, { namespace, services, user }: Call): Promise<NewTable> {
+  const [database, name] = [await requireNamespace(namespace, services), given.toLowerCase()];
+  return { database: database.name, name, location: usualLocation(database, name, true), owner: user };
 }
 
 /** A staged table has no metadata file yet. */
 const loaded = ({ location, metadata }: { location?: string; metadata: TableMetadata }) =>
   `{${location === undefined ? '' : `"metadata-location":${JSON.stringify(location)},`}"metadata":${serialize(metadata)}}`;
 
-function list({ namespace, services, tables, query }: Call) {
-  const database = requireNamespace(namespace, services).name;
-  const { names, next } = pageOf(tables.list(database), query);
+async function list({ namespace, services, tables, query }: Call) {
+  const database = (await requireNamespace(namespace, services)).name;
+  const { names, next } = pageOf(await tables.list(database), query);
   return { identifiers: names.map((name) => ({ namespace: [database], name })), 'next-page-token': next };
 }
 
 async function create(call: Call) {
   const request = await call.body(CreateRequest);
-  const table = newTable(request.name, call);
+  const table = await newTable(request.name, call);
   if (request['stage-create']) return loaded({ metadata: await call.tables.stage(table, request) });
   return loaded(await call.tables.create(table, request));
 }
@@ -38,18 +38,18 @@ async function create(call: Call) {
 async function commit(call: Call) {
   const request = await call.body(CommitRequest);
   if (request.requirements.some(({ type }) => type === 'assert-create'))
-    return loaded(await call.tables.commitStaged(newTable(call.table, call), request));
+    return loaded(await call.tables.commitStaged(await newTable(call.table, call), request));
   return loaded(await call.tables.commit(tableName(call), request));
 }
 
 async function register(call: Call) {
   const request = await call.body(RegisterRequest);
-  return loaded(await call.tables.register(newTable(request.name, call), request));
+  return loaded(await call.tables.register(await newTable(request.name, call), request));
 }
 
 async function rename(call: Call) {
   const { source, destination } = await call.body(RenameRequest);
-  const to = newTable(destination.name, { ...call, namespace: destination.namespace });
+  const to = await newTable(destination.name, { ...call, namespace: destination.namespace });
   await call.tables.rename(tableName({ namespace: source.namespace, table: source.name }), to);
 }
 
@@ -64,7 +64,7 @@ export const TABLE_ROUTES: readonly Route[] = [
   { endpoint: `POST ${NAMESPACE}/tables`, writes: true, answer: create },
   { endpoint: `POST ${NAMESPACE}/register`, writes: true, answer: register },
   { endpoint: `GET ${TABLE}`, answer: async (call) => loaded(await call.tables.load(tableName(call))) },
-  { endpoint: `HEAD ${TABLE}`, answer: (call) => void call.tables.require(tableName(call)) },
+  { endpoint: `HEAD ${TABLE}`, answer: async (call) => void (await call.tables.require(tableName(call))) },
   { endpoint: `POST ${TABLE}`, writes: true, answer: commit },
   { endpoint: `DELETE ${TABLE}`, writes: true, answer: drop },
   { endpoint: 'POST /v1/{prefix}/tables/rename', writes: true, answer: rename },

@@ -51,18 +51,18 @@ async function bind({ args }: CallStatement, procedure: Procedure, context: Stat
   return given;
 }
 
-function targetOf(given: readonly Given[], { name }: CallStatement, context: StatementContext): Table {
+async function targetOf(given: readonly Given[], { name }: CallStatement, context: StatementContext): Promise<Table> {
   const [target, other] = given.filter(({ kind }) => kind === 'table' || kind === 'location');
   if (!target || other) throw semanticError(ErrorCode.wrongArguments, `${name} needs exactly one table`);
   if (target.kind === 'location') {
-    const [table] = context.catalog.tablesAt(locationOf(context.guard.readable(target.text)));
+    const [table] = await context.catalog.tablesAt(locationOf(context.guard.readable(target.text)));
     if (table) return table;
     throw semanticError(ErrorCode.tableNotFound, `No table has the location ${target.text}`);
   }
   const tokens = new TokenStream(target.text);
   const qualified = tokens.qualifiedName();
   tokens.expectEnd();
-  return requireTable(qualified, context);
+  return requireTable(qualified, name, context);
 }
 
 async function conditionOf(text: string, table: Table, context: StatementContext): Promise<Predicate> {
@@ -98,8 +98,8 @@ export async function callProcedure(statement: CallStatement, context: Statement
   }
   const { handler, procedure } = found;
   const given = await bind(statement, procedure, context);
-  const table = targetOf(given, statement, context);
-  if (table.handler !== handler.name) {
+  const table = await targetOf(given, statement, context);
+  if (context.catalog.writerOf(table) !== handler) {
     throw invalid(
       `${procedure.name} needs a table that is STORED BY ${handler.name.toUpperCase()}, and ${fullName(table)} is not one`,
     );

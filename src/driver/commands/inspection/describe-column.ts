@@ -18,7 +18,7 @@ import {
   type HiveType,
 } from '../../../core/data/types.js';
 import { visibleName, type Column } from '../../../spi/catalog.js';
-import { DEFAULT_PARTITION } from '../../../storage/native/partition-values.js';
+import { DEFAULT_PARTITION } from '../../../spi/partition-values.js';
 import { beginAnalysis } from '../../analysis/analysis.js';
 import type { Row, StatementContext } from '../../command.js';
 import { withPrepared } from '../../execution/planning.js';

@@ -5,7 +5,8 @@ import { listing, type Command, type Row, type StatementContext } from '../../co
 import { columnsAt, statisticsDocument, statisticsRows } from './describe-column.js';
 import { bracketed, formattedDetails, section } from './formatted.js';
 import { asJson, columnDocuments, extendedDocument } from './json.js';
-import { factsLater, namedPartition, sortedEntries, tableType, type TableFacts } from './table-facts.js';
+import { descriptorOf, factsLater, namedPartition, sortedEntries, tableType, viewText } from './table-facts.js';
+import type { TableFacts } from './table-facts.js';
 
 type DescribeTable = StatementOf<'describe-table'>;
 
@@ -31,7 +32,7 @@ function extendedDetails(facts: TableFacts, partition: Partition | undefined): R
     `{${sortedEntries(properties)
       .map((pair) => pair.join('='))
       .join(', ')}}`;
-  const { columns, location, storage, buckets, createdAt } = partition ?? table;
+  const { columns, location, storage, buckets, createdAt } = descriptorOf(table, partition);
   const { serde, inputFormat, outputFormat } = storage ?? facts;
   const sd = struct('StorageDescriptor', {
     ...{ cols: schema(columns), location, inputFormat, outputFormat, numBuckets: buckets?.count ?? -1 },
@@ -54,7 +55,7 @@ function extendedDetails(facts: TableFacts, partition: Partition | undefined): R
     ...{ tableName, dbName, owner: table.owner, createTime, sd, partitionKeys: schema(table.partitionColumns) },
     ...{
       parameters: pairs(facts.properties),
-      viewOriginalText: table.view?.text ?? 'null',
+      viewOriginalText: viewText(table) ?? 'null',
       tableType: tableType(table),
     },
   };
@@ -100,8 +101,8 @@ async function tableDocument(facts: TableFacts, statement: DescribeTable, contex
   return { columns: columnDocuments(listed), ...(detail === 'EXTENDED' ? extendedDocument(facts, partition) : {}) };
 }
 
-export function describeTable(statement: DescribeTable, context: StatementContext): Command {
-  const load = factsLater(statement.table, context);
+export async function describeTable(statement: DescribeTable, context: StatementContext): Promise<Command> {
+  const load = await factsLater(statement.table, context);
   const json = asJson(context, async () => tableDocument(await load(), statement, context));
   if (json) return json;
   return statement.path.length > 0 && statement.detail === 'FORMATTED'

@@ -1,8 +1,9 @@
 // The sections of DESCRIBE FORMATTED, in the layout that clients parse.
 import { fullName } from '../../../core/names.js';
-import { visibleName, type Constraint, type Partition, type Properties, type Table } from '../../../spi/catalog.js';
+import { visibleName, constraintsOf, isTable } from '../../../spi/catalog.js';
+import type { Constraint, Partition, Properties, Relation } from '../../../spi/catalog.js';
 import type { Row } from '../../command.js';
-import { sortedEntries, tableType, type TableFacts } from './table-facts.js';
+import { descriptorOf, sortedEntries, tableType, type TableFacts, viewText } from './table-facts.js';
 
 const pad = (text: string) => text.padEnd(20);
 const fact = (label: string, value: string): Row => [pad(`${label}:`), pad(value)];
@@ -26,12 +27,12 @@ const tableDetails = ({ table, properties }: TableFacts): Row[] => [
   fact('CreateTime', javaDate(table.createdAt)),
   fact('LastAccessTime', 'UNKNOWN'),
   fact('Retention', '0'),
-  ...(table.view ? [] : [fact('Location', table.location)]),
+  ...(isTable(table) ? [fact('Location', table.location)] : []),
   fact('Table Type', tableType(table)),
   ...parameters('Table Parameters', properties),
 ];
 
-const partitionDetails = (table: Table, partition: Partition): Row[] => [
+const partitionDetails = (table: Relation, partition: Partition): Row[] => [
   ...section('Detailed Partition Information'),
   fact('Partition Value', bracketed(partition.values)),
   fact('Database', visibleName(table).database),
@@ -44,7 +45,8 @@ const partitionDetails = (table: Table, partition: Partition): Row[] => [
 
 function storageDetails(facts: TableFacts, partition: Partition | undefined): Row[] {
   const { table } = facts;
-  const { storage, buckets } = partition ?? table;
+  const { storage, buckets } = descriptorOf(table, partition);
+  const { skew } = descriptorOf(table);
   const { serde, inputFormat, outputFormat } = storage ?? facts;
   const order = buckets?.sortedBy.map(({ column, descending }) => `Order(col:${column}, order:${descending ? 0 : 1})`);
   return [
@@ -53,15 +55,12 @@ function storageDetails(facts: TableFacts, partition: Partition | undefined): Ro
     fact('InputFormat', inputFormat),
     fact('OutputFormat', outputFormat),
     fact('Compressed', 'No'),
-    ...(storage || table.view
+    ...(storage || !isTable(table)
       ? [fact('Num Buckets', String(buckets?.count ?? -1)), fact('Bucket Columns', bracketed(buckets?.columns ?? []))]
       : []),
     fact('Sort Columns', bracketed(order ?? [])),
-    ...(table.skew
-      ? [
-          fact('Skewed Columns', bracketed(table.skew.columns)),
-          fact('Skewed Values', bracketed(table.skew.values.map(bracketed))),
-        ]
+    ...(skew
+      ? [fact('Skewed Columns', bracketed(skew.columns)), fact('Skewed Values', bracketed(skew.values.map(bracketed)))]
       : []),
     ...parameters('Storage Desc Params', storage?.properties),
   ];
@@ -89,9 +88,11 @@ function constraintRows({ kind, name, columns, expression, references }: Constra
   return [fact('Constraint Name', name), ...details, ...(kind === 'primary-key' ? [] : [['']])];
 }
 
-function constraintDetails(table: Table): Row[] {
+function constraintDetails(table: Relation): Row[] {
   const sections = Object.entries(CONSTRAINT_TITLES).flatMap(([kind, title]) => {
-    const rows = table.constraints.filter((constraint) => constraint.kind === kind).flatMap(constraintRows);
+    const rows = constraintsOf(table)
+      .filter((constraint) => constraint.kind === kind)
+      .flatMap(constraintRows);
     return rows.length > 0 ? [...section(title), fact('Table', fullName(visibleName(table))), ...rows] : [];
   });
   return sections.length > 0 ? [...section('Constraints'), ...sections] : [];
@@ -99,12 +100,12 @@ function constraintDetails(table: Table): Row[] {
 
 export function formattedDetails(facts: TableFacts, partition: Partition | undefined): Row[] {
   const { table } = facts;
-  const { view } = table;
+  const text = viewText(table);
   return [
     ...(partition ? partitionDetails(table, partition) : tableDetails(facts)),
     ...storageDetails(facts, partition),
-    ...(view
-      ? [...section('View Information'), fact('Original Query', view.text), fact('Expanded Query', view.text)]
+    ...(text !== undefined
+      ? [...section('View Information'), fact('Original Query', text), fact('Expanded Query', text)]
       : []),
     ...constraintDetails(table),
   ];

@@ -1,8 +1,8 @@
 // SHOW and DESCRIBE under `hive.ddl.output.format=json`. Fields that are undefined are left out, as Hive's NULLs are.
 import { declaredTypeName } from '../../../core/data/types.js';
-import { visibleName, type Column, type Partition, type Properties } from '../../../spi/catalog.js';
+import { visibleName, type Column, isTable, type Partition, type Properties } from '../../../spi/catalog.js';
 import { listing, type Command, type StatementContext } from '../../command.js';
-import { sortedEntries, tableType, type TableFacts } from './table-facts.js';
+import { descriptorOf, sortedEntries, tableType, type TableFacts, viewText } from './table-facts.js';
 
 /** A command whose one row is the document; undefined when the session wants text. */
 export function asJson({ settings }: StatementContext, document: () => Promise<object> | object): Command | undefined {
@@ -19,13 +19,16 @@ export const columnDocuments = (columns: readonly Column[]): object[] =>
 /** What DESCRIBE EXTENDED adds: the fields of Hive's metastore objects that Skep has. */
 export function extendedDocument(facts: TableFacts, partition: Partition | undefined): object {
   const { table } = facts;
-  const { columns, location, storage, buckets, createdAt } = partition ?? table;
+  const { columns, location, storage, buckets, createdAt } = descriptorOf(table, partition);
   const { serde, inputFormat, outputFormat } = storage ?? facts;
   const sd = {
     cols: columnDocuments(columns),
-    ...(table.view ? {} : { location, inputFormat, outputFormat }),
+    ...(!isTable(table) ? {} : { location, inputFormat, outputFormat }),
     numBuckets: buckets?.count ?? -1,
-    serdeInfo: { serializationLib: table.view ? undefined : serde, parameters: shownProperties(storage?.properties) },
+    serdeInfo: {
+      serializationLib: !isTable(table) ? undefined : serde,
+      parameters: shownProperties(storage?.properties),
+    },
     bucketCols: buckets?.columns ?? [],
     sortCols: buckets?.sortedBy.map(({ column, descending }) => ({ col: column, order: descending ? 0 : 1 })) ?? [],
   };
@@ -42,7 +45,7 @@ export function extendedDocument(facts: TableFacts, partition: Partition | undef
       ...shared,
       ...{ owner: table.owner, ownerType: table.ownerType ?? 'USER', tableType: tableType(table) },
       partitionKeys: columnDocuments(table.partitionColumns),
-      ...{ viewOriginalText: table.view?.text, viewExpandedText: table.view?.text },
+      ...{ viewOriginalText: viewText(table), viewExpandedText: viewText(table) },
     },
   };
 }

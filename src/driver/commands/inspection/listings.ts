@@ -9,17 +9,20 @@ import { asJson, shownProperties } from './json.js';
 import { factsLater, sortedEntries, tableType, visibleTables } from './table-facts.js';
 
 export function showDatabases({ pattern }: StatementOf<'show-databases'>, context: StatementContext): Command {
-  const names = () => context.catalog.databaseNames().filter(nameMatcher(pattern));
-  return asJson(context, () => ({ databases: names() })) ?? listing(['database_name'], () => oneColumn(names()));
+  const names = async () => (await context.catalog.databaseNames()).filter(nameMatcher(pattern));
+  return (
+    asJson(context, async () => ({ databases: await names() })) ??
+    listing(['database_name'], async () => oneColumn(await names()))
+  );
 }
 
 const DATABASE_COLUMNS =
   'db_name comment location managedLocation owner_name owner_type connector_name remote_dbname'.split(' ');
 
-export function describeDatabase(
+export async function describeDatabase(
   { name, extended }: StatementOf<'describe-database'>,
   context: StatementContext,
-): Command {
+): Promise<Command> {
   const {
     comment = '',
     location,
@@ -27,7 +30,7 @@ export function describeDatabase(
     owner,
     ownerType = 'USER',
     properties,
-  } = requireDatabase(name, context);
+  } = await requireDatabase(name, context);
   const pairs = sortedEntries(properties).map(([key, value]) => `${key}=${value}`);
   const row = [
     name,
@@ -50,38 +53,38 @@ export function describeDatabase(
   );
 }
 
-export function showTables(
+export async function showTables(
   { database, pattern, type, extended }: StatementOf<'show-tables'>,
   context: StatementContext,
-): Command {
-  const { name } = requireDatabase(database ?? context.database, context);
+): Promise<Command> {
+  const { name } = await requireDatabase(database ?? context.database, context);
   const matches = nameMatcher(pattern);
-  const rows = () =>
-    visibleTables(name, context)
+  const rows = async () =>
+    (await visibleTables(name, context))
       .filter((table) => matches(table.name) && (type === undefined || type === tableType(table)))
       .map((table) => [table.name, tableType(table)]);
-  const document = () => ({
-    tables: rows().map(([table, kind]) => (extended ? { 'Table Name': table, 'Table Type': kind } : table)),
+  const document = async () => ({
+    tables: (await rows()).map(([table, kind]) => (extended ? { 'Table Name': table, 'Table Type': kind } : table)),
   });
   return asJson(context, document) ?? listing(extended ? ['tab_name', 'table_type'] : ['tab_name'], rows);
 }
 
-export function showColumns(
+export async function showColumns(
   { table, pattern, sorted }: StatementOf<'show-columns'>,
   context: StatementContext,
-): Command {
-  const facts = factsLater(table, context);
+): Promise<Command> {
+  const facts = await factsLater(table, context);
   return listing(['field'], async () => {
     const names = (await facts()).columns.map(({ name }) => name).filter(nameMatcher(pattern));
     return oneColumn(sorted ? names.sort(compareText) : names);
   });
 }
 
-export function showProperties(
+export async function showProperties(
   { table: name, key }: StatementOf<'show-properties'>,
   context: StatementContext,
-): Command {
-  const facts = factsLater(name, context);
+): Promise<Command> {
+  const facts = await factsLater(name, context);
   return listing(['prpt_name', 'prpt_value'], async () => {
     const { table, properties } = await facts();
     if (key === undefined) return sortedEntries(properties);

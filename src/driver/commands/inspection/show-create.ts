@@ -1,11 +1,11 @@
 // SHOW CREATE: statements that can be run as they are.
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
+import { declaredTypeName } from '../../../core/data/types.js';
 import { semanticError } from '../../../core/errors.js';
 import { quoteName, quoteText } from '../../../core/names.js';
-import { declaredTypeName } from '../../../core/data/types.js';
-import type { Column, Constraint, Properties, Table } from '../../../spi/catalog.js';
+import { type Column, type Constraint, isTable, type Properties, type Table } from '../../../spi/catalog.js';
+import { findRelation, requireDatabase } from '../../analysis/lookup.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
-import { findTable, requireDatabase } from '../../analysis/lookup.js';
 import { factsLater, sortedEntries, type TableFacts } from './table-facts.js';
 
 /** Facts that a clause shows, or that a new table works out for itself. */
@@ -74,10 +74,9 @@ function transformText({ column, transform }: TableFacts['partitionTransforms'][
 
 function createTableText(facts: TableFacts): string {
   const { table, properties } = facts;
-  const { storage, view } = table;
   const comment = properties.has('comment') ? [`COMMENT ${quoteText(properties.get('comment') ?? '')}`] : [];
   const given = new Map([...properties].filter(([key]) => !DERIVED_PROPERTIES.has(key)));
-  if (view) {
+  if (!isTable(table)) {
     const columns = facts.columns.map((column) => quoteName(column.name) + commented(column));
     const partitioning = table.partitionColumns.map(({ name }) => quoteName(name));
     const own = pairs(new Map([...given].filter(([key]) => key !== 'transient_lastDdlTime')));
@@ -86,12 +85,11 @@ function createTableText(facts: TableFacts): string {
       ...comment,
       ...(partitioning.length > 0 ? [`PARTITIONED ON (${partitioning.join(', ')})`] : []),
       ...(own.length > 0 ? [`TBLPROPERTIES (${own.join(', ')})`] : []),
-      `AS ${view.text}`,
+      `AS ${table.query.text}`,
     ].join(' ');
   }
-  const kind = [table.temporaryIn === undefined ? '' : 'TEMPORARY ', table.kind === 'external' ? 'EXTERNAL ' : ''].join(
-    '',
-  );
+  const { storage } = table;
+  const kind = [table.temporaryIn === undefined ? '' : 'TEMPORARY ', table.isExternal ? 'EXTERNAL ' : ''].join('');
   const definitions = (columns: readonly Column[]) => columns.map((column) => columnText(column, table));
   return [
     ...block(`CREATE ${kind}TABLE ${quoteName(table.name)}(`, [
@@ -114,15 +112,21 @@ function createTableText(facts: TableFacts): string {
 
 const SHOW_CREATE_INDEX = 10144;
 
-export function showCreateTable({ table }: StatementOf<'show-create-table'>, context: StatementContext): Command {
-  const facts = factsLater(table, context);
-  if (findTable(table, context)?.index)
+export async function showCreateTable(
+  { table }: StatementOf<'show-create-table'>,
+  context: StatementContext,
+): Promise<Command> {
+  const facts = await factsLater(table, context);
+  if ((await findRelation(table, context))?.kind === 'index')
     throw semanticError(SHOW_CREATE_INDEX, 'SHOW CREATE TABLE does not support tables of type INDEX_TABLE.');
   return listing(['createtab_stmt'], async () => oneColumn(createTableText(await facts()).split('\n')));
 }
 
-export function showCreateDatabase({ name }: StatementOf<'show-create-database'>, context: StatementContext): Command {
-  const { comment, location, managedLocation, properties } = requireDatabase(name, context);
+export async function showCreateDatabase(
+  { name }: StatementOf<'show-create-database'>,
+  context: StatementContext,
+): Promise<Command> {
+  const { comment, location, managedLocation, properties } = await requireDatabase(name, context);
   const parts = [
     `CREATE DATABASE ${quoteName(name)}`,
     ...clause('COMMENT', comment),

@@ -1,14 +1,16 @@
 import type { PartitionSpec, StatementOf } from '../../../compiler/syntax/statements.js';
-import { sumOf } from '../../../core/lists.js';
-import { nameMatcher } from '../../../core/names.js';
-import { ALWAYS } from '../../../core/filters/predicate.js';
 import { typeName } from '../../../core/data/types.js';
+import { allOf, type Predicate } from '../../../core/filters/predicate.js';
+import { at, sumOf } from '../../../core/lists.js';
+import { nameMatcher } from '../../../core/names.js';
 import { isWithin, pathOf } from '../../../fs/location.js';
-import type { Column, Partition, Table } from '../../../spi/catalog.js';
-import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
+import { type Column, isTable, type Partition, type Relation, type Table } from '../../../spi/catalog.js';
+import { partitionValues } from '../../../spi/partition-values.js';
+import { wholeTable } from '../../../spi/scan.js';
 import { openTable, requireDatabase } from '../../analysis/lookup.js';
+import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
 import { asJson, columnDocuments } from './json.js';
-import { factsOf, namedPartition, visibleTables } from './table-facts.js';
+import { descriptorOf, factsOf, namedPartition, visibleTables } from './table-facts.js';
 
 const THRIFT_NAMES: Readonly<Record<string, string>> = {
   boolean: 'bool',
@@ -25,11 +27,21 @@ function thriftStruct(name: string, columns: readonly Column[]): string {
   return `struct ${name} { ${columns.map((column) => `${thriftType(column)} ${column.name}`).join(', ')}}`;
 }
 
+/** It passes at least the partition. */
+const onlyIn = ({ partitionColumns }: Table, partition: Partition | undefined): Predicate =>
+  allOf(
+    partitionValues(partition?.values ?? [], partitionColumns).map((value, i): Predicate => {
+      const { name: column, type } = at(partitionColumns, i);
+      return value === null
+        ? { kind: 'is-null', column, type }
+        : { kind: 'compare', column, type, operator: '=', value };
+    }),
+  );
+
 async function fileFacts(table: Table, partition: Partition | undefined, context: StatementContext) {
-  const selectPartitions = (_: unknown, partitions: readonly unknown[]) => Promise.resolve(partitions.map(() => true));
   const scan = await (
     await openTable(table, context)
-  ).planScan({ columns: [], predicate: ALWAYS, selectPartitions, signal: context.signal });
+  ).planScan({ ...wholeTable(context.signal), predicate: onlyIn(table, partition) });
   scan.release?.();
   const sizes = scan.splits
     .filter(({ location }) => !partition || isWithin(pathOf(location), pathOf(partition.location)))
@@ -43,12 +55,12 @@ async function fileFacts(table: Table, partition: Partition | undefined, context
   };
 }
 
-async function statusOf(table: Table, spec: PartitionSpec, context: StatementContext) {
+async function statusOf(table: Relation, spec: PartitionSpec, context: StatementContext) {
   const partition = await namedPartition(table, spec, context);
   const { inputFormat, outputFormat } = partition?.storage ?? (await factsOf(table, context));
-  const files = table.location === '' ? {} : await fileFacts(table, partition, context);
+  const files = !isTable(table) || table.location === '' ? {} : await fileFacts(table, partition, context);
   const partitioned = table.partitionColumns.length > 0;
-  return { table, location: (partition ?? table).location, inputFormat, outputFormat, partitioned, files };
+  return { table, location: descriptorOf(table, partition).location, inputFormat, outputFormat, partitioned, files };
 }
 
 type Status = Awaited<ReturnType<typeof statusOf>>;
@@ -68,7 +80,7 @@ const linesOf = ({ table, location, inputFormat, outputFormat, partitioned, file
 
 const documentOf = ({ table, location, inputFormat, outputFormat, partitioned, files }: Status) => ({
   ...{ tableName: table.name, ownerType: table.ownerType ?? 'USER', owner: table.owner },
-  ...(table.view ? {} : { location, inputFormat, outputFormat }),
+  ...(!isTable(table) ? {} : { location, inputFormat, outputFormat }),
   columns: columnDocuments(table.columns),
   partitioned,
   partitionColumns: partitioned ? columnDocuments(table.partitionColumns) : undefined,
@@ -76,15 +88,15 @@ const documentOf = ({ table, location, inputFormat, outputFormat, partitioned, f
 });
 
 /** SHOW TABLE EXTENDED. */
-export function showTableStatus(
+export async function showTableStatus(
   { database, pattern, partition }: StatementOf<'show-table-status'>,
   context: StatementContext,
-): Command {
-  const { name } = requireDatabase(database ?? context.database, context);
+): Promise<Command> {
+  const { name } = await requireDatabase(database ?? context.database, context);
   const matches = nameMatcher(pattern);
   const statuses = async () => {
     const found: Status[] = [];
-    for (const table of visibleTables(name, context).filter((each) => matches(each.name)))
+    for (const table of (await visibleTables(name, context)).filter((each) => matches(each.name)))
       found.push(await statusOf(table, partition, context));
     return found;
   };

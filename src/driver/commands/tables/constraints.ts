@@ -6,15 +6,15 @@ import { Scope } from '../../../compiler/analyzer/scope.js';
 import { parseExpressionText } from '../../../compiler/parser/parse.js';
 import { tableReferencesIn } from '../../../compiler/syntax/query.js';
 import type { ConstraintClause } from '../../../compiler/syntax/table-statements.js';
+import { isPrimitive, typeName } from '../../../core/data/types.js';
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { firstDuplicate } from '../../../core/lists.js';
 import { fullName } from '../../../core/names.js';
-import { isPrimitive, typeName } from '../../../core/data/types.js';
 import { isCastable } from '../../../functions/coercion.js';
 import { allColumns, type Column, type Constraint, type Table } from '../../../spi/catalog.js';
 import { beginAnalysis } from '../../analysis/analysis.js';
+import { requireRelation, tableName } from '../../analysis/lookup.js';
 import type { StatementContext } from '../../command.js';
-import { requireTable, tableName } from '../../analysis/lookup.js';
 
 const NAME_PREFIXES: Readonly<Record<Constraint['kind'], string>> = {
   'primary-key': 'pk',
@@ -56,15 +56,15 @@ export async function checkExpression(
   if (type.kind !== 'boolean') throw invalid(`Only boolean type is supported for CHECK constraint: ${expression}`);
 }
 
-function resolveReferences(
+async function resolveReferences(
   clause: ConstraintClause,
   table: Table,
   context: StatementContext,
-): Constraint['references'] {
+): Promise<Constraint['references']> {
   if (!clause.references) return undefined;
   const { table: name, columns } = clause.references;
   const isOwn = fullName(tableName(name, context.database)) === fullName(table);
-  const parent = isOwn ? table : requireTable(name, context);
+  const parent = isOwn ? table : await requireRelation(name, context);
   for (const column of columns) requireColumn(column, allColumns(parent));
   if (columns.length !== clause.columns.length)
     throw invalid('The number of foreign key columns should be same as number of parent key columns');
@@ -82,7 +82,7 @@ export async function resolveConstraints(
     for (const column of clause.columns) requireColumn(column, allColumns(table));
     await checkExpression(clause, table, context);
     const name = clause.name ?? `${NAME_PREFIXES[clause.kind]}_${randomUUID().slice(0, 13).replace('-', '_')}`;
-    added.push({ ...clause, name, references: resolveReferences(clause, table, context) });
+    added.push({ ...clause, name, references: await resolveReferences(clause, table, context) });
   }
   const all = [...table.constraints, ...added];
   const repeated = firstDuplicate(all.map(({ name }) => name));

@@ -4,51 +4,52 @@ import { indent } from '../../../compiler/explain.js';
 import { checkStrictly } from '../../../compiler/strict-checks.js';
 import type { Query } from '../../../compiler/syntax/query.js';
 import type { CreateTable } from '../../../compiler/syntax/table-statements.js';
-import { ddlError, ErrorCode, invalid, semanticError } from '../../../core/errors.js';
-import { fullName } from '../../../core/names.js';
 import { STRING, type HiveType } from '../../../core/data/types.js';
+import { ddlError, ErrorCode, semanticError } from '../../../core/errors.js';
+import { fullName } from '../../../core/names.js';
 import { convert } from '../../../functions/convert.js';
 import { callSite } from '../../../functions/resolve.js';
-import { visibleName, type Table } from '../../../spi/catalog.js';
+import { visibleName, type Relation, type Table } from '../../../spi/catalog.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { TableHandle } from '../../../spi/storage-handler.js';
 import type { TableDefinition } from '../../../spi/table-definition.js';
 import { beginAnalysis } from '../../analysis/analysis.js';
+import { openTable, tableName } from '../../analysis/lookup.js';
 import { action, type Command, type StatementContext } from '../../command.js';
 import { explain } from '../../execution/explaining.js';
-import { openTable, tableName } from '../../analysis/lookup.js';
 import { runWrites, tableWrite } from '../../execution/writing.js';
 import { shapeOfFile } from './like-file.js';
 import { defineTable } from './table-definitions.js';
 import { shapeOfQuery } from './table-shape.js';
 import { openHiddenDatabase, showToSession } from './temporary-tables.js';
 
-export const alreadyExists = (table: Table) =>
+export const alreadyExists = (table: Relation) =>
   ddlError(`AlreadyExistsException(message:Table hive.${fullName(visibleName(table))} already exists)`);
 
-/** The ids of tables that were neither filled nor dropped, as on a full disk. Each gives way when its name is wanted. */
-const abandoned = new Set<string>();
-
-async function dropAbandoned({ table }: CreateTable, context: StatementContext): Promise<void> {
-  const holder = context.catalog.table(tableName(table, context.database));
-  if (!holder?.unfinished) return;
-  if (!abandoned.has(holder.id)) return context.handlers.dropIfStranded(holder);
-  await context.handlers.named(holder.handler).drop(holder, context);
-  abandoned.delete(holder.id);
-}
-
-function isTaken({ table, temporary }: CreateTable, { catalog, session, database }: StatementContext): boolean {
+async function isTaken(
+  { table, temporary }: CreateTable,
+  { catalog, session, database }: StatementContext,
+): Promise<boolean> {
   const name = tableName(table, database);
-  return temporary ? session.temporaryTables.has(fullName(name)) : catalog.table(name) !== undefined;
+  return temporary ? session.temporaryTables.has(fullName(name)) : catalog.isTaken(name);
 }
 
-/** False when the name is taken and the statement allows for that. */
-async function create(definition: TableDefinition, ifNotExists: boolean, context: StatementContext): Promise<boolean> {
+/** Undefined when the name is taken and the statement allows for that. */
+async function create(
+  definition: TableDefinition,
+  ifNotExists: boolean,
+  context: StatementContext,
+): Promise<Table | undefined> {
   const { table } = definition;
-  if (table.temporaryIn !== undefined) openHiddenDatabase(table.temporaryIn, context);
-  const created = !context.catalog.table(table) && (await context.handlers.named(table.handler).create(definition));
+  if (table.temporaryIn !== undefined) await openHiddenDatabase(table.temporaryIn, context);
+  const created = await context.catalog.createTable(definition);
   if (!created && !ifNotExists) throw alreadyExists(table);
+  if (created?.location.endsWith(table.id))
+    context.log(
+      'WARN',
+      `${table.location} has the files of another table, or of a dropped one, so ${table.name} is in ${created.location}`,
+    );
   return created;
 }
 
@@ -73,37 +74,30 @@ function rowsFor({ columns }: TableHandle, query: AnalyzedQuery, analysis: Analy
 }
 
 async function createTableAs(statement: CreateTable, source: Query, context: StatementContext): Promise<Command> {
-  const { catalog, handlers } = context;
+  const { catalog } = context;
   const analysis = await beginAnalysis(source, context);
   const query = analyzeQuery(source, analysis);
   checkStrictly(source, query.plan, context.settings);
   const definition = await defineTable(statement, shapeOfQuery(statement, query.columns), context);
   const table: Table = { ...definition.table, unfinished: true };
   const title = fullName(visibleName(table));
-  if (isTaken(statement, context)) throw semanticError(ErrorCode.tableExists, `Table already exists: ${title}`);
+  if (await isTaken(statement, context)) throw semanticError(ErrorCode.tableExists, `Table already exists: ${title}`);
   return {
     explain: async (analyze) => [`Create table ${title}`, ...indent(await explain(query.plan, analyze, context))],
     async run() {
-      if (table.storage && !catalog.table(table) && (await handlers.native.store.dataFiles(table.location)).length > 0)
-        throw invalid(
-          `CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: ${table.location}`,
-        );
-      if (!(await create({ ...definition, table }, statement.ifNotExists, context))) return {};
-      const created = catalog.table(table) ?? table;
+      const created = await create({ ...definition, table }, statement.ifNotExists, context);
+      if (!created) return {};
       try {
         const handle = await openTable(created, context);
         const modifiedRows = await runWrites(
           [tableWrite(handle, rowsFor(handle, query, analysis), {}, context)],
           context,
         );
-        catalog.updateTable(table, (filled) => ({ ...filled, unfinished: undefined }));
+        await catalog.finishTable(created);
         showToSession(table, context);
         return { modifiedRows };
       } catch (error) {
-        await handlers
-          .named(table.handler)
-          .drop(created, context)
-          .catch(() => abandoned.add(created.id));
+        await catalog.abandonTable(created, context);
         throw error;
       }
     },
@@ -111,8 +105,7 @@ async function createTableAs(statement: CreateTable, source: Query, context: Sta
 }
 
 export async function createTable(statement: CreateTable, context: StatementContext): Promise<Command> {
-  await dropAbandoned(statement, context);
-  if (statement.ifNotExists && isTaken(statement, context)) return action(() => undefined);
+  if (statement.ifNotExists && (await isTaken(statement, context))) return action(() => undefined);
   if (statement.query) return createTableAs(statement, statement.query, context);
   const { likeFile, partitionColumns } = statement;
   const shape = likeFile && (await shapeOfFile(likeFile, partitionColumns, context));

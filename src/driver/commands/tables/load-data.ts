@@ -1,23 +1,18 @@
 import { lstatSync } from 'node:fs';
-import path from 'node:path';
 import { enforcingConstraints } from '../../../compiler/analyzer/constraints.js';
 import { scanOf } from '../../../compiler/analyzer/relations.js';
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { invalid, unsupported } from '../../../core/errors.js';
 import { at, mapConcurrently } from '../../../core/lists.js';
 import { loadWarnings } from '../../../formats/load-check.js';
-import { findFiles } from '../../../fs/globs.js';
-import { isRemote } from '../../../fs/location.js';
+import { supports } from '../../../fs/schemes.js';
 import { allColumns, type Table } from '../../../spi/catalog.js';
 import { literal } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { LoadRequest } from '../../../spi/table-definition.js';
-import { effectiveStorage } from '../../../storage/native/layouts.js';
-import { looseFiles } from '../../../storage/native/loose-files.js';
-import { checkUntracked } from '../../../storage/native/ownership.js';
 import { beginAnalysis } from '../../analysis/analysis.js';
+import { openTable, resolveTarget } from '../../analysis/lookup.js';
 import type { Command, StatementContext } from '../../command.js';
-import { openTable, resolveTable } from '../../analysis/lookup.js';
 import { planRunner } from '../../execution/plan-runner.js';
 import { runWrites, tableWrite } from '../../execution/writing.js';
 import { autoUpdateIndexes } from '../indexes/rebuild.js';
@@ -28,16 +23,11 @@ type LoadData = StatementOf<'load-data'>;
 
 const FILES_LOOKED_AT = 3;
 
-function checkMovable(files: readonly string[], { guard, handlers }: StatementContext): void {
-  const directories = new Set(files.map((file) => path.dirname(guard.writable(file))));
-  for (const directory of directories) checkUntracked(directory, handlers.native.store);
-}
-
 /** Tells a file from a later one of the same name. */
 const identityOf = async (file: string, { fileStore }: StatementContext) =>
-  isRemote(file)
-    ? (await fileStore.stat(file))?.version
-    : lstatSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
+  supports(file, 'direct-access')
+    ? lstatSync(file, { bigint: true, throwIfNoEntry: false })?.ino
+    : (await fileStore.stat(file))?.version;
 
 async function warnOfMisfits(
   table: Table,
@@ -45,7 +35,7 @@ async function warnOfMisfits(
   context: StatementContext,
 ): Promise<void> {
   if (!table.storage) return;
-  const storage = await effectiveStorage(table, table, context.fileStore);
+  const storage = await context.handlers.native.effectiveStorage(table);
   const columns = allColumns(table).filter(({ name }) => !partition.has(name));
   for (const file of files.slice(0, FILES_LOOKED_AT)) {
     for (const warning of await loadWarnings(file, storage, columns, context.fileStore)) context.log('WARN', warning);
@@ -62,7 +52,7 @@ async function insertRows(table: Table, { format }: LoadData, request: LoadReque
     : table.storage;
   const analysis = await beginAnalysis(undefined, context);
   const source = scanOf(
-    await looseFiles(files, { ...table, storage }, stored, context.fileStore),
+    await context.handlers.native.openFiles(files, { ...table, storage }, stored),
     table.name,
     analysis,
   );
@@ -85,19 +75,18 @@ export async function loadData(statement: LoadData, context: StatementContext): 
   const { source, local, overwrite, format } = statement;
   if (statement.table.part !== undefined)
     throw unsupported(`LOAD DATA into ${statement.table.part} of a table`, 'Use INSERT.', statement.table.at);
-  const table = resolveTable(statement.table, context);
-  if (table.view) throw invalid('A view cannot be used as target table for LOAD or INSERT', statement.table.at);
+  const table = await resolveTarget(statement.table, statement.table.at, context);
   const partition = await partitionKey(statement.partition, table, context);
-  if (local && isRemote(source))
+  if (local && !supports(source, 'direct-access'))
     throw invalid(`Source file system should be "file" if "local" is specified: ${source}`);
-  const files = await context.handlers.native.store.withoutHidden((await findFiles(source, context.fileStore)) ?? []);
+  const files = await context.handlers.native.findFiles(source);
   if (files.length === 0) throw invalid(`Invalid path '${source}': No files matching path`);
-  if (!local) checkMovable(files, context);
+  if (!local) await context.catalog.checkTakeable(files, table);
   const request = { files, keepSource: local, overwrite, partition };
   return {
     async run() {
       if (!format) await warnOfMisfits(table, request, context);
-      const handler = context.handlers.named(table.handler);
+      const handler = context.catalog.writerOf(table);
       if (
         format ||
         !(await handler.load?.(table, request, { settings: context.settings, runner: planRunner(context) }))

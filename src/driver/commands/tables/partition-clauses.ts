@@ -1,17 +1,16 @@
 // The values in PARTITION clauses.
+import type { Expression } from '../../../compiler/syntax/query.js';
 import type { PartitionClause, PartitionTerm } from '../../../compiler/syntax/table-statements.js';
-import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
-import { firstDuplicate, mapConcurrently } from '../../../core/lists.js';
 import { STRING, typeName, type Field } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
-import type { Expression } from '../../../compiler/syntax/query.js';
-import { allColumns, type Table } from '../../../spi/catalog.js';
+import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
+import { firstDuplicate, mapConcurrently } from '../../../core/lists.js';
+import { allColumns, isTable, type Relation } from '../../../spi/catalog.js';
+import { DEFAULT_PARTITION, partitionValue, type PartitionKey } from '../../../spi/partition-values.js';
 import type { PartitionFilter } from '../../../spi/table-definition.js';
-import type { PartitionKey } from '../../../storage/native/holders.js';
-import { DEFAULT_PARTITION, partitionValue } from '../../../storage/native/partition-values.js';
 import { evaluateConstant } from '../../analysis/analysis.js';
-import type { StatementContext } from '../../command.js';
 import { openTable } from '../../analysis/lookup.js';
+import type { StatementContext } from '../../command.js';
 
 const PARTITION_TYPE_MISMATCH = 10248;
 
@@ -31,26 +30,26 @@ export async function evaluatePartitionValue(
   throw semanticError(PARTITION_TYPE_MISMATCH, `${problem} ${typeName(column.type)}`, node.at);
 }
 
-const notPartitionedBy = (column: string, table: Table) =>
+const notPartitionedBy = (column: string, table: Relation) =>
   semanticError(ErrorCode.invalidColumn, `${column} is not a partition column of ${table.name}`);
 
-function columnOf({ column }: PartitionTerm, table: Table): Field {
+function columnOf({ column }: PartitionTerm, table: Relation): Field {
   const found = allColumns(table).find(({ name }) => name === column);
   if (found) return found;
   throw notPartitionedBy(column, table);
 }
 
 /** A handler never sees a term without a value, so it cannot check its column. */
-async function requirePartitionedBy(column: string, table: Table, context: StatementContext): Promise<void> {
+async function requirePartitionedBy(column: string, table: Relation, context: StatementContext): Promise<void> {
   if (table.partitionColumns.some(({ name }) => name === column)) return;
-  const transforms = table.view ? [] : (await openTable(table, context)).describe().partitionTransforms;
+  const transforms = isTable(table) ? (await openTable(table, context)).describe().partitionTransforms : [];
   if (!transforms.some((transform) => transform.column === column)) throw notPartitionedBy(column, table);
 }
 
 /** Terms without a value are left out, since they hold for every partition. */
 export async function partitionFilter(
   clause: PartitionClause,
-  table: Table,
+  table: Relation,
   context: StatementContext,
 ): Promise<PartitionFilter> {
   const conditions = await mapConcurrently(clause, async (term) => {
@@ -67,7 +66,7 @@ export async function partitionFilter(
 /** For statements that name partitions, as opposed to comparing them. */
 export async function partitionKey(
   clause: PartitionClause,
-  table: Table,
+  table: Relation,
   context: StatementContext,
 ): Promise<PartitionKey> {
   const repeated = firstDuplicate(clause.map(({ column }) => column));

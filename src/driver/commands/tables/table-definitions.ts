@@ -1,17 +1,16 @@
 // From CREATE TABLE to what a storage handler is asked to create.
 import { randomUUID } from 'node:crypto';
+import { directoryName, usualLocation } from '../../../catalog/directories.js';
 import type { CreateTable } from '../../../compiler/syntax/table-statements.js';
 import { invalid, unsupported } from '../../../core/errors.js';
 import type { Settings } from '../../../core/settings/settings.js';
 import { locationOf } from '../../../fs/location.js';
-import { allColumns, type Table } from '../../../spi/catalog.js';
+import { allColumns, isSet, isTable, type Relation, type Table } from '../../../spi/catalog.js';
 import type { StorageHandler } from '../../../spi/storage-handler.js';
 import type { TableDefinition } from '../../../spi/table-definition.js';
-import { isSet } from '../../../storage/native/ownership.js';
+import { requireDatabase, requireRelation, tableName } from '../../analysis/lookup.js';
 import type { StatementContext } from '../../command.js';
-import { requireDatabase, requireTable, tableName } from '../../analysis/lookup.js';
 import { requireColumn, resolveConstraints } from './constraints.js';
-import { defaultLocation, directoryName } from './databases.js';
 import { defaultFormat, resolveFormat } from './storage-formats.js';
 import { splitStoredDefaults } from './stored-defaults.js';
 import { checkLayoutColumns, checkShape, type Shape } from './table-shape.js';
@@ -50,9 +49,9 @@ function propertiesOf(statement: CreateTable, like: Table | undefined, settings:
   return statement.comment === undefined ? properties : properties.set('comment', statement.comment);
 }
 
-function placeOf(statement: CreateTable, kind: Table['kind'], context: StatementContext) {
+async function placeOf(statement: CreateTable, isExternal: boolean, context: StatementContext) {
   const name = tableName(statement.table, context.database);
-  const usual = defaultLocation(requireDatabase(name.database, context), name.name, kind);
+  const usual = usualLocation(await requireDatabase(name.database, context), name.name, isExternal);
   if (statement.location === '') throw invalid('A location cannot be empty');
   if (!statement.temporary) return { ...name, location: statement.location ?? usual };
   const hidden = hiddenDatabase(name.database, context);
@@ -60,7 +59,7 @@ function placeOf(statement: CreateTable, kind: Table['kind'], context: Statement
   return { database: hidden.name, name: name.name, temporaryIn: name.database, location };
 }
 
-function shapeOf(statement: CreateTable, like: Table | undefined): Shape {
+function shapeOf(statement: CreateTable, like: Relation | undefined): Shape {
   if (statement.partitionNames.length > 0)
     throw invalid('Partition columns need types, except in CREATE TABLE AS SELECT');
   if (!like) return statement;
@@ -92,7 +91,8 @@ export async function defineTable(
 ): Promise<TableDefinition> {
   const { settings, handlers, guard } = context;
   const { partitionTransforms, writeOrder, format } = statement;
-  const like = statement.like && requireTable(statement.like, context);
+  const model = statement.like && (await requireRelation(statement.like, context));
+  const like = model && isTable(model) ? model : undefined;
   const handler = chooseHandler(statement, like, context);
   const isNative = handler === handlers.native;
   const isAcid = statement.storedBy === undefined && isSet(statement.properties, 'transactional');
@@ -104,18 +104,22 @@ export async function defineTable(
     throw invalid('CREATE-TABLE-AS-SELECT cannot create external table, since hive.ctas.external.tables is false');
   if (isAcid && statement.external) throw invalid('An external table cannot be declared transactional');
 
-  const { columns, partitionColumns } = given ?? shapeOf(statement, like);
+  const { columns, partitionColumns } = given ?? shapeOf(statement, model);
   checkShape({ columns, partitionColumns });
   for (const { column } of partitionTransforms) if (columns.length > 0) requireColumn(column, columns);
-  const kind = statement.external || isSet(statement.properties, 'EXTERNAL') ? 'external' : 'managed';
-  const place = placeOf(statement, kind, context);
+  const isExternal = statement.external || isSet(statement.properties, 'EXTERNAL');
+  const place = await placeOf(statement, isExternal, context);
   const properties = propertiesOf(statement, like, settings);
-  const isOverFiles = handler.isSelfDescribing || (kind === 'external' && (isNative || columns.length === 0));
+  // The catalog gives a table another directory where it may not have the usual one.
+  const isOverFiles =
+    statement.location === undefined || handler.isSelfDescribing || (isExternal && (isNative || columns.length === 0));
   const table: Table = {
     ...place,
     ...(isNative ? nativeLayout(statement, like, settings) : {}),
     id: randomUUID(),
-    kind,
+    version: 0,
+    kind: 'table',
+    isExternal,
     handler: handler.name,
     columns,
     partitionColumns: [],

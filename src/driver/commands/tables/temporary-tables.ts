@@ -1,7 +1,7 @@
 // A session keeps its temporary tables in hidden databases, one for each database that it sees some in.
 import { randomUUID } from 'node:crypto';
 import { fullName } from '../../../core/names.js';
-import { visibleName, type Database, type Table } from '../../../spi/catalog.js';
+import { visibleName, type Database, isTemporary, type Relation, type Table } from '../../../spi/catalog.js';
 import type { StatementContext } from '../../command.js';
 import type { SessionState } from '../../session-state.js';
 
@@ -15,21 +15,21 @@ export function hiddenDatabase(database: string, { session, warehouse, user }: S
   return { name: `${database}.${id}`, location: `${warehouse}/.temporary-${id}`, owner: user, properties: new Map() };
 }
 
-export function openHiddenDatabase(database: string, context: StatementContext): Database {
-  const { catalog, handlers, session } = context;
+export async function openHiddenDatabase(database: string, context: StatementContext): Promise<Database> {
+  const { catalog, session } = context;
   const hidden = hiddenDatabase(database, context);
-  if (catalog.createDatabase(hidden)) session.cleanups.push(() => handlers.dropHiddenDatabase(hidden.name));
+  if (await catalog.createDatabase(hidden)) session.cleanups.push(() => catalog.dropHiddenDatabase(hidden.name));
   return hidden;
 }
 
-export const temporaryTablesIn = (database: string, context: StatementContext): Table[] =>
-  context.catalog.tables(hiddenDatabase(database, context).name);
+export const temporaryTablesIn = (database: string, context: StatementContext): Promise<Relation[]> =>
+  context.catalog.relations(hiddenDatabase(database, context).name);
 
 export function showToSession(table: Table, { session }: StatementContext): void {
   if (table.temporaryIn === undefined) return;
   session.temporaryTables.set(fullName(visibleName(table)), { database: table.database, name: table.name });
 }
 
-export function hideFromSession(table: Table, { session }: StatementContext): void {
-  if (table.temporaryIn !== undefined) session.temporaryTables.delete(fullName(visibleName(table)));
+export function hideFromSession(table: Relation, { session }: StatementContext): void {
+  if (isTemporary(table)) session.temporaryTables.delete(fullName(visibleName(table)));
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { directoryName } from '../../../catalog/directories.js';
 import { analyzeQuery } from '../../../compiler/analyzer/queries.js';
 import { parseQueryText } from '../../../compiler/parser/parse.js';
 import { tableReferencesIn, type Query } from '../../../compiler/syntax/query.js';
@@ -6,13 +7,12 @@ import type { CreateView } from '../../../compiler/syntax/table-statements.js';
 import { invalid, semanticError } from '../../../core/errors.js';
 import { at, firstDuplicate } from '../../../core/lists.js';
 import { fullName } from '../../../core/names.js';
-import type { Column, Table } from '../../../spi/catalog.js';
-import { touched } from '../../../storage/native/statistics.js';
+import { type Column, isTable, isTemporary, type View } from '../../../spi/catalog.js';
+import { touched } from '../../../spi/statistics.js';
 import { beginAnalysis } from '../../analysis/analysis.js';
+import { findRelation, requireDatabase, requireRelation, tableName } from '../../analysis/lookup.js';
 import { action, type Command, type StatementContext } from '../../command.js';
-import { findTable, requireDatabase, requireTable, tableName } from '../../analysis/lookup.js';
 import { alreadyExists } from './create-table.js';
-import { directoryName } from './databases.js';
 import { checkColumnNames, declaredType, type Shape } from './table-shape.js';
 
 const VIEW_COLUMN_MISMATCH = 10074;
@@ -20,15 +20,20 @@ const VIEW_PARTITION_MISMATCH = 10093;
 const NOT_A_VIEW = 10218;
 
 /** Refuses a query that reads a temporary table or, through any other views, the view itself. */
-function checkSources(query: Query, database: string, path: readonly string[], context: StatementContext): void {
+async function checkSources(
+  query: Query,
+  database: string,
+  path: readonly string[],
+  context: StatementContext,
+): Promise<void> {
   for (const { table: name } of tableReferencesIn(query)) {
-    const table = findTable({ ...name, part: undefined }, { ...context, database });
-    if (table?.temporaryIn !== undefined) throw invalid(`View definition references temporary table ${table.name}`);
-    if (!table?.view || isCommonTable(name, query)) continue;
+    const table = await findRelation({ ...name, part: undefined }, { ...context, database });
+    if (table && isTemporary(table)) throw invalid(`View definition references temporary table ${table.name}`);
+    if (table?.kind !== 'view' || isCommonTable(name, query)) continue;
     const longer = [...path, fullName(table)];
     if (path.includes(fullName(table)))
       throw invalid(`Recursive view ${at(path, 0)} detected (cycle: ${longer.join(' -> ')}).`);
-    checkSources(parseQueryText(table.view.text), table.view.database, longer, context);
+    await checkSources(parseQueryText(table.query.text), table.query.database, longer, context);
   }
 }
 
@@ -52,17 +57,17 @@ export async function createView(statement: CreateView, context: StatementContex
   const { catalog } = context;
   const { mode, query, text, comment } = statement;
   const name = tableName(statement.view, context.database);
-  requireDatabase(name.database, context);
+  await requireDatabase(name.database, context);
   directoryName(name.name);
-  const existing = mode === 'alter' ? requireTable(statement.view, context) : catalog.table(name);
+  const existing = await (mode === 'alter' ? requireRelation(statement.view, context) : catalog.relation(name));
   if (existing && mode === 'if-not-exists') return action(() => undefined);
   const notAView = () => semanticError(NOT_A_VIEW, `Existing table is not a view ${fullName(name)}`);
-  if (existing && !existing.view && mode !== 'create') throw notAView();
+  if (existing && isTable(existing) && mode !== 'create') throw notAView();
 
   const analysis = await beginAnalysis(query, context);
   const output = analyzeQuery(query, analysis).columns;
   if (existing || context.session.temporaryTables.size > 0)
-    checkSources(query, context.database, [fullName(name)], context);
+    await checkSources(query, context.database, [fullName(name)], context);
   const names = output.map((each) => each.name);
   // A table numbers the names that repeat; a view refuses them, as in Hive.
   const isRepeated = firstDuplicate(names) !== undefined;
@@ -75,29 +80,22 @@ export async function createView(statement: CreateView, context: StatementContex
     ...statement.properties,
     ...(comment === undefined ? [] : [['comment', comment] as const]),
   ]);
-  const view: Table = {
+  const view: View = {
     ...name,
     ...shape,
     id: randomUUID(),
-    kind: 'managed',
-    handler: context.handlers.native.name,
-    location: '',
-    constraints: [],
+    version: 0,
+    kind: 'view',
     owner: context.user,
     createdAt: context.startedAt,
     properties: touched(properties),
-    view: { text, database: context.database, sourceColumns: analysis.tables.sourceColumns() },
+    query: { text, database: context.database, sourceColumns: analysis.tables.sourceColumns() },
   };
-  const replace = (old: Table): Table => {
-    if (!old.view) throw notAView();
-    const keys = ({ partitionColumns }: Shape) => JSON.stringify(partitionColumns.map((column) => column.name));
-    if (keys(old) !== keys(shape) && catalog.partitions(old).length > 0)
-      throw invalid(`Cannot replace a view with CREATE VIEW or ALTER VIEW AS SELECT if the view has partitions`);
-    return { ...old, ...shape, view: view.view, properties: touched(new Map([...old.properties, ...properties])) };
-  };
-  return action(() => {
-    if (catalog.createTable(view) || mode === 'if-not-exists') return;
+  return action(async () => {
+    if ((await catalog.createView(view)) || mode === 'if-not-exists') return;
     if (mode === 'create') throw alreadyExists(view);
-    catalog.updateTable(name, replace);
+    const old = await catalog.relation(name);
+    if (old?.kind !== 'view') throw notAView();
+    await catalog.replaceView(old, view);
   });
 }

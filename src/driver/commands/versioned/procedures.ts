@@ -5,16 +5,16 @@ import { Scope } from '../../../compiler/analyzer/scope.js';
 import type { TableProcedure, VersionExpression } from '../../../compiler/syntax/iceberg-statements.js';
 import type { Expression } from '../../../compiler/syntax/query.js';
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
+import { STRING } from '../../../core/data/types.js';
 import { invalid, unsupported } from '../../../core/errors.js';
 import { fullName } from '../../../core/names.js';
-import { STRING } from '../../../core/data/types.js';
-import type { Table } from '../../../spi/catalog.js';
+import { isTable, type Table } from '../../../spi/catalog.js';
 import { conjunction, TRUE } from '../../../spi/expr.js';
 import type { TimeTravel } from '../../../spi/storage-handler.js';
 import { isVersioned, type Compaction, type Expiry, type VersionedCommand } from '../../../spi/versioned-tables.js';
 import { beginAnalysis, evaluateConstant, evaluateInstant } from '../../analysis/analysis.js';
+import { openTable, requireRelation, requireTable } from '../../analysis/lookup.js';
 import { action, type Command, type StatementContext } from '../../command.js';
-import { openTable, requireTable } from '../../analysis/lookup.js';
 import { planRunner } from '../../execution/plan-runner.js';
 import { recordCompaction } from './compactions.js';
 import { predicateOf } from './predicates.js';
@@ -91,13 +91,14 @@ export async function tableProcedure(
   statement: StatementOf<'table-procedure'>,
   context: StatementContext,
 ): Promise<Command> {
-  const table = requireTable(statement.table, context);
-  const handler = table.view ? undefined : context.handlers.named(table.handler);
-  if (!handler || !isVersioned(handler)) {
+  const table = await requireRelation(statement.table, context);
+  const handler = isTable(table) ? context.catalog.writerOf(table) : undefined;
+  if (!isTable(table) || !handler || !isVersioned(handler)) {
     throw invalid(`This statement needs an Iceberg table, and ${fullName(table)} is not one`);
   }
   const command = await resolve(statement.procedure, table, context);
-  const execute = () => handler.execute(requireTable(statement.table, context), command, planRunner(context));
+  const execute = async () =>
+    handler.execute(await requireTable(statement.table, 'This statement', context), command, planRunner(context));
   return action(async () => {
     const report = await (command.kind === 'compact'
       ? recordCompaction(table, command.minor, () => withRetries(table, context, execute))
@@ -106,10 +107,14 @@ export async function tableProcedure(
   });
 }
 
-export function convertTable(statement: StatementOf<'convert-table'>, context: StatementContext): Command {
-  const table = requireTable(statement.table, context);
+export async function convertTable(
+  statement: StatementOf<'convert-table'>,
+  context: StatementContext,
+): Promise<Command> {
+  const table = await requireRelation(statement.table, context);
   const handler = context.handlers.named(statement.handler);
   const adopt = isVersioned(handler) && handler.adopt?.bind(handler);
-  if (table.view || !adopt) throw unsupported(`Converting ${fullName(table)} to ${handler.name}`);
+  if (!isTable(table) || !adopt) throw unsupported(`Converting ${fullName(table)} to ${handler.name}`);
+  context.catalog.writerOf(table);
   return action(async () => adopt(await openTable(table, context), statement.properties, planRunner(context)));
 }

@@ -2,22 +2,22 @@ import { analyzeRowChanges } from '../../../compiler/analyzer/row-changes.js';
 import { indent } from '../../../compiler/explain.js';
 import type { RowChangeStatement } from '../../../compiler/syntax/iceberg-statements.js';
 import { fullName } from '../../../core/names.js';
-import type { Table } from '../../../spi/catalog.js';
-import { ConflictError } from '../../../spi/row-changes.js';
 import { KeyedLock } from '../../../core/runtime/keyed-lock.js';
+import type { Relation } from '../../../spi/catalog.js';
+import { ConflictError } from '../../../spi/row-changes.js';
 import { beginAnalysis } from '../../analysis/analysis.js';
+import { resolveRelation } from '../../analysis/lookup.js';
 import type { Command, StatementContext } from '../../command.js';
 import { explain } from '../../execution/explaining.js';
-import { resolveTable } from '../../analysis/lookup.js';
 import { planRunner } from '../../execution/plan-runner.js';
 import { predicateOf } from './predicates.js';
 
 const TITLES = { delete: 'Delete from', update: 'Update', merge: 'Merge into' };
 
-const turns = new KeyedLock();
+const changers = new KeyedLock();
 
-/** Changes of one table's rows take turns, so only an insert or another engine can make one conflict and run again. */
-export function withRetries<T>(table: Table, context: StatementContext, attempt: () => Promise<T>): Promise<T> {
+/** Changes of one table's rows run one at a time, so only an insert or another engine can make one conflict and run again. */
+export function withRetries<T>(table: Relation, context: StatementContext, attempt: () => Promise<T>): Promise<T> {
   const { signal, settings } = context;
   return new Promise((resolve, reject) => {
     const giveUp = () => reject(signal.reason as Error);
@@ -34,7 +34,7 @@ export function withRetries<T>(table: Table, context: StatementContext, attempt:
         }
       }
     };
-    turns.run(table.id, work).then(resolve, reject);
+    changers.run(table.id, work).then(resolve, reject);
   });
 }
 
@@ -52,7 +52,7 @@ async function attemptChange(statement: RowChangeStatement, context: StatementCo
 
 export async function changeRows(statement: RowChangeStatement, context: StatementContext): Promise<Command> {
   const { changes } = analyzeRowChanges(statement, await beginAnalysis(statement, context));
-  const table = resolveTable(statement.target.table, context);
+  const table = await resolveRelation(statement.target.table, context);
   return {
     run: async () => ({ modifiedRows: await withRetries(table, context, () => attemptChange(statement, context)) }),
     explain: async (analyze) => [

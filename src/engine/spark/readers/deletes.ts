@@ -1,8 +1,8 @@
 // Leaves deleted rows out, as anti joins to the table expression `stored`.
-import { at } from '../../../core/lists.js';
 import { BIGINT, STRING } from '../../../core/data/types.js';
+import { at } from '../../../core/lists.js';
 import { readVector } from '../../../formats/puffin/deletion-vectors.js';
-import { isRemote } from '../../../fs/location.js';
+import { supports } from '../../../fs/schemes.js';
 import * as spark from '../../../functions/spark/index.js';
 import { join, sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
@@ -74,7 +74,7 @@ async function vectorPositions({ splits, facts }: StoredRows): Promise<Sql[]> {
   let count = 0;
   for (const split of splits) {
     for (const vector of deletesOf([split], 'vector')) {
-      if (isRemote(vector.path)) spark.refuse('Reading a deletion vector in S3');
+      if (!supports(vector.path, 'direct-access')) spark.refuse('Reading a deletion vector in S3');
       for (const positions of await readVector(vector.path, vector)) {
         if ((count += positions.length) > MAX_VECTOR_POSITIONS)
           spark.refuse(`Reading a table with over ${MAX_VECTOR_POSITIONS} rows in deletion vectors`);

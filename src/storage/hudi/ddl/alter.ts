@@ -1,9 +1,11 @@
-import { ddlError, ErrorCode, invalid, unsupported } from '../../../core/errors.js';
+import { renamedColumnOf, withColumnChange, withConstraintsAfter } from '../../../catalog/column-changes.js';
+import { withPropertyChange } from '../../../catalog/properties.js';
 import { sameType } from '../../../core/data/types.js';
-import type { Properties, Table } from '../../../spi/catalog.js';
+import { ddlError, ErrorCode, invalid, unsupported } from '../../../core/errors.js';
+import type { Table } from '../../../spi/catalog.js';
+import type { Alteration } from '../../../spi/metastore.js';
 import type { ColumnChange, RunningContext, TableChange } from '../../../spi/table-definition.js';
 import type { StorageContext } from '../../context.js';
-import { withColumnChange } from '../../native/alter-columns.js';
 import { columnType, withColumns, withComment } from '../format/schema.js';
 import { readerOf } from '../handle.js';
 import { INPUT_FORMAT, isSynced } from '../scan/view.js';
@@ -36,24 +38,20 @@ export async function alterTable(
   context: StorageContext,
 ): Promise<void> {
   const open = (table = entry) => HudiTable.open(table, context, settings);
-  const update = (changed: (current: Table) => Table) => {
+  const { catalog } = context;
+  const update = (changed: (current: Table) => Table, renamedColumn?: Alteration['renamedColumn']) => {
     runner.beginCommit();
-    context.catalog.updateTable(entry, (current) => (current.id === entry.id ? changed(current) : undefined));
-  };
-  const updateProperties = async (changed: (current: Properties) => Properties) => {
-    const properties = changed(entry.properties);
-    if (properties.get(INPUT_FORMAT) !== entry.properties.get(INPUT_FORMAT))
-      throw invalid(`The property ${INPUT_FORMAT} cannot be changed`);
-    checkOptions(await open({ ...entry, properties }));
-    update((current) => ({ ...current, properties: changed(current.properties) }));
+    return catalog.withLock(entry, () => catalog.update(entry, changed, () => ({ renamedColumn })));
   };
   switch (change.kind) {
-    case 'rename':
-      return update((current) => ({ ...current, database: change.database, name: change.name }));
     case 'set-properties':
-      return updateProperties((current) => new Map([...current, ...change.properties]));
-    case 'unset-properties':
-      return updateProperties((current) => new Map([...current].filter(([key]) => !change.keys.includes(key))));
+    case 'unset-properties': {
+      const changed = withPropertyChange(entry, change);
+      if (changed.properties.get(INPUT_FORMAT) !== entry.properties.get(INPUT_FORMAT))
+        throw invalid(`The property ${INPUT_FORMAT} cannot be changed`);
+      checkOptions(await open(changed));
+      return update((current) => withPropertyChange(current, change));
+    }
     case 'set-location':
       throw unsupported('Moving a Hudi table', 'Declare another table at the new location.');
     case 'drop-partitions':
@@ -61,14 +59,18 @@ export async function alterTable(
       if (isSynced(entry)) return runner.log('WARN', 'The table shows the partitions at its location, and they stay');
       return dropPartitions(readerOf(await open(), runner), change.filters, !change.ifExists, runner);
     default: {
-      if (isSynced(entry)) return update((current) => withColumnChange(current, change, current));
+      if (isSynced(entry))
+        return update(
+          (current) => withConstraintsAfter(withColumnChange(current, change, current), change),
+          renamedColumnOf(change),
+        );
       return Transaction.run(readerOf(await open(), runner), runner, async (transaction) => {
         await commit(
           { operation: 'ALTER_SCHEMA', files: [], schema: changedSchema(transaction.table, change) },
           transaction,
         );
         const altered = await transaction.table.reopen();
-        update((current) => withOwnColumns(current, altered));
+        await update((current) => withConstraintsAfter(withOwnColumns(current, altered), change));
       });
     }
   }

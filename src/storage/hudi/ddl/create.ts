@@ -1,7 +1,6 @@
-import { invalid, unsupported } from '../../../core/errors.js';
-import { fullName } from '../../../core/names.js';
-import { Settings } from '../../../core/settings/settings.js';
 import { sameType, typeName } from '../../../core/data/types.js';
+import { invalid, unsupported } from '../../../core/errors.js';
+import { Settings } from '../../../core/settings/settings.js';
 import { isTaken } from '../../../fs/file-system.js';
 import { joinPath } from '../../../fs/location.js';
 import { allColumns, type Column, type Table } from '../../../spi/catalog.js';
@@ -10,13 +9,12 @@ import type { StorageContext } from '../../context.js';
 import { describeTable } from '../description.js';
 import { columnType, isMetaField } from '../format/schema.js';
 import { CONFIG_FILE, formatProperties, META_DIRECTORY, nameList } from '../format/table-config.js';
+import { recordIntent } from '../intents.js';
 import { Options } from '../options.js';
-import { remindOf } from '../reminders.js';
 import { INPUT_FORMAT, isSynced } from '../scan/view.js';
 import { HudiTable, readConfig } from '../table.js';
 import { sortColumns } from '../upkeep/cluster.js';
 import { TEMP } from '../write/scratch.js';
-import { inTurn } from '../write/transaction.js';
 import { checkDeclarations, declared } from './declarations.js';
 import { newConfig } from './new-config.js';
 
@@ -81,7 +79,7 @@ async function register(entry: Table, { settings }: TableDefinition, context: St
   checkOptions(table);
   if (!isSynced(entry)) checkColumns(table);
   const keepsColumns = isSynced(entry) && entry.columns.length > 0;
-  return context.catalog.createTable({ ...(keepsColumns ? entry : withOwnColumns(entry, table)), kind: 'external' });
+  return context.catalog.create({ ...(keepsColumns ? entry : withOwnColumns(entry, table)), isExternal: true });
 }
 
 async function createNew(entry: Table, { settings }: TableDefinition, context: StorageContext): Promise<boolean> {
@@ -89,10 +87,9 @@ async function createNew(entry: Table, { settings }: TableDefinition, context: S
   if (entry.columns.length === 0 || isSynced(entry))
     throw invalid(`There is no Hudi table at ${entry.location}. Give the columns and STORED BY HUDI to make one.`);
   const root = guard.replaceable(entry.location);
-  const [other] = catalog.tablesUnder(entry.location);
-  if (other) throw invalid(`${entry.location} holds the table ${fullName(other)}`);
+  await catalog.ownership.checkTrackable(entry, root);
   const config = formatProperties(newConfig(entry).properties);
-  const reminder = remindOf('create', entry, context);
+  const intent = recordIntent('create', entry, context);
   let keepsFiles = false;
   try {
     await fileStore.create(joinPath(root, CONFIG_FILE), config).catch((error: unknown) => {
@@ -103,24 +100,17 @@ async function createNew(entry: Table, { settings }: TableDefinition, context: S
       await fileStore.makeDirectory(joinPath(root, directory));
     const table = await HudiTable.open(entry, context, settings);
     checkOptions(table);
-    return (keepsFiles = catalog.createTable(withOwnColumns(entry, table)));
+    return (keepsFiles = await catalog.create(withOwnColumns(entry, table)));
   } finally {
     if (!keepsFiles) {
       await fileStore.remove([joinPath(root, CONFIG_FILE)]);
       await fileStore.removeEmptyDirectories(root);
     }
-    reminder.strikeIfAble();
+    intent.remove();
   }
 }
 
 export async function createTable(definition: TableDefinition, context: StorageContext): Promise<boolean> {
   const entry = await declaredTable(definition, context);
-  return inTurn(entry.location, async () => {
-    if (context.catalog.table(entry)) return false;
-    if (!(await readConfig(entry.location, context.fileStore))) return createNew(entry, definition, context);
-    const isUnclaimed = entry.kind === 'external' && context.catalog.tablesAt(entry.location).length === 0;
-    if (definition.hasLocation || isUnclaimed) return register(entry, definition, context);
-    // A renamed table keeps its directory, so the usual one for this name may be taken.
-    return createNew({ ...entry, location: `${entry.location}-${entry.id}` }, definition, context);
-  });
+  return ((await readConfig(entry.location, context.fileStore)) ? register : createNew)(entry, definition, context);
 }

@@ -1,10 +1,10 @@
 // Between the values of partition columns and a partition's directory.
-import { executionError } from '../../../core/errors.js';
-import { at } from '../../../core/lists.js';
 import { isInteger, isText, type Field, type HiveType } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
-import { escapePathName } from '../../../fs/location.js';
-import { DEFAULT_PARTITION, partitionValue, unescapePathName } from '../../native/partition-values.js';
+import { executionError } from '../../../core/errors.js';
+import { at } from '../../../core/lists.js';
+import { escapePathName } from '../../../core/names.js';
+import { DEFAULT_PARTITION, partitionValue, unescapePathName } from '../../../spi/partition-values.js';
 import { Key, type TableConfig } from './table-config.js';
 
 const MAX_NAME_BYTES = 255;

@@ -3,7 +3,7 @@ import { at } from '../../../core/lists.js';
 import { constantSummary, type ColumnSummary } from '../../../core/filters/pruner.js';
 import { isText, type Field } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
-import { DEFAULT_PARTITION } from '../../native/partition-values.js';
+import { DEFAULT_PARTITION } from '../../../spi/partition-values.js';
 import { isPartitionType, partitionTexts, valueOfText } from '../format/partition-paths.js';
 import { Key, type TableConfig } from '../format/table-config.js';
 import type { HudiTable } from '../table.js';

@@ -1,15 +1,15 @@
 // Clears what a crash left of this server's work on a Hudi table. It waits for no other writer, and touches none's files.
 import { joinPath } from '../../../fs/location.js';
 import type { StorageContext } from '../../context.js';
-import { removeDrafts } from '../../reminders.js';
+import { removeDrafts } from '../../drafts.js';
 import { CONFIG_FILE } from '../format/table-config.js';
-import type { HudiNote } from '../reminders.js';
+import type { HudiIntent } from '../intents.js';
 import { HudiTable, readConfig, readTimeline } from '../table.js';
 import { removeOldIndexes } from '../write/commit.js';
 import { heartbeatFile, ownHeartbeats } from '../write/heartbeats.js';
 import { rollBack } from '../write/rollback.js';
 import { Scratch } from '../write/scratch.js';
-import { inTurn } from '../write/transaction.js';
+import { withWriterLock } from '../write/transaction.js';
 
 async function clearWrites(table: HudiTable): Promise<void> {
   for (const time of await ownHeartbeats(table)) {
@@ -26,22 +26,25 @@ async function clearCreation(root: string, { fileStore }: StorageContext): Promi
     await fileStore.remove([joinPath(root, CONFIG_FILE)]);
 }
 
-async function clear(note: HudiNote, context: StorageContext): Promise<void> {
+async function clear(intent: HudiIntent, context: StorageContext): Promise<void> {
   const { catalog, fileStore, guard, settings } = context;
-  const root = guard.writable(note.location);
-  const entries = catalog.tablesAt(note.location);
+  const root = guard.writable(intent.location);
   await removeDrafts(root, context);
-  if (note.kind === 'write' || note.kind === 'commit') {
-    await Scratch.removeAbandoned(root, note.tableId, fileStore);
-    const entry = entries.find(({ id }) => id === note.tableId);
+  if (intent.kind === 'write' || intent.kind === 'commit') {
+    await Scratch.removeAbandoned(root, intent.tableId, fileStore);
+    const entry = await catalog.tableById(intent.tableId);
     return entry && clearWrites(await HudiTable.open(entry, context, settings));
   }
-  if (entries.length > 0) return;
-  if (note.kind === 'drop') await fileStore.remove(note.files);
-  else await clearCreation(root, context);
-  await fileStore.removeEmptyDirectories(root);
+  await catalog.pathLocks.run([root], async () => {
+    // The drop did not land, the creation did, or another table has been declared on the files since.
+    if ((await catalog.ownership.tablesAt(root)).length > 0) return;
+    if (intent.kind === 'drop')
+      await fileStore.remove(await catalog.ownership.deletableAmong({ id: intent.tableId }, intent.files));
+    else await clearCreation(root, context);
+    await catalog.directories.removeIfEmpty(root);
+  });
 }
 
-/** In turn, since a table in S3 is cleared while statements run. */
-export const recover = (note: HudiNote, context: StorageContext): Promise<void> =>
-  inTurn(note.location, () => clear(note, context));
+/** With the lock, since a table in S3 is cleared while statements run. */
+export const recover = (intent: HudiIntent, context: StorageContext): Promise<void> =>
+  withWriterLock(intent.location, () => clear(intent, context));

@@ -6,7 +6,7 @@ import { isTaken, unlessMissing } from '../../../fs/file-system.js';
 import { joinPath } from '../../../fs/location.js';
 import { timeAfter } from '../format/instant-times.js';
 import { META_DIRECTORY } from '../format/table-config.js';
-import { whenSent } from '../reminders.js';
+import { whenSent } from '../intents.js';
 import type { HudiTable } from '../table.js';
 
 const HEARTBEATS = `${META_DIRECTORY}/.heartbeat`;

@@ -5,7 +5,7 @@ import { literal, TRUE } from '../../../spi/expr.js';
 import type { PartitionFilter } from '../../../spi/table-definition.js';
 import type { PendingWrite, WriteRequest } from '../../../spi/write.js';
 import { CLUSTER } from '../format/commits.js';
-import { remindOf } from '../reminders.js';
+import { recordIntent } from '../intents.js';
 import type { TableReader } from '../scan/reader.js';
 import type { HudiTable } from '../table.js';
 import { afterCommit } from '../upkeep/after-commit.js';
@@ -61,7 +61,7 @@ export function beginInsert(seen: TableReader, request: WriteRequest): PendingWr
   const scratch = new Scratch(table);
   const nowhere = [INT, BIGINT, STRING].map((type) => literal(null, type));
   const target = stagingTarget(table, [...nowhere, TRUE, ...request.columns], scratch);
-  const reminder = remindOf('write', table.entry, table.context);
+  const intent = recordIntent('write', table.entry, table.context);
   return {
     isStaged: true,
     target,
@@ -78,6 +78,6 @@ export function beginInsert(seen: TableReader, request: WriteRequest): PendingWr
       });
       if (committed) await afterCommit(seen, runner);
     },
-    close: () => reminder.strikeAfter(() => scratch.close()),
+    close: () => intent.removeAfter(() => scratch.close()),
   };
 }

@@ -3,7 +3,7 @@ import { at } from '../../../core/lists.js';
 import { BIGINT, decimal, STRING, type Field } from '../../../core/data/types.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import type { WriteRequest } from '../../../spi/write.js';
-import { DEFAULT_PARTITION, unescapePathName } from '../../native/partition-values.js';
+import { DEFAULT_PARTITION, unescapePathName } from '../../../spi/partition-values.js';
 import type { Rows } from '../../plans.js';
 import { partitionPath } from '../format/partition-paths.js';
 import type { HudiTable } from '../table.js';

@@ -1,13 +1,14 @@
+import type { Intent } from '../../../catalog/intent-log.js';
 import { executionError, messageOf } from '../../../core/errors.js';
-import type { Contents } from '../../../fs/file-system.js';
-import { comparablePath, isRemote, joinPath } from '../../../fs/location.js';
-import { ConflictError, type PlanRunner } from '../../../spi/row-changes.js';
 import { KeyedLock } from '../../../core/runtime/keyed-lock.js';
-import type { Reminder } from '../../reminders.js';
+import type { Contents } from '../../../fs/file-system.js';
+import { comparablePath, joinPath } from '../../../fs/location.js';
+import { supports } from '../../../fs/schemes.js';
+import { ConflictError, type PlanRunner } from '../../../spi/row-changes.js';
 import { groupKey } from '../format/file-names.js';
 import { timeAfter } from '../format/instant-times.js';
 import { markerName, type Instant } from '../format/timeline.js';
-import { remindOf, type HudiNote } from '../reminders.js';
+import { recordIntent, type HudiIntent } from '../intents.js';
 import { TableReader } from '../scan/reader.js';
 import { readTimeline, type HudiTable } from '../table.js';
 import { startHeartbeat } from './heartbeats.js';
@@ -15,10 +16,11 @@ import { rollBack, rollBackFailed } from './rollback.js';
 import { Scratch } from './scratch.js';
 import { checkWritable } from './writability.js';
 
-const turns = new KeyedLock();
+const writers = new KeyedLock();
 
-export const inTurn = <T>(location: string, work: () => Promise<T>): Promise<T> =>
-  turns.run(comparablePath(location), work);
+/** Take it before the table's lock in the catalog. Entries that share a location share it. */
+export const withWriterLock = <T>(location: string, work: () => Promise<T>): Promise<T> =>
+  writers.run(comparablePath(location), work);
 
 /** One instant, by the table's only writer. So instants complete in the order of their times. */
 export class Transaction {
@@ -33,7 +35,7 @@ export class Transaction {
     readonly reader: TableReader,
     readonly runner: PlanRunner,
     private readonly plans: readonly Instant[],
-    private readonly reminder: Reminder<HudiNote>,
+    private readonly intent: Intent<HudiIntent>,
   ) {
     this.table = reader.table;
     this.scratch = new Scratch(this.table);
@@ -46,10 +48,10 @@ export class Transaction {
     // Whatever is left is found by the next write, and must not hide how this one ended.
     const tidy = (step: Promise<void>) =>
       step.catch((error: unknown) => warn(`Tidying up failed: ${messageOf(error)}`));
-    return inTurn(seen.table.root, async () => {
-      const reminder = remindOf('write', seen.table.entry, seen.table.context);
+    return withWriterLock(seen.table.root, async () => {
+      const intent = recordIntent('write', seen.table.entry, seen.table.context);
       const heartbeat = await startHeartbeat(seen.table, runner.signal).catch((error: unknown) => {
-        reminder.strikeIfAble();
+        intent.remove();
         throw error;
       });
       let transaction: Transaction | undefined;
@@ -61,14 +63,14 @@ export class Transaction {
           new TableReader(heartbeat.table, seen.owner, seen.readRows),
           runner,
           plans,
-          reminder,
+          intent,
         );
         return await work(transaction);
       } finally {
         if (transaction?.state === 'pending') await tidy(rollBack(heartbeat.table, heartbeat.time));
         if (transaction) await tidy(transaction.scratch.close());
         if (transaction?.state === 'in-doubt') heartbeat.abandon();
-        else await tidy(heartbeat.stop()).then(() => reminder.strikeIfAble());
+        else await tidy(heartbeat.stop()).then(() => intent.remove());
       }
     });
   }
@@ -102,16 +104,17 @@ export class Transaction {
     this.runner.beginCommit();
     const completedAt = config.hasNewTimeline ? `_${timeAfter(timeline.lastTime, zone)}` : '';
     const completed = `${this.time}${completedAt}.${action}`;
-    if (isRemote(root)) {
+    const mayLandLate = !supports(root, 'offline');
+    if (mayLandLate) {
       const { location, id: tableId } = entry;
-      this.reminder.writeFlushed({ kind: 'commit', location, tableId, time: this.time, sentMillis: Date.now() });
+      this.intent.recordDurably({ kind: 'commit', location, tableId, time: this.time, sentMillis: Date.now() });
     }
     await this.createInTimeline(completed, contents).catch(async (error: unknown) => {
       // A table that is still being made has no readers, and goes with its statement.
       if (entry.unfinished) throw error;
       // Readers may have seen it, so it stays. A client that took this for a rollback would write its rows twice.
       const isThere = await files.stat(joinPath(root, config.timelineDirectory, completed)).catch(() => undefined);
-      if (!isThere && isRemote(root)) {
+      if (!isThere && mayLandLate) {
         this.state = 'in-doubt';
         const advice = 'Its files are kept. Look at the table before you run the statement again.';
         throw executionError(

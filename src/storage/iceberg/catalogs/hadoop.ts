@@ -5,7 +5,7 @@ import { invalid, messageOf } from '../../../core/errors.js';
 import type { FileStore } from '../../../fs/file-store.js';
 import { isTaken, unlessMissing } from '../../../fs/file-system.js';
 import { joinPath, locationOf, pathOf } from '../../../fs/location.js';
-import { resolveLinks } from '../../../fs/path-guard.js';
+import { isSamePlace } from '../../../fs/path-guard.js';
 import { parseJson, readMetadata, serialize, writeMetadataFile } from '../format/metadata-file.js';
 import type { TableMetadata } from '../format/metadata.js';
 import { metadataSuffix } from '../properties.js';
@@ -18,7 +18,25 @@ const HINT = 'version-hint.text';
 const HINT_CHECKSUM = `.${HINT}.crc`;
 
 const numberOf = (file: string) => Number(/^v(\d+)(\.gz)?\.metadata\.json(\.gz)?$/.exec(path.basename(file))?.[1] ?? 0);
-const isSamePlace = (a: string, b: string) => resolveLinks(pathOf(a)) === resolveLinks(pathOf(b));
+const metadataFile = (location: string, name: string) => locationOf(joinPath(pathOf(location), 'metadata', name));
+
+/** The hint is written after the commit, so it may lag, or be missing. */
+export async function newestVersionFile(location: string, fileStore: FileStore): Promise<string | undefined> {
+  const fileNumbered = async (number: number) => {
+    const files = SUFFIXES.map((suffix) => metadataFile(location, `v${number}${suffix}`));
+    const found = await Promise.all(files.map((file) => fileStore.stat(file)));
+    return files.find((_, i) => found[i]);
+  };
+  const hint = parseInt(String(await unlessMissing(fileStore.read(metadataFile(location, HINT)), '')), 10);
+  let newest = hint > 0 ? await fileNumbered(hint) : undefined;
+  if (newest === undefined) {
+    const names = (await fileStore.list(metadataFile(location, ''))).map(({ name }) => name).filter(numberOf);
+    const [highest] = names.sort((a, b) => numberOf(b) - numberOf(a));
+    return highest && metadataFile(location, highest);
+  }
+  for (let next; (next = await fileNumbered(numberOf(newest) + 1));) newest = next;
+  return newest;
+}
 
 export class HadoopPointer implements Pointer {
   constructor(
@@ -28,7 +46,7 @@ export class HadoopPointer implements Pointer {
   ) {}
 
   async load(): Promise<Version | undefined> {
-    const location = await this.newestFile();
+    const location = await newestVersionFile(this.location, this.fileStore);
     if (location === undefined) return undefined;
     const metadata = await readMetadata(location, this.fileStore);
     // Writing to a copy, or removing its orphans, would mix up the files of the two.
@@ -45,7 +63,9 @@ export class HadoopPointer implements Pointer {
 
   async swap(base: Version, next: TableMetadata): Promise<Version | undefined> {
     // The next number is also free when it has been used and its file deleted since.
-    return (await this.newestFile()) === base.location ? this.publish(numberOf(base.location) + 1, next) : undefined;
+    return (await newestVersionFile(this.location, this.fileStore)) === base.location
+      ? this.publish(numberOf(base.location) + 1, next)
+      : undefined;
   }
 
   async drop(deleteFiles: () => Promise<void>): Promise<void> {
@@ -54,26 +74,7 @@ export class HadoopPointer implements Pointer {
   }
 
   private file(name: string): string {
-    return locationOf(joinPath(pathOf(this.location), 'metadata', name));
-  }
-
-  private async fileNumbered(number: number): Promise<string | undefined> {
-    const files = SUFFIXES.map((suffix) => this.file(`v${number}${suffix}`));
-    const found = await Promise.all(files.map((file) => this.fileStore.stat(file)));
-    return files.find((_, i) => found[i]);
-  }
-
-  /** The hint is written after the commit, so it may lag, or be missing. */
-  private async newestFile(): Promise<string | undefined> {
-    const hint = parseInt(String(await unlessMissing(this.fileStore.read(this.file(HINT)), '')), 10);
-    let newest = hint > 0 ? await this.fileNumbered(hint) : undefined;
-    if (newest === undefined) {
-      const names = (await this.fileStore.list(this.file(''))).map(({ name }) => name).filter(numberOf);
-      const [highest] = names.sort((a, b) => numberOf(b) - numberOf(a));
-      return highest && this.file(highest);
-    }
-    for (let next; (next = await this.fileNumbered(numberOf(newest) + 1));) newest = next;
-    return newest;
+    return metadataFile(this.location, name);
   }
 
   private async publish(number: number, metadata: TableMetadata): Promise<Version | undefined> {

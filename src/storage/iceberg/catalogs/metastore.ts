@@ -1,18 +1,27 @@
 import type { Table } from '../../../spi/catalog.js';
+import type { Alteration } from '../../../spi/metastore.js';
 import type { StorageContext } from '../../context.js';
 import { newEntry, pointedAt, pointerOf } from '../entry.js';
 import { readMetadata } from '../format/metadata-file.js';
 import type { TableMetadata } from '../format/metadata.js';
-import { newReminder } from '../reminders.js';
+import { newIntent } from '../intents.js';
+import { checkNewDirectories } from '../outer-directories.js';
 import { nextVersion, publishVersion } from './metadata-files.js';
 import { changedNothing, type Pointer, type Version } from './pointer.js';
 
-/** The pointer in a table's own entry. A swap applies `changeEntry` in the same step. */
+/** What a commit changes in the metastore besides the pointer. */
+export interface EntryChange extends Pick<Alteration, 'renamedColumn'> {
+  readonly entry: (entry: Table) => Table;
+}
+
+export const NO_ENTRY_CHANGE: EntryChange = { entry: (entry) => entry };
+
+/** The pointer in a table's own entry. It moves in the same step as what is to change `alongside` it. */
 export class MetastorePointer implements Omit<Pointer, 'drop'> {
   constructor(
     private readonly table: Table,
     private readonly context: StorageContext,
-    private readonly changeEntry = (entry: Table) => entry,
+    private readonly alongside = NO_ENTRY_CHANGE,
   ) {}
 
   async load(): Promise<Version> {
@@ -20,35 +29,40 @@ export class MetastorePointer implements Omit<Pointer, 'drop'> {
     return { location, metadata: await readMetadata(location, this.context.fileStore) };
   }
 
-  create(metadata: TableMetadata): Promise<Version | undefined> {
+  async create(metadata: TableMetadata): Promise<Version | undefined> {
+    const { catalog } = this.context;
+    await checkNewDirectories(this.table, metadata, undefined, catalog);
     const first = nextVersion(metadata, undefined);
-    return this.publish(first, () => this.context.catalog.createTable(newEntry(this.table, first)));
+    return this.publish(first, undefined, () => catalog.create(this.alongside.entry(newEntry(this.table, first))));
   }
 
   swap(base: Version, next: TableMetadata): Promise<Version | undefined> {
     const version = nextVersion(next, base);
-    return this.publish(version, () => this.move(base.location, version));
+    return this.publish(version, base.location, () => this.move(base.location, version));
   }
 
   /** Points at a file that is already written. */
-  move(from: string, to: Version): boolean {
-    return this.context.catalog.updateTable(this.table, (current) =>
-      pointerOf(current) === from ? this.changeEntry(pointedAt(current, to)) : undefined,
+  move(from: string, to: Version): Promise<boolean> {
+    return this.context.catalog.tryUpdate(
+      this.table,
+      (current) => (pointerOf(current) === from ? this.alongside.entry(pointedAt(current, to)) : undefined),
+      () => ({ renamedColumn: this.alongside.renamedColumn }),
     );
   }
 
-  private async publish(version: Version, point: () => boolean): Promise<Version | undefined> {
-    const { catalog, fileStore } = this.context;
-    const reminder = newReminder(this.context);
-    reminder.write({ kind: 'version', location: version.location });
-    const strikeAndPoint = () => {
-      reminder.strike();
-      return point();
-    };
+  private async publish(
+    version: Version,
+    base: string | undefined,
+    point: () => Promise<boolean>,
+  ): Promise<Version | undefined> {
+    const intent = newIntent(this.context);
+    intent.record({ kind: 'version', location: version.location, tableId: this.table.id, base });
     try {
-      return await publishVersion(version, fileStore, () => catalog.atomically(strikeAndPoint));
+      const published = await publishVersion(version, this.context.fileStore, point);
+      intent.remove();
+      return published;
     } catch (error) {
-      if (changedNothing(error)) reminder.strikeIfAble();
+      if (changedNothing(error)) intent.remove();
       throw error;
     }
   }

@@ -5,6 +5,7 @@ import type { TableDefinition } from '../../../spi/table-definition.js';
 import type { StorageContext } from '../../context.js';
 import { BY_LOCATION, isOwnCatalog, overlaidPointer } from '../catalogs/registry.js';
 import { CATALOG, catalogIn, IDENTIFIER, identifierOf, METADATA_LOCATION, newEntry } from '../entry.js';
+import { checkNewDirectories } from '../outer-directories.js';
 import { checkFits, createTable, definedMetadata, register } from './create.js';
 import { refuseCatalogKeys } from './table-properties.js';
 
@@ -47,8 +48,10 @@ export async function createOverlay(given: TableDefinition, context: StorageCont
     table = await findIgnoringCase(definition, catalog, context);
     existing = await (await overlaidPointer(table, context, settings)).load();
   } else if (!existing) {
-    const first = await pointer.create(await definedMetadata(definition, context), hasLocation);
-    if (first) return context.catalog.createTable(newEntry(table, first));
+    const metadata = await definedMetadata(definition, context);
+    if (hasLocation || catalog === BY_LOCATION) await checkNewDirectories(table, metadata, undefined, context.catalog);
+    const first = await pointer.create(metadata, hasLocation);
+    if (first) return context.catalog.create(newEntry(table, first));
     existing = await pointer.load();
   }
   if (!existing) throw invalid(`The name of the Iceberg table ${titleOf(table, catalog)} is taken by something else`);

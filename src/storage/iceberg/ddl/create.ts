@@ -1,24 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { invalid, unsupported } from '../../../core/errors.js';
 import { typeName } from '../../../core/data/types.js';
+import { invalid, unsupported } from '../../../core/errors.js';
 import type { Column, Table } from '../../../spi/catalog.js';
 import type { PartitionTransform, TableDefinition } from '../../../spi/table-definition.js';
 import type { StorageContext } from '../../context.js';
 import { MetastorePointer } from '../catalogs/metastore.js';
 import type { Version } from '../catalogs/pointer.js';
-import { METADATA_LOCATION, newEntry } from '../entry.js';
+import { isOverlay, METADATA_LOCATION, newEntry } from '../entry.js';
 import { readMetadata } from '../format/metadata-file.js';
-import {
-  blankMetadata,
-  currentSchema,
-  DEFAULT_FORMAT_VERSION,
-  sortOrderOf,
-  type TableMetadata,
-} from '../format/metadata.js';
+import { blankMetadata, currentSchema, DEFAULT_FORMAT_VERSION, sortOrderOf } from '../format/metadata.js';
+import type { TableMetadata } from '../format/metadata.js';
 import { activeFields, partitioningOf } from '../format/partitioning.js';
 import { dottedName, fieldsEver, hiveColumns, newFields } from '../format/schema.js';
 import { openMetadata } from '../pointer.js';
 import { NEW_TABLE_PROPERTIES } from '../properties.js';
+import { surveyOf } from '../upkeep/survey.js';
 import { curveOf } from '../write/clustering.js';
 import { withPartitionSpec, withWriteOrder } from './layout.js';
 import { formatVersionIn, withProperties } from './table-properties.js';
@@ -97,9 +93,16 @@ export function checkFits({ table, partitionColumns }: TableDefinition, { metada
 }
 
 /** The files were there before the table, so it owns them only if its properties say so. */
-export function register(table: Table, version: Version, { catalog, guard }: StorageContext): boolean {
+export async function register(
+  table: Table,
+  version: Version,
+  { catalog, guard, fileStore }: StorageContext,
+): Promise<boolean> {
   guard.readable(version.metadata.location);
-  return catalog.createTable(newEntry({ ...table, kind: 'external' }, version));
+  const entry = newEntry({ ...table, isExternal: true }, version);
+  // Files that cannot be read are for a query to report.
+  const surveyed = isOverlay(entry) ? undefined : await surveyOf(version, fileStore).catch(() => undefined);
+  return catalog.create(surveyed?.(entry) ?? entry);
 }
 
 export async function createTable(definition: TableDefinition, context: StorageContext): Promise<boolean> {

@@ -1,30 +1,30 @@
 // CONVERT TO ICEBERG: describes a native table's files in a first snapshot, and leaves them where they are.
-import { isDeepStrictEqual } from 'node:util';
-import { executionError, invalid } from '../../../core/errors.js';
-import { at } from '../../../core/lists.js';
-import { fullName } from '../../../core/names.js';
-import { ALWAYS } from '../../../core/filters/predicate.js';
 import { isFloating, isPrimitive, isTimestamp, STRING, type Field } from '../../../core/data/types.js';
 import { compareValues, type Value } from '../../../core/data/values.js';
+import { executionError, invalid } from '../../../core/errors.js';
+import { at, mapPages } from '../../../core/lists.js';
+import { fullName } from '../../../core/names.js';
 import { classify } from '../../../formats/hive-formats.js';
-import { DEFAULT_PARTITION } from '../../native/partition-values.js';
 import type { PathGuard } from '../../../fs/path-guard.js';
-import type { Properties, Table } from '../../../spi/catalog.js';
+import { ownsFiles, type Properties } from '../../../spi/catalog.js';
+import { DEFAULT_PARTITION } from '../../../spi/partition-values.js';
 import type { AggregateCall } from '../../../spi/plan.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
-import type { FileLayout, Split } from '../../../spi/scan.js';
+import { type FileLayout, type Split, wholeTable } from '../../../spi/scan.js';
 import type { TableHandle } from '../../../spi/storage-handler.js';
 import type { Container } from '../../../spi/versioned-files.js';
 import type { ColumnStatistics } from '../../../spi/write.js';
 import type { StorageContext } from '../../context.js';
+import { countOf, scanSplits, select } from '../../plans.js';
 import { nextVersion } from '../catalogs/metadata-files.js';
+import { changedNothing } from '../catalogs/pointer.js';
 import { newEntry } from '../entry.js';
-import { writeMetadataFile } from '../format/metadata-file.js';
 import { Content, type DataFile } from '../format/manifests.js';
+import { writeMetadataFile } from '../format/metadata-file.js';
 import { currentSchema, MAIN, type TableMetadata } from '../format/metadata.js';
 import { mappedNames, mappingOf, NAME_MAPPING, withNames } from '../format/name-mapping.js';
 import { tableFields, type TableField } from '../format/schema.js';
-import { countOf, scanSplits, select } from '../../plans.js';
+import { checkNewDirectories, directoriesOutside, withOuterDirectories } from '../outer-directories.js';
 import { containerNamed } from '../scan/splits.js';
 import { metricsOf } from '../write/metrics.js';
 import { NewFiles } from '../write/new-files.js';
@@ -40,8 +40,7 @@ interface Measured {
 
 async function listSplits(source: TableHandle, guard: PathGuard, { signal }: PlanRunner): Promise<readonly Split[]> {
   const columns = source.columns.map(({ name }) => name);
-  const selectPartitions = (_: unknown, partitions: readonly unknown[]) => Promise.resolve(partitions.map(() => true));
-  const { splits, release } = await source.planScan({ columns, predicate: ALWAYS, selectPartitions, signal });
+  const { splits, release } = await source.planScan(wholeTable(signal, columns));
   release?.();
   // A split's path may be a copy that lasts only until the release.
   return splits
@@ -170,7 +169,7 @@ export async function migrate(
   const { storage, partitionColumns, temporaryIn } = source.table;
   if (!storage || temporaryIn)
     throw invalid(`Only a lasting native table can be converted, and ${fullName(source.table)} is not one`);
-  const indexed = source.table.index ?? catalog.indexesOf(source.table)[0]?.index;
+  const indexed = (source.table.kind === 'index' ? source.table : (await catalog.indexesOf(source.table))[0])?.index;
   if (indexed) throw invalid(`${fullName(source.table)} cannot be converted. Drop its index ${indexed.name} first.`);
   const properties = new Map([...source.table.properties, ...given, ['MIGRATED_TO_ICEBERG', 'true']]);
   const table = { ...source.table, handler, properties };
@@ -182,6 +181,15 @@ export async function migrate(
   const mapping = JSON.stringify(mappingOf(tableFields(currentSchema(empty))));
   const base = { ...empty, properties: { ...empty.properties, [NAME_MAPPING]: mapping } };
   const splits = await listSplits(source, guard, runner);
+  const outside = directoriesOutside(
+    splits.map(({ location }) => location),
+    [table.location],
+  );
+  const checkDirectories = async () => {
+    await checkNewDirectories(table, base, undefined, catalog);
+    for (const each of outside) await catalog.ownership.checkAdoptable(table, each);
+  };
+  await checkDirectories();
   const added = await describeFiles(source, splits, base, runner);
   // Until the commit the table is native, and would take files in any visible directory for its data.
   const directory = `${base.location}/_migration`;
@@ -195,22 +203,25 @@ export async function migrate(
     await writeMetadataFile(files.adopt(version.location), metadata, fileStore);
     await files.prepareCommit();
     const spelled = (some: readonly Split[]) => JSON.stringify(some.map((split) => [split.location, split.bytes]));
-    // A write that the listing misses has changed the statistics by the time that it is acknowledged.
-    const recorded = () => [catalog.table(table), catalog.partitions(table)];
-    const beforeListing = recorded();
-    const hasSameFiles = spelled(await listSplits(source, guard, runner)) === spelled(splits);
-    catalog.atomically(() => {
-      const isUnchanged = hasSameFiles && isDeepStrictEqual(recorded(), beforeListing);
-      catalog.dropPartitions(
-        table,
-        catalog.partitions(table).map(({ name }) => name),
+    const entry = withOuterDirectories(newEntry(table, version), outside, ownsFiles(source.table));
+    const convert = async () => {
+      await checkDirectories();
+      const hasSameFiles = spelled(await listSplits(source, guard, runner)) === spelled(splits);
+      const isConverted = await catalog.tryUpdate(
+        source.table,
+        (current) => (hasSameFiles && current.version === table.version ? entry : undefined),
+        (current) => ({
+          partitions: { drop: mapPages(catalog.partitions(current), (page) => page.map(({ name }) => name)) },
+        }),
       );
-      const entry = newEntry(table, version);
-      const isSame = ({ id, storage }: Table) => isUnchanged && id === table.id && storage !== undefined;
-      if (!catalog.updateTable(table, (current) => (isSame(current) ? entry : undefined))) {
-        throw executionError(`The table ${fullName(table)} changed while it was being converted`);
-      }
-    });
+      if (!isConverted) throw executionError(`The table ${fullName(table)} changed while it was being converted`);
+    };
+    await catalog
+      .withLock(table, () => catalog.pathLocks.run([table.location, ...outside], convert))
+      .catch((error: unknown) => {
+        if (!changedNothing(error)) files.keepInDoubt();
+        throw error;
+      });
     files.keep();
   });
 }

@@ -4,12 +4,21 @@ import type { Settings } from '../../../core/settings/settings.js';
 import type { Properties, Table } from '../../../spi/catalog.js';
 import type { StorageContext } from '../../context.js';
 import { MetastorePointer } from '../catalogs/metastore.js';
-import { CATALOG, catalogIn, IDENTIFIER, isEntryOnly, isOverlay, isReserved } from '../entry.js';
-import { METADATA_LOCATION, pointerOf } from '../entry.js';
+import {
+  CATALOG,
+  catalogIn,
+  IDENTIFIER,
+  isEntryOnly,
+  isOverlay,
+  isReserved,
+  METADATA_LOCATION,
+  pointerOf,
+} from '../entry.js';
 import { readMetadata } from '../format/metadata-file.js';
 import { LATEST_FORMAT_VERSION, withFormatVersion, type TableMetadata } from '../format/metadata.js';
-import { commit, inTurn, openMetadata, reopen, type OpenedTable } from '../pointer.js';
+import { commit, openMetadata, reopen, type OpenedTable } from '../pointer.js';
 import { checkMetricsModes, checkProperties, ROW_OPERATIONS } from '../properties.js';
+import { surveyOf } from '../upkeep/survey.js';
 import { checkCurve } from './layout.js';
 
 const VERSION = 'format-version';
@@ -49,13 +58,19 @@ export function withProperties(base: TableMetadata, given: Properties, table: Ta
 }
 
 function movePointer(opened: OpenedTable, location: string): Promise<void> {
-  return inTurn(opened.table, async () => {
+  return opened.context.catalog.withLock(opened.table, async () => {
     const { table, metadata, context } = await reopen(opened);
     const target = await readMetadata(location, context.fileStore);
     if (target['table-uuid'] !== metadata['table-uuid']) {
       throw invalid(`Cannot change iceberg table metadata location pointing to another table's metadata ${location}`);
     }
-    new MetastorePointer(table, context).move(pointerOf(table), { location, metadata: target });
+    const version = { location, metadata: target };
+    // Recovery would take the later versions for ones that never landed.
+    context.catalog.intents.flush();
+    await new MetastorePointer(table, context, { entry: await surveyOf(version, context.fileStore) }).move(
+      pointerOf(table),
+      version,
+    );
   });
 }
 
@@ -68,8 +83,9 @@ async function changeProperties(
   settings: Settings,
 ): Promise<void> {
   const changeEntry = (entry: Table) => ({ ...entry, properties: change.entry(entry.properties) });
-  if (keys.every((key) => isEntryOnly(key, table))) context.catalog.updateTable(table, changeEntry);
-  else await commit(await openMetadata(table, context, settings), change.metadata, changeEntry);
+  if (keys.every((key) => isEntryOnly(key, table)))
+    await context.catalog.withLock(table, () => context.catalog.update(table, changeEntry));
+  else await commit(await openMetadata(table, context, settings), change.metadata, { entry: changeEntry });
 }
 
 export async function setProperties(

@@ -3,7 +3,7 @@ import type { Type } from 'avsc';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { avroType, decodeContainer } from '../../../formats/avro/container.js';
 import type { FileStore } from '../../../fs/file-store.js';
-import { isRemote } from '../../../fs/location.js';
+import { supports } from '../../../fs/schemes.js';
 import { withTableFile } from './metadata-file.js';
 import { checkManifest, checkManifestList } from './well-formed.js';
 
@@ -26,7 +26,7 @@ const recentRecords = new LruCache<readonly unknown[]>(512 * 1024);
 
 async function cacheEntryOf(location: string, kind: Kind, fileStore: FileStore) {
   // For S3, asking whether the file has changed would cost as much as reading it.
-  const status = isRemote(location) ? undefined : await fileStore.stat(location);
+  const status = supports(location, 'offline') ? await fileStore.stat(location) : undefined;
   return status && { key: `${kind} ${status.version} ${location}`, weight: status.bytes };
 }
 

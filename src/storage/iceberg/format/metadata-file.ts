@@ -4,7 +4,7 @@ import { gunzip, gzip } from 'node:zlib';
 import { isInteger, parse, stringify } from 'lossless-json';
 import { executionError, HiveError, messageOf, unsupported } from '../../../core/errors.js';
 import type { FileStore } from '../../../fs/file-store.js';
-import { isRemote } from '../../../fs/location.js';
+import { supports } from '../../../fs/schemes.js';
 import { currentSchema, FIRST_PARTITION_ID, LATEST_FORMAT_VERSION, MAIN, specOf, UNSORTED } from './metadata.js';
 import type { Ref, Schema, Snapshot, SpecField, TableMetadata } from './metadata.js';
 import { checkMetadata } from './well-formed.js';
@@ -122,7 +122,7 @@ const remembered = new Map<string, { readonly stamp: string; readonly metadata: 
 
 async function stampOf(location: string, fileStore: FileStore): Promise<string> {
   // A name with a UUID is never used again, which saves a request.
-  const isUnique = isRemote(location) && /-[\da-f-]{36}(\.gz)?\.metadata\.json$/.test(location);
+  const isUnique = !supports(location, 'offline') && /-[\da-f-]{36}(\.gz)?\.metadata\.json$/.test(location);
   return `${isUnique ? '' : (await fileStore.stat(location))?.version} ${fileStore.guard.readable(location)}`;
 }
 
@@ -134,15 +134,17 @@ function remember(stamp: string, metadata: TableMetadata): TableMetadata {
   return metadata;
 }
 
+export const isGzipped = (file: Buffer): boolean => file[0] === GZIP_MAGIC;
+
+export const metadataText = async (file: Buffer): Promise<string> =>
+  (isGzipped(file) ? await promisify(gunzip)(file, { maxOutputLength: MAX_INFLATED_BYTES }) : file).toString();
+
 export const readMetadata = (location: string, fileStore: FileStore): Promise<TableMetadata> =>
   withTableFile(location, async () => {
     const stamp = await stampOf(location, fileStore);
     const known = [...remembered.values()].find((each) => each.stamp === stamp);
     if (known) return known.metadata;
-    const bytes = await fileStore.read(location);
-    const json =
-      bytes[0] === GZIP_MAGIC ? await promisify(gunzip)(bytes, { maxOutputLength: MAX_INFLATED_BYTES }) : bytes;
-    return remember(stamp, metadataOf(parseJson(json.toString())));
+    return remember(stamp, metadataOf(parseJson(await metadataText(await fileStore.read(location)))));
   });
 
 /** Throws what `isTaken` knows if there is such a file. */

@@ -1,18 +1,19 @@
 // The metastore's Iceberg tables as REST clients see and change them.
 import { randomUUID } from 'node:crypto';
+import type { CatalogService } from '../../../catalog/catalog-service.js';
 import { fullName, type TableName } from '../../../core/names.js';
-import type { Table } from '../../../spi/catalog.js';
+import { isTable, type Relation, type Table } from '../../../spi/catalog.js';
 import type { StorageContext } from '../../context.js';
 import { MetastorePointer } from '../catalogs/metastore.js';
 import type { Version } from '../catalogs/pointer.js';
 import { register } from '../ddl/create.js';
-import { renameTable } from '../ddl/rename.js';
 import { isOverlay, pointerOf, PURGE, withoutStaleConstraints } from '../entry.js';
 import { readMetadata } from '../format/metadata-file.js';
 import type { TableMetadata } from '../format/metadata.js';
 import type { IcebergHandler } from '../handler.js';
-import { commit, inTurn, openMetadata } from '../pointer.js';
-import { dropTable } from '../upkeep/drop.js';
+import { checkNewDirectories, withOuterDirectories } from '../outer-directories.js';
+import { commit, openMetadata } from '../pointer.js';
+import { surveyOf } from '../upkeep/survey.js';
 import { asBadRequest, commitFailed, RestError } from './errors.js';
 import { checkLocations } from './locations.js';
 import type { CommitRequest, CreateRequest, RegisterRequest, Update } from './messages.js';
@@ -44,37 +45,54 @@ function withOwnership(entry: Table, updates: readonly Update[]): Table {
   return { ...entry, properties };
 }
 
+/** The tables as one principal sees them. */
 export class ServedTables {
   private readonly context: StorageContext;
 
-  constructor(private readonly handler: IcebergHandler) {
+  constructor(
+    private readonly handler: IcebergHandler,
+    private readonly catalog: CatalogService,
+  ) {
     this.context = handler.context;
   }
 
-  list(database: string): string[] {
-    return this.context.catalog.tables(database).flatMap((table) => (this.isServed(table) ? table.name : []));
+  async list(database: string): Promise<string[]> {
+    return (await this.catalog.relations(database)).flatMap((table) => (this.isServed(table) ? table.name : []));
   }
 
-  require(name: TableName): Table {
-    const table = this.context.catalog.table(name);
+  async require(name: TableName): Promise<Table> {
+    const table = await this.catalog.relation(name);
     if (table && this.isServed(table)) return table;
     throw noSuchTable(fullName(name));
   }
 
-  load(name: TableName): Promise<Version> {
-    return new MetastorePointer(this.require(name), this.context).load();
+  async load(name: TableName): Promise<Version> {
+    const table = await this.require(name);
+    this.catalog.checkUsable(table);
+    return new MetastorePointer(table, this.context).load();
   }
 
   /** Nothing is stored until the client commits it. */
   async stage(table: NewTable, request: CreateRequest): Promise<TableMetadata> {
-    if (this.context.catalog.table(table)) throw alreadyExists(table);
-    const metadata = requestedMetadata(request, table.location);
-    await checkLocations(metadata, undefined, this.context.fileStore);
-    return metadata;
+    const staged = await this.place(
+      table,
+      requestedMetadata(request, table.location),
+      typeof request.location === 'string',
+      async (entry, metadata) => {
+        await checkNewDirectories(entry, metadata, undefined, this.context.catalog);
+        return metadata;
+      },
+    );
+    if (staged) return staged;
+    throw alreadyExists(table);
   }
 
   async create(table: NewTable, request: CreateRequest): Promise<Version> {
-    const version = await this.insert(table, await this.stage(table, request));
+    const version = await this.insert(
+      table,
+      requestedMetadata(request, table.location),
+      typeof request.location === 'string',
+    );
     if (version) return version;
     throw alreadyExists(table);
   }
@@ -82,71 +100,95 @@ export class ServedTables {
   async commitStaged(table: NewTable, { requirements, updates }: CommitRequest): Promise<Version> {
     if (requirements.some(({ type }) => type !== 'assert-create'))
       throw new RestError('BadRequestException', 'A table that is being created can have no other requirement');
-    const metadata = builtMetadata(updates, table.location);
-    await checkLocations(metadata, undefined, this.context.fileStore);
-    const version = await this.insert(table, metadata);
+    const hasLocation = updates.some(({ action }) => action === 'set-location');
+    const version = await this.insert(table, builtMetadata(updates, table.location), hasLocation);
     if (version) return version;
     throw commitFailed(`Requirement failed: the table ${fullName(table)} already exists`);
   }
 
   async commit(name: TableName, { requirements, updates }: CommitRequest): Promise<Version> {
     const { context } = this;
-    const table = this.require(name);
+    const table = await this.require(name);
+    this.catalog.writerOf(table);
+    let borrowed: string[] = [];
     const change = async (base: TableMetadata, now: number) => {
       checkRequirements(requirements, base);
       const next = applyUpdates(base, updates, now);
-      await checkLocations(next, base, context.fileStore);
+      borrowed = await checkLocations(next, base, context.fileStore);
       return next;
     };
-    const changeEntry = (entry: Table) => withOwnership(withoutStaleConstraints(entry), updates);
+    const entry = (old: Table) =>
+      withOuterDirectories(withOwnership(withoutStaleConstraints(old), updates), borrowed, false);
     try {
-      return (await commit(await openMetadata(table, context, context.settings), change, changeEntry)).after;
+      return (await commit(await openMetadata(table, context, context.settings), change, { entry })).after;
     } catch (error) {
-      throw context.catalog.table(name)?.id === table.id ? error : noSuchTable(fullName(name));
+      throw (await context.catalog.find(table)) ? error : noSuchTable(fullName(name));
     }
   }
 
   async register(table: NewTable, { 'metadata-location': location, overwrite }: RegisterRequest): Promise<Version> {
     const { catalog, guard, fileStore } = this.context;
     const version = { location, metadata: await readMetadata(location, fileStore).catch(asBadRequest) };
-    const old = catalog.table(table);
-    if (!old && register(this.entryOf(table), version, this.context)) return version;
-    if (!old || !overwrite || !this.isServed(old)) throw alreadyExists(table);
     guard.readable(version.metadata.location);
-    const disown = (entry: Table) => withOwnership(entry, [{ action: 'remove-properties', removals: [PURGE] }]);
-    const pointer = new MetastorePointer(old, this.context, (entry) => disown(withoutStaleConstraints(entry)));
-    if (await inTurn(old, () => Promise.resolve(pointer.move(pointerOf(old), version)))) return version;
+    const entry = { ...this.entryOf(table), location: version.metadata.location };
+    if (await this.catalog.placeTable(entry, undefined, () => register(entry, version, this.context))) return version;
+    const old = await this.catalog.relation(table);
+    if (!old || !overwrite || !this.isServed(old)) throw alreadyExists(table);
+    const surveyed = await surveyOf(version, fileStore).catch(asBadRequest);
+    const disowned = (each: Table) => withOwnership(each, [{ action: 'remove-properties', removals: [PURGE] }]);
+    const pointer = new MetastorePointer(old, this.context, {
+      entry: (each) => surveyed(disowned(withoutStaleConstraints(each))),
+    });
+    // Recovery could no longer tell which of the old table's commits landed.
+    catalog.intents.flush();
+    if (await catalog.withLock(old, () => pointer.move(pointerOf(old), version))) return version;
     throw alreadyExists(table);
   }
 
-  rename(from: TableName, to: TableName): Promise<void> {
-    const table = this.require(from);
-    if (this.context.catalog.table(to)) throw alreadyExists(to);
-    return renameTable(table, to, this.context);
+  async rename(from: TableName, to: TableName): Promise<void> {
+    const table = await this.require(from);
+    if (await this.catalog.isTaken(to)) throw alreadyExists(to);
+    return this.catalog.rename(table, to);
   }
 
-  drop(name: TableName, purge: boolean): Promise<void> {
-    return dropTable(this.require(name), this.context, this.context.settings, () => purge);
+  async drop(name: TableName, purge: boolean): Promise<void> {
+    return this.catalog.drop(await this.require(name), { settings: this.context.settings, purge });
   }
 
   /** An overlay is served by its own catalog. Passing requests on could send them round in a circle. */
-  private isServed(table: Table): boolean {
-    return table.handler === this.handler.name && !table.unfinished && !isOverlay(table);
+  private isServed(relation: Relation): relation is Table {
+    return isTable(relation) && relation.handler === this.handler.name && !isOverlay(relation);
   }
 
   private entryOf(table: NewTable, purge?: string): Table {
     return {
       ...table,
-      id: randomUUID(),
-      kind: 'external',
-      handler: this.handler.name,
+      ...{ id: randomUUID(), version: 0, kind: 'table', isExternal: true, handler: this.handler.name },
       ...{ columns: [], partitionColumns: [], constraints: [] },
       createdAt: Date.now(),
       properties: new Map(purge === undefined ? [] : [[PURGE, purge]]),
     };
   }
 
-  private insert(table: NewTable, metadata: TableMetadata): Promise<Version | undefined> {
-    return new MetastorePointer(this.entryOf(table, metadata.properties[PURGE]), this.context).create(metadata);
+  /** Without `hasLocation`, the metadata's is only the usual one. Undefined when the name is taken. */
+  private async place<T>(
+    table: NewTable,
+    metadata: TableMetadata,
+    hasLocation: boolean,
+    work: (entry: Table, metadata: TableMetadata, borrowed: string[]) => Promise<T>,
+  ): Promise<T | undefined> {
+    const borrowed = await checkLocations(metadata, undefined, this.context.fileStore);
+    const entry = this.entryOf({ ...table, location: metadata.location }, metadata.properties[PURGE]);
+    return this.catalog.placeTable(entry, hasLocation ? undefined : 'none', (location) =>
+      work(entry, { ...metadata, location }, borrowed),
+    );
+  }
+
+  private insert(table: NewTable, metadata: TableMetadata, hasLocation: boolean): Promise<Version | undefined> {
+    return this.place(table, metadata, hasLocation, (entry, placed, borrowed) =>
+      new MetastorePointer(entry, this.context, {
+        entry: (each) => withOuterDirectories(each, borrowed, false),
+      }).create(placed),
+    );
   }
 }

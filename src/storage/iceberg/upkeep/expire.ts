@@ -1,17 +1,12 @@
 import { invalid } from '../../../core/errors.js';
 import type { Expiry } from '../../../spi/versioned-tables.js';
-import {
-  ancestorsOf,
-  findSnapshot,
-  MAIN,
-  withoutSnapshots,
-  type Snapshot,
-  type TableMetadata,
-} from '../format/metadata.js';
-import { commit, type OpenedTable } from '../pointer.js';
+import { ancestorsOf, findSnapshot, MAIN, withoutSnapshots } from '../format/metadata.js';
+import type { Snapshot, TableMetadata } from '../format/metadata.js';
+import { commit, reopen, type OpenedTable } from '../pointer.js';
 import { numberProperty } from '../properties.js';
 import { requireSnapshot } from '../scan/versions.js';
-import { deleteOwned, filesOf, reasonToKeepFiles } from './reachable.js';
+import { deletableAmong, filesOf, reasonToKeepFiles, withDirectoriesLocked } from './reachable.js';
+import { releaseDirectories } from './survey.js';
 
 const idOf = (item: { readonly 'snapshot-id': bigint }) => item['snapshot-id'];
 
@@ -65,7 +60,7 @@ function expiredBy(base: TableMetadata, expiry: Expiry, now: number): Snapshot[]
 /** Files go only after the commit, and only those that no remaining snapshot reaches. */
 export async function expireSnapshots(opened: OpenedTable, expiry: Expiry): Promise<string> {
   const { fileStore } = opened.context;
-  const reason = reasonToKeepFiles(opened);
+  const reason = await reasonToKeepFiles(opened);
   if (reason) throw invalid(`Cannot expire snapshots of ${opened.table.name}: ${reason}`);
   let [expired, unreachable]: [Snapshot[], string[]] = [[], []];
   const { before, after } = await commit(opened, async (newest, now) => {
@@ -80,9 +75,14 @@ export async function expireSnapshots(opened: OpenedTable, expiry: Expiry): Prom
   const known = new Set(before.metadata.snapshots.map(idOf));
   const unforeseen = after.metadata.snapshots.filter((snapshot) => !known.has(idOf(snapshot)));
   const revived = await filesOf(unforeseen, after.metadata, fileStore);
-  const deleted = await deleteOwned(
-    unreachable.filter((file) => !revived.has(file)),
-    opened,
-  );
+  const deleted = await withDirectoriesLocked(opened, async () => {
+    const files = await deletableAmong(
+      unreachable.filter((file) => !revived.has(file)),
+      opened,
+    );
+    await fileStore.remove(files);
+    return files.length;
+  });
+  if (opened.table.outerDirectories) await releaseDirectories(await reopen(opened), ({ isOwned }) => !isOwned);
   return `Expired ${expired.length} snapshots and deleted ${deleted} files`;
 }

@@ -1,16 +1,22 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
+import { describeUse } from '../../../catalog/ownership.js';
 import { invalid } from '../../../core/errors.js';
-import { mapConcurrently } from '../../../core/lists.js';
+import { collect, mapConcurrently } from '../../../core/lists.js';
+import { Pacer } from '../../../core/runtime/pacer.js';
 import { unlessMissing } from '../../../fs/file-system.js';
-import { ancestorsOf, comparablePath, isRemote, joinPath, spellingsOf } from '../../../fs/location.js';
+import { comparablePath, joinPath } from '../../../fs/location.js';
 import { resolveLinks } from '../../../fs/path-guard.js';
+import { PathSet } from '../../../fs/path-set.js';
+import { supports } from '../../../fs/schemes.js';
 import { overlaySame, pointerOf } from '../entry.js';
 import { earlierFilesOf } from '../format/metadata.js';
-import { inTurn, reopen, type OpenedTable } from '../pointer.js';
+import { ownRootsOf } from '../outer-directories.js';
+import { reopen, type OpenedTable } from '../pointer.js';
 import { DAY_MILLIS } from '../properties.js';
-import { isBeingWritten, STAGING_PREFIX } from '../write/new-files.js';
-import { filesOf, reasonToKeepFiles } from './reachable.js';
+import { hasWriteInProgress, isBeingWritten, isWrittenBy, STAGING_PREFIX } from '../write/new-files.js';
+import { filesOf, reasonToKeepFiles, withDirectoriesLocked } from './reachable.js';
+import { releaseDirectories } from './survey.js';
 
 export const DEFAULT_AGE_MILLIS = 3 * DAY_MILLIS;
 
@@ -21,31 +27,54 @@ const isSpared = (name: string) => name.split('/').some(isHidden) || path.basena
 
 /** One file may be spelled in several ways, so paths are compared with their links resolved. */
 async function resolved(locations: readonly string[]): Promise<Set<string>> {
-  const resolve = async (file: string) => (isRemote(file) ? file : unlessMissing(realpath(file), file));
+  const resolve = async (file: string) => (supports(file, 'links') ? unlessMissing(realpath(file), file) : file);
   return new Set(await mapConcurrently(locations.map(comparablePath), resolve));
+}
+
+/** Outside its location others may write too, so there only the files that bear the table's mark count. */
+async function candidatesOf(
+  { table, context: { fileStore } }: OpenedTable,
+  root: string,
+  olderThan: number,
+): Promise<string[]> {
+  const candidates = new Set<string>();
+  for (const directory of new Set([root, ...ownRootsOf(table).map(resolveLinks)])) {
+    for (const { name, modifiedMillis } of await fileStore.walk(directory))
+      if (modifiedMillis < olderThan && !isSpared(name) && (directory === root || isWrittenBy(name, table)))
+        candidates.add(joinPath(directory, name));
+  }
+  return [...candidates];
+}
+
+async function orphansOf(opened: OpenedTable, olderThan: number): Promise<string[]> {
+  const { table, metadata } = opened;
+  const { catalog, guard, fileStore } = opened.context;
+  const root = resolveLinks(guard.replaceable(table.location));
+  const uses = await collect(catalog.ownership.usesOf(table.location, ['same', 'inside']));
+  const others = uses.filter((use) => use.table.id !== table.id && !overlaySame(table, use.table));
+  const rival = others.find(({ place }) => place === 'same');
+  const reason = rival ? `${describeUse(rival)} has the same location` : await reasonToKeepFiles(opened);
+  if (reason) throw invalid(`Cannot delete orphan files of ${table.name}: ${reason}`);
+  const foreign = new PathSet(await resolved(others.map(({ location }) => location)));
+  const versions = [pointerOf(table), ...earlierFilesOf(metadata)];
+  const needed = await resolved([...(await filesOf(metadata.snapshots, metadata, fileStore)), ...versions]);
+  const isOrphan = (file: string) => !needed.has(file) && !isBeingWritten(file) && !foreign.covers(file);
+  return catalog.ownership.deletableAmong(
+    table,
+    await new Pacer().filter(await candidatesOf(opened, root, olderThan), isOrphan),
+  );
 }
 
 /** No commit can land meanwhile, so each file is in the metadata, in a write in progress, or an orphan. */
 export function deleteOrphans(found: OpenedTable, olderThan = Date.now() - DEFAULT_AGE_MILLIS): Promise<string> {
-  return inTurn(found.table, async () => {
+  const { catalog, fileStore } = found.context;
+  return catalog.withLock(found.table, async () => {
     const opened = await reopen(found);
-    const { table, metadata } = opened;
-    const { catalog, guard, fileStore } = opened.context;
-    const root = resolveLinks(guard.replaceable(table.location));
-    const others = spellingsOf(table.location)
-      .flatMap((location) => catalog.locationsUnder(location))
-      .filter((use) => use.table.id !== table.id && !overlaySame(table, use.table));
-    const foreign = await resolved(others.map(({ location }) => location));
-    const reason = foreign.has(root) ? 'another table has the same location' : reasonToKeepFiles(opened);
-    if (reason) throw invalid(`Cannot delete orphan files of ${table.name}: ${reason}`);
-    const versions = [pointerOf(table), ...earlierFilesOf(metadata)];
-    const needed = await resolved([...(await filesOf(metadata.snapshots, metadata, fileStore)), ...versions]);
-    const orphans = (await fileStore.walk(root))
-      .filter(({ name, modifiedMillis }) => modifiedMillis < olderThan && !isSpared(name))
-      .map(({ name }) => joinPath(root, name))
-      .filter((file) => !needed.has(file) && !isBeingWritten(file))
-      .filter((file) => !ancestorsOf(file).some((ancestor) => foreign.has(ancestor)));
-    await fileStore.remove(orphans);
-    return `Deleted ${orphans.length} orphan files`;
+    return withDirectoriesLocked(opened, async () => {
+      const orphans = await orphansOf(opened, olderThan);
+      await fileStore.remove(orphans);
+      await releaseDirectories(opened, () => !hasWriteInProgress(opened.table));
+      return `Deleted ${orphans.length} orphan files`;
+    });
   });
 }

@@ -1,14 +1,18 @@
 // Which files a table's metadata reaches, and which of those are the table's to delete.
 import { mapConcurrently } from '../../../core/lists.js';
-import { comparablePath, isWithin, spellingsOf } from '../../../fs/location.js';
+import { Pacer } from '../../../core/runtime/pacer.js';
 import type { FileStore } from '../../../fs/file-store.js';
+import { comparablePath } from '../../../fs/location.js';
+import { PathSet } from '../../../fs/path-set.js';
+import type { LocationUse } from '../../../spi/metastore.js';
 import { overlaySame } from '../entry.js';
 import { readManifestList } from '../format/manifest-lists.js';
 import { isLive, readManifest, type ManifestFile } from '../format/manifests.js';
 import { readMetadata } from '../format/metadata-file.js';
 import type { Snapshot, TableMetadata } from '../format/metadata.js';
+import { ownRootsOf, writePathsOf } from '../outer-directories.js';
 import type { OpenedTable } from '../pointer.js';
-import { dataDirectory, flagProperty, metadataDirectory } from '../properties.js';
+import { flagProperty } from '../properties.js';
 
 /** The comparable paths of the lists, manifests and live files of these snapshots, and of their statistics. */
 export async function filesOf(
@@ -48,25 +52,27 @@ export async function allMetadataFiles(metadata: TableMetadata, fileStore: FileS
 }
 
 /** Why none of the table's files may be deleted, if that is so. */
-export function reasonToKeepFiles({ table, metadata, context: { catalog } }: OpenedTable): string | undefined {
+export async function reasonToKeepFiles({
+  table,
+  metadata,
+  context: { catalog },
+}: OpenedTable): Promise<string | undefined> {
   if (!flagProperty(metadata.properties, 'gc.enabled', true)) return 'its property gc.enabled is false';
-  const twin = spellingsOf(table.location)
-    .flatMap((location) => catalog.tablesUnder(location))
-    .flatMap((name) => catalog.table(name) ?? [])
-    .filter((other) => other.id !== table.id && !overlaySame(table, other))
-    .find((other) => other.properties.get('uuid') === metadata['table-uuid']);
-  return twin && `the table ${twin.name} has the same files`;
+  const isTwin = ({ table: other }: LocationUse) =>
+    other.id !== table.id && !overlaySame(table, other) && other.properties.get('uuid') === metadata['table-uuid'];
+  const twin = await catalog.ownership.findUse(table.location, isTwin);
+  return twin && `the table ${twin.table.name} has the same files`;
 }
 
-/** Those of the files that lie in the table's own directories. */
-export function ownedAmong(files: Iterable<string>, metadata: TableMetadata): string[] {
-  const roots = [metadata.location, dataDirectory(metadata), metadataDirectory(metadata)].map(comparablePath);
-  return [...files].filter((file) => roots.some((root) => isWithin(file, root)));
+/** Those of the files that lie in the table's own directories, and that no other table reads. */
+export async function deletableAmong(
+  files: Iterable<string>,
+  { table, metadata, context }: OpenedTable,
+): Promise<string[]> {
+  const roots = new PathSet([...ownRootsOf(table), ...writePathsOf(metadata)]);
+  return context.catalog.ownership.deletableAmong(table, await new Pacer().filter(files, (file) => roots.covers(file)));
 }
 
-/** Returns how many of the files were the table's to delete. */
-export async function deleteOwned(files: Iterable<string>, { metadata, context }: OpenedTable): Promise<number> {
-  const owned = ownedAmong(files, metadata);
-  await context.fileStore.remove(owned);
-  return owned.length;
-}
+/** Runs `work` while no other table can begin to use the table's directories. */
+export const withDirectoriesLocked = <T>({ table, context }: OpenedTable, work: () => Promise<T>): Promise<T> =>
+  context.catalog.pathLocks.run(ownRootsOf(table), work);

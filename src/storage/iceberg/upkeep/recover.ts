@@ -1,13 +1,15 @@
 // Clears what a crash left of the work on an Iceberg table.
 import path from 'node:path';
-import { isRemote, joinPath, pathOf } from '../../../fs/location.js';
+import { joinPath, pathOf } from '../../../fs/location.js';
+import { supports } from '../../../fs/schemes.js';
 import type { StorageContext } from '../../context.js';
-import { removeDrafts } from '../../reminders.js';
+import { removeDrafts } from '../../drafts.js';
 import type { Version } from '../catalogs/pointer.js';
 import { pointerOf } from '../entry.js';
+import { readMetadata } from '../format/metadata-file.js';
 import { earlierFilesOf } from '../format/metadata.js';
+import type { IcebergIntent, VersionIntent, WriteIntent } from '../intents.js';
 import { openMetadata } from '../pointer.js';
-import type { IcebergNote, WriteNote } from '../reminders.js';
 import { filesOf, reasonToKeepFiles } from './reachable.js';
 
 async function unusedBy({ location, metadata }: Version, files: readonly string[], { fileStore }: StorageContext) {
@@ -19,8 +21,8 @@ async function unusedBy({ location, metadata }: Version, files: readonly string[
 }
 
 /** Those of a write's files that no commit has made part of a table, and none can any more. */
-async function strandedAmong(written: string[], note: WriteNote, context: StorageContext): Promise<string[]> {
-  const { location, tableId, isUnsent, overlay } = note;
+async function strandedAmong(written: string[], intent: WriteIntent, context: StorageContext): Promise<string[]> {
+  const { location, tableId, isUnsent, overlay } = intent;
   if (overlay) {
     // Another catalog may act on a request long after it was sent.
     if (!isUnsent) return [];
@@ -29,47 +31,61 @@ async function strandedAmong(written: string[], note: WriteNote, context: Storag
     const version = await (await configuredPointer(overlay, { location, owner: overlay.owner }, context))?.load();
     return version?.metadata['table-uuid'] === overlay.uuid ? unusedBy(version, written, context) : [];
   }
-  if (isUnsent) return written;
-  // It may have committed, so a file goes only if the table is there to show that it has no use for it.
-  const table = context.catalog.tablesAt(location).find(({ id }) => id === tableId);
-  if (!table) return [];
+  // It may have committed even if it says otherwise, since a power cut can lose its last record. A DROP flushes that.
+  const table = await context.catalog.tableById(tableId);
+  if (!table) return isUnsent ? written : [];
   // It was being converted, and is still native.
   if (table.storage) return written;
   const opened = await openMetadata(table, context, context.settings);
-  if (reasonToKeepFiles(opened)) return [];
+  if (await reasonToKeepFiles(opened)) return [];
   return unusedBy({ location: pointerOf(table), metadata: opened.metadata }, written, context);
 }
 
-async function clearWrite(note: WriteNote, context: StorageContext): Promise<void> {
+async function clearWrite(intent: WriteIntent, context: StorageContext): Promise<void> {
   const { fileStore } = context;
   // What is staged for S3 lies in the server's scratch directory.
-  if (!isRemote(note.staging)) await fileStore.removeTree(note.staging);
+  if (supports(intent.staging, 'direct-access')) await fileStore.removeTree(intent.staging);
   const written: string[] = [];
-  for (const directory of note.directories) {
+  for (const directory of intent.directories) {
     await removeDrafts(directory, context);
     for (const { name } of await fileStore.walk(directory))
-      if (name.includes(note.writeId)) written.push(joinPath(pathOf(directory), name));
+      if (name.includes(intent.writeId)) written.push(joinPath(pathOf(directory), name));
   }
-  if (written.length > 0) await fileStore.remove(await strandedAmong(written, note, context));
+  if (written.length > 0) await fileStore.remove(await strandedAmong(written, intent, context));
 }
 
-export function needsNetwork(note: IcebergNote): boolean {
-  if (isRemote(note.location)) return true;
-  if (note.kind === 'write') return note.overlay !== undefined || note.directories.some(isRemote);
-  return note.kind === 'drop' && note.files.some(isRemote);
+/** Whether it is certain that no pointer has ever named the file. */
+async function isUnpublished(
+  { location, tableId, base }: VersionIntent,
+  { catalog, fileStore }: StorageContext,
+): Promise<boolean> {
+  const table = await catalog.tableById(tableId);
+  if (base === undefined || !table) return base === undefined && !table;
+  const versions = [pointerOf(table), ...earlierFilesOf(await readMetadata(pointerOf(table), fileStore))];
+  return versions.includes(base) && !versions.includes(location);
 }
 
-export async function recover(note: IcebergNote, context: StorageContext): Promise<void> {
+export function needsNetwork(intent: IcebergIntent): boolean {
+  const others = intent.kind === 'write' ? intent.directories : intent.kind === 'drop' ? intent.files : [];
+  const isOverlaid = intent.kind === 'write' && intent.overlay !== undefined;
+  return isOverlaid || ![intent.location, ...others].every((location) => supports(location, 'offline'));
+}
+
+export async function recover(intent: IcebergIntent, context: StorageContext): Promise<void> {
   const { catalog, fileStore } = context;
-  switch (note.kind) {
+  switch (intent.kind) {
     case 'write':
-      return clearWrite(note, context);
+      return clearWrite(intent, context);
     case 'version':
-      await fileStore.remove([note.location]);
-      return removeDrafts(path.dirname(note.location), context);
+      if (await isUnpublished(intent, context)) await fileStore.remove([intent.location]);
+      return removeDrafts(path.dirname(intent.location), context);
     case 'drop':
-      if (catalog.tablesAt(note.location).length > 0) return;
-      await fileStore.remove(note.files);
-      return fileStore.removeEmptyDirectories(note.location);
+      return catalog.pathLocks.run([intent.location], async () => {
+        // The drop did not land, or another table has been registered on the files since.
+        if ((await catalog.ownership.tablesAt(intent.location)).length > 0 || (await catalog.tableById(intent.tableId)))
+          return;
+        await fileStore.remove(await catalog.ownership.deletableAmong({ id: intent.tableId }, intent.files));
+        await catalog.directories.removeIfEmpty(intent.location);
+      });
   }
 }

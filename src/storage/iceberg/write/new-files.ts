@@ -2,18 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { groupBy } from '../../../core/lists.js';
+import type { Intent } from '../../../catalog/intent-log.js';
 import type { Value } from '../../../core/data/values.js';
+import { groupBy } from '../../../core/lists.js';
 import { removeEmptyDirectories, UnflushedFiles } from '../../../fs/durable.js';
 import type { FileStore } from '../../../fs/file-store.js';
-import { isRemote } from '../../../fs/location.js';
-import type { Reminder } from '../../reminders.js';
+import { supports } from '../../../fs/schemes.js';
+import type { Table } from '../../../spi/catalog.js';
 import { catalogIn, identifierOf } from '../entry.js';
 import type { TableMetadata } from '../format/metadata.js';
 import { partitioningOf, partitionPath } from '../format/partitioning.js';
+import { newIntent, type IcebergIntent, type WriteIntent } from '../intents.js';
 import type { OpenedTable } from '../pointer.js';
 import { dataDirectory, metadataDirectory } from '../properties.js';
-import { newReminder, type IcebergNote, type WriteNote } from '../reminders.js';
 
 export const STAGING_PREFIX = '.staging-';
 // Readers take partition values from manifests, so a name that would be too long for the file system can be cut.
@@ -24,16 +25,23 @@ const inProgress = new Set<string>();
 /** Every file of a write has the write's id in its path. */
 export const isBeingWritten = (file: string): boolean => [...inProgress].some((id) => file.includes(id));
 
+/** A write's id ends like its table's, which tells the table's files from those of others in a shared directory. */
+const TAG_LENGTH = 12;
+
+export const isWrittenBy = (file: string, { id }: Table): boolean => file.includes(`-${id.slice(-TAG_LENGTH)}`);
+
+export const hasWriteInProgress = (table: Table): boolean => [...inProgress].some((id) => isWrittenBy(id, table));
+
 type Destination = Pick<OpenedTable, 'table' | 'metadata' | 'context'>;
 
 /** The files that one write makes. Unless they are kept, closing removes them. */
 export class NewFiles {
-  readonly id = randomUUID();
+  readonly id: string;
   readonly fileStore: FileStore;
   private readonly metadata: TableMetadata;
   private readonly staging: string;
-  private readonly reminder: Reminder<IcebergNote>;
-  private readonly note: WriteNote;
+  private readonly intent: Intent<IcebergIntent>;
+  private readonly details: WriteIntent;
   private readonly unflushed = new UnflushedFiles();
   private clearing: Promise<void> | undefined;
   private isInDoubt = false;
@@ -41,13 +49,14 @@ export class NewFiles {
   private count = 0;
 
   constructor({ table, metadata, context }: Destination) {
+    this.id = randomUUID().slice(0, -TAG_LENGTH) + table.id.slice(-TAG_LENGTH);
     this.metadata = metadata;
     this.fileStore = context.fileStore;
     const parent = metadata.properties['write.data.path'] ?? metadata.location;
     const staging = `${parent}/${STAGING_PREFIX}${this.id}`;
     this.staging = this.fileStore.stagingDirectory(staging);
     const [catalog, identifier] = [catalogIn(table.properties), identifierOf(table)];
-    this.note = {
+    this.details = {
       kind: 'write',
       location: table.location,
       tableId: table.id,
@@ -57,8 +66,8 @@ export class NewFiles {
       overlay:
         catalog === undefined ? undefined : { catalog, identifier, uuid: metadata['table-uuid'], owner: table.owner },
     };
-    this.reminder = newReminder(context);
-    this.reminder.write({ ...this.note, isUnsent: true });
+    this.intent = newIntent(context);
+    this.intent.record({ ...this.details, isUnsent: true });
     inProgress.add(this.id);
   }
 
@@ -93,21 +102,23 @@ export class NewFiles {
 
   async move(moves: readonly { from: string; location: string }[]): Promise<void> {
     const claimed = moves.map(({ from, location }) => ({ from, to: this.claim(location) }));
-    for (const [remote, group] of groupBy(claimed, ({ to }) => isRemote(to)))
-      await (remote ? this.fileStore.publish(group) : this.unflushed.move(group));
+    for (const [isDirect, group] of groupBy(claimed, ({ to }) => supports(to, 'direct-access')))
+      await (isDirect ? this.unflushed.move(group) : this.fileStore.publish(group));
   }
 
   write(location: string, contents: Uint8Array): Promise<void> {
     const file = this.claim(location);
-    return isRemote(file) ? this.fileStore.create(file, contents) : this.unflushed.write(file, contents);
+    return supports(file, 'direct-access')
+      ? this.unflushed.write(file, contents)
+      : this.fileStore.create(file, contents);
   }
 
   /** Call before anything is asked to point at the files. */
   async prepareCommit(): Promise<void> {
     await this.unflushed.flush();
-    // The metastore's own commit flushes the notes before it.
-    if (this.note.overlay) this.reminder.writeFlushed(this.note);
-    else this.reminder.write(this.note);
+    // For a table of its own the metastore shows recovery whether the commit landed, even if a power cut loses this.
+    if (this.details.overlay) this.intent.recordDurably(this.details);
+    else this.intent.record(this.details);
   }
 
   /** Call once nothing more is staged, so that the emptied directories go while the commit waits for the disk. */
@@ -140,7 +151,7 @@ export class NewFiles {
     await this.clearing;
     const removeStaging = async () => existsSync(this.staging) && rm(this.staging, { recursive: true, force: true });
     if (this.isInDoubt) await removeStaging().catch(() => undefined);
-    else await this.reminder.strikeAfter(() => removeStaging().then(() => this.fileStore.remove(this.claimed)));
+    else await this.intent.removeAfter(() => removeStaging().then(() => this.fileStore.remove(this.claimed)));
     inProgress.delete(this.id);
   }
 

@@ -1,12 +1,12 @@
 // ADD, CHANGE, REPLACE and DROP COLUMN.
-import { ddlError, ErrorCode } from '../../core/errors.js';
-import { firstDuplicate } from '../../core/lists.js';
-import type { Settings } from '../../core/settings/settings.js';
-import { isNumeric, isTemporal, isText, type HiveType } from '../../core/data/types.js';
-import type { Buckets, Column, Constraint, Table } from '../../spi/catalog.js';
-import type { ColumnChange } from '../../spi/table-definition.js';
-import type { Holder } from './layouts.js';
-import { touched } from './statistics.js';
+import { isNumeric, isTemporal, isText, type HiveType } from '../core/data/types.js';
+import { ddlError, ErrorCode } from '../core/errors.js';
+import { firstDuplicate } from '../core/lists.js';
+import type { Settings } from '../core/settings/settings.js';
+import { allColumns, type Buckets, type Column, type Constraint, type Partition, type Table } from '../spi/catalog.js';
+import type { Alteration } from '../spi/metastore.js';
+import { touched } from '../spi/statistics.js';
+import type { ColumnChange } from '../spi/table-definition.js';
 
 const NUMERIC_ORDER = ['tinyint', 'smallint', 'int', 'bigint', 'decimal', 'float', 'double'];
 
@@ -56,15 +56,24 @@ export function checkCompatible(before: readonly Column[], after: readonly Colum
 export const renamer = (change: ColumnChange) => (name: string) =>
   change.kind === 'change-column' && name === change.name ? change.column.name : name;
 
-/** Constraints follow a renamed column, and go with a dropped one. */
-export function followingConstraints(
-  constraints: readonly Constraint[],
-  change: ColumnChange,
-  columns: readonly Column[],
-): Constraint[] {
-  return constraints
+export const renamedColumnOf = (change: ColumnChange): Alteration['renamedColumn'] =>
+  change.kind === 'change-column' && change.name !== change.column.name
+    ? { from: change.name, to: change.column.name }
+    : undefined;
+
+/**
+ * `table`, which has its new columns, with the constraints that go with them. Those that it had follow a renamed column,
+ * and go with a dropped one. A column's new DEFAULT takes the place of its old one.
+ */
+export function withConstraintsAfter(table: Table, change: ColumnChange): Table {
+  const added = change.constraints ?? [];
+  const isReplaced = ({ kind, columns: [column] }: Constraint) =>
+    kind === 'default' && added.some((other) => other.kind === kind && other.columns[0] === column);
+  const exists = (name: string) => allColumns(table).some((column) => column.name === name);
+  const kept = table.constraints
     .map((constraint) => ({ ...constraint, columns: constraint.columns.map(renamer(change)) }))
-    .filter((constraint) => constraint.columns.every((name) => columns.some((column) => column.name === name)));
+    .filter((constraint) => constraint.columns.every(exists) && !isReplaced(constraint));
+  return { ...table, constraints: [...kept, ...added] };
 }
 
 function followingBuckets(buckets: Buckets, change: ColumnChange, columns: readonly Column[]): Buckets {
@@ -78,11 +87,15 @@ function followingBuckets(buckets: Buckets, change: ColumnChange, columns: reado
 }
 
 /** A table or one of its partitions, after the change. */
-export function withColumnChange<Changed extends Holder>(holder: Changed, change: ColumnChange, table: Table): Changed {
-  const columns = changedColumns(holder.columns, change);
+export function withColumnChange<Changed extends Table | Partition>(
+  part: Changed,
+  change: ColumnChange,
+  table: Table,
+): Changed {
+  const columns = changedColumns(part.columns, change);
   if (columns.length === 0) throw ddlError('The last column of a table cannot be dropped');
   const repeated = firstDuplicate([...columns, ...table.partitionColumns].map(({ name }) => name));
   if (repeated !== undefined) throw ddlError(`Duplicate column name: ${repeated}`, ErrorCode.duplicateColumn);
-  const buckets = holder.buckets && followingBuckets(holder.buckets, change, columns);
-  return { ...holder, columns, buckets, properties: touched(holder.properties) };
+  const buckets = part.buckets && followingBuckets(part.buckets, change, columns);
+  return { ...part, columns, buckets, properties: touched(part.properties) };
 }

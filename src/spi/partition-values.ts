@@ -1,12 +1,14 @@
 // Partition values as the text that names their directories.
-import { parseDate, parseTimestamp } from '../../core/data/datetime.js';
-import { fitDecimal, formatDecimal, parseDecimal, withoutTrailingZeros } from '../../core/data/decimals.js';
-import { executionError } from '../../core/errors.js';
-import { at } from '../../core/lists.js';
-import { isInteger, isText, type Field, type HiveType } from '../../core/data/types.js';
-import { formatValue } from '../../core/data/value-text.js';
-import { integerValue, toBigInt, type Value } from '../../core/data/values.js';
-import { escapePathName } from '../../fs/location.js';
+import { parseDate, parseTimestamp } from '../core/data/datetime.js';
+import { fitDecimal, formatDecimal, parseDecimal, withoutTrailingZeros } from '../core/data/decimals.js';
+import { isInteger, isText, type Field, type HiveType } from '../core/data/types.js';
+import { formatValue } from '../core/data/value-text.js';
+import { integerValue, toBigInt, type Value } from '../core/data/values.js';
+import { executionError, invalid, semanticError } from '../core/errors.js';
+import { at } from '../core/lists.js';
+import { escapePathName } from '../core/names.js';
+import { nameOf, type Relation } from './catalog.js';
+import type { PartitionFilter } from './table-definition.js';
 
 export const DEFAULT_PARTITION = '__HIVE_DEFAULT_PARTITION__';
 const MAX_NAME_BYTES = 255;
@@ -72,6 +74,31 @@ export function partitionName(texts: readonly string[], columns: readonly Field[
   const tooLong = directories.find((directory) => Buffer.byteLength(directory) > MAX_NAME_BYTES);
   if (tooLong) throw executionError(`A partition value is too long to name a directory: ${tooLong.slice(0, 60)}…`);
   return directories.join('/');
+}
+
+const PARTITION_SPEC_MISMATCH = 10098;
+
+/** The values of a PARTITION clause, in their columns' types. */
+export type PartitionKey = ReadonlyMap<string, Value>;
+
+export const filterOf = (key: PartitionKey): PartitionFilter =>
+  [...key].map(([column, value]) => ({ column, transform: 'identity', operator: '=', value }));
+
+export function partitionIndex(relation: Relation, column: string): number {
+  const index = relation.partitionColumns.findIndex(({ name }) => name === column);
+  if (index >= 0) return index;
+  const problem = `Non-Partition column appears in the partition specification: ${column} of ${nameOf(relation)}`;
+  throw semanticError(PARTITION_SPEC_MISMATCH, problem);
+}
+
+/** The text of each value of a key that names exactly one partition. */
+export function keyTexts(relation: Relation, key: PartitionKey): string[] {
+  for (const column of key.keys()) partitionIndex(relation, column);
+  return relation.partitionColumns.map(({ name, type }) => {
+    const value = key.get(name);
+    if (value === undefined) throw invalid(`The partition spec of ${nameOf(relation)} needs a value for ${name}`);
+    return partitionText(value, type);
+  });
 }
 
 export const unescapePathName = (name: string): string =>

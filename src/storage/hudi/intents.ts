@@ -1,29 +1,31 @@
+import type { Intent } from '../../catalog/intent-log.js';
 import type { Table } from '../../spi/catalog.js';
 import type { StorageContext } from '../context.js';
-import { Reminder, remindersOf } from '../reminders.js';
 
-export type HudiNote = { readonly location: string; readonly tableId: string } & (
+export const INTENT_OWNER = 'hudi';
+
+export type HudiIntent = { readonly location: string; readonly tableId: string } & (
   | { readonly kind: 'write' | 'create' }
   /** A write whose completed instant has been sent to S3. */
   | { readonly kind: 'commit'; readonly time: string; readonly sentMillis: number }
   | { readonly kind: 'drop'; readonly files: readonly string[] }
 );
 
-export const newReminder = ({ catalog }: StorageContext): Reminder<HudiNote> => new Reminder(catalog, 'hudi');
+export const newIntent = ({ catalog }: StorageContext): Intent<HudiIntent> => catalog.intents.begin(INTENT_OWNER);
 
-export function remindOf(
+export function recordIntent(
   kind: 'write' | 'create',
   { location, id }: Table,
   context: StorageContext,
-): Reminder<HudiNote> {
-  const reminder = newReminder(context);
-  reminder.write({ kind, location, tableId: id });
-  return reminder;
+): Intent<HudiIntent> {
+  const intent = newIntent(context);
+  intent.record({ kind, location, tableId: id });
+  return intent;
 }
 
 /** When this server sent S3 the commit of an instant that it did not see to its end, if it did. */
 export function whenSent(time: string, { id }: Table, { catalog }: StorageContext): number | undefined {
-  for (const [, note] of remindersOf<HudiNote>('hudi', catalog))
-    if (note.kind === 'commit' && note.tableId === id && note.time === time) return note.sentMillis;
+  for (const [, intent] of catalog.intents.pending<HudiIntent>(INTENT_OWNER))
+    if (intent.kind === 'commit' && intent.tableId === id && intent.time === time) return intent.sentMillis;
   return undefined;
 }

@@ -1,7 +1,7 @@
 // Hive's basic statistics, which are properties of a table or partition. No result depends on them.
-import type { Properties } from '../../spi/catalog.js';
-import type { Amounts } from '../../spi/scan.js';
-import { sumOf } from '../../core/lists.js';
+import type { Properties } from './catalog.js';
+import type { Amounts } from './scan.js';
+import { sumOf } from '../core/lists.js';
 
 const KEYS = { files: 'numFiles', rows: 'numRows', bytes: 'totalSize' } as const;
 const ACCURATE = 'COLUMN_STATS_ACCURATE';

@@ -1,0 +1,248 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Field } from '../core/data/types.js';
+import { ALWAYS } from '../core/filters/predicate.js';
+import { chunksOf } from '../core/lists.js';
+import type { TableName } from '../core/names.js';
+import { KeyedLock } from '../core/runtime/keyed-lock.js';
+import { isTable } from '../spi/catalog.js';
+import type { Database, IndexTable, Partition, Relation, RelationRef, Table } from '../spi/catalog.js';
+import type { Alteration, LocationUse, Metastore, Pages, PartitionChanges, PartitionTotals } from '../spi/metastore.js';
+import type { Connection } from './connection.js';
+import { IS_CURRENT, NO_TOTALS, PAGE_SIZE, PartitionStore, PartitionWriter } from './partition-store.js';
+import type { PartitionSet } from './partition-store.js';
+import { RelationStore } from './relation-store.js';
+import { databaseOf, databaseRow, type DatabaseRow } from './rows.js';
+import type { StoredLocations } from './stored-locations.js';
+
+/** SQLite answers at once, and the contract wants its failures as rejections. */
+const promised = <T>(work: () => T): Promise<T> => new Promise((resolve) => resolve(work()));
+
+const isList = <T>(items: readonly T[] | Pages<T>): items is readonly T[] => Array.isArray(items);
+const isFew = <T>(items: readonly T[] | Pages<T>): items is readonly T[] => isList(items) && items.length <= PAGE_SIZE;
+
+interface UseRow {
+  /** Of a partition. */
+  id: number;
+  location: string;
+  relation: string;
+  partition: string | null;
+}
+
+/** A metastore in SQLite. No call holds the thread for longer than a page of partitions takes. */
+export class SqliteMetastore implements Metastore {
+  private readonly relationStore: RelationStore;
+  private readonly partitionStore: PartitionStore;
+  /** By a relation's id. Only one change at a time may be staged in the next generation of its partitions. */
+  private readonly writers = new KeyedLock();
+
+  constructor(
+    private readonly db: Connection,
+    private readonly locations: StoredLocations,
+  ) {
+    this.relationStore = new RelationStore(db, locations);
+    this.partitionStore = new PartitionStore(db, locations);
+    for (const { id } of db.all<{ id: string }>('SELECT id FROM unswept')) this.sweepLater(id);
+  }
+
+  databaseNames(): Promise<string[]> {
+    return promised(() => this.db.all<DatabaseRow>('SELECT name FROM databases ORDER BY name').map(({ name }) => name));
+  }
+
+  database(name: string): Promise<Database | undefined> {
+    return promised(() => {
+      const row = this.db.get<DatabaseRow>('SELECT * FROM databases WHERE name = ?', name);
+      return row && databaseOf(row, this.locations);
+    });
+  }
+
+  createDatabase(database: Database): Promise<boolean> {
+    const insert = 'INSERT INTO databases VALUES (@name, @definition) ON CONFLICT DO NOTHING';
+    return this.commit(() => this.db.run(insert, databaseRow(database, this.locations)).changes > 0);
+  }
+
+  alterDatabase(database: Database): Promise<void> {
+    const update = 'UPDATE databases SET definition = @definition WHERE name = @name';
+    return this.commit(() => void this.db.run(update, databaseRow(database, this.locations)));
+  }
+
+  dropDatabase(name: string): Promise<boolean> {
+    return this.commit(() => {
+      const isEmpty = !this.db.get('SELECT 1 FROM relations WHERE database = ? LIMIT 1', name);
+      if (isEmpty) this.db.run('DELETE FROM databases WHERE name = ?', name);
+      return isEmpty;
+    });
+  }
+
+  async relations(database: string): Promise<Relation[]> {
+    const condition = `database = ? AND name > ? ORDER BY name LIMIT ${PAGE_SIZE}`;
+    const relations: Relation[] = [];
+    for (;;) {
+      const page = this.relationStore.where(condition, database, relations.at(-1)?.name ?? '');
+      relations.push(...page);
+      if (page.length < PAGE_SIZE) return relations;
+      await setImmediate();
+    }
+  }
+
+  relation(name: TableName): Promise<Relation | undefined> {
+    return promised(() => this.relationStore.named(name));
+  }
+
+  relationById(id: string): Promise<Relation | undefined> {
+    return promised(() => this.find(id));
+  }
+
+  indexesOf({ id }: RelationRef): Promise<IndexTable[]> {
+    return promised(() => this.relationStore.indexesOf(id));
+  }
+
+  incompleteTables(): Promise<Table[]> {
+    return promised(() => this.relationStore.incomplete());
+  }
+
+  createRelation(relation: Relation): Promise<boolean> {
+    return this.commit(() => this.relationStore.insert(relation));
+  }
+
+  async alterRelation(alteration: Alteration): Promise<boolean> {
+    const { relation, partitions, takenFrom } = alteration;
+    const edits = [
+      ...(partitions ? [{ id: relation.id, ...partitions }] : []),
+      ...(takenFrom ? [{ id: takenFrom.relation.id, drop: takenFrom.names }] : []),
+    ];
+    const ids = edits.map(({ id }) => id);
+    return this.writers.runAll(ids, async () => {
+      try {
+        const finishers: (() => void)[] = [];
+        for (const edit of edits) finishers.push(await this.stage(edit.id, edit, relation.partitionColumns));
+        return this.db.transaction(() => {
+          const old = this.find(relation.id);
+          if (old?.version !== relation.version) return false;
+          this.relationStore.alter(old, alteration);
+          for (const finish of finishers) finish();
+          return true;
+        });
+      } finally {
+        for (const id of ids) if (this.unsweptKey(id) !== undefined) this.sweepLater(id);
+      }
+    });
+  }
+
+  async dropRelation({ id }: RelationRef): Promise<void> {
+    const hasLeftovers = await this.commit(() => {
+      const [relation, set] = [this.find(id), this.relationStore.partitionSet(id)];
+      if (!relation || !set) return false;
+      this.relationStore.delete(relation);
+      // One page of partitions, then their layouts.
+      const isLarge = [1, 2, 3].every(() => this.partitionStore.clear(set.key));
+      if (isLarge) this.markUnswept(id, set);
+      return isLarge;
+    });
+    if (hasLeftovers) this.sweepLater(id);
+  }
+
+  partition({ id }: RelationRef, name: string): Promise<Partition | undefined> {
+    return promised(() => this.partitionStore.named(id, name));
+  }
+
+  partitions(relation: Relation, filter = ALWAYS): Pages<Partition> {
+    return this.partitionStore.pages(relation, filter);
+  }
+
+  partitionTotals({ id }: RelationRef): Promise<PartitionTotals> {
+    return promised(() => JSON.parse(this.relationStore.partitionSet(id)?.totals ?? NO_TOTALS) as PartitionTotals);
+  }
+
+  usesAt(locations: readonly string[]): Pages<LocationUse> {
+    const stored = locations.map((location) => this.locations.store(location));
+    return this.usesIn(stored.map((location) => [location, `${location}\0`]));
+  }
+
+  usesBelow(location: string): Pages<LocationUse> {
+    return this.usesIn(this.locations.rangesBelow(location));
+  }
+
+  private async *usesIn(ranges: readonly (readonly [from: string, before: string])[]): AsyncGenerator<LocationUse[]> {
+    const ofTables =
+      'SELECT location, relation, NULL AS partition FROM directories WHERE location >= ? AND location < ?';
+    // Rows that do not count are fetched too, so that a page takes a bounded time.
+    const ofPartitions = `SELECT p.id, p.location, iif(${IS_CURRENT}, r.id, '') AS relation, p.name AS partition
+      FROM partitions p INDEXED BY partitions_by_location LEFT JOIN relations r ON r.key = p.relation
+      WHERE (p.location, p.id) > (?, ?) AND p.location < ? ORDER BY p.location, p.id LIMIT ${PAGE_SIZE}`;
+    const tables = new Map<string, Relation | undefined>();
+    const usesOf = (rows: readonly UseRow[]) =>
+      rows.flatMap(({ location, relation: id, partition }) => {
+        if (!tables.has(id)) tables.set(id, this.find(id));
+        const table = tables.get(id);
+        if (!table || !isTable(table)) return [];
+        return { table, partition: partition ?? undefined, location: this.locations.load(location) };
+      });
+    for (const [from, before] of ranges) {
+      yield usesOf(this.db.all<UseRow>(ofTables, from, before));
+      for (let after: Pick<UseRow, 'location' | 'id'> | undefined = { location: from, id: 0 }; after;) {
+        const rows: UseRow[] = this.db.all(ofPartitions, after.location, after.id, before);
+        yield usesOf(rows);
+        after = rows[PAGE_SIZE - 1];
+        if (after) await setImmediate();
+      }
+    }
+  }
+
+  private find(id: string): Relation | undefined {
+    return this.relationStore.where('id = ?', id)[0];
+  }
+
+  private commit<T>(work: () => T): Promise<T> {
+    return promised(() => this.db.transaction(work));
+  }
+
+  /** Writes many changes ahead, unseen. Gives what is left to do within the commit. */
+  private async stage(id: string, { drop = [], put = [] }: PartitionChanges, columns: readonly Field[]) {
+    await this.sweep(id);
+    const set = this.relationStore.partitionSet(id);
+    if (!set) return () => undefined;
+    if (isFew(drop) && isFew(put)) {
+      return () => {
+        const writer = new PartitionWriter(this.db, this.locations, set, columns, false);
+        for (const name of drop) writer.drop(name);
+        for (const partition of put) writer.put(partition);
+        writer.finish();
+      };
+    }
+    const writer = new PartitionWriter(this.db, this.locations, set, columns, true);
+    const inSlices = async <T>(items: readonly T[] | Pages<T>, write: (item: T) => void) => {
+      for await (const page of isList(items) ? chunksOf(items, PAGE_SIZE) : items) {
+        const slice = () => {
+          this.markUnswept(id, set);
+          page.forEach(write);
+        };
+        this.db.transaction(slice, false);
+        await setImmediate();
+      }
+    };
+    await inSlices(drop, (name) => writer.drop(name));
+    await inSlices(put, (partition) => writer.put(partition));
+    return () => writer.finish();
+  }
+
+  private markUnswept(id: string, { key }: PartitionSet): void {
+    this.db.run('INSERT OR IGNORE INTO unswept VALUES (?, ?)', id, key);
+  }
+
+  private unsweptKey(id: string): number | undefined {
+    return this.db.get<{ key: number }>('SELECT key FROM unswept WHERE id = ?', id)?.key;
+  }
+
+  /** Clears the rows that a staged change or a dropped relation has left. */
+  private async sweep(id: string): Promise<void> {
+    const key = this.unsweptKey(id);
+    if (key === undefined) return;
+    while (this.db.transaction(() => this.partitionStore.clear(key), false)) await setImmediate();
+    this.db.transaction(() => this.db.run('DELETE FROM unswept WHERE id = ?', id), false);
+  }
+
+  /** If it fails, the relation's next change or the next start takes it up. */
+  private sweepLater(id: string): void {
+    this.writers.run(id, () => this.sweep(id)).catch(() => undefined);
+  }
+}

@@ -1,0 +1,122 @@
+import type { RelationRef } from '../spi/catalog.js';
+import type { Metastore } from '../spi/metastore.js';
+import type { IndexedFile, IndexStamps, IntentStore, ServerState, Tombstones } from '../spi/server-state.js';
+import type { Connection } from './connection.js';
+import { SqliteMetastore } from './sqlite-metastore.js';
+import type { StoredLocations } from './stored-locations.js';
+
+class SqliteIntents implements IntentStore {
+  constructor(private readonly db: Connection) {}
+
+  all(): Map<string, string> {
+    const rows = this.db.all<{ id: string; json: string }>('SELECT * FROM intents ORDER BY rowid');
+    return new Map(rows.map(({ id, json }) => [id, json]));
+  }
+
+  write(changes: ReadonlyMap<string, string | undefined>, flushes: boolean): void {
+    this.db.transaction(() => {
+      for (const [id, json] of changes) {
+        if (json === undefined) this.db.run('DELETE FROM intents WHERE id = ?', id);
+        else this.db.run('INSERT OR REPLACE INTO intents VALUES (?, ?)', id, json);
+      }
+      // SQLite does not flush for a transaction that changes nothing.
+      if (flushes) this.db.run(`INSERT OR REPLACE INTO documents VALUES ('flushed', CAST(random() AS TEXT))`);
+    }, flushes);
+  }
+}
+
+/** Their locations are absolute, as are those in an index's rows. So the index of a moved table is stale, and not wrong. */
+class SqliteIndexStamps implements IndexStamps {
+  constructor(private readonly db: Connection) {}
+
+  at({ id }: RelationRef, location: string): IndexedFile[] {
+    return this.db.all('SELECT * FROM indexed_files WHERE table_id = ? AND location = ?', id, location);
+  }
+
+  in({ id }: RelationRef, partition: string): IndexedFile[] {
+    return this.db.all('SELECT * FROM indexed_files WHERE table_id = ? AND partition = ?', id, partition);
+  }
+
+  put({ id }: RelationRef, partition: string, files: readonly Omit<IndexedFile, 'partition'>[]): void {
+    this.db.transaction(() => {
+      this.db.run('DELETE FROM indexed_files WHERE table_id = ? AND partition = ?', id, partition);
+      for (const { location, stamp, build } of files)
+        this.db.run(
+          'INSERT OR REPLACE INTO indexed_files VALUES (?, ?, ?, ?, ?)',
+          id,
+          partition,
+          location,
+          stamp,
+          build,
+        );
+    }, false);
+  }
+
+  forget({ id }: RelationRef): void {
+    this.db.transaction(() => this.db.run('DELETE FROM indexed_files WHERE table_id = ?', id), false);
+  }
+}
+
+class SqliteTombstones implements Tombstones {
+  constructor(
+    private readonly db: Connection,
+    private readonly locations: StoredLocations,
+  ) {}
+
+  has(location: string): boolean {
+    return this.db.get('SELECT 1 FROM tombstones WHERE location = ?', this.locations.store(location)) !== undefined;
+  }
+
+  add(locations: readonly string[]): void {
+    this.db.transaction(() => {
+      for (const location of locations)
+        this.db.run('INSERT OR IGNORE INTO tombstones VALUES (?)', this.locations.store(location));
+    });
+  }
+
+  remove(location: string): void {
+    this.db.transaction(() => this.db.run('DELETE FROM tombstones WHERE location = ?', this.locations.store(location)));
+  }
+
+  below(location: string): string[] {
+    const select = 'SELECT location FROM tombstones WHERE location >= ? AND location < ?';
+    const rows = this.locations
+      .rangesBelow(location)
+      .flatMap((range) => this.db.all<{ location: string }>(select, ...range));
+    return rows.map((row) => this.locations.load(row.location));
+  }
+}
+
+/** A server's own state, in a SQLite file of its own. */
+export class SqliteState implements ServerState {
+  readonly intents: IntentStore;
+  readonly indexStamps: IndexStamps;
+  readonly tombstones: Tombstones;
+  readonly temporary: Metastore;
+
+  constructor(
+    private readonly db: Connection,
+    locations: StoredLocations,
+  ) {
+    this.intents = new SqliteIntents(db);
+    this.indexStamps = new SqliteIndexStamps(db);
+    this.tombstones = new SqliteTombstones(db, locations);
+    this.temporary = new SqliteMetastore(db, locations);
+  }
+
+  document(key: string): string | undefined {
+    return this.db.get<{ json: string }>('SELECT json FROM documents WHERE key = ?', key)?.json;
+  }
+
+  putDocument(key: string, json: string | undefined): void {
+    this.db.transaction(() =>
+      json === undefined
+        ? this.db.run('DELETE FROM documents WHERE key = ?', key)
+        : this.db.run('INSERT OR REPLACE INTO documents VALUES (?, ?)', key, json),
+    );
+  }
+
+  atomically(work: () => void): void {
+    this.db.transaction(work);
+  }
+}
