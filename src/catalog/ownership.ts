@@ -1,9 +1,9 @@
 // The one place that answers "who else uses these files?". Hold the path's lock from the question to the deed.
 import path from 'node:path';
-import { type HiveError, permissionError } from '../core/errors.js';
+import { permissionError, type HiveError } from '../core/errors.js';
 import { collect, findIn, groupBy, mapPages } from '../core/lists.js';
 import { isHidden } from '../fs/globs.js';
-import { ancestorsOf, locationOf, parentOf, pathOf, spellingsOf } from '../fs/location.js';
+import { ancestorsOf, isWithin, locationOf, parentOf, pathOf, spellingsOf } from '../fs/location.js';
 import { isSamePlace, resolveLinks, type PathGuard } from '../fs/path-guard.js';
 import { nameOf, ownsFiles, type Table } from '../spi/catalog.js';
 import type { LocationUse, Metastore, Pages } from '../spi/metastore.js';
@@ -40,6 +40,16 @@ function refusal(directory: string, use: Neighbour, consequence: string): HiveEr
       : `holds ${describeUse(use)}`;
   return permissionError(`${directory} ${relation}, so ${consequence}`);
 }
+
+/** Whether a table that tracks its files may put some at `inner`, which is below its location. */
+function writesIn({ handler, location }: Pick<Table, 'handler' | 'location'>, inner: string): boolean {
+  const [root, entry] = [resolveLinks(pathOf(location)), resolveLinks(pathOf(inner))];
+  // Iceberg keeps to two directories. What is not below the location at all is in an outer directory.
+  return handler !== 'iceberg' || !isWithin(entry, root) || /^\/(data|metadata)(\/|$)/.test(entry.slice(root.length));
+}
+
+const mixesFiles = (use: Neighbour, location: string) =>
+  use.place === 'same' || (tracksFiles(use) && writesIn(use.table, location));
 
 type Test = (use: Neighbour) => boolean;
 
@@ -89,13 +99,20 @@ export class Ownership {
     if (harmed) throw refusal(pathOf(location), harmed, 'no other table can own files there');
   }
 
-  /**
-   * Throws unless a table that tracks its files may have this location. Native tables would take its metadata for rows,
-   * and the orphan removal of other engines takes all below a table's location for that table's.
-   */
+  /** Throws unless a table that tracks its files may have this location: no other table's files may mix with its own. */
   async checkTrackable(table: Pick<Table, 'id' | 'handler'>, location: string): Promise<void> {
-    const clashes: Test = (use) => use.table.id !== table.id && !(use.place === 'inside' && onlyReads(use));
+    const clashes: Test = (use) => {
+      if (use.table.id === table.id) return false;
+      if (use.place === 'inside') return !onlyReads(use) && writesIn({ ...table, location }, use.location);
+      return listsFiles(use) || mixesFiles(use, location);
+    };
     await this.refuse(pathOf(location), clashes, `it cannot be the location of a new ${table.handler} table`);
+  }
+
+  /** Another table that may have files anywhere in the location of `table`, so that its orphans cannot be told. */
+  findRival(table: Table, isAlias: (other: Table) => boolean): Promise<Neighbour | undefined> {
+    const isRival: Test = (use) => use.table.id !== table.id && !isAlias(use.table) && mixesFiles(use, table.location);
+    return findIn(this.usesOf(table.location, ['same', 'around']), isRival);
   }
 
   /** Throws unless such a table may write files here, outside its location. Tables that track their files can share it. */
@@ -105,9 +122,10 @@ export class Ownership {
     if (harmed) throw refusal(pathOf(location), harmed, 'no other table can write its files there');
   }
 
-  /** Throws unless `table` may begin to track the files that it has in a directory outside its location. */
+  /** Throws unless `table` may begin to track the files that it lists in a directory. */
   async checkAdoptable(table: Table, location: string): Promise<void> {
-    const clashes: Test = (use) => use.table.id !== table.id && tracksFiles(use);
+    const clashes: Test = (use) =>
+      use.table.id !== table.id && (use.place === 'inside' ? !onlyReads(use) : tracksFiles(use));
     await this.refuse(pathOf(location), clashes, 'no other table can take over its files');
   }
 

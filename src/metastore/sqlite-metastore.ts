@@ -17,8 +17,25 @@ import type { StoredLocations } from './stored-locations.js';
 /** SQLite answers at once, and the contract wants its failures as rejections. */
 const promised = <T>(work: () => T): Promise<T> => new Promise((resolve) => resolve(work()));
 
-const isList = <T>(items: readonly T[] | Pages<T>): items is readonly T[] => Array.isArray(items);
-const isFew = <T>(items: readonly T[] | Pages<T>): items is readonly T[] => isList(items) && items.length <= PAGE_SIZE;
+/** The items, if they fit in one page. Else all of them in pages. */
+async function fewOrPages<T>(
+  items: readonly T[] | Pages<T>,
+): Promise<{ few?: readonly T[]; pages: Pages<T> | Iterable<readonly T[]> }> {
+  if (!(Symbol.asyncIterator in items))
+    return { ...(items.length <= PAGE_SIZE && { few: items }), pages: chunksOf(items, PAGE_SIZE) };
+  const rest = items[Symbol.asyncIterator]();
+  const first: T[] = [];
+  while (first.length <= PAGE_SIZE) {
+    const page = await rest.next();
+    if (page.done) return { few: first, pages: [first] };
+    first.push(...page.value);
+  }
+  async function* pages() {
+    yield first;
+    yield* { [Symbol.asyncIterator]: () => rest };
+  }
+  return { pages: pages() };
+}
 
 interface UseRow {
   /** Of a partition. */
@@ -197,11 +214,13 @@ export class SqliteMetastore implements Metastore {
   }
 
   /** Writes many changes ahead, unseen. Gives what is left to do within the commit. */
-  private async stage(id: string, { drop = [], put = [] }: PartitionChanges, columns: readonly Field[]) {
+  private async stage(id: string, changes: PartitionChanges, columns: readonly Field[]) {
     await this.sweep(id);
     const set = this.relationStore.partitionSet(id);
     if (!set) return () => undefined;
-    if (isFew(drop) && isFew(put)) {
+    const [dropped, added] = [await fewOrPages(changes.drop ?? []), await fewOrPages(changes.put ?? [])];
+    const [drop, put] = [dropped.few, added.few];
+    if (drop && put) {
       return () => {
         const writer = new PartitionWriter(this.db, this.locations, set, columns, false);
         for (const name of drop) writer.drop(name);
@@ -210,8 +229,8 @@ export class SqliteMetastore implements Metastore {
       };
     }
     const writer = new PartitionWriter(this.db, this.locations, set, columns, true);
-    const inSlices = async <T>(items: readonly T[] | Pages<T>, write: (item: T) => void) => {
-      for await (const page of isList(items) ? chunksOf(items, PAGE_SIZE) : items) {
+    const inSlices = async <T>(pages: Pages<T> | Iterable<readonly T[]>, write: (item: T) => void) => {
+      for await (const page of pages) {
         const slice = () => {
           this.markUnswept(id, set);
           page.forEach(write);
@@ -220,8 +239,8 @@ export class SqliteMetastore implements Metastore {
         await setImmediate();
       }
     };
-    await inSlices(drop, (name) => writer.drop(name));
-    await inSlices(put, (partition) => writer.put(partition));
+    await inSlices(dropped.pages, (name) => writer.drop(name));
+    await inSlices(added.pages, (partition) => writer.put(partition));
     return () => writer.finish();
   }
 

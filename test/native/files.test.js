@@ -106,14 +106,12 @@ describe('files of native tables', () => {
       'CREATE TABLE holder (n INT)',
       `CREATE TABLE held LOCATION '${fixture.warehouse}/holder/held' AS SELECT 1 AS n`,
     );
-    for (const statement of [
-      'INSERT OVERWRITE TABLE holder VALUES (2)',
-      'TRUNCATE holder',
-      'ALTER TABLE holder RENAME TO h',
-    ])
+    for (const statement of ['INSERT OVERWRITE TABLE holder VALUES (2)', 'TRUNCATE holder'])
       await assert.rejects(run(statement), /holds the table default.held/);
+    await run('ALTER TABLE holder RENAME TO h');
+    assert.deepEqual([await column('SELECT n FROM held'), await column('SELECT n FROM h')], [[1], [1]]);
     await assert.rejects(run(`CREATE TABLE root (n INT) LOCATION '${fixture.warehouse}'`), /no statement may replace/);
-    await run('DROP TABLE holder');
+    await run('DROP TABLE h');
     assert.deepEqual(await column('SELECT n FROM held'), [1]);
     await run('DROP TABLE held');
     assert.deepEqual(filesOf('holder'), []);

@@ -14,7 +14,7 @@ import { activeFields, partitioningOf } from '../format/partitioning.js';
 import { dottedName, fieldsEver, hiveColumns, newFields } from '../format/schema.js';
 import { openMetadata } from '../pointer.js';
 import { NEW_TABLE_PROPERTIES } from '../properties.js';
-import { surveyOf } from '../upkeep/survey.js';
+import { surveyIfReadable } from '../upkeep/survey.js';
 import { curveOf } from '../write/clustering.js';
 import { withPartitionSpec, withWriteOrder } from './layout.js';
 import { formatVersionIn, withProperties } from './table-properties.js';
@@ -100,9 +100,7 @@ export async function register(
 ): Promise<boolean> {
   guard.readable(version.metadata.location);
   const entry = newEntry({ ...table, isExternal: true }, version);
-  // Files that cannot be read are for a query to report.
-  const surveyed = isOverlay(entry) ? undefined : await surveyOf(version, fileStore).catch(() => undefined);
-  return catalog.create(surveyed?.(entry) ?? entry);
+  return catalog.create(isOverlay(entry) ? entry : (await surveyIfReadable(version, fileStore))(entry));
 }
 
 export async function createTable(definition: TableDefinition, context: StorageContext): Promise<boolean> {

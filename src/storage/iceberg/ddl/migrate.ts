@@ -187,7 +187,7 @@ export async function migrate(
   );
   const checkDirectories = async () => {
     await checkNewDirectories(table, base, undefined, catalog);
-    for (const each of outside) await catalog.ownership.checkAdoptable(table, each);
+    for (const each of [table.location, ...outside]) await catalog.ownership.checkAdoptable(table, each);
   };
   await checkDirectories();
   const added = await describeFiles(source, splits, base, runner);

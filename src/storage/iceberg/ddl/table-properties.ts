@@ -18,7 +18,7 @@ import { readMetadata } from '../format/metadata-file.js';
 import { LATEST_FORMAT_VERSION, withFormatVersion, type TableMetadata } from '../format/metadata.js';
 import { commit, openMetadata, reopen, type OpenedTable } from '../pointer.js';
 import { checkMetricsModes, checkProperties, ROW_OPERATIONS } from '../properties.js';
-import { surveyOf } from '../upkeep/survey.js';
+import { surveyIfReadable } from '../upkeep/survey.js';
 import { checkCurve } from './layout.js';
 
 const VERSION = 'format-version';
@@ -67,7 +67,7 @@ function movePointer(opened: OpenedTable, location: string): Promise<void> {
     const version = { location, metadata: target };
     // Recovery would take the later versions for ones that never landed.
     context.catalog.intents.flush();
-    await new MetastorePointer(table, context, { entry: await surveyOf(version, context.fileStore) }).move(
+    await new MetastorePointer(table, context, { entry: await surveyIfReadable(version, context.fileStore) }).move(
       pointerOf(table),
       version,
     );

@@ -13,7 +13,7 @@ import type { TableMetadata } from '../format/metadata.js';
 import type { IcebergHandler } from '../handler.js';
 import { checkNewDirectories, withOuterDirectories } from '../outer-directories.js';
 import { commit, openMetadata } from '../pointer.js';
-import { surveyOf } from '../upkeep/survey.js';
+import { surveyIfReadable } from '../upkeep/survey.js';
 import { asBadRequest, commitFailed, RestError } from './errors.js';
 import { checkLocations } from './locations.js';
 import type { CommitRequest, CreateRequest, RegisterRequest, Update } from './messages.js';
@@ -134,7 +134,7 @@ export class ServedTables {
     if (await this.catalog.placeTable(entry, undefined, () => register(entry, version, this.context))) return version;
     const old = await this.catalog.relation(table);
     if (!old || !overwrite || !this.isServed(old)) throw alreadyExists(table);
-    const surveyed = await surveyOf(version, fileStore).catch(asBadRequest);
+    const surveyed = await surveyIfReadable(version, fileStore);
     const disowned = (each: Table) => withOwnership(each, [{ action: 'remove-properties', removals: [PURGE] }]);
     const pointer = new MetastorePointer(old, this.context, {
       entry: (each) => surveyed(disowned(withoutStaleConstraints(each))),

@@ -50,10 +50,10 @@ async function orphansOf(opened: OpenedTable, olderThan: number): Promise<string
   const { table, metadata } = opened;
   const { catalog, guard, fileStore } = opened.context;
   const root = resolveLinks(guard.replaceable(table.location));
-  const uses = await collect(catalog.ownership.usesOf(table.location, ['same', 'inside']));
+  const uses = await collect(catalog.ownership.usesOf(table.location, ['inside']));
   const others = uses.filter((use) => use.table.id !== table.id && !overlaySame(table, use.table));
-  const rival = others.find(({ place }) => place === 'same');
-  const reason = rival ? `${describeUse(rival)} has the same location` : await reasonToKeepFiles(opened);
+  const rival = await catalog.ownership.findRival(table, (other) => overlaySame(table, other));
+  const reason = rival ? `${describeUse(rival)} has files in the same location` : await reasonToKeepFiles(opened);
   if (reason) throw invalid(`Cannot delete orphan files of ${table.name}: ${reason}`);
   const foreign = new PathSet(await resolved(others.map(({ location }) => location)));
   const versions = [pointerOf(table), ...earlierFilesOf(metadata)];

@@ -14,7 +14,7 @@ import type { OpenedTable } from '../pointer.js';
 import { filesOf } from './reachable.js';
 
 /** Gives what adds them to the table's entry. */
-export async function surveyOf(
+async function surveyOf(
   { metadata }: Pick<Version, 'metadata'>,
   fileStore: FileStore,
 ): Promise<(entry: Table) => Table> {
@@ -33,6 +33,10 @@ export async function surveyOf(
   }
   return (entry) => withOuterDirectories(withOuterDirectories(entry, written, true), others, false);
 }
+
+/** For a version that a table is to be pointed at. Files that cannot be read are for a query to report. */
+export const surveyIfReadable = (version: Version, fileStore: FileStore): Promise<(entry: Table) => Table> =>
+  surveyOf(version, fileStore).catch(() => (entry: Table) => entry);
 
 export async function surveyTable(table: Table, context: StorageContext): Promise<void> {
   const { catalog, fileStore } = context;
