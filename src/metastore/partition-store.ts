@@ -37,6 +37,8 @@ interface PartitionRow {
 /** The condition on a row `p` of the relation `r`. */
 export const IS_CURRENT = 'p.since <= r.generation AND (p.until IS NULL OR p.until > r.generation)';
 const COLUMNS = 'p.id, p.name, p.location, p.layout, p.details';
+/** SQLite has no statistics here, and would take the index of generations. */
+const BY_NAME = 'relations r CROSS JOIN partitions p INDEXED BY partitions_by_name ON p.relation = r.key';
 
 const NONE = { sum: 0, unknown: 0 };
 export const NO_TOTALS = JSON.stringify({ files: NONE, rows: NONE, bytes: NONE } satisfies PartitionTotals);
@@ -128,8 +130,7 @@ export class PartitionStore {
   ) {}
 
   named(id: string, name: string): Partition | undefined {
-    const select = `SELECT ${COLUMNS} FROM relations r JOIN partitions p ON p.relation = r.key
-      WHERE r.id = ? AND p.name = ? AND ${IS_CURRENT}`;
+    const select = `SELECT ${COLUMNS} FROM ${BY_NAME} WHERE r.id = ? AND p.name = ? AND ${IS_CURRENT}`;
     const row = this.db.get<PartitionRow>(select, id, name);
     return row && this.partitionOf(row);
   }
@@ -170,7 +171,7 @@ export class PartitionStore {
   }
 
   private *byName(id: string): Generator<PartitionRow[]> {
-    const select = `SELECT ${COLUMNS} FROM relations r JOIN partitions p INDEXED BY partitions_by_name ON p.relation = r.key
+    const select = `SELECT ${COLUMNS} FROM ${BY_NAME}
       WHERE r.id = ? AND p.name > ? AND ${IS_CURRENT} ORDER BY p.name LIMIT ${PAGE_SIZE}`;
     for (let after: string | undefined = ''; after !== undefined;) {
       const rows: PartitionRow[] = this.db.all(select, id, after);

@@ -14,6 +14,7 @@ const EVERYWHERE = {
   overwrite: { statement: `INSERT OVERWRITE TABLE t ${NEW_ROWS}` },
   rename: { statement: 'ALTER TABLE t RENAME TO u' },
   drop: { statement: 'DROP TABLE t' },
+  'column change': { statement: 'ALTER TABLE t CHANGE v v INT CONSTRAINT big CHECK (v > 5) COMMENT "new"' },
   'drop partition': { statement: "ALTER TABLE t DROP PARTITION (p = 'b')" },
 };
 
@@ -32,6 +33,10 @@ const VERSIONED = {
 const NATIVE = {
   'index rebuild': { more: [INDEX, "INSERT INTO t VALUES (4, 40, 'a')"], statement: 'ALTER INDEX by_v ON t REBUILD' },
   append: { statement: "INSERT INTO t VALUES (4, 40, 'a')" },
+  'partition exchange': {
+    more: ['CREATE TABLE u LIKE t'],
+    statement: "ALTER TABLE u EXCHANGE PARTITION (p = 'b') WITH TABLE t",
+  },
   conversion: { statement: 'ALTER TABLE t CONVERT TO ICEBERG' },
 };
 

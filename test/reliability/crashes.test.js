@@ -40,6 +40,21 @@ describe('crashes and full disks', function () {
     }
   }
 
+  for (const format of Object.keys(STORED)) {
+    it(`changes the column and the constraint of a ${format} table together, wherever it is killed`, async () => {
+      const trial = await rehearsed(`${format} column change`);
+      assert.notDeepEqual(trial.after.contents, trial.before.contents);
+      for (let at = Math.max(0, trial.steps.kill - 6); await trial.kill(at);) at++;
+    });
+  }
+
+  it('keeps a native commit whose intent has outlasted it', async () => {
+    const trial = await rehearsed('native overwrite');
+    const commit = trial.trace.filter(({ kind }) => kind !== 'flush').findIndex(({ kind }) => kind === 'catalog');
+    assert.ok(await trial.kill(commit + 1));
+    assert.deepEqual(await trial.state(), trial.after);
+  });
+
   it('does not undo at the next start a rename that worked once there was space again', async () => {
     const trial = await rehearsed('native rename');
     assert.ok(await trial.fill(trial.steps.full - 2));

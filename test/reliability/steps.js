@@ -104,7 +104,10 @@ export class Trial {
       const partitions = await client.rows(`SHOW PARTITIONS ${table}`).catch(() => 'none');
       // An index's own rows name files.
       const rows = (await client.rows(`SELECT * FROM ${table}`)).map((row) => row.join().replace(/file:[^,]*/, ''));
-      contents[table] = { rows: rows.sort(), filtered, partitions };
+      const definition = (await client.rows(`SHOW CREATE TABLE ${table}`).catch(() => []))
+        .flat()
+        .filter((line) => /`v`|CHECK/.test(line));
+      contents[table] = { rows: rows.sort(), filtered, partitions, definition };
     }
     return contents;
   }

@@ -1,7 +1,6 @@
 // Data directories as earlier versions wrote them. `node test/reliability/stored-directory.js` adds this version's.
 //
-// The metastore and Iceberg's metadata hold absolute paths, and to rewrite those would be to test other bytes than a user
-// has. So a directory is written at a fixed path, and is put back there unchanged, as a backup would be.
+// A directory is written at a fixed path, so that it can be opened there as after an upgrade, or elsewhere as a copy.
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';

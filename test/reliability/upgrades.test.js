@@ -1,12 +1,17 @@
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { startServer } from '../../dist/index.js';
+import { contentsOf } from '../catalog/support.js';
 import { scanOf } from '../support/scans.js';
 import { temporaryDirectory } from '../support/server.js';
-import { filesIn } from './disk.js';
+import { assertTidy, filesIn } from './disk.js';
 import { ARCHIVES, atFixedPath, fill, unpack, withServer } from './stored-directory.js';
+import { Victim } from './victim.js';
+
+/** The first steps of a start, up to its recovery. */
+const MIGRATION_STEPS = 8;
 
 const rowsWith = (price) => [
   [1, 'ünï', '1.50', '2024-02-29 12:00:00.123456', 'a'],
@@ -49,6 +54,61 @@ describe('upgrades and backups', function () {
       }));
   }
 
+  for (const archive of readdirSync(ARCHIVES)) {
+    it(`opens a copy of that of ${path.basename(archive, '.json.gz')} beside it, and one whose original is gone`, async () => {
+      const [copy, moved] = [temporaryDirectory(), temporaryDirectory()];
+      for (const dataDir of [copy, moved]) unpack(path.join(ARCHIVES, archive), dataDir);
+      await atFixedPath(async (original) => {
+        unpack(path.join(ARCHIVES, archive), original);
+        const before = contentsOf(original);
+        await withServer(copy, (client) =>
+          assertWholeAndWritable(client).then(() => client.run('DROP DATABASE shop CASCADE')),
+        );
+        assert.deepEqual([contentsOf(original), filesIn(path.join(copy, 'warehouse'))], [before, []]);
+      });
+      await atFixedPath(() => withServer(moved, assertWholeAndWritable));
+    });
+  }
+
+  // Version 0.1.0 was killed halfway through an overwrite of `halfway`, with a temporary table open. It had set EXTERNAL
+  // on the Hudi table `kept`, and `wandering` had changed its write.data.path from host/first to second.
+  const CRASHED = path.join(import.meta.dirname, 'crashed/0.1.0.json.gz');
+
+  async function assertRecovered(client, dataDir) {
+    const warehouse = path.join(dataDir, 'warehouse');
+    assertTidy({ dataDir, warehouse });
+    assert.equal(String(await client.rows('SELECT * FROM parted ORDER BY id')), '1,1,2,2');
+    assert.equal(String(await client.rows('SHOW PARTITIONS parted')), 'p=1');
+    await client.run('DROP TABLE kept', 'DROP TABLE halfway', 'DROP TABLE host');
+    assert.equal(String(await client.rows('SELECT * FROM wandering ORDER BY id')), '1,2');
+    await client.run('DROP TABLE wandering');
+    assert.deepEqual(
+      [...new Set(filesIn(warehouse).map((file) => path.relative(warehouse, file).split('/')[0]))],
+      ['kept'],
+    );
+  }
+
+  it('recovers what an earlier version left in a crash, in a copy and then in place', () =>
+    atFixedPath(async (original) => {
+      const copy = temporaryDirectory();
+      for (const dataDir of [original, copy]) unpack(CRASHED, dataDir);
+      const before = contentsOf(original);
+      await withServer(copy, (client) => assertRecovered(client, copy));
+      assert.deepEqual(contentsOf(original), before);
+      await withServer(original, (client) => assertRecovered(client, original));
+    }));
+
+  it('migrates schema 1 whole after a kill at any step of that', () =>
+    atFixedPath(async () => {
+      for (let at = 0, isUp = false; !isUp; at += at < MIGRATION_STEPS ? 1 : Number(process.env.SKEP_STRIDE ?? 20)) {
+        const victim = new Victim(temporaryDirectory());
+        unpack(CRASHED, victim.dataDir);
+        isUp = await victim.start({ fault: 'kill', at });
+        await victim.stop();
+        await withServer(victim.dataDir, (client) => assertRecovered(client, victim.dataDir));
+      }
+    }));
+
   it('restores a copy of a stopped server to the same path', async () => {
     const [dataDir, backup] = [temporaryDirectory(), temporaryDirectory()];
     const copy = (from, to) => cpSync(from, to, { recursive: true, preserveTimestamps: true });
@@ -66,10 +126,9 @@ describe('upgrades and backups', function () {
       metastore.exec(`PRAGMA journal_mode = ${journalMode}; CREATE TABLE later (x); PRAGMA user_version = 999`).close();
       mkdirSync(path.join(dataDir, 'scratch'));
       for (const file of ['scratch/later', 'server.lock']) writeFileSync(path.join(dataDir, file), '');
-      const contents = () => filesIn(dataDir).map((file) => [file, readFileSync(file, 'base64')]);
-      const before = contents();
+      const before = contentsOf(dataDir);
       await assert.rejects(startServer({ dataDir }), /schema version 999 .* upgrade Skep/);
-      assert.deepEqual(contents(), before);
+      assert.deepEqual(contentsOf(dataDir), before);
     });
   }
 });

@@ -25,6 +25,8 @@ export interface NativeIntent extends Leftovers {
   /** Hidden directories to remove whatever the outcome. */
   readonly scratch: readonly string[];
   readonly steps: readonly Step[];
+  /** In place of `steps` when they are many: the intents that hold them. */
+  readonly chunkIds?: readonly string[];
   /** The one step is the commit, so it is never undone. */
   readonly isAtomic?: boolean;
   /** The table that takes the intent's id, and what to delete once it has. */
@@ -68,7 +70,11 @@ const reserve = (file: string): Promise<boolean> =>
   );
 
 /** A new file whose name is taken gets another in `steps`, and `record` is then called before it is used. */
-export async function applySteps(steps: Step[], scratch: readonly string[], record: () => void): Promise<void> {
+export async function applySteps(
+  steps: Step[],
+  scratch: readonly string[],
+  record: (index: number) => void,
+): Promise<void> {
   for (const [i, planned] of steps.entries()) {
     if ('make' in planned) {
       await mkdir(planned.make, { recursive: true });
@@ -83,7 +89,7 @@ export async function applySteps(steps: Step[], scratch: readonly string[], reco
       );
       to = path.join(directory, claimName(name, new Set([...(await readdir(directory)), ...later])));
       steps[i] = { from, to, name };
-      record();
+      record(i);
     }
     await rename(from, to);
   }

@@ -12,6 +12,7 @@ import { hasLanded, type EntryChange } from './entry-changes.js';
 import { HiddenObjects } from './hidden-objects.js';
 import { formatColumns } from './layouts.js';
 import { Snapshots } from './snapshots.js';
+import { recordedSteps } from './step-log.js';
 import { releaseNames, removeScratch, undoSteps, type NativeIntent } from './steps.js';
 import { sweep } from './sweeper.js';
 import { INTENT_OWNER, Transaction } from './transaction.js';
@@ -39,8 +40,10 @@ export class NativeStore {
   }
 
   async recover(): Promise<void> {
+    const recorded = recordedSteps(this.catalog.intents);
     for (const [intent, details] of this.catalog.intents.pending<NativeIntent>(INTENT_OWNER).reverse()) {
-      const { scratch, steps, isAtomic, commit } = details;
+      const { scratch, isAtomic, commit } = details;
+      const steps = recorded.stepsOf(details);
       const landed = commit && (await hasLanded(intent.id, commit.tableId, this.catalog)) ? commit : undefined;
       if (!landed) await (isAtomic ? releaseNames(steps) : undoSteps(steps));
       const { objects = [], emptied = [] } = landed ?? details;
@@ -51,6 +54,7 @@ export class NativeStore {
       // What is in S3 is hidden now, so the start need not wait for it to go.
       void sweep(intent, { objects, emptied }, this.hidden).catch(() => undefined);
     }
+    recorded.remove();
   }
 
   /** The files of a directory that hold rows, in order of name. */

@@ -12,6 +12,7 @@ import type { Table } from '../../spi/catalog.js';
 import { claimName } from './data-files.js';
 import { applyEntryChange, deltasOf, type EntryChange } from './entry-changes.js';
 import { ObjectChanges } from './object-changes.js';
+import { StepChunks, STEPS_PER_CHUNK } from './step-log.js';
 import { applySteps, flushScratch, isInScratch, removeScratch, undoSteps } from './steps.js';
 import type { NativeIntent, Step } from './steps.js';
 import type { NativeStore } from './store.js';
@@ -28,6 +29,7 @@ export class Transaction {
   /** Set when new files would be read rightly even without the metastore's part of the commit. */
   changesOnlyStatistics = false;
   private readonly intent: Intent<NativeIntent>;
+  private readonly chunks: StepChunks;
   /** By the directory that each lies in. */
   private readonly scratch = new Map<string, string>();
   private readonly made = new Set<string>();
@@ -44,6 +46,7 @@ export class Transaction {
 
   constructor(private readonly store: NativeStore) {
     this.intent = store.catalog.intents.begin(INTENT_OWNER);
+    this.chunks = new StepChunks(store.catalog.intents);
     this.objects = new ObjectChanges(store.hidden, store.fileStore, () => this.record(this.outcome(false), true));
   }
 
@@ -118,13 +121,20 @@ export class Transaction {
     const isAtomic = this.changesOnlyStatistics && steps.length === 1 && !setsAside;
     const commitId = files && !isAtomic ? intent.id : undefined;
     const commit = table && commitId !== undefined ? { ...objects.leftovers(true), tableId: table.id } : undefined;
-    const record = () => files && this.record({ ...this.outcome(false), steps, isAtomic, commit }, !isAtomic);
+    const isChunked = files !== undefined && steps.length > STEPS_PER_CHUNK;
+    if (isChunked) await this.chunks.record(steps);
+    const listed = isChunked ? { chunkIds: this.chunks.ids } : { steps };
+    const record = () => files && this.record({ ...this.outcome(false), ...listed, isAtomic, commit }, !isAtomic);
+    const recordAgain = (index: number) => {
+      this.chunks.update(steps, index);
+      record();
+    };
     const deltas = table ? await deltasOf(table, change, catalog) : [];
     await snapshots.during({ deltas, files }, async () => {
       record();
       this.isHalfDone = true;
       try {
-        await applySteps(steps, scratch, record);
+        await applySteps(steps, scratch, recordAgain);
         if (!table) this.record(this.outcome(true), true);
         else await this.updateEntry(table, change, commitId);
       } catch (error) {
@@ -159,6 +169,7 @@ export class Transaction {
     // If undoing failed, the scratch directories hold the old files, until it succeeds or the next start does it.
     const leftovers = this.objects.leftovers(this.isCommitted);
     if (this.isHalfDone || !(this.isRecorded || leftovers.emptied.length > 0)) return;
+    await this.chunks.remove();
     await removeScratch([...this.scratch.values()]);
     await sweep(this.intent, leftovers, this.store.hidden, this.readers);
   }

@@ -19,6 +19,10 @@ export const TABLES_SETTINGS = {
     description: 'The storage handler of a table without STORED BY or STORED AS.',
   },
   'hive.table.parameters.default': { default: '', description: 'Properties for every new table, as `a=1,b=2`.' },
+  'metastore.metadata.transformer.location.mode': choice(
+    ['seqsuffix', 'seqprefix', 'prohibit', 'force'],
+    'With `force`, a new native table shares its usual directory if that is taken. Otherwise it gets one of its own.',
+  ),
   'hive.external.table.purge.default': flag(false, 'New external tables own their files.'),
   'hive.ddl.createtablelike.properties.whitelist': {
     default: '',

@@ -49,6 +49,9 @@ function propertiesOf(statement: CreateTable, like: Table | undefined, settings:
   return statement.comment === undefined ? properties : properties.set('comment', statement.comment);
 }
 
+const sharesDirectories = (settings: Settings) =>
+  settings.text('metastore.metadata.transformer.location.mode').toLowerCase() === 'force';
+
 async function placeOf(statement: CreateTable, isExternal: boolean, context: StatementContext) {
   const name = tableName(statement.table, context.database);
   const usual = usualLocation(await requireDatabase(name.database, context), name.name, isExternal);
@@ -139,7 +142,7 @@ export async function defineTable(
     ...{ partitionTransforms, writeOrder, like, settings },
     fileFormat: format.storedAs,
     inputFormat: format.inputFormat,
-    hasLocation: statement.location !== undefined,
+    hasLocation: statement.location !== undefined || (isNative && sharesDirectories(settings)),
   };
   if (isAcid)
     context.log('WARN', `${table.name} is created as an Iceberg table, which gives it UPDATE, DELETE and MERGE.`);
