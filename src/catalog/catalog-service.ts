@@ -18,10 +18,10 @@ import type {
 } from '../spi/table-definition.js';
 import type { Catalog } from './catalog.js';
 import { withColumnIntent } from './column-intents.js';
-import { directoryName, type Adoption, usualLocation } from './directories.js';
-import { unlessDiskIsFull } from './intent-log.js';
+import type { DataDirectory } from './data-directory.js';
+import { directoryName, usualLocation, type Adoption } from './directories.js';
+import { ignoreFullDisk, unlessDiskIsFull } from './intent-log.js';
 import { listPartitions } from './partitions.js';
-import type { DataDirectory } from './relocation.js';
 import { addViewPartitions, alterView, replaceView } from './views.js';
 
 export interface Principal {
@@ -106,7 +106,7 @@ export class CatalogService {
   async dropDatabase({ name, location }: Database): Promise<boolean> {
     const { metastore, directories, pathLocks } = this.forChange();
     if (!(await metastore.dropDatabase(name))) return false;
-    if (location === this.usualDatabaseLocation(name) && this.parts.fileStore.guard.allows('removable', location))
+    if (location === this.usualDatabaseLocation(name))
       await pathLocks.run([location], () => directories.removeIfEmpty(location));
     return true;
   }
@@ -117,7 +117,7 @@ export class CatalogService {
     const database = await temporary.database(name);
     if (!database) return;
     for (const relation of await temporary.relations(name)) await this.drop(relation);
-    await this.parts.fileStore.removeEmptyDirectories(database.location);
+    await this.catalog.directories.removeIfEmpty(database.location);
     await temporary.dropDatabase(name);
   }
 
@@ -241,10 +241,11 @@ export class CatalogService {
   /** Removes a relation and its indexes, with the files that they own and no other table reads. */
   async drop(relation: Relation, context?: DropContext): Promise<void> {
     const catalog = this.forChange();
-    if (!isTable(relation) || this.parts.unusable.has(relation.id)) return catalog.drop(relation);
+    if (!isTable(relation)) return catalog.drop(relation);
     const { location } = relation;
     const leavesName = location !== '' && !isTemporary(relation);
-    if (leavesName) unlessDiskIsFull(() => catalog.directories.vacate([location]));
+    if (leavesName) await catalog.directories.vacate([location]).catch(ignoreFullDisk);
+    if (this.parts.unusable.has(relation.id)) return catalog.drop(relation);
     await this.handlers.named(relation.handler).drop(relation, context);
     this.parts.abandoned.delete(relation.id);
     // To forget the directory if the files went with the table.

@@ -2,11 +2,12 @@
 // of something else.
 import path from 'node:path';
 import { invalid } from '../core/errors.js';
-import { findIn } from '../core/lists.js';
+import { chunksOf, findIn } from '../core/lists.js';
 import { escapePathName } from '../core/names.js';
+import { Pacer } from '../core/runtime/pacer.js';
 import type { FileStore } from '../fs/file-store.js';
 import { comparablePath, joinPath, locationOf, parentOf, pathOf, rebased } from '../fs/location.js';
-import { type Database, ownsFiles, type Table } from '../spi/catalog.js';
+import { ownsFiles, type Database, type Table } from '../spi/catalog.js';
 import type { LocationUse } from '../spi/metastore.js';
 import type { Tombstones } from '../spi/server-state.js';
 import { unlessDiskIsFull } from './intent-log.js';
@@ -15,6 +16,7 @@ import type { Ownership } from './ownership.js';
 const MAX_NAME_BYTES = 250;
 /** Characters of a table's name that leave room for its id in a directory's name. */
 const KEPT_CHARACTERS = 50;
+const TOMBSTONES_AT_ONCE = 1000;
 /** What shows a directory to be that of a Hudi or Iceberg table. */
 const METADATA_DIRECTORIES = ['.hoodie', 'metadata'];
 
@@ -70,7 +72,7 @@ export class Directories {
     const isRival = (use: LocationUse) => (use.table.id === table.id ? use.partition !== name : !use.table.storage);
     for (let attempt = 0; ; attempt++) {
       const location = `${table.location}/${attempt === 0 ? '' : `_${attempt}/`}${name}`;
-      if (await findIn(this.ownership.usesOf(location, ['same']), isRival)) continue;
+      if (await findIn(this.ownership.usesOf(location, ['same', 'inside']), isRival)) continue;
       // As in Hive, an external table finds the files of a partition again that it had dropped.
       const isOccupied =
         attempt === 0 ? ownsFiles(table) && (await this.holdsDroppedFiles(location)) : await this.holdsFiles(location);
@@ -80,14 +82,19 @@ export class Directories {
 
   /** Removes a directory that has been given up, as far as it holds no files, unless another table has a place in it. */
   async removeIfEmpty(location: string, leaver?: Table): Promise<void> {
+    if (!this.fileStore.guard.allows('replaceable', location)) return;
     const isOthers = (use: LocationUse) => use.table.id !== leaver?.id;
     if (!(await findIn(this.ownership.usesOf(location, ['same', 'inside']), isOthers)))
       await this.fileStore.removeEmptyDirectories(location);
   }
 
   /** Call before a table or partition gives up a directory whose files may stay. */
-  vacate(locations: readonly string[]): void {
-    if (locations.length > 0) this.tombstones.add(locations.map(tombstoneOf));
+  async vacate(locations: readonly string[]): Promise<void> {
+    const pacer = new Pacer();
+    for (const chunk of chunksOf(locations, TOMBSTONES_AT_ONCE)) {
+      this.tombstones.add(chunk.map(tombstoneOf));
+      await pacer.pause();
+    }
   }
 
   /** Call once none of the files that were left in a directory is there any more. */
@@ -97,8 +104,8 @@ export class Directories {
   }
 
   /** Call before a directory is moved. */
-  carryTombstones(from: string, to: string): void {
-    this.vacate(this.tombstones.below(tombstoneOf(from)).map((location) => rebased(pathOf(location), from, to)));
+  carryTombstones(from: string, to: string): Promise<void> {
+    return this.vacate(this.tombstones.below(tombstoneOf(from)).map((location) => rebased(pathOf(location), from, to)));
   }
 
   /** It forgets a vacated directory that turns out to be empty. */

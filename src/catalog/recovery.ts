@@ -2,42 +2,55 @@
 // crash interrupted.
 import { messageOf } from '../core/errors.js';
 import { supports } from '../fs/schemes.js';
-import { isTable, nameOf } from '../spi/catalog.js';
+import { isTable, nameOf, type Table } from '../spi/catalog.js';
+import type { Relocation } from '../spi/relocation.js';
 import type { PlanRunner } from '../spi/row-changes.js';
-import { duringStart, retryInBackground } from './background.js';
+import { duringStart } from './background.js';
 import type { CatalogParts, CatalogService } from './catalog-service.js';
 import { recoverColumnChanges } from './column-intents.js';
 import { relocateProperties } from './relocation.js';
 
 /** Safe to repeat. A table that fails is refused by name until a later start succeeds, since it names other files. */
-async function settleTables(
-  { catalog, handlers, dataDirectory, unusable, fileStore }: CatalogParts,
+async function relocateTable(
+  table: Table,
+  relocation: Relocation,
+  parts: CatalogParts,
   runner: PlanRunner,
-) {
-  const settled = new Set<string>();
-  for (const [id, relocation] of dataDirectory.unsettled(fileStore.guard)) {
-    let table = await catalog.tableById(id);
-    const handler = table && handlers.named(table.handler);
-    try {
-      if (table && relocation) table = await relocateProperties(table, relocation, catalog);
-      if (table && relocation) await handler?.relocate?.(table, relocation, runner);
-    } catch (error) {
-      const problem = `its files could not follow the data directory to its new place. ${messageOf(error)}`;
-      unusable.set(id, problem);
-      if (table) runner.log('WARN', `The table ${nameOf(table)} cannot be used: ${problem}`);
-      continue;
-    }
-    const survey = table && handler?.survey?.bind(handler, table);
-    if (survey && !supports(table?.location ?? '', 'offline'))
-      retryInBackground(() => survey().then(() => dataDirectory.markSettled(new Set([id]))));
-    // A table whose metadata cannot be read is tried again at the next start.
-    else
-      await Promise.resolve(survey?.()).then(
-        () => settled.add(id),
-        () => undefined,
-      );
+): Promise<void> {
+  try {
+    const moved = await relocateProperties(table, relocation, parts.catalog);
+    await parts.handlers.named(table.handler).relocate?.(moved, relocation, runner);
+  } catch (error) {
+    const problem = `its files could not follow the data directory to its new place. ${messageOf(error)}`;
+    parts.unusable.set(table.id, problem);
+    runner.log('WARN', `The table ${nameOf(table)} cannot be used: ${problem}`);
   }
-  dataDirectory.markSettled(settled);
+}
+
+/** A table whose metadata cannot be read stays unsettled until the next start. */
+async function surveyTables(ids: readonly string[], { catalog, handlers, dataDirectory }: CatalogParts): Promise<void> {
+  const [surveyed, done]: [Table[], string[]] = [[], []];
+  for (const id of ids) {
+    const table = await catalog.tableById(id);
+    const survey = table && handlers.named(table.handler).survey?.(table);
+    await Promise.resolve(survey).then(
+      () => done.push(id),
+      () => undefined,
+    );
+    if (survey) surveyed.push((await catalog.tableById(id)) ?? table);
+  }
+  dataDirectory.settle(surveyed, done);
+}
+
+async function settleTables(parts: CatalogParts, runner: PlanRunner): Promise<void> {
+  const [near, distant]: [string[], string[]] = [[], []];
+  for (const [id, relocation] of parts.dataDirectory.unsettled()) {
+    const table = await parts.catalog.tableById(id);
+    if (table && relocation) await relocateTable(table, relocation, parts, runner);
+    if (!parts.unusable.has(id)) (!table || supports(table.location, 'offline') ? near : distant).push(id);
+  }
+  await surveyTables(near, parts);
+  if (distant.length > 0) void surveyTables(distant, parts).catch(() => undefined);
 }
 
 /** `service` is for a principal who may write, and `runner` runs plans on this machine. */

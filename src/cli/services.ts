@@ -4,8 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { CatalogService, type CatalogParts } from '../catalog/catalog-service.js';
 import { Catalog } from '../catalog/catalog.js';
+import { DataDirectory } from '../catalog/data-directory.js';
 import { recoverCatalog } from '../catalog/recovery.js';
-import { DataDirectory } from '../catalog/relocation.js';
 import { messageOf, StartupError } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
 import { DEFAULT_DATABASE } from '../core/names.js';
@@ -69,7 +69,6 @@ export async function openServices(
   rmSync(scratchDirectory, { recursive: true, force: true });
   mkdirSync(scratchDirectory);
 
-  const place = await DataDirectory.open(roots, metastore, state);
   if (!(await metastore.database(DEFAULT_DATABASE)))
     await metastore.createDatabase({
       name: DEFAULT_DATABASE,
@@ -83,9 +82,9 @@ export async function openServices(
     writable: [os.tmpdir(), ...allowed],
     readable: [process.cwd()],
     forbidden: [dataDirectory, configurationDirectory(), ...credentialFiles(settings, dataDirectory)],
-    foreign: place.foreignDirectories,
   });
   const fileStore = new FileStore(guard, scratchDirectory, settings);
+  const place = await DataDirectory.open(roots, metastore, state, guard);
   const engine = await startEngine({ scratchDirectory, settings, fileStore });
   const catalog = new Catalog(metastore, state, fileStore);
   const handlers = new HandlerRegistry({ catalog, guard, fileStore, scratchDirectory, settings });

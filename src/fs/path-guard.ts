@@ -11,10 +11,9 @@ export interface PathRules {
   readonly readable: readonly string[];
   /** Out of reach even inside an allowed root, except for the warehouse within them. */
   readonly forbidden: readonly string[];
-  /** Where files belong to another data directory, of which this one is a copy. */
-  readonly foreign?: readonly ForeignDirectory[];
 }
 
+/** Its files belong to another data directory, of which this one is a copy. */
 export interface ForeignDirectory {
   readonly location: string;
   /** Whose it is, as a message names it. */
@@ -50,7 +49,7 @@ export class PathGuard {
   private readonly writableRoots: readonly string[];
   private readonly readableRoots: readonly string[];
   private readonly forbidden: readonly string[];
-  private readonly foreign: ReadonlyMap<string, ForeignDirectory[]>;
+  private foreign: ReadonlyMap<string, ForeignDirectory[]> = new Map();
 
   constructor(rules: PathRules) {
     const resolve = (root: string) => resolveLinks(pathOf(root));
@@ -58,7 +57,10 @@ export class PathGuard {
     this.writableRoots = [this.warehouse, ...rules.writable.map(resolve)];
     this.readableRoots = [...this.writableRoots, ...rules.readable.map(resolve)];
     this.forbidden = rules.forbidden.map(resolve);
-    this.foreign = groupBy(rules.foreign ?? [], ({ location }) => resolve(location));
+  }
+
+  setForeign(directories: readonly ForeignDirectory[]): void {
+    this.foreign = groupBy(directories, ({ location }) => resolveLinks(pathOf(location)));
   }
 
   readable(location: string): string {

@@ -4,10 +4,11 @@ import { ddlError, ErrorCode, semanticError } from '../core/errors.js';
 import { fullName, type TableName } from '../core/names.js';
 import { locationOf, pathOf } from '../fs/location.js';
 import { resolveLinks } from '../fs/path-guard.js';
-import { type Constraint, type IndexTable, isTable, type Relation, type Table } from '../spi/catalog.js';
+import { isTable, type Constraint, type IndexTable, type Relation, type Table } from '../spi/catalog.js';
 import type { Alteration } from '../spi/metastore.js';
 import type { Connection } from './connection.js';
-import { NO_TOTALS, type PartitionSet } from './partition-store.js';
+import type { PartitionSet } from './partition-store.js';
+import { NO_TOTALS } from './partition-writer.js';
 import { relationOf, relationRow, type RelationRow } from './rows.js';
 import type { StoredLocations } from './stored-locations.js';
 

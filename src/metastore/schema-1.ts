@@ -1,14 +1,15 @@
 // Converts what schema 1 of the metastore held. It had absolute locations, one record for every kind of relation, and the
 // server's own state.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { LruCache } from '../core/runtime/lru-cache.js';
-import { isWithin, locationOf } from '../fs/location.js';
-import { type IndexDefinition, isHiddenDatabase, isSet, type Relation, type ViewQuery } from '../spi/catalog.js';
-import { METASTORE_FILE, type Placement, PLACEMENT } from '../spi/server-state.js';
+import { isWithin, pathOf, rebased } from '../fs/location.js';
+import { isHiddenDatabase, isSet, type IndexDefinition, type Relation, type ViewQuery } from '../spi/catalog.js';
+import { METASTORE_FILE, PLACEMENT, type Placement } from '../spi/server-state.js';
 import type { Connection } from './connection.js';
 import type { MigrationContext } from './migrations.js';
-import { PAGE_SIZE, PartitionWriter } from './partition-store.js';
+import { PAGE_SIZE } from './partition-store.js';
+import { PartitionWriter } from './partition-writer.js';
 import { RelationStore } from './relation-store.js';
 import { databaseOf, databaseRow, detailsOf, layoutOf, relationOf, relationRow } from './rows.js';
 import type { DatabaseRow, Layout, RelationRow } from './rows.js';
@@ -31,31 +32,30 @@ interface OldDefinition {
 }
 
 /** Schema 1 does not say where it was written, but its locations begin with the warehouse as it was then. */
-function formerRoots({ metastore, roots, warehouse }: MigrationContext): string[] {
+function formerRoot({ metastore, roots, warehouse }: MigrationContext): string | undefined {
   const root = roots.find((each) => isWithin(warehouse, each));
-  if (root === undefined) return [];
+  if (root === undefined) return undefined;
   const inner = warehouse.slice(root.length);
   const rows = metastore.all<{ location: string }>(
     `SELECT definition ->> 'location' AS location FROM databases UNION SELECT location FROM tables`,
   );
-  const candidates = rows.flatMap(({ location }) => {
-    const directory = `${location.replace(/^file:/, '')}/`;
-    const end = location.startsWith('file:') ? directory.lastIndexOf(`${inner}/`) : -1;
-    if (end <= 0) return [];
-    const [former, here] = [directory.slice(0, end), root + directory.slice(end)];
-    // A table may lie in the warehouse of some other data directory, or in a directory that only has the name.
-    const isWarehouse = here === `${warehouse}/`;
-    const hasFilesHere = existsSync(here) && readdirSync(here).length > 0;
-    const isHere = isWarehouse ? hasFilesHere || !existsSync(directory) || holdsMetastore(former) : existsSync(here);
-    return isHere ? { former, isWarehouse } : [];
+  const directories = rows.flatMap(({ location }) => (location.startsWith('file:') ? pathOf(location) : []));
+  if (roots.some((each) => directories.includes(each + inner))) return undefined;
+  // The default database is at the warehouse itself, unless it was altered.
+  const named = directories.filter((each) => each.endsWith(inner));
+  const candidates = (named.length > 0 ? named : directories).map((each) =>
+    each.slice(0, Math.max(0, `${each}/`.lastIndexOf(`${inner}/`))),
+  );
+  // A warehouse that was set elsewhere may have the same name, so the files must be here, or a data directory there.
+  return [...new Set(candidates)].find((former) => {
+    if (former === '' || roots.includes(former)) return false;
+    const below = directories.filter((each) => each.startsWith(`${former}${inner}/`));
+    if (named.length > 0 && existsSync(path.join(former, METASTORE_FILE))) return true;
+    return below.length === 0
+      ? !existsSync(former + inner)
+      : below.some((each) => existsSync(rebased(each, former, root)));
   });
-  const wasHere = rows.some(({ location }) => roots.some((each) => location === locationOf(each + inner)));
-  const named = candidates.filter(({ isWarehouse }) => isWarehouse);
-  const found = wasHere ? [] : named.length > 0 ? named : candidates;
-  return found.slice(0, 1).map(({ former }) => former);
 }
-
-const holdsMetastore = (directory: string) => existsSync(path.join(directory, METASTORE_FILE));
 
 function convertedTable({ location, definition, ...keys }: OldTable): RelationRow {
   const { kind, view, ...rest } = JSON.parse(definition) as OldDefinition;
@@ -97,7 +97,7 @@ export function convertSchema1(context: MigrationContext): void {
   const { metastore, state, roots } = context;
   const databases = metastore.all<DatabaseRow>('SELECT * FROM databases');
   if (databases.length === 0) return;
-  const former = formerRoots(context);
+  const former = [formerRoot(context) ?? []].flat();
   const locations = new StoredLocations([...roots, ...former]);
   const homeOf = (database: string) => (isHiddenDatabase(database) ? state : metastore);
   state.transaction(() => {

@@ -8,8 +8,8 @@ import { isTable } from '../spi/catalog.js';
 import type { Database, IndexTable, Partition, Relation, RelationRef, Table } from '../spi/catalog.js';
 import type { Alteration, LocationUse, Metastore, Pages, PartitionChanges, PartitionTotals } from '../spi/metastore.js';
 import type { Connection } from './connection.js';
-import { IS_CURRENT, NO_TOTALS, PAGE_SIZE, PartitionStore, PartitionWriter } from './partition-store.js';
-import type { PartitionSet } from './partition-store.js';
+import { IS_CURRENT, PAGE_SIZE, PartitionStore, type PartitionSet } from './partition-store.js';
+import { NO_TOTALS, PartitionWriter } from './partition-writer.js';
 import { RelationStore } from './relation-store.js';
 import { databaseOf, databaseRow, type DatabaseRow } from './rows.js';
 import type { StoredLocations } from './stored-locations.js';
@@ -51,6 +51,7 @@ export class SqliteMetastore implements Metastore {
   private readonly partitionStore: PartitionStore;
   /** By a relation's id. Only one change at a time may be staged in the next generation of its partitions. */
   private readonly writers = new KeyedLock();
+  private readonly sweeping = new Set<string>();
 
   constructor(
     private readonly db: Connection,
@@ -215,9 +216,10 @@ export class SqliteMetastore implements Metastore {
 
   /** Writes many changes ahead, unseen. Gives what is left to do within the commit. */
   private async stage(id: string, changes: PartitionChanges, columns: readonly Field[]) {
-    await this.sweep(id);
     const set = this.relationStore.partitionSet(id);
     if (!set) return () => undefined;
+    while (this.unsweptKey(id) !== undefined && this.db.transaction(() => this.partitionStore.rollBack(set), false))
+      await setImmediate();
     const [dropped, added] = [await fewOrPages(changes.drop ?? []), await fewOrPages(changes.put ?? [])];
     const [drop, put] = [dropped.few, added.few];
     if (drop && put) {
@@ -252,16 +254,25 @@ export class SqliteMetastore implements Metastore {
     return this.db.get<{ key: number }>('SELECT key FROM unswept WHERE id = ?', id)?.key;
   }
 
-  /** Clears the rows that a staged change or a dropped relation has left. */
-  private async sweep(id: string): Promise<void> {
+  /** Clears a slice of the rows that a staged change or a dropped relation has left. False once there are none. */
+  private sweepSlice(id: string): boolean {
     const key = this.unsweptKey(id);
-    if (key === undefined) return;
-    while (this.db.transaction(() => this.partitionStore.clear(key), false)) await setImmediate();
-    this.db.transaction(() => this.db.run('DELETE FROM unswept WHERE id = ?', id), false);
+    if (key !== undefined && this.partitionStore.clear(key)) return true;
+    this.db.run('DELETE FROM unswept WHERE id = ?', id);
+    return false;
   }
 
-  /** If it fails, the relation's next change or the next start takes it up. */
+  /** Changes to the relation get their turn between slices. If it fails, the next such change or start takes it up. */
   private sweepLater(id: string): void {
-    this.writers.run(id, () => this.sweep(id)).catch(() => undefined);
+    if (this.sweeping.has(id)) return;
+    this.sweeping.add(id);
+    const slice = () => promised(() => this.db.transaction(() => this.sweepSlice(id), false));
+    const sweep = async () => {
+      do await setImmediate();
+      while (await this.writers.run(id, slice));
+    };
+    sweep()
+      .catch(() => undefined)
+      .finally(() => this.sweeping.delete(id));
   }
 }

@@ -75,7 +75,8 @@ class SqliteTombstones implements Tombstones {
   }
 
   remove(location: string): void {
-    this.db.transaction(() => this.db.run('DELETE FROM tombstones WHERE location = ?', this.locations.store(location)));
+    const stored = this.locations.store(location);
+    this.db.transaction(() => this.db.run('DELETE FROM tombstones WHERE location = ?', stored), false);
   }
 
   below(location: string): string[] {

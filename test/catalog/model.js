@@ -49,7 +49,7 @@ export class Model {
     this.outcomes[outcome] = (this.outcomes[outcome] ?? 0) + 1;
     if (!error) return true;
     this.log.push(`-- ${error.message}`);
-    const [, named] = /(?:holds|is part of|files:) the .*?table default\.(\w)\b/.exec(error.message) ?? [];
+    const [, named] = /table default\.(\w)\b/.exec(error.message) ?? [];
     // Hive too refuses to move a partition onto a directory that is there.
     if (
       !this.tables.has(named) &&
@@ -276,6 +276,7 @@ export class Model {
 
   async upkeep(table) {
     const { name } = table;
+    await this.fixture.client.run('SET hive.msck.path.validation=skip');
     const optimize = `OPTIMIZE TABLE ${name} REWRITE DATA`;
     const statements = {
       native: [

@@ -138,6 +138,14 @@ describe('a data directory in another place', function () {
     assert.deepEqual(readdirSync(outside), ['shown']);
   });
 
+  it('is no copy of a new data directory in its old place', async () => {
+    await withServer(original, (client) => client.run(...filling('t', FORMATS.native, `LOCATION '${root}/outside'`)));
+    renameSync(original, other);
+    await withServer(original, (client) => client.run('SELECT 1'));
+    await withServer(other, (client) => client.run('TRUNCATE TABLE t'));
+    assert.deepEqual(filesIn(`${root}/outside`), []);
+  });
+
   it('follows a schema file in the warehouse', async () => {
     const schema = { type: 'record', name: 'r', fields: [{ name: 'id', type: 'int' }] };
     mkdirSync(path.join(original, 'warehouse'), { recursive: true });

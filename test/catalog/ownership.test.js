@@ -115,6 +115,13 @@ describe('who owns a directory', () => {
     assert.deepEqual([await ids('t'), await ids('e')], [[1], [1]]);
   });
 
+  it('refuses to convert a table whose partitions share a file', async () => {
+    await run('CREATE TABLE t (id INT) PARTITIONED BY (p INT) STORED AS PARQUET', 'INSERT INTO t VALUES (1, 1)');
+    await run(`ALTER TABLE t ADD PARTITION (p = 2) LOCATION '${home}/t/p=1'`);
+    await refused('ALTER TABLE t CONVERT TO ICEBERG', 't');
+    assert.deepEqual(await ids('t'), [1, 1]);
+  });
+
   it('keeps the files under write.data.path from the tables around them', async () => {
     const writingTo = (name, directory) =>
       `CREATE TABLE ${name} STORED BY ICEBERG TBLPROPERTIES ('write.data.path' = '${home}/${directory}') AS SELECT 1 AS id`;

@@ -71,7 +71,8 @@ describe('upgrades and backups', function () {
   }
 
   // Version 0.1.0 was killed halfway through an overwrite of `halfway`, with a temporary table open. It had set EXTERNAL
-  // on the Hudi table `kept`, and `wandering` had changed its write.data.path from host/first to second.
+  // on the Hudi table `kept`, and `wandering` had changed its write.data.path from host/first to second. It had
+  // also given `far` the write.data.path `outside`, beside the data directory.
   const CRASHED = path.join(import.meta.dirname, 'crashed/0.1.0.json.gz');
 
   async function assertRecovered(client, dataDir) {
@@ -81,7 +82,8 @@ describe('upgrades and backups', function () {
     assert.equal(String(await client.rows('SHOW PARTITIONS parted')), 'p=1');
     await client.run('DROP TABLE kept', 'DROP TABLE halfway', 'DROP TABLE host');
     assert.equal(String(await client.rows('SELECT * FROM wandering ORDER BY id')), '1,2');
-    await client.run('DROP TABLE wandering');
+    assert.equal(String(await client.rows('SELECT * FROM far')), '1');
+    await client.run('DROP TABLE wandering', 'DROP TABLE far');
     assert.deepEqual(
       [...new Set(filesIn(warehouse).map((file) => path.relative(warehouse, file).split('/')[0]))],
       ['kept'],
@@ -91,18 +93,22 @@ describe('upgrades and backups', function () {
   it('recovers what an earlier version left in a crash, in a copy and then in place', () =>
     atFixedPath(async (original) => {
       const copy = temporaryDirectory();
-      for (const dataDir of [original, copy]) unpack(CRASHED, dataDir);
-      const before = contentsOf(original);
+      const home = path.dirname(original);
+      unpack(CRASHED, home);
+      cpSync(original, copy, { recursive: true });
+      const before = contentsOf(home);
       await withServer(copy, (client) => assertRecovered(client, copy));
-      assert.deepEqual(contentsOf(original), before);
+      assert.deepEqual(contentsOf(home), before);
       await withServer(original, (client) => assertRecovered(client, original));
+      assert.deepEqual(filesIn(path.join(home, 'outside')), []);
     }));
 
   it('migrates schema 1 whole after a kill at any step of that', () =>
-    atFixedPath(async () => {
+    atFixedPath(async (original) => {
+      unpack(CRASHED, path.dirname(original));
       for (let at = 0, isUp = false; !isUp; at += at < MIGRATION_STEPS ? 1 : Number(process.env.SKEP_STRIDE ?? 20)) {
         const victim = new Victim(temporaryDirectory());
-        unpack(CRASHED, victim.dataDir);
+        cpSync(original, victim.dataDir, { recursive: true });
         isUp = await victim.start({ fault: 'kill', at });
         await victim.stop();
         await withServer(victim.dataDir, (client) => assertRecovered(client, victim.dataDir));

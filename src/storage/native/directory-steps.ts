@@ -69,7 +69,7 @@ export async function moveDirectory(
   const renames = supports(from, 'atomic-rename');
   if (renames ? isPresent(to) : await store.fileStore.kindOf(to))
     throw ddlError(`New location ${locationOf(to)} for ${nameOf(table)} already exists`);
-  store.catalog.directories.carryTombstones(from, to);
+  await store.catalog.directories.carryTombstones(from, to);
   if (!renames) await transaction.objects.discardDirectory(from, to);
   if (renames && isPresent(from)) transaction.move(from, to);
   else transaction.makeDirectory(to);

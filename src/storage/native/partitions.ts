@@ -1,4 +1,5 @@
 // Adding, dropping and moving partitions.
+import { ignoreFullDisk } from '../../catalog/intent-log.js';
 import { newPartition, partitionExists, partitionsToAdd, requirePartitions } from '../../catalog/partitions.js';
 import { typeName } from '../../core/data/types.js';
 import { semanticError, unsupported } from '../../core/errors.js';
@@ -7,7 +8,7 @@ import { Pacer } from '../../core/runtime/pacer.js';
 import { removeEmptyParents } from '../../fs/durable.js';
 import { isWithin, locationOf, parentOf, pathOf } from '../../fs/location.js';
 import { supports } from '../../fs/schemes.js';
-import { type Column, isTemporary, ownsFiles, type Partition, type Table } from '../../spi/catalog.js';
+import { isTemporary, ownsFiles, type Column, type Partition, type Table } from '../../spi/catalog.js';
 import type { LocationUse } from '../../spi/metastore.js';
 import { filterOf, keyTexts, partitionIndex, type PartitionKey } from '../../spi/partition-values.js';
 import { UNKNOWN_AMOUNTS } from '../../spi/scan.js';
@@ -71,9 +72,10 @@ export function redefinePartitions(
 }
 
 /** Later partitions of a table that owns its files must not take those that are left in these directories. */
-function vacate(table: Table, locations: readonly string[], { catalog }: NativeStore): void {
+async function vacate(table: Table, locations: readonly string[], { catalog }: NativeStore): Promise<void> {
   const root = pathOf(table.location);
-  if (ownsFiles(table)) catalog.directories.vacate(locations.filter((location) => isWithin(pathOf(location), root)));
+  const inside = await new Pacer().filter(ownsFiles(table) ? locations : [], (each) => isWithin(pathOf(each), root));
+  await catalog.directories.vacate(inside).catch(ignoreFullDisk);
 }
 
 export function setPartitionLocation(
@@ -87,7 +89,7 @@ export function setPartitionLocation(
     await transaction.lock([location]);
     const moved = { location: locationOf(await usableDirectory(current, location, store)) };
     const partitions = await requirePartitions(current, filterOf(key), store.catalog);
-    vacate(
+    await vacate(
       current,
       partitions.map((each) => each.location),
       store,
@@ -122,7 +124,7 @@ export async function dropPartitions(
     if (ownsFiles(current)) {
       const goes = (use: LocationUse) => use.table.id === current.id && chosen.has(use.partition ?? '');
       const locations = drop.map(({ location }) => location);
-      vacate(current, await discardDirectories(locations, { table: current, goes }, transaction, store), store);
+      await vacate(current, await discardDirectories(locations, { table: current, goes }, transaction, store), store);
     }
     return { drop };
   });

@@ -2,7 +2,7 @@
 import { isFloating, isPrimitive, isTimestamp, STRING, type Field } from '../../../core/data/types.js';
 import { compareValues, type Value } from '../../../core/data/values.js';
 import { executionError, invalid } from '../../../core/errors.js';
-import { at, mapPages } from '../../../core/lists.js';
+import { at, firstDuplicate, mapPages } from '../../../core/lists.js';
 import { fullName } from '../../../core/names.js';
 import { classify } from '../../../formats/hive-formats.js';
 import type { PathGuard } from '../../../fs/path-guard.js';
@@ -10,7 +10,7 @@ import { ownsFiles, type Properties } from '../../../spi/catalog.js';
 import { DEFAULT_PARTITION } from '../../../spi/partition-values.js';
 import type { AggregateCall } from '../../../spi/plan.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
-import { type FileLayout, type Split, wholeTable } from '../../../spi/scan.js';
+import { wholeTable, type FileLayout, type Split } from '../../../spi/scan.js';
 import type { TableHandle } from '../../../spi/storage-handler.js';
 import type { Container } from '../../../spi/versioned-files.js';
 import type { ColumnStatistics } from '../../../spi/write.js';
@@ -181,6 +181,11 @@ export async function migrate(
   const mapping = JSON.stringify(mappingOf(tableFields(currentSchema(empty))));
   const base = { ...empty, properties: { ...empty.properties, [NAME_MAPPING]: mapping } };
   const splits = await listSplits(source, guard, runner);
+  const shared = firstDuplicate(splits.map(({ location }) => location));
+  if (shared !== undefined)
+    throw invalid(
+      `Two partitions of the table ${fullName(table)} share ${shared}, and in Iceberg a file has one partition`,
+    );
   const outside = directoriesOutside(
     splits.map(({ location }) => location),
     [table.location],
