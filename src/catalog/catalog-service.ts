@@ -165,7 +165,7 @@ export class CatalogService {
     return this.handlerOf(relation).listPartitions?.(relation, context);
   }
 
-  /** A principal who may not write gets no statement as far as a handle's `beginWrite`. */
+  /** Call `checkWritable` before writing through the handle. */
   async open(table: Table, options: OpenOptions): Promise<TableHandle> {
     return this.handlerOf(table).open(table, options);
   }
@@ -173,6 +173,11 @@ export class CatalogService {
   checkUsable(table: Table): void {
     const problem = this.parts.unusable.get(table.id);
     if (problem !== undefined) throw executionError(`The table ${nameOf(table)} cannot be used: ${problem}`);
+  }
+
+  checkWritable(relation: Relation): void {
+    this.forChange();
+    if (isTable(relation)) this.checkUsable(relation);
   }
 
   /** The handler, for a change to the table that needs nothing more of the catalog. */
@@ -256,7 +261,7 @@ export class CatalogService {
 
   /** Only a native table's directory can follow its name. */
   async rename(relation: Relation, to: TableName): Promise<void> {
-    const catalog = this.forChange();
+    this.forChange();
     const [source, target] = [await this.database(relation.database), await this.database(to.database)];
     if (!source || !target) throw semanticError(ErrorCode.databaseNotFound, `Database does not exist: ${to.database}`);
     const move = { from: usualLocation(source, relation.name, false), to: usualLocation(target, to.name, false) };

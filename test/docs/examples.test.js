@@ -32,7 +32,7 @@ describe('the examples in the docs', () => {
     'docs/indexes.md': ({ client }) =>
       client.run(`CREATE TABLE orders AS SELECT n AS id, 'nut' AS item FROM (${numbers(3)}) t`),
     'docs/native-tables.md': (reader) => reader.write('data/logs/day=2024-01-01/part-0', 'started\n'),
-    'docs/reliability.md'(reader) {
+    'docs/data-directory.md'(reader) {
       reader.write('var/lib/skep/metastore.sqlite', '');
       reader.write('backups/older', '');
     },

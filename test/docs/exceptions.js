@@ -11,7 +11,7 @@ export const EXCEPTIONS = [
   ['*', /^(npm (ci|run|test)|npx mocha|node (bench|test)\/)/m, DEVELOPS_SKEP],
   ['*', /^docker /, 'needs Docker; test/interop/image.test.js does the same with buildah'],
   ['CONTRIBUTING.md', /^\/\/ src\//, 'a part of a source file'],
-  ['docs/architecture.md', /^client ──►/, 'a diagram'],
+  ['docs/architecture.md', /^client ──►|^SQL commands ─/, 'a diagram'],
   ['docs/catalogs.md', /^spark\.sql\./, SPARK],
   ['docs/catalogs.md', /load_catalog/, NEEDS_PEER],
   ['docs/clients.md', /DBSQLClient/, NEEDS_PEER],

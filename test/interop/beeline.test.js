@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { temporaryDirectory, useServer } from '../support/server.js';
+import { contentsOf } from '../catalog/support.js';
+import { projectRoot, temporaryDirectory, useServer } from '../support/server.js';
 import { numbers, TAXI_ROWS, TAXI_STATEMENTS } from '../support/taxis.js';
 import { java, QUICK_START } from './java.js';
 import { conda, hiveJdbc, jars, run, sparkHome } from './tools.js';
@@ -89,6 +90,28 @@ for (const [name, launcher] of Object.entries(BEELINES)) {
       await fixture.stop('SIGKILL');
       await fixture.start();
       assertShows(await beeline(['SELECT * FROM taxis'], 'nyc;auth=noSasl'), TAXI_ROWS);
+    });
+
+    it("runs the README's quickstart, and again on a copy of its data directory that was then moved", async () => {
+      const [, block] = /^```sql\n(.*?)^```/ms.exec(readFileSync(path.join(projectRoot, 'README.md'), 'utf8'));
+      const [create, ...statements] = block
+        .replace(/--.*/g, '')
+        .split(';')
+        .map((each) => each.trim())
+        .filter(Boolean);
+      assertShows(await beeline([create, ...statements]), [
+        '2 rows affected',
+        'Scan default.taxis: files 1/2, rows 1/2',
+      ]);
+      await fixture.stop();
+      const [original, copy, moved] = [fixture.dataDir, temporaryDirectory(), path.join(temporaryDirectory(), 'moved')];
+      const before = contentsOf(original);
+      cpSync(original, copy, { recursive: true });
+      renameSync(copy, (fixture.dataDir = moved));
+      await fixture.start();
+      const output = await beeline([...statements, 'DROP TABLE taxis', create, ...statements]);
+      assertShows(output, ['Scan default.taxis: files 2/4, rows 2/4', 'Scan default.taxis: files 1/2, rows 1/2']);
+      assert.deepEqual(contentsOf(original), before);
     });
   });
 }

@@ -15,4 +15,10 @@ describe('the import-direction rule', () => {
       'storage/ may not import engine/',
     ]);
   });
+
+  it('keeps the driver out of the folders of table formats', () => {
+    assert.deepEqual(problems('src/driver/a.js', "import '../storage/registry.js'; import '../storage/native/b.js';"), [
+      'driver/ may not import storage/native/',
+    ]);
+  });
 });

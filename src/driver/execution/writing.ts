@@ -27,6 +27,7 @@ export const tableWrite = (table: TableHandle, plan: Plan, mode: WriteMode, cont
   plan,
   begin() {
     if (!table.beginWrite) throw unsupported(`Writing to ${fullName(table.table)}`);
+    context.catalog.checkWritable(table.table);
     return table.beginWrite(writeRequest(plan, mode, context));
   },
 });

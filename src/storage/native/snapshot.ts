@@ -33,6 +33,13 @@ export interface PartitionDelta {
   readonly after: readonly Partition[];
 }
 
+type Replaced = Pick<PartitionDelta, 'names' | 'before'>;
+
+const MAX_MERGED = 100;
+
+const isChanged = ({ name }: Pick<Partition, 'name'>, deltas: readonly Replaced[]) =>
+  deltas.some(({ names }) => names.has(name));
+
 /** A commit, from just before its first file moves until the metastore has it. */
 export interface Window {
   readonly deltas: readonly PartitionDelta[];
@@ -57,8 +64,10 @@ export class Snapshot {
   private readonly leftovers: string[] = [];
   /** The directories that must stay as they are for it. */
   readonly pinned = new Set<string>();
-  /** Of the commits that it must not see, oldest first. */
-  readonly laterDeltas: PartitionDelta[] = [];
+  /** What small commits have replaced since, in one delta, so that a long query does not keep one for each. */
+  private readonly merged = { names: new Set<string>(), before: [] as Partition[] };
+  /** Of the commits that it must not see. The first that names a partition has it as it was. */
+  private readonly laterDeltas: Replaced[] = [this.merged];
   readonly onClose: (() => void)[] = [];
   /** The commits that were moving files of its table when it was taken. It sees them. */
   private readonly underWay: readonly OpenWindow[];
@@ -71,7 +80,19 @@ export class Snapshot {
     private readonly listFiles: ListFiles,
   ) {
     this.underWay = [...windows].filter((window) => window.files && this.deltasOf(window).length > 0);
-    for (const window of windows) if (!window.files) this.laterDeltas.push(...this.deltasOf(window));
+    for (const window of windows) if (!window.files) this.hide(window);
+  }
+
+  /** Keeps the partitions as they were before a commit. */
+  hide(window: Window): void {
+    for (const delta of this.deltasOf(window)) {
+      if (delta.names.size > MAX_MERGED) this.laterDeltas.push(delta);
+      else {
+        const fresh = [...delta.names].filter((name) => !isChanged({ name }, this.laterDeltas));
+        this.merged.before.push(...delta.before.filter(({ name }) => fresh.includes(name)));
+        for (const name of fresh) this.merged.names.add(name);
+      }
+    }
   }
 
   deltasOf({ deltas }: Window): PartitionDelta[] {
@@ -90,8 +111,6 @@ export class Snapshot {
     }
     const given = new Set<string>();
     const isNew = ({ name }: Partition) => given.size < given.add(name).size;
-    const isChanged = ({ name }: Partition, deltas: readonly PartitionDelta[]) =>
-      deltas.some(({ names }) => names.has(name));
     for await (const page of read())
       yield page.filter((each) => !isChanged(each, this.laterDeltas) && isWanted(each) && isNew(each));
     for (const [i, { before }] of this.laterDeltas.entries()) {

@@ -42,7 +42,7 @@ export class Snapshots {
     this.windows.add(opened);
     const snapshots = [...this.open];
     try {
-      for (const snapshot of snapshots) snapshot.laterDeltas.push(...snapshot.deltasOf(window));
+      for (const snapshot of snapshots) snapshot.hide(window);
       for (const snapshot of snapshots) await this.preserve(snapshot, window);
       await commit();
     } finally {

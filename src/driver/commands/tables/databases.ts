@@ -2,6 +2,7 @@ import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { ddlError, ErrorCode } from '../../../core/errors.js';
 import { DEFAULT_DATABASE } from '../../../core/names.js';
 import { locationOf } from '../../../fs/location.js';
+import { isTable, ownsFiles, type Relation } from '../../../spi/catalog.js';
 import { requireDatabase } from '../../analysis/lookup.js';
 import { action, type Command, type StatementContext } from '../../command.js';
 import { removeRelation } from './drop-table.js';
@@ -60,8 +61,10 @@ export async function dropDatabase(
     if (name === DEFAULT_DATABASE) throw ddlError('MetaException(message:Can not drop default database)');
     context.beginCommit();
     const temporary = () => temporaryTablesIn(name, context);
-    for (const relation of cascade ? [...(await temporary()), ...(await catalog.relations(name))] : [])
-      await removeRelation(relation, context);
+    const relations = cascade ? [...(await temporary()), ...(await catalog.relations(name))] : [];
+    // External tables first, since the files that one of them reads stay on disk.
+    const rank = (relation: Relation) => Number(isTable(relation) && ownsFiles(relation));
+    for (const relation of relations.sort((a, b) => rank(a) - rank(b))) await removeRelation(relation, context);
     if ((await temporary()).length > 0 || !(await catalog.dropDatabase(database))) {
       throw ddlError(`InvalidOperationException(message:Database ${name} is not empty. One or more tables exist.)`);
     }

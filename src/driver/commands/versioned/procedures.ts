@@ -115,6 +115,6 @@ export async function convertTable(
   const handler = context.handlers.named(statement.handler);
   const adopt = isVersioned(handler) && handler.adopt?.bind(handler);
   if (!isTable(table) || !adopt) throw unsupported(`Converting ${fullName(table)} to ${handler.name}`);
-  context.catalog.writerOf(table);
+  context.catalog.checkWritable(table);
   return action(async () => adopt(await openTable(table, context), statement.properties, planRunner(context)));
 }

@@ -53,6 +53,7 @@ async function attemptChange(statement: RowChangeStatement, context: StatementCo
 export async function changeRows(statement: RowChangeStatement, context: StatementContext): Promise<Command> {
   const { changes } = analyzeRowChanges(statement, await beginAnalysis(statement, context));
   const table = await resolveRelation(statement.target.table, context);
+  context.catalog.checkWritable(table);
   return {
     run: async () => ({ modifiedRows: await withRetries(table, context, () => attemptChange(statement, context)) }),
     explain: async (analyze) => [

@@ -109,7 +109,7 @@ export class ServedTables {
   async commit(name: TableName, { requirements, updates }: CommitRequest): Promise<Version> {
     const { context } = this;
     const table = await this.require(name);
-    this.catalog.writerOf(table);
+    this.catalog.checkWritable(table);
     let borrowed: string[] = [];
     const change = async (base: TableMetadata, now: number) => {
       checkRequirements(requirements, base);
