@@ -1,8 +1,10 @@
 import { ErrorCode, executionError, permissionError, semanticError, unsupported } from '../core/errors.js';
+import { mapConcurrently } from '../core/lists.js';
 import type { TableName } from '../core/names.js';
 import type { FileStore } from '../fs/file-store.js';
+import { isWithin, pathOf } from '../fs/location.js';
 import { supports } from '../fs/schemes.js';
-import { isHiddenDatabase, isTable, isTemporary, isUnfinished, nameOf, ownsFiles } from '../spi/catalog.js';
+import { isHiddenDatabase, isTable, isUnfinished, nameOf, ownsFiles } from '../spi/catalog.js';
 import type { Database, IndexTable, Partition, Relation, Table, View } from '../spi/catalog.js';
 import type { NativeTables } from '../spi/native-tables.js';
 import type { OpenOptions, StorageHandler, StorageHandlers, TableHandle } from '../spi/storage-handler.js';
@@ -20,7 +22,7 @@ import type { Catalog } from './catalog.js';
 import { withColumnIntent } from './column-intents.js';
 import type { DataDirectory } from './data-directory.js';
 import { directoryName, usualLocation, type Adoption } from './directories.js';
-import { ignoreFullDisk, unlessDiskIsFull } from './intent-log.js';
+import { unlessDiskIsFull } from './intent-log.js';
 import { listPartitions } from './partitions.js';
 import { addViewPartitions, alterView, replaceView } from './views.js';
 
@@ -247,14 +249,14 @@ export class CatalogService {
   async drop(relation: Relation, context?: DropContext): Promise<void> {
     const catalog = this.forChange();
     if (!isTable(relation)) return catalog.drop(relation);
-    const { location } = relation;
-    const leavesName = location !== '' && !isTemporary(relation);
-    if (leavesName) await catalog.directories.vacate([location]).catch(ignoreFullDisk);
+    const isDeleted = context?.purge ?? ownsFiles(relation);
+    const left = (await this.mayBeChosen(relation)) ? [relation.location] : [];
+    await catalog.droppedFiles.record(left, { isDeleted });
     if (this.parts.unusable.has(relation.id)) return catalog.drop(relation);
     await this.handlers.named(relation.handler).drop(relation, context);
     this.parts.abandoned.delete(relation.id);
-    // To forget the directory if the files went with the table.
-    if (leavesName && ownsFiles(relation)) await catalog.directories.holdsDroppedFiles(location).catch(() => undefined);
+    // Again, since some of the files or all of them have gone.
+    if (isDeleted) await catalog.droppedFiles.record(left, { isDeleted });
     if (relation.kind === 'index') unlessDiskIsFull(() => catalog.indexStamps.forget(relation));
     for (const index of await catalog.indexesOf(relation)) await this.drop(index, context);
   }
@@ -302,6 +304,15 @@ export class CatalogService {
     if (!isTable(relation))
       return catalog.withLock(relation, () => addViewPartitions(relation, additions, ifNotExists, catalog));
     return this.handlers.native.addPartitions(relation, additions, ifNotExists);
+  }
+
+  /** Whether a later table could be given the table's directory. Any other is not worth a listing over the network. */
+  private async mayBeChosen({ location, database }: Table): Promise<boolean> {
+    if (location === '' || isHiddenDatabase(database)) return false;
+    if (supports(location, 'offline')) return true;
+    const databases = await mapConcurrently(await this.databaseNames(), (name) => this.database(name));
+    const homes = databases.flatMap((each) => [each?.location ?? [], each?.managedLocation ?? []].flat());
+    return homes.some((home) => isWithin(pathOf(location), pathOf(home)));
   }
 
   /** False when the name is taken by something that does not give way. */

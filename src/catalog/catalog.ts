@@ -8,6 +8,7 @@ import type { IndexTable, Partition, Relation, Table } from '../spi/catalog.js';
 import type { Alteration, Metastore, Pages } from '../spi/metastore.js';
 import type { IndexStamps, ServerState } from '../spi/server-state.js';
 import { Directories } from './directories.js';
+import { DroppedFiles } from './dropped-files.js';
 import { IntentLog, unlessDiskIsFull } from './intent-log.js';
 import { Ownership } from './ownership.js';
 import { PathLocks } from './path-locks.js';
@@ -27,6 +28,7 @@ export class Catalog {
   readonly indexStamps: IndexStamps;
   readonly pathLocks = new PathLocks();
   readonly ownership: Ownership;
+  readonly droppedFiles: DroppedFiles;
   readonly directories: Directories;
   private readonly relationLocks = new KeyedLock();
 
@@ -38,7 +40,8 @@ export class Catalog {
     this.intents = new IntentLog(state.intents);
     this.indexStamps = state.indexStamps;
     this.ownership = new Ownership([metastore, state.temporary], fileStore.guard);
-    this.directories = new Directories(this.ownership, state.tombstones, fileStore);
+    this.droppedFiles = new DroppedFiles(state.tombstones, fileStore);
+    this.directories = new Directories(this.ownership, this.droppedFiles, fileStore);
   }
 
   storeOf(database: string): Metastore {

@@ -33,8 +33,11 @@ async function allTables(stores: readonly Metastore[]): Promise<{ store: Metasto
 async function sharedBy(table: Table, store: Metastore, { owns }: Relocation) {
   if (table.location === '') return [];
   const locations = new Set([table, ...(table.outerDirectories ?? [])].map(({ location }) => location));
+  // A partition in the table's own directory may still be a link that leads out of it.
+  const covered = owns(table.location) ? undefined : `${table.location}/`;
   for await (const page of store.partitions(table))
-    for (const { location } of page) if (!location.startsWith(`${table.location}/`)) locations.add(location);
+    for (const { location } of page)
+      if (!(covered && location.startsWith(covered)) && !owns(location)) locations.add(location);
   const takesFiles = table.storage !== undefined && !ownsFiles(table);
   return [...locations].flatMap((location) => (owns(location) ? [] : { location, table: nameOf(table), takesFiles }));
 }
@@ -55,6 +58,7 @@ export class DataDirectory {
     metastore: Metastore,
     state: ServerState,
     guard: PathGuard,
+    takesOver: boolean,
   ): Promise<DataDirectory> {
     const [root, stored] = [at(roots, 0), state.document(PLACEMENT)];
     if (stored === undefined) await localFiles.replace(path.join(root, ID_FILE), randomUUID());
@@ -63,8 +67,10 @@ export class DataDirectory {
     const relocation = relocationOf(formerRoots, roots);
     const tables = formerRoots.length > 0 ? await allTables([metastore, state.temporary]) : [];
     const original = formerRoots.find((each) => isOriginal(each, root));
-    // Once an original is gone, its copy is all that there is.
-    const originals = last.originals.filter((each) => isOriginal(each.root, root));
+    // An original that is not where it was may only have moved, so the user must say that it is gone.
+    const originals = last.originals.filter(
+      (each) => !isSamePlace(each.root, root) && (!takesOver || isOriginal(each.root, root)),
+    );
     if (original !== undefined) {
       const shared = await mapConcurrently(tables, ({ table, store }) => sharedBy(table, store, relocation));
       originals.push({ root: original, shared: shared.flat() });
@@ -117,11 +123,13 @@ export class DataDirectory {
   }
 
   private guardOriginals(): void {
-    this.guard.setForeign(
-      this.placement.originals.flatMap(({ root, shared }) => [
-        { location: root, owner: `the data directory ${root}`, takesFiles: false },
-        ...shared.map(({ table, ...rest }) => ({ ...rest, owner: `the table ${table} of the data directory ${root}` })),
-      ]),
-    );
+    const { originals, roots } = this.placement;
+    const directories = originals.flatMap(({ root, shared }) => [
+      ...(isOriginal(root, at(roots, 0))
+        ? [{ location: root, owner: `the data directory ${root}`, takesFiles: false }]
+        : []),
+      ...shared.map(({ table, ...rest }) => ({ ...rest, owner: `the table ${table} of the data directory ${root}` })),
+    ]);
+    if (directories.length > 0) this.guard.setForeign(directories, at(roots, 0));
   }
 }

@@ -2,21 +2,18 @@
 // of something else.
 import path from 'node:path';
 import { invalid } from '../core/errors.js';
-import { chunksOf, findIn } from '../core/lists.js';
+import { collect, findIn } from '../core/lists.js';
 import { escapePathName } from '../core/names.js';
-import { Pacer } from '../core/runtime/pacer.js';
 import type { FileStore } from '../fs/file-store.js';
-import { comparablePath, joinPath, locationOf, parentOf, pathOf, rebased } from '../fs/location.js';
+import { joinPath, locationOf, parentOf, pathOf } from '../fs/location.js';
 import { ownsFiles, type Database, type Table } from '../spi/catalog.js';
 import type { LocationUse } from '../spi/metastore.js';
-import type { Tombstones } from '../spi/server-state.js';
-import { unlessDiskIsFull } from './intent-log.js';
+import { someFilesIn, type DroppedFiles } from './dropped-files.js';
 import type { Ownership } from './ownership.js';
 
 const MAX_NAME_BYTES = 250;
 /** Characters of a table's name that leave room for its id in a directory's name. */
 const KEPT_CHARACTERS = 50;
-const TOMBSTONES_AT_ONCE = 1000;
 /** What shows a directory to be that of a Hudi or Iceberg table. */
 const METADATA_DIRECTORIES = ['.hoodie', 'metadata'];
 
@@ -44,39 +41,47 @@ export type Adoption =
 export class Directories {
   constructor(
     private readonly ownership: Ownership,
-    private readonly tombstones: Tombstones,
+    private readonly droppedFiles: DroppedFiles,
     private readonly fileStore: FileStore,
   ) {}
 
   /** The usual location of a table, which it has, or else one beside it. */
   async forTable({ id, location }: Pick<Table, 'id' | 'location'>, adoption: Adoption): Promise<string> {
-    if (await this.isFree(location, adoption)) return location;
+    // A table around the directory would read the new one's rows, and passes over a name that begins with `_`.
+    const wouldRead = (use: LocationUse) =>
+      use.table.storage !== undefined && (adoption !== 'loose-files' || ownsFiles(use.table));
+    const isEnclosed =
+      adoption !== 'anything' && (await findIn(this.ownership.usesOf(location, ['around']), wouldRead));
+    if (!isEnclosed && (await this.isFree(location, adoption))) return location;
     const name = [...path.basename(location)].slice(0, KEPT_CHARACTERS).join('');
-    return locationOf(joinPath(parentOf(pathOf(location)), `${name}-${id}`));
+    return locationOf(joinPath(parentOf(pathOf(location)), `${isEnclosed ? '_' : ''}${name}-${id}`));
   }
 
   /** Whether no table uses the location, and its files, if any, are such as a new table may adopt. */
   async isFree(location: string, adoption: Adoption): Promise<boolean> {
-    if (this.fileStore.guard.isForeign(location) && adoption !== 'anything') return false;
+    // The original of a copy may have made a table there since, or may yet.
+    if (this.fileStore.guard.isSharedWithOriginal(location) && adoption !== 'anything') return false;
     if (await findIn(this.ownership.usesOf(location, ['same', 'inside']))) return false;
     if (adoption === 'anything') return true;
-    if (await this.holdsDroppedFiles(location)) return false;
+    if (await this.droppedFiles.areIn(location)) return false;
     if (adoption === 'own-format') return true;
     const looked = adoption === 'none' ? [location] : METADATA_DIRECTORIES.map((name) => `${location}/${name}`);
     for (const directory of looked) if (await this.holdsFiles(directory)) return false;
     return true;
   }
 
-  /** Listings and MSCK pass over `_1`, so a directory below it is the partition's alone. */
-  async forPartition(table: Table, name: string): Promise<string> {
-    const isRival = (use: LocationUse) => (use.table.id === table.id ? use.partition !== name : !use.table.storage);
+  /**
+   * Listings and MSCK pass over `_1`, so a directory below it is the partition's alone. ADD PARTITION `attaches` the files
+   * that another native table has put in the usual one.
+   */
+  async forPartition(table: Table, name: string, { attaches = false } = {}): Promise<string> {
     for (let attempt = 0; ; attempt++) {
       const location = `${table.location}/${attempt === 0 ? '' : `_${attempt}/`}${name}`;
-      if (await findIn(this.ownership.usesOf(location, ['same', 'inside']), isRival)) continue;
-      // As in Hive, an external table finds the files of a partition again that it had dropped.
-      const isOccupied =
-        attempt === 0 ? ownsFiles(table) && (await this.holdsDroppedFiles(location)) : await this.holdsFiles(location);
-      if (!isOccupied) return location;
+      const uses = await collect(this.ownership.usesOf(location, ['same', 'inside']));
+      if (uses.some((use) => (use.table.id === table.id ? use.partition !== name : !use.table.storage))) continue;
+      const others = attaches || !ownsFiles(table) ? [] : uses.filter((use) => use.table.id !== table.id);
+      if (others.some((use) => ownsFiles(use.table)) || (await this.droppedFiles.areDeletedAt(location))) continue;
+      if ((attempt === 0 && others.length === 0) || !(await this.holdsFiles(location))) return location;
     }
   }
 
@@ -88,39 +93,7 @@ export class Directories {
       await this.fileStore.removeEmptyDirectories(location);
   }
 
-  /** Call before a table or partition gives up a directory whose files may stay. */
-  async vacate(locations: readonly string[]): Promise<void> {
-    const pacer = new Pacer();
-    for (const chunk of chunksOf(locations, TOMBSTONES_AT_ONCE)) {
-      this.tombstones.add(chunk.map(tombstoneOf));
-      await pacer.pause();
-    }
-  }
-
-  /** Call once none of the files that were left in a directory is there any more. */
-  reclaim(location: string): void {
-    if (this.tombstones.has(tombstoneOf(location)))
-      unlessDiskIsFull(() => this.tombstones.remove(tombstoneOf(location)));
-  }
-
-  /** Call before a directory is moved. */
-  carryTombstones(from: string, to: string): Promise<void> {
-    return this.vacate(this.tombstones.below(tombstoneOf(from)).map((location) => rebased(pathOf(location), from, to)));
-  }
-
-  /** It forgets a vacated directory that turns out to be empty. */
-  async holdsDroppedFiles(location: string): Promise<boolean> {
-    if (!this.tombstones.has(tombstoneOf(location))) return false;
-    if (await this.holdsFiles(location)) return true;
-    this.reclaim(location);
-    return false;
-  }
-
   private async holdsFiles(location: string): Promise<boolean> {
-    for (const { name, isDirectory } of await this.fileStore.list(location))
-      if (!isDirectory || (await this.holdsFiles(joinPath(pathOf(location), name)))) return true;
-    return false;
+    return (await someFilesIn(location, 1, this.fileStore)).length > 0;
   }
 }
-
-const tombstoneOf = (location: string) => locationOf(comparablePath(location));

@@ -108,14 +108,10 @@ export class IntentLog {
 }
 
 /** If the disk is too full for a record that a DROP would make, the DROP goes on: it is how users free space. */
-export function ignoreFullDisk(error: unknown): void {
-  if (!/^SQLITE_(FULL|IOERR)/.test(String(systemCodeOf(error)))) throw error;
-}
-
 export function unlessDiskIsFull(record: () => void): void {
   try {
     record();
   } catch (error) {
-    ignoreFullDisk(error);
+    if (!/^SQLITE_(FULL|IOERR)/.test(String(systemCodeOf(error)))) throw error;
   }
 }

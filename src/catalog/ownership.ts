@@ -3,7 +3,7 @@ import path from 'node:path';
 import { permissionError, type HiveError } from '../core/errors.js';
 import { collect, findIn, groupBy, mapPages } from '../core/lists.js';
 import { isHidden } from '../fs/globs.js';
-import { ancestorsOf, isWithin, locationOf, parentOf, pathOf, spellingsOf } from '../fs/location.js';
+import { ancestorsOf, canonical, isWithin, locationOf, parentOf, pathOf, spellingsOf } from '../fs/location.js';
 import { isSamePlace, resolveLinks, type PathGuard } from '../fs/path-guard.js';
 import { nameOf, ownsFiles, type Table } from '../spi/catalog.js';
 import type { LocationUse, Metastore, Pages } from '../spi/metastore.js';
@@ -47,6 +47,14 @@ function writesIn({ handler, location }: Pick<Table, 'handler' | 'location'>, in
   // Iceberg keeps to two directories. What is not below the location at all is in an outer directory.
   return handler !== 'iceberg' || !isWithin(entry, root) || /^\/(data|metadata)(\/|$)/.test(entry.slice(root.length));
 }
+
+/**
+ * Whether a table may have files at `entry` through its outer directory. That can be as wide as a database's, so only what
+ * is named as Iceberg's writers name directories counts: partitions, hashed prefixes, and the two of a former location.
+ */
+export const isInOuterDirectory = (entry: string, outer: string): boolean =>
+  isWithin(entry, outer) &&
+  /^($|\/[^/]*=|\/([01]{4}|data|metadata)(\/|$))/.test(canonical(entry).slice(canonical(outer).length));
 
 const mixesFiles = (use: Neighbour, location: string) =>
   use.place === 'same' || (tracksFiles(use) && writesIn(use.table, location));
@@ -159,7 +167,13 @@ export class Ownership {
       for (const each of line.slice(1)) around.add(locationOf(each));
       for (const each of line.slice(1, firstHidden < 0 ? undefined : firstHidden + 1)) visible.add(locationOf(each));
     }
-    const reaches = (use: LocationUse) => tracksFiles(use) || (listsFiles(use) && visible.has(use.location));
+    const reaches = (use: LocationUse) => {
+      if (!tracksFiles(use)) return listsFiles(use) && visible.has(use.location);
+      return (
+        isSamePlace(use.location, use.table.location) ||
+        aliases.some((each) => isInOuterDirectory(each, pathOf(use.location)))
+      );
+    };
     const placed = (place: Neighbour['place'], pages: Pages<LocationUse>) =>
       mapPages(pages, (page) =>
         page.filter((use) => place !== 'around' || reaches(use)).map((use) => ({ ...use, place })),

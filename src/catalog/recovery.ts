@@ -46,7 +46,11 @@ async function settleTables(parts: CatalogParts, runner: PlanRunner): Promise<vo
   const [near, distant]: [string[], string[]] = [[], []];
   for (const [id, relocation] of parts.dataDirectory.unsettled()) {
     const table = await parts.catalog.tableById(id);
-    if (table && relocation) await relocateTable(table, relocation, parts, runner);
+    // Through a symbolic link, a table inside a copy can be the original's. It is read as it is until a takeover.
+    if (table && relocation?.isInside(table.location) && parts.fileStore.guard.isForeign(table.location)) continue;
+    // Version 0.1.0 may have left a table in the old place.
+    const hasMoved = table && relocation && relocation.move(table.location) === table.location;
+    if (hasMoved) await relocateTable(table, relocation, parts, runner);
     if (!parts.unusable.has(id)) (!table || supports(table.location, 'offline') ? near : distant).push(id);
   }
   await surveyTables(near, parts);

@@ -25,7 +25,7 @@ export function relocationOf(formerRoots: readonly string[], roots: readonly str
       const root = known.find((each) => isWithin(entry, each));
       return root === undefined || roots.includes(root) ? location : prefix + rebased(entry, root, at(roots, 0));
     },
-    isInside: (location) => roots.some((root) => isWithin(pathOf(location), root)),
+    isInside: (location) => location !== '' && roots.some((root) => isWithin(pathOf(location), root)),
     owns: (location) =>
       supports(location, 'links') && isWithin(resolveLinks(pathOf(location)), resolveLinks(at(roots, 0))),
   };

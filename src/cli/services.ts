@@ -84,7 +84,7 @@ export async function openServices(
     forbidden: [dataDirectory, configurationDirectory(), ...credentialFiles(settings, dataDirectory)],
   });
   const fileStore = new FileStore(guard, scratchDirectory, settings);
-  const place = await DataDirectory.open(roots, metastore, state, guard);
+  const place = await DataDirectory.open(roots, metastore, state, guard, settings.flag('skep.copy.takeover'));
   const engine = await startEngine({ scratchDirectory, settings, fileStore });
   const catalog = new Catalog(metastore, state, fileStore);
   const handlers = new HandlerRegistry({ catalog, guard, fileStore, scratchDirectory, settings });

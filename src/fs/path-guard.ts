@@ -49,6 +49,7 @@ export class PathGuard {
   private readonly writableRoots: readonly string[];
   private readonly readableRoots: readonly string[];
   private readonly forbidden: readonly string[];
+  private copyRoot: string | undefined;
   private foreign: ReadonlyMap<string, ForeignDirectory[]> = new Map();
 
   constructor(rules: PathRules) {
@@ -59,7 +60,9 @@ export class PathGuard {
     this.forbidden = rules.forbidden.map(resolve);
   }
 
-  setForeign(directories: readonly ForeignDirectory[]): void {
+  /** For a copy, which has only its own data directory to itself. */
+  setForeign(directories: readonly ForeignDirectory[], dataDirectory: string): void {
+    this.copyRoot = resolveLinks(dataDirectory);
     this.foreign = groupBy(directories, ({ location }) => resolveLinks(pathOf(location)));
   }
 
@@ -113,23 +116,25 @@ export class PathGuard {
     }
   }
 
+  isSharedWithOriginal(location: string): boolean {
+    return this.copyRoot !== undefined && !isWithin(resolveLinks(pathOf(location)), this.copyRoot);
+  }
+
   isForeign(location: string): boolean {
     return this.foreignAt(location).length > 0;
   }
 
   private foreignAt(location: string): ForeignDirectory[] {
-    if (this.foreign.size === 0) return [];
-    const real = resolveLinks(pathOf(location));
-    // A copy may lie within a directory of its original.
-    const holdsCopy = (directory: string) =>
-      this.forbidden.some((root) => isWithin(real, root) && isWithin(root, directory));
-    return ancestorsOf(real).flatMap((directory) => (holdsCopy(directory) ? [] : (this.foreign.get(directory) ?? [])));
+    if (!this.isSharedWithOriginal(location)) return [];
+    return ancestorsOf(resolveLinks(pathOf(location))).flatMap((directory) => this.foreign.get(directory) ?? []);
   }
 
   private checkOwn(location: string, objects: (directory: ForeignDirectory) => boolean): void {
     const found = location.includes('\0') ? undefined : this.foreignAt(location).find(objects);
     if (found)
-      throw permissionError(`${pathOf(location)} belongs to ${found.owner}, and this server runs on a copy of that`);
+      throw permissionError(
+        `${pathOf(location)} belongs to ${found.owner}, and this server runs on a copy of that. If the original is gone for good, start once with skep.copy.takeover=true.`,
+      );
   }
 
   private check(location: string, roots: readonly string[], action: string): string {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { StartupError } from '../core/errors.js';
 
@@ -9,6 +10,12 @@ export class Connection {
 
   constructor(file: string) {
     this.db = new Sqlite(file);
+  }
+
+  /** Tells the file from a copy of it. */
+  get identity(): string {
+    const { ino, birthtimeMs } = statSync(this.db.name);
+    return `${ino} ${birthtimeMs}`;
   }
 
   /** SQLite's `user_version`. It refuses that of a later Skep. */

@@ -81,11 +81,13 @@ const RELATIONS = `CREATE TABLE relations (
      since INTEGER NOT NULL,
      until INTEGER,
      location TEXT NOT NULL,
+     target TEXT, -- where its symbolic links lead, if it has any
      layout INTEGER NOT NULL,
      details TEXT NOT NULL
    ) STRICT;
    CREATE INDEX partitions_by_name ON partitions (relation, name);
    CREATE INDEX partitions_by_location ON partitions (location);
+   CREATE INDEX partitions_by_target ON partitions (target) WHERE target IS NOT NULL;
    CREATE INDEX partitions_by_start ON partitions (relation, since);
    CREATE INDEX partitions_by_end ON partitions (relation, until) WHERE until IS NOT NULL;
    CREATE TABLE partition_keys (
@@ -118,7 +120,7 @@ export const STATE_MIGRATIONS: readonly Migration[] = [
        ${RELATIONS}
        CREATE TABLE intents (id TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
        CREATE TABLE documents (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT, WITHOUT ROWID;
-       CREATE TABLE tombstones (location TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+       CREATE TABLE tombstones (location TEXT PRIMARY KEY, epoch TEXT NOT NULL, json TEXT NOT NULL) STRICT, WITHOUT ROWID;
        CREATE TABLE indexed_files (
          table_id TEXT NOT NULL,
          partition TEXT NOT NULL,

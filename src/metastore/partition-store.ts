@@ -10,7 +10,7 @@ import { keyRanges, type KeyRange } from './partition-keys.js';
 import { detailsOf, layoutOf, type Layout } from './rows.js';
 import type { StoredLocations } from './stored-locations.js';
 
-export const PAGE_SIZE = 256;
+export const PAGE_SIZE = 128;
 const MAX_CACHED_LAYOUTS = 1000;
 
 /** Where a relation's partitions are. */

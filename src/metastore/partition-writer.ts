@@ -6,8 +6,8 @@ import { recordedAmounts } from '../spi/statistics.js';
 import type { Connection } from './connection.js';
 import { keysOf } from './partition-keys.js';
 import type { PartitionSet } from './partition-store.js';
-import { detailsJson, detailsOf, type Layout, layoutJson } from './rows.js';
-import type { StoredLocations } from './stored-locations.js';
+import { detailsJson, detailsOf, layoutJson, type Layout } from './rows.js';
+import { type StoredLocations, targetOf } from './stored-locations.js';
 
 const AMOUNTS = ['files', 'rows', 'bytes'] as const;
 const NONE = { sum: 0, unknown: 0 };
@@ -40,16 +40,23 @@ export class PartitionWriter {
     const { db, set, generation } = this;
     const old = this.retire(partition.name);
     this.count(partition.properties, 1);
-    const contents = [this.locations.store(partition.location), this.layoutId(partition), detailsJson(partition)];
-    if (old !== undefined) {
-      db.run('UPDATE partitions SET (location, layout, details) = (?, ?, ?) WHERE id = ?', ...contents, old);
-      return;
-    }
+    const location = this.locations.store(partition.location);
+    const target = location && this.locations.store(targetOf(partition.location));
+    const contents = [location, target === location ? null : target, this.layoutId(partition), detailsJson(partition)];
     const insert =
-      'INSERT INTO partitions (relation, name, since, location, layout, details) VALUES (?, ?, ?, ?, ?, ?)';
-    const { lastInsertRowid: id } = db.run(insert, set.key, partition.name, generation, ...contents);
+      'INSERT INTO partitions (location, target, layout, details, relation, name, since) VALUES (?, ?, ?, ?, ?, ?, ?)';
+    if (old !== undefined)
+      db.run('UPDATE partitions SET (location, target, layout, details) = (?, ?, ?, ?) WHERE id = ?', ...contents, old);
+    const id = old ?? db.run(insert, ...contents, set.key, partition.name, generation).lastInsertRowid;
+    // The types of the columns may have changed.
     for (const [rotation, key] of keysOf(partition.values, this.columns).entries())
-      db.run('INSERT INTO partition_keys VALUES (?, ?, ?, ?)', id, rotation, set.key, key);
+      db.run(
+        `INSERT INTO partition_keys VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET key = excluded.key WHERE key <> excluded.key`,
+        id,
+        rotation,
+        set.key,
+        key,
+      );
   }
 
   /** Makes the changes count. */

@@ -2,15 +2,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ddlError, ErrorCode, semanticError } from '../core/errors.js';
 import { fullName, type TableName } from '../core/names.js';
-import { locationOf, pathOf } from '../fs/location.js';
-import { resolveLinks } from '../fs/path-guard.js';
 import { isTable, type Constraint, type IndexTable, type Relation, type Table } from '../spi/catalog.js';
 import type { Alteration } from '../spi/metastore.js';
 import type { Connection } from './connection.js';
 import type { PartitionSet } from './partition-store.js';
 import { NO_TOTALS } from './partition-writer.js';
 import { relationOf, relationRow, type RelationRow } from './rows.js';
-import type { StoredLocations } from './stored-locations.js';
+import { type StoredLocations, targetOf } from './stored-locations.js';
 
 const BASE_ID = `definition ->> '$.index.baseId'`;
 
@@ -91,11 +89,10 @@ export class RelationStore {
     this.db.run(update, relationRow(relation, this.locations));
   }
 
-  /** Each is also recorded under the path that its symbolic links lead to. */
   private recordDirectories(relation: Relation): void {
     this.db.run('DELETE FROM directories WHERE relation = ?', relation.id);
     for (const given of directoriesOf(relation)) {
-      for (const location of [given, locationOf(resolveLinks(pathOf(given)))])
+      for (const location of [given, targetOf(given)])
         this.db.run('INSERT OR IGNORE INTO directories VALUES (?, ?)', this.locations.store(location), relation.id);
     }
   }

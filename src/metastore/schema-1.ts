@@ -1,6 +1,6 @@
 // Converts what schema 1 of the metastore held. It had absolute locations, one record for every kind of relation, and the
 // server's own state.
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { LruCache } from '../core/runtime/lru-cache.js';
 import { isWithin, pathOf, rebased } from '../fs/location.js';
@@ -11,7 +11,7 @@ import type { MigrationContext } from './migrations.js';
 import { PAGE_SIZE } from './partition-store.js';
 import { PartitionWriter } from './partition-writer.js';
 import { RelationStore } from './relation-store.js';
-import { databaseOf, databaseRow, detailsOf, layoutOf, relationOf, relationRow } from './rows.js';
+import { databaseOf, databaseRow, detailsOf, layoutOf, relationOf } from './rows.js';
 import type { DatabaseRow, Layout, RelationRow } from './rows.js';
 import { StoredLocations } from './stored-locations.js';
 
@@ -57,18 +57,36 @@ function formerRoot({ metastore, roots, warehouse }: MigrationContext): string |
   });
 }
 
-function convertedTable({ location, definition, ...keys }: OldTable): RelationRow {
+type Move = (location: string) => string;
+
+/** Version 0.1.0 went on writing in the old place after a move. What has files only there stays there. */
+function moverTo(roots: readonly string[], former: readonly string[]): Move {
+  const both = new StoredLocations([...roots, ...former]);
+  return (location) => {
+    const moved = both.load(both.store(location));
+    if (moved === location || existsSync(pathOf(moved))) return moved;
+    return existsSync(pathOf(location)) && readdirSync(pathOf(location)).length > 0 ? location : moved;
+  };
+}
+
+function convertedTable({ location, definition, ...keys }: OldTable, move: Move): RelationRow {
   const { kind, view, ...rest } = JSON.parse(definition) as OldDefinition;
   const { handler, index, properties } = rest;
   // Setting the property on a Hudi table did not change its kind.
   const isExternal = kind === 'external' || (handler === 'hudi' && isSet(new Map(properties), 'EXTERNAL'));
   const converted = view
     ? { ...rest, kind: 'view', query: view, handler: undefined, constraints: undefined }
-    : { ...rest, kind: index ? 'index' : 'table', isExternal, location };
+    : { ...rest, kind: index ? 'index' : 'table', isExternal, location: move(location) };
   return { ...keys, version: 0, definition: JSON.stringify(converted) };
 }
 
-function convertPartitions(relation: Relation, from: Connection, to: Connection, locations: StoredLocations): void {
+function convertPartitions(
+  relation: Relation,
+  from: Connection,
+  to: Connection,
+  locations: StoredLocations,
+  move: Move,
+): void {
   const set = new RelationStore(to, locations).partitionSet(relation.id);
   if (!set) return;
   const writer = new PartitionWriter(to, locations, set, relation.partitionColumns, false);
@@ -77,7 +95,12 @@ function convertPartitions(relation: Relation, from: Connection, to: Connection,
   for (let after: string | undefined = ''; after !== undefined;) {
     const rows: Record<'name' | 'location' | 'layout' | 'definition', string>[] = from.all(select, relation.id, after);
     for (const { name, location, layout, definition } of rows)
-      writer.put({ name, location, ...layouts.obtain(layout, () => layoutOf(layout)), ...detailsOf(definition) });
+      writer.put({
+        name,
+        location: move(location),
+        ...layouts.obtain(layout, () => layoutOf(layout)),
+        ...detailsOf(definition),
+      });
     after = rows[PAGE_SIZE - 1]?.name;
   }
   writer.finish();
@@ -98,7 +121,7 @@ export function convertSchema1(context: MigrationContext): void {
   const databases = metastore.all<DatabaseRow>('SELECT * FROM databases');
   if (databases.length === 0) return;
   const former = [formerRoot(context) ?? []].flat();
-  const locations = new StoredLocations([...roots, ...former]);
+  const [locations, move] = [new StoredLocations(roots), moverTo(roots, former)];
   const homeOf = (database: string) => (isHiddenDatabase(database) ? state : metastore);
   state.transaction(() => {
     for (const table of ['partitions', 'layouts', 'relations', 'databases', 'intents', 'indexed_files', 'documents'])
@@ -106,14 +129,18 @@ export function convertSchema1(context: MigrationContext): void {
     for (const row of databases) {
       const upsert =
         'INSERT INTO databases VALUES (@name, @definition) ON CONFLICT DO UPDATE SET definition = @definition';
-      homeOf(row.name).run(upsert, databaseRow(databaseOf(row, locations), locations));
+      const database = databaseOf(row, locations);
+      const moved = {
+        location: move(database.location),
+        managedLocation: database.managedLocation && move(database.managedLocation),
+      };
+      homeOf(row.name).run(upsert, databaseRow({ ...database, ...moved }, locations));
     }
     const tables = metastore.all<OldTable>('SELECT * FROM tables');
     for (const row of tables) {
-      const [stored, home] = [relationRow(relationOf(convertedTable(row), locations), locations), homeOf(row.database)];
-      const relation = relationOf(stored, locations);
+      const [relation, home] = [relationOf(convertedTable(row, move), locations), homeOf(row.database)];
       new RelationStore(home, locations).insert(relation);
-      convertPartitions(relation, metastore, home, locations);
+      convertPartitions(relation, metastore, home, locations, move);
     }
     for (const row of metastore.all<object>('SELECT * FROM indexed_files'))
       state.run('INSERT INTO indexed_files VALUES (@table_id, @partition, @location, @stamp, @build)', row);

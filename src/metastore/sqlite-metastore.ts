@@ -184,9 +184,11 @@ export class SqliteMetastore implements Metastore {
     const ofTables =
       'SELECT location, relation, NULL AS partition FROM directories WHERE location >= ? AND location < ?';
     // Rows that do not count are fetched too, so that a page takes a bounded time.
-    const ofPartitions = `SELECT p.id, p.location, iif(${IS_CURRENT}, r.id, '') AS relation, p.name AS partition
-      FROM partitions p INDEXED BY partitions_by_location LEFT JOIN relations r ON r.key = p.relation
-      WHERE (p.location, p.id) > (?, ?) AND p.location < ? ORDER BY p.location, p.id LIMIT ${PAGE_SIZE}`;
+    const ofPartitions = (
+      column: string,
+    ) => `SELECT p.id, p.${column} AS location, iif(${IS_CURRENT}, r.id, '') AS relation, p.name AS partition
+      FROM partitions p INDEXED BY partitions_by_${column} LEFT JOIN relations r ON r.key = p.relation
+      WHERE (p.${column}, p.id) > (?, ?) AND p.${column} < ? ORDER BY p.${column}, p.id LIMIT ${PAGE_SIZE}`;
     const tables = new Map<string, Relation | undefined>();
     const usesOf = (rows: readonly UseRow[]) =>
       rows.flatMap(({ location, relation: id, partition }) => {
@@ -196,12 +198,15 @@ export class SqliteMetastore implements Metastore {
         return { table, partition: partition ?? undefined, location: this.locations.load(location) };
       });
     for (const [from, before] of ranges) {
-      yield usesOf(this.db.all<UseRow>(ofTables, from, before));
-      for (let after: Pick<UseRow, 'location' | 'id'> | undefined = { location: from, id: 0 }; after;) {
-        const rows: UseRow[] = this.db.all(ofPartitions, after.location, after.id, before);
-        yield usesOf(rows);
-        after = rows[PAGE_SIZE - 1];
-        if (after) await setImmediate();
+      const own = this.db.all<UseRow>(ofTables, from, before);
+      if (own.length > 0) yield usesOf(own);
+      for (const select of ['location', 'target'].map(ofPartitions)) {
+        for (let after: Pick<UseRow, 'location' | 'id'> | undefined = { location: from, id: 0 }; after;) {
+          const rows: UseRow[] = this.db.all(select, after.location, after.id, before);
+          if (rows.length > 0) yield usesOf(rows);
+          after = rows[PAGE_SIZE - 1];
+          if (after) await setImmediate();
+        }
       }
     }
   }

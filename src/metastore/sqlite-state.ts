@@ -1,6 +1,6 @@
 import type { RelationRef } from '../spi/catalog.js';
 import type { Metastore } from '../spi/metastore.js';
-import type { IndexedFile, IndexStamps, IntentStore, ServerState, Tombstones } from '../spi/server-state.js';
+import type { IndexedFile, IndexStamps, IntentStore, ServerState, Tombstone, Tombstones } from '../spi/server-state.js';
 import type { Connection } from './connection.js';
 import { SqliteMetastore } from './sqlite-metastore.js';
 import type { StoredLocations } from './stored-locations.js';
@@ -57,20 +57,39 @@ class SqliteIndexStamps implements IndexStamps {
   }
 }
 
+interface TombstoneRow {
+  location: string;
+  epoch: string;
+  json: string;
+}
+
 class SqliteTombstones implements Tombstones {
   constructor(
     private readonly db: Connection,
     private readonly locations: StoredLocations,
+    /** Changes when the data directory is copied or restored, which can give its files new times. */
+    private readonly epoch: string,
   ) {}
 
-  has(location: string): boolean {
-    return this.db.get('SELECT 1 FROM tombstones WHERE location = ?', this.locations.store(location)) !== undefined;
+  at(location: string): Tombstone | undefined {
+    return this.where('location = ?', this.locations.store(location))[0];
   }
 
-  add(locations: readonly string[]): void {
+  below(location: string): Tombstone[] {
+    return this.locations
+      .rangesBelow(location)
+      .flatMap((range) => this.where('location >= ? AND location < ?', ...range));
+  }
+
+  put(tombstones: readonly Tombstone[]): void {
     this.db.transaction(() => {
-      for (const location of locations)
-        this.db.run('INSERT OR IGNORE INTO tombstones VALUES (?)', this.locations.store(location));
+      for (const { location, ...rest } of tombstones)
+        this.db.run(
+          'INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?)',
+          this.locations.store(location),
+          this.epoch,
+          JSON.stringify(rest),
+        );
     });
   }
 
@@ -79,12 +98,12 @@ class SqliteTombstones implements Tombstones {
     this.db.transaction(() => this.db.run('DELETE FROM tombstones WHERE location = ?', stored), false);
   }
 
-  below(location: string): string[] {
-    const select = 'SELECT location FROM tombstones WHERE location >= ? AND location < ?';
-    const rows = this.locations
-      .rangesBelow(location)
-      .flatMap((range) => this.db.all<{ location: string }>(select, ...range));
-    return rows.map((row) => this.locations.load(row.location));
+  private where(condition: string, ...parameters: string[]): Tombstone[] {
+    return this.db.all<TombstoneRow>(`SELECT * FROM tombstones WHERE ${condition}`, ...parameters).map((row) => {
+      const { isDeleted, files } = JSON.parse(row.json) as Omit<Tombstone, 'location'>;
+      const known = row.epoch === this.epoch ? files : files.map(({ name, bytes }) => ({ name, bytes }));
+      return { location: this.locations.load(row.location), isDeleted, files: known };
+    });
   }
 }
 
@@ -101,7 +120,7 @@ export class SqliteState implements ServerState {
   ) {
     this.intents = new SqliteIntents(db);
     this.indexStamps = new SqliteIndexStamps(db);
-    this.tombstones = new SqliteTombstones(db, locations);
+    this.tombstones = new SqliteTombstones(db, locations, db.identity);
     this.temporary = new SqliteMetastore(db, locations);
   }
 

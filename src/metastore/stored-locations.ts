@@ -1,6 +1,10 @@
 // A location inside the data directory is stored relative to it, so that the directory can be anywhere.
 import { at } from '../core/lists.js';
-import { locationOf } from '../fs/location.js';
+import { locationOf, pathOf } from '../fs/location.js';
+import { resolveLinks } from '../fs/path-guard.js';
+
+/** Where a location's symbolic links lead. Its uses are found under that too. */
+export const targetOf = (location: string): string => locationOf(resolveLinks(pathOf(location)));
 
 export class StoredLocations {
   private readonly roots: readonly string[];

@@ -32,6 +32,8 @@ export interface RepairRequest {
 export interface Discrepancies {
   readonly notInCatalog: readonly string[];
   readonly notOnDisk: readonly string[];
+  /** The directories that it passed over, since they hold the rows of dropped partitions. */
+  readonly dropped: readonly string[];
 }
 
 /** The replacement of the files of a table or partition by others that are made from them. */

@@ -30,13 +30,25 @@ export interface IntentStore {
   write(changes: ReadonlyMap<string, string | undefined>, flushes: boolean): void;
 }
 
-/** Directories that still hold the files of something that was dropped or moved away. */
+/** Says that a directory has the files of something that was dropped or moved away. */
+export interface Tombstone {
+  readonly location: string;
+  /** Whether their rows were meant to be deleted, as those of a table that owns its files are. */
+  readonly isDeleted: boolean;
+  /** Some of the files, by which they are told from later ones. A time is left out once a copy may have changed it. */
+  readonly files: readonly {
+    readonly name: string;
+    readonly bytes: number;
+    readonly modifiedMillis?: number | undefined;
+  }[];
+}
+
 export interface Tombstones {
-  has(location: string): boolean;
-  add(locations: readonly string[]): void;
+  at(location: string): Tombstone | undefined;
+  below(location: string): Tombstone[];
+  /** Durable. */
+  put(tombstones: readonly Tombstone[]): void;
   remove(location: string): void;
-  /** The tombstones below a directory. */
-  below(location: string): string[];
 }
 
 export interface ServerState {
@@ -63,7 +75,7 @@ export const PLACEMENT = 'placement';
 export interface Placement {
   /** Its path as it was given, and with its symbolic links resolved. */
   readonly roots: readonly string[];
-  /** The data directories that it is a copy of, each with what it had outside itself then. */
+  /** The data directories that it is a copy of, each with what it had outside itself then. They may have moved since. */
   readonly originals: readonly {
     readonly root: string;
     readonly shared: readonly { readonly location: string; readonly table: string; readonly takesFiles: boolean }[];

@@ -1,6 +1,6 @@
 // A data directory works anywhere, and a copy leaves its original alone. Iceberg's own files are in iceberg/relocation.test.js.
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { idsIn } from '../catalogs/support.js';
 import { assertTidy, filesIn } from '../reliability/disk.js';
@@ -101,7 +101,7 @@ describe('a data directory in another place', function () {
     assert.deepEqual(contentsOf(original), before);
   });
 
-  it('only reads the tables that it shares with its original, until that is gone', async () => {
+  it('only reads the tables that it shares with its original, until it is told that that is gone', async () => {
     const outside = path.join(root, 'outside');
     await withServer(original, (client) =>
       client.run(
@@ -131,11 +131,53 @@ describe('a data directory in another place', function () {
       await client.run('INSERT INTO shown VALUES (2)');
     });
     await withServer(third, (client) => assert.rejects(client.run('TRUNCATE TABLE native'), /runs on a copy/));
-    rmSync(original, { recursive: true });
+    renameSync(original, path.join(root, 'moved'));
+    await withServer(third, (client) => assert.rejects(client.run('TRUNCATE TABLE native'), /skep.copy.takeover=true/));
+    await withServer(third, (client) => client.run('SELECT 1'), { 'skep.copy.takeover': 'true' });
     await withServer(third, (client) =>
       client.run(...[...TABLES].flatMap((table) => [`INSERT INTO ${table} VALUES (4, 1)`, `DROP TABLE ${table}`])),
     );
     assert.deepEqual(readdirSync(outside), ['shown']);
+  });
+
+  it('keeps apart the tables that it and its original make later in a database that they share', async () => {
+    await withServer(original, (client) => client.run(`CREATE DATABASE x LOCATION '${root}/x'`));
+    copy(original, other);
+    const create = (name, id) => (client) =>
+      client.run(`CREATE TABLE x.${name} (id INT)`, `INSERT INTO x.${name} VALUES (${id})`);
+    await withServer(original, create('t', 1));
+    for (const name of ['t', 'u']) await withServer(other, create(name, 2));
+    await withServer(original, create('u', 1));
+    await withServer(other, async (client) => {
+      assert.deepEqual([await idsIn(client, 'x.t'), await idsIn(client, 'x.u')], [[2], [2]]);
+      await client.run('DROP DATABASE x CASCADE');
+    });
+    await withServer(original, async (client) =>
+      assert.deepEqual([await idsIn(client, 'x.t'), await idsIn(client, 'x.u')], [[1], [1]]),
+    );
+  });
+
+  it('only reads what a symbolic link shares with its original', async () => {
+    const disk = path.join(root, 'disk');
+    for (const directory of [original, disk]) mkdirSync(directory);
+    symlinkSync(disk, path.join(original, 'warehouse'));
+    await withServer(original, fill);
+    const before = contentsOf(disk);
+    copy(original, other);
+    await withServer(other, async (client) => {
+      await assertWhole(client);
+      for (const table of TABLES) await assert.rejects(client.run(`TRUNCATE TABLE ${table}`), /runs on a copy/);
+      await client.run(...TABLES.map((table) => `DROP TABLE ${table}`));
+    });
+    assert.deepEqual(contentsOf(disk), before);
+  });
+
+  it('does not give a new table the files of a dropped one, although the copy has given them new times', async () => {
+    await withServer(original, (client) => client.run('CREATE EXTERNAL TABLE t AS SELECT 1 AS id', 'DROP TABLE t'));
+    copy(original, other);
+    await withServer(other, async (client) =>
+      assert.deepEqual(await client.run('CREATE TABLE t (id INT)').then(() => idsIn(client, 't')), []),
+    );
   });
 
   it('is no copy of a new data directory in its old place', async () => {

@@ -1,6 +1,6 @@
 // No statement on one table takes rows from another, or brings dropped rows back.
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { idsIn, restCall } from '../catalogs/support.js';
 import { filesIn } from '../reliability/disk.js';
@@ -71,6 +71,63 @@ describe('who owns a directory', () => {
     writeFileSync(`${home}/t/rows`, '1\n');
     await run('CREATE TABLE t (id INT)');
     assert.deepEqual(await ids('t'), [1]);
+  });
+
+  it('reads new files in the place of those that a dropped table had left', async () => {
+    await run('CREATE EXTERNAL TABLE t AS SELECT 1 AS id', 'DROP TABLE t');
+    rmSync(`${home}/t/000000_0`);
+    writeFileSync(`${home}/t/000000_0`, '2\n');
+    await run('CREATE EXTERNAL TABLE t (id INT)');
+    assert.deepEqual(await ids('t'), [2]);
+  });
+
+  it('adds a partition that an external table has staged, but inserts into none that another table has', async () => {
+    await run('CREATE TABLE t (id INT) PARTITIONED BY (p INT)');
+    for (const [p, kind] of [
+      [1, 'EXTERNAL'],
+      [2, 'EXTERNAL'],
+      [3, ''],
+    ])
+      await run(`CREATE ${kind} TABLE s${p} LOCATION '${home}/t/p=${p}' AS SELECT ${p} AS id`);
+    await run('DROP TABLE s1', 'ALTER TABLE t ADD PARTITION (p = 1)', 'INSERT INTO t VALUES (4, 2), (5, 3)');
+    assert.deepEqual([await ids('t'), await ids('s2'), await ids('s3')], [[1, 4, 5], [2], [3]]);
+  });
+
+  it('does not bring back the rows of a dropped table in another of the same location', async () => {
+    const create = `CREATE TABLE t (id INT) PARTITIONED BY (p INT) LOCATION '${home}/given'`;
+    await run(create, 'INSERT INTO t VALUES (1, 1)', `CREATE EXTERNAL TABLE e (id INT) LOCATION '${home}/given/p=1'`);
+    await run('DROP TABLE t', 'DROP TABLE e', create, 'INSERT INTO t VALUES (2, 1)');
+    assert.deepEqual(await ids('t'), [2]);
+  });
+
+  it('gives a table its own in a database that lies in another table, or above dropped files', async () => {
+    await run('CREATE TABLE big AS SELECT 1 AS id', `CREATE DATABASE ${database}_inner LOCATION '${home}/big'`);
+    for (const [format, stored] of Object.entries(FORMATS))
+      await run(`CREATE TABLE ${database}_inner.${format} ${stored} AS SELECT 2 AS id`);
+    await run(
+      `CREATE EXTERNAL TABLE low LOCATION '${home}/t/low' AS SELECT 3 AS id`,
+      'DROP TABLE low',
+      'CREATE TABLE t (id INT)',
+    );
+    assert.deepEqual([await ids('big'), await ids(`${database}_inner.hudi`), await ids('t')], [[1], [2], []]);
+  });
+
+  it('knows a partition under the path that its symbolic links lead to', async () => {
+    await run('CREATE TABLE host AS SELECT 1 AS id', 'CREATE TABLE t (id INT) PARTITIONED BY (p INT)');
+    symlinkSync(`${home}/host`, `${home}/link`);
+    await run(`ALTER TABLE t ADD PARTITION (p = 1) LOCATION '${home}/link'`, 'DROP TABLE host');
+    await refused(`INSERT OVERWRITE DIRECTORY '${home}/host' SELECT 2`, 't');
+    assert.deepEqual(await ids('t'), [1]);
+  });
+
+  it("lets other tables be when write.data.path is their database's directory", async () => {
+    await run(
+      `CREATE TABLE ice PARTITIONED BY (p) STORED BY ICEBERG TBLPROPERTIES ('write.data.path' = '${home}') AS SELECT 1 AS id, 1 AS p`,
+    );
+    for (const stored of Object.values(FORMATS))
+      await run(`CREATE TABLE t ${stored} AS SELECT 2 AS id`, 'INSERT OVERWRITE TABLE t VALUES (3)', 'DROP TABLE t');
+    await refused(`INSERT OVERWRITE DIRECTORY '${home}/p=1' SELECT 2`, 'ice');
+    assert.deepEqual([filesIn(`${home}/t`), await ids('ice')], [[], [1]]);
   });
 
   it('leaves a renamed table where it is when another reads its directory, or has the new one', async () => {
@@ -168,6 +225,10 @@ describe('who owns a directory', () => {
   for (const [name, comeback] of Object.entries({
     INSERT: ['INSERT INTO t VALUES (2, 1)'],
     'ADD PARTITION': ['ALTER TABLE t ADD PARTITION (p = 1)', 'INSERT INTO t VALUES (2, 1)'],
+    'making the table external': [
+      "ALTER TABLE t SET TBLPROPERTIES ('EXTERNAL' = 'TRUE')",
+      'INSERT INTO t VALUES (2, 1)',
+    ],
     MSCK: ['MSCK REPAIR TABLE t', 'INSERT INTO t VALUES (2, 1)', 'MSCK REPAIR TABLE t'],
     'a rename of the table': [
       'DROP TABLE e',

@@ -167,6 +167,15 @@ describe('a table of many partitions', () => {
     assert.deepEqual(await idsIn(fixture.client, 't WHERE p > 597'), [598, 599]);
   });
 
+  it('does so for a few partitions too, which are changed in place', async () => {
+    await fixture.client.run(
+      'CREATE TABLE few (id INT) PARTITIONED BY (p STRING)',
+      "INSERT INTO few VALUES (1, '1'), (2, '2')",
+    );
+    await fixture.client.run('ALTER TABLE few PARTITION COLUMN (p INT)');
+    assert.deepEqual(await idsIn(fixture.client, 'few WHERE p = 1'), [1]);
+  });
+
   it('gives a query one state of them while all are being changed', async () => {
     const reader = await fixture.connect();
     let isDone = false;
@@ -188,7 +197,7 @@ describe('a commit of many partitions', function () {
     await createMany(victim.client, victim.warehouse, COUNT);
     const drop = 'ALTER TABLE t DROP PARTITION (p > 0)';
     // Between the intent's chunks, among the renames, and among the metastore's slices.
-    for (const at of [3, COUNT - 50, COUNT + 7]) {
+    for (const at of [3, COUNT - 50, COUNT + 8]) {
       await victim.arm({ fault: 'kill', at });
       await assert.rejects(victim.client.run(drop), /disconnected/);
       await victim.stop();

@@ -55,8 +55,8 @@ export async function atFixedPath(work) {
   }
 }
 
-export async function withServer(dataDir, work) {
-  const server = await startServer({ dataDir });
+export async function withServer(dataDir, work, hiveconf = {}) {
+  const server = await startServer({ dataDir, hiveconf });
   try {
     const client = await Client.connect(server.port);
     await work(client).finally(() => client.close());

@@ -70,6 +70,18 @@ describe('upgrades and backups', function () {
     });
   }
 
+  it('leaves a table in the old place if version 0.1.0 wrote it there after a copy', () =>
+    atFixedPath(async (original) => {
+      const copy = temporaryDirectory();
+      for (const dataDir of [original, copy]) unpack(path.join(ARCHIVES, '0.1.0.json.gz'), dataDir);
+      for (const table of ['as_orc', 'as_iceberg'])
+        rmSync(path.join(copy, 'warehouse/shop.db', table), { recursive: true });
+      await withServer(copy, async (client) => {
+        for (const [table, price] of Object.entries(PRICES))
+          assert.deepEqual(await client.rows(`SELECT * FROM shop.${table} ORDER BY id`), rowsWith(price), table);
+      });
+    }));
+
   // Version 0.1.0 was killed halfway through an overwrite of `halfway`, with a temporary table open. It had set EXTERNAL
   // on the Hudi table `kept`, and `wandering` had changed its write.data.path from host/first to second. It had
   // also given `far` the write.data.path `outside`, beside the data directory.

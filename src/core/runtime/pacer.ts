@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { at, mapConcurrently } from '../lists.js';
 
-const SLICE_MS = 5;
-const STEPS_BETWEEN_LOOKS = 32;
+/** Another client's query waits for one slice at each of its dozen turns. */
+const SLICE_MS = 2;
+const STEPS_BETWEEN_LOOKS = 8;
 const SORTED_AT_ONCE = 4096;
 
 /** Cuts a long loop on the main thread into slices, between which other clients are served. */

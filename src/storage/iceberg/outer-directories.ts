@@ -1,10 +1,11 @@
 // The directories outside a table's location that it has files in. Its entry lists them, so that no statement on another
 // table empties one, and so that its own upkeep still knows them after `write.data.path` has changed.
 import type { Catalog } from '../../catalog/catalog.js';
+import { isInOuterDirectory } from '../../catalog/ownership.js';
 import { comparablePath, isWithin, locationOf, pathOf } from '../../fs/location.js';
 import { PathSet } from '../../fs/path-set.js';
 import { schemeNamed } from '../../fs/schemes.js';
-import type { Table } from '../../spi/catalog.js';
+import type { OuterDirectory, Table } from '../../spi/catalog.js';
 import type { TableMetadata } from './format/metadata.js';
 
 /** Past this many directories, those of partitions are recorded as the one above them. */
@@ -25,8 +26,12 @@ export const writePathsOf = ({ properties }: Pick<TableMetadata, 'properties'>):
 export function withOuterDirectories(table: Table, directories: readonly string[], isOwned: boolean): Table {
   let outer = table.outerDirectories ?? [];
   for (const directory of directories.map(pathOf)) {
-    const known = [table, ...outer.filter((each) => each.isOwned || !isOwned)];
-    if (known.some(({ location }) => isWithin(directory, pathOf(location)))) continue;
+    // Files that a client adds below a directory of the table's own are its own.
+    const accountsFor = (each: OuterDirectory) =>
+      each.isOwned && !isOwned
+        ? isWithin(directory, pathOf(each.location))
+        : (each.isOwned || !isOwned) && isInOuterDirectory(directory, pathOf(each.location));
+    if (isWithin(directory, pathOf(table.location)) || outer.some(accountsFor)) continue;
     const location = locationOf(directory);
     outer = [...outer.filter((each) => each.location !== location), { location, isOwned }];
   }

@@ -19,14 +19,14 @@ export function stagingHome(table: Table, directory: string): string {
 
 /**
  * Removes the directories of something that is dropped, when the uses that pass `goes` go with it. One that is a root, or
- * has files of something that stays, is left on disk; those are returned.
+ * has files of something that stays, is left on disk with a tombstone.
  */
 export async function discardDirectories(
   locations: readonly string[],
   { table, goes }: { readonly table: Table; readonly goes: (use: LocationUse) => boolean },
   transaction: Transaction,
   { catalog }: NativeStore,
-): Promise<string[]> {
+): Promise<void> {
   await transaction.lock(locations);
   const [root, discarded, pacer] = [pathOf(table.location), new PathSet(), new Pacer()];
   const kept: string[] = [];
@@ -43,7 +43,7 @@ export async function discardDirectories(
     else await transaction.discard(directory, directory !== root && isWithin(directory, root) ? root : undefined);
     discarded.add(directory);
   }
-  return kept;
+  await catalog.droppedFiles.record(kept, { isDeleted: true });
 }
 
 export interface DirectoryMove {
@@ -69,7 +69,7 @@ export async function moveDirectory(
   const renames = supports(from, 'atomic-rename');
   if (renames ? isPresent(to) : await store.fileStore.kindOf(to))
     throw ddlError(`New location ${locationOf(to)} for ${nameOf(table)} already exists`);
-  await store.catalog.directories.carryTombstones(from, to);
+  store.catalog.droppedFiles.follow(from, to);
   if (!renames) await transaction.objects.discardDirectory(from, to);
   if (renames && isPresent(from)) transaction.move(from, to);
   else transaction.makeDirectory(to);

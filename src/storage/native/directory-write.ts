@@ -57,8 +57,6 @@ export async function beginDirectoryWrite(
       } finally {
         transaction.unlock();
       }
-      // Its files are now those that the script means a table here to have.
-      store.catalog.directories.reclaim(directory);
     },
     close,
   };

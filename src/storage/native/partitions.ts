@@ -1,12 +1,11 @@
 // Adding, dropping and moving partitions.
-import { ignoreFullDisk } from '../../catalog/intent-log.js';
 import { newPartition, partitionExists, partitionsToAdd, requirePartitions } from '../../catalog/partitions.js';
 import { typeName } from '../../core/data/types.js';
 import { semanticError, unsupported } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
 import { removeEmptyParents } from '../../fs/durable.js';
-import { isWithin, locationOf, parentOf, pathOf } from '../../fs/location.js';
+import { locationOf, parentOf, pathOf } from '../../fs/location.js';
 import { supports } from '../../fs/schemes.js';
 import { isTemporary, ownsFiles, type Column, type Partition, type Table } from '../../spi/catalog.js';
 import type { LocationUse } from '../../spi/metastore.js';
@@ -49,7 +48,7 @@ export function addPartitions(
     const put = await pacer.mapConcurrently(added, async ({ name, values, location }) => {
       const given =
         location === undefined
-          ? await store.catalog.directories.forPartition(current, name)
+          ? await store.catalog.directories.forPartition(current, name, { attaches: true })
           : resolved(current, location);
       const directory = await usableDirectory(current, given, store);
       transaction.makeDirectory(directory);
@@ -71,13 +70,6 @@ export function redefinePartitions(
   });
 }
 
-/** Later partitions of a table that owns its files must not take those that are left in these directories. */
-async function vacate(table: Table, locations: readonly string[], { catalog }: NativeStore): Promise<void> {
-  const root = pathOf(table.location);
-  const inside = await new Pacer().filter(ownsFiles(table) ? locations : [], (each) => isWithin(pathOf(each), root));
-  await catalog.directories.vacate(inside).catch(ignoreFullDisk);
-}
-
 export function setPartitionLocation(
   table: Table,
   key: PartitionKey,
@@ -89,11 +81,8 @@ export function setPartitionLocation(
     await transaction.lock([location]);
     const moved = { location: locationOf(await usableDirectory(current, location, store)) };
     const partitions = await requirePartitions(current, filterOf(key), store.catalog);
-    await vacate(
-      current,
-      partitions.map((each) => each.location),
-      store,
-    );
+    const left = ownsFiles(current) ? partitions.map((each) => each.location) : [];
+    await store.catalog.droppedFiles.record(left, { isDeleted: true });
     return {
       put: partitions.map((each) => ({ ...each, ...moved, properties: withAmounts(each.properties, UNKNOWN_AMOUNTS) })),
     };
@@ -124,7 +113,7 @@ export async function dropPartitions(
     if (ownsFiles(current)) {
       const goes = (use: LocationUse) => use.table.id === current.id && chosen.has(use.partition ?? '');
       const locations = drop.map(({ location }) => location);
-      await vacate(current, await discardDirectories(locations, { table: current, goes }, transaction, store), store);
+      await discardDirectories(locations, { table: current, goes }, transaction, store);
     }
     return { drop };
   });

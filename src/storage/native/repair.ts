@@ -7,7 +7,7 @@ import type { Settings } from '../../core/settings/settings.js';
 import { isHidden } from '../../fs/globs.js';
 import { comparablePath, joinPath, locationOf, pathOf } from '../../fs/location.js';
 import { supports } from '../../fs/schemes.js';
-import { ownsFiles, type Partition, type Table } from '../../spi/catalog.js';
+import type { Partition, Table } from '../../spi/catalog.js';
 import type { Discrepancies, RepairRequest } from '../../spi/native-tables.js';
 import { DEFAULT_PARTITION, partitionText, partitionValue, unescapePathName } from '../../spi/partition-values.js';
 import { withListedAmounts } from './partitions.js';
@@ -19,18 +19,19 @@ async function discover(
   known: ReadonlySet<string>,
   settings: Settings,
   store: NativeStore,
-): Promise<Partition[]> {
+): Promise<{ found: Partition[]; dropped: string[] }> {
   const isStrict = settings.text('hive.msck.path.validation').toLowerCase() === 'throw';
   const defaultNames = [DEFAULT_PARTITION, settings.text('hive.exec.default.partition.name')];
   const refuse = (directory: string, problem: string) => {
     if (isStrict) throw ddlError(`${directory} ${problem}. Set hive.msck.path.validation=skip to pass over it.`);
   };
   const [found, pacer]: [Partition[], Pacer] = [[], new Pacer()];
+  const dropped: string[] = [];
   const visit = async (directory: string, values: readonly string[]): Promise<void> => {
     const column = table.partitionColumns[values.length];
     if (!column) {
-      const isDropped = ownsFiles(table) && (await store.catalog.directories.holdsDroppedFiles(directory));
-      if (!isDropped) found.push(newPartition(table, values, locationOf(directory)));
+      if (await store.catalog.droppedFiles.areDeletedAt(directory)) dropped.push(directory);
+      else found.push(newPartition(table, values, locationOf(directory)));
       return;
     }
     for (const entry of await store.fileStore.list(directory)) {
@@ -48,11 +49,11 @@ async function discover(
     }
   };
   await visit(pathOf(table.location), []);
-  return found;
+  return { found, dropped };
 }
 
 export async function repairTable(table: Table, request: RepairRequest, store: NativeStore): Promise<Discrepancies> {
-  let result: Discrepancies = { notInCatalog: [], notOnDisk: [] };
+  let result: Discrepancies = { notInCatalog: [], notOnDisk: [], dropped: [] };
   if (table.partitionColumns.length === 0) return result;
   await store.change(table, async (current) => {
     const [isMeant, pacer] = [partitionTest(current, request.filter), new Pacer()];
@@ -68,13 +69,14 @@ export async function repairTable(table: Table, request: RepairRequest, store: N
       missing.push(...meant.filter((_, i) => !arePresent[i]));
     }
     const unknown = new Map<string, Partition>();
-    await pacer.forEach(await discover(current, known, request.settings, store), (partition) => {
+    const { found, dropped } = await discover(current, known, request.settings, store);
+    await pacer.forEach(found, (partition) => {
       if (!isMeant(partition) || names.has(partition.name)) return;
       const same = unknown.get(partition.name);
       if (same) throw ddlError(`${same.location} and ${partition.location} are the same partition`);
       unknown.set(partition.name, partition);
     });
-    result = { notInCatalog: [...unknown.keys()], notOnDisk: missing.map(({ name }) => name) };
+    result = { notInCatalog: [...unknown.keys()], notOnDisk: missing.map(({ name }) => name), dropped };
     const added = request.adds ? [...unknown.values()] : [];
     const put = await pacer.mapConcurrently(added, (partition) => withListedAmounts(partition, store));
     return { drop: request.drops ? missing : [], put };

@@ -26,6 +26,9 @@ export const SERVER_SETTINGS = {
     default: '',
     description: 'Where tables go. Empty means `warehouse` in the data directory.',
   }),
+  'skep.copy.takeover': server(
+    flag(false, 'A copy of a data directory becomes the owner of the tables outside it, if its original is gone.'),
+  ),
   'skep.log.level': server(choice(['info', 'debug', 'warn', 'error', 'silent'], 'The least severe level logged.')),
   'skep.engine.memory.limit': server({
     default: '',

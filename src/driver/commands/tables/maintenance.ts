@@ -73,12 +73,13 @@ export async function repairTable(statement: StatementOf<'repair-table'>, contex
   };
   return action(async () => {
     context.beginCommit();
-    const { notInCatalog, notOnDisk } = await context.catalog.nativeWriter.repair(table, request);
+    const { notInCatalog, notOnDisk, dropped } = await context.catalog.nativeWriter.repair(table, request);
     const report = (heading: string, names: readonly string[]) => {
       const shown = names.slice(0, MAX_REPORTED).map((name) => `${table.name}:${name}`);
       if (names.length > shown.length) shown.push(`and ${names.length - shown.length} more`);
       if (names.length > 0) context.log('INFO', `${heading}: ${shown.join('\t')}`);
     };
+    report('Passed over, since they hold dropped rows', dropped);
     report(request.adds ? 'Repair: Added partitions to metastore' : 'Partitions not in metastore', notInCatalog);
     report(
       request.drops ? 'Repair: Dropped partitions from metastore' : 'Partitions missing from filesystem',
