@@ -21,6 +21,7 @@ import { supports } from '../fs/schemes.js';
 import { lockDataDirectory } from '../metastore/data-directory-lock.js';
 import { openStores } from '../metastore/open.js';
 import { credentialFiles } from '../session/auth/exposure.js';
+import type { Metastore } from '../spi/metastore.js';
 import { HandlerRegistry } from '../storage/registry.js';
 import { configurationDirectory } from './configuration.js';
 
@@ -55,6 +56,17 @@ function prepareDirectories(dataDirectory: string, settings: Settings): string {
   }
 }
 
+async function createDefaultDatabase(metastore: Metastore, warehouse: string): Promise<void> {
+  if (await metastore.database(DEFAULT_DATABASE)) return;
+  await metastore.createDatabase({
+    name: DEFAULT_DATABASE,
+    comment: 'Default Hive database',
+    location: locationOf(warehouse),
+    owner: 'public',
+    properties: new Map(),
+  });
+}
+
 export async function openServices(
   { dataDirectory, allowedPaths, settings }: ServiceOptions,
   logger: Logger,
@@ -69,14 +81,6 @@ export async function openServices(
   rmSync(scratchDirectory, { recursive: true, force: true });
   mkdirSync(scratchDirectory);
 
-  if (!(await metastore.database(DEFAULT_DATABASE)))
-    await metastore.createDatabase({
-      name: DEFAULT_DATABASE,
-      comment: 'Default Hive database',
-      location: locationOf(warehouse),
-      owner: 'public',
-      properties: new Map(),
-    });
   const guard = new PathGuard({
     warehouse,
     writable: [os.tmpdir(), ...allowed],
@@ -84,8 +88,11 @@ export async function openServices(
     forbidden: [dataDirectory, configurationDirectory(), ...credentialFiles(settings, dataDirectory)],
   });
   const fileStore = new FileStore(guard, scratchDirectory, settings);
-  const place = await DataDirectory.open(roots, metastore, state, guard, settings.flag('skep.copy.takeover'));
-  const engine = await startEngine({ scratchDirectory, settings, fileStore });
+  const [engine, place] = await Promise.all([
+    startEngine({ scratchDirectory, settings, fileStore }),
+    DataDirectory.open(roots, metastore, state, guard, settings.flag('skep.copy.takeover')),
+    createDefaultDatabase(metastore, warehouse),
+  ]);
   const catalog = new Catalog(metastore, state, fileStore);
   const handlers = new HandlerRegistry({ catalog, guard, fileStore, scratchDirectory, settings });
   const parts: CatalogParts = {

@@ -1,9 +1,8 @@
 // File operations that survive a crash or a power cut once they return, unless they say otherwise.
-import { statSync, type Dirent } from 'node:fs';
+import { lstatSync, statSync, type Dirent } from 'node:fs';
 import {
   copyFile,
   link,
-  lstat,
   mkdir,
   open,
   opendir,
@@ -116,7 +115,7 @@ export async function entriesIn(directory: string): Promise<Dirent[]> {
 
 /** Removes a file, or a directory with all that it holds. Node's `rm` would queue every entry ahead of other clients' calls. */
 export async function removeTree(entry: string): Promise<void> {
-  const status = await unlessMissing(lstat(entry), undefined);
+  const status = lstatSync(entry, { throwIfNoEntry: false });
   const remove = async (each: string, isDirectory: boolean, limit: number): Promise<void> => {
     if (!isDirectory) return unlessMissing(unlink(each), undefined);
     const entries = await entriesIn(each);

@@ -2,14 +2,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ddlError, ErrorCode, semanticError } from '../core/errors.js';
 import { fullName, type TableName } from '../core/names.js';
+import { LruCache } from '../core/runtime/lru-cache.js';
 import { isTable, type Constraint, type IndexTable, type Relation, type Table } from '../spi/catalog.js';
 import type { Alteration } from '../spi/metastore.js';
 import type { Connection } from './connection.js';
 import type { PartitionSet } from './partition-store.js';
 import { NO_TOTALS } from './partition-writer.js';
 import { relationOf, relationRow, type RelationRow } from './rows.js';
-import { type StoredLocations, targetOf } from './stored-locations.js';
+import { targetOf, type StoredLocations } from './stored-locations.js';
 
+const MAX_PARSED = 200;
 const BASE_ID = `definition ->> '$.index.baseId'`;
 
 const isSame = (a: TableName | undefined, b: TableName) => a?.database === b.database && a.name === b.name;
@@ -21,14 +23,25 @@ function directoriesOf(relation: Relation): string[] {
 
 /** Its changes are made within the caller's transaction. */
 export class RelationStore {
+  /** A statement asks for its table several times. The row is still read each time, so nothing here can be stale. */
+  private readonly parsed = new LruCache<{ readonly row: RelationRow; readonly relation: Relation }>(MAX_PARSED);
+
   constructor(
     private readonly db: Connection,
     private readonly locations: StoredLocations,
   ) {}
 
   where(condition: string, ...parameters: unknown[]): Relation[] {
-    const rows = this.db.all<RelationRow>(`SELECT * FROM relations WHERE ${condition}`, ...parameters);
-    return rows.map((row) => relationOf(row, this.locations));
+    const rows = this.db.all<RelationRow>(
+      `SELECT id, database, name, version, definition FROM relations WHERE ${condition}`,
+      ...parameters,
+    );
+    return rows.map((row) => {
+      const known = this.parsed.get(row.id);
+      if (known?.row.version === row.version && known.row.definition === row.definition && isSame(known.row, row))
+        return known.relation;
+      return this.parsed.set(row.id, { row, relation: relationOf(row, this.locations) }).relation;
+    });
   }
 
   named({ database, name }: TableName): Relation | undefined {

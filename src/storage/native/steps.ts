@@ -1,7 +1,7 @@
 // A commit to local directories is a list of steps, recorded in the intent log before the first is made. Unless the
 // metastore then takes the commit's id, they are undone.
 import { lstatSync } from 'node:fs';
-import { lstat, mkdir, readdir, rename, rmdir, unlink, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readdir, rename, rmdir, unlink, open } from 'node:fs/promises';
 import path from 'node:path';
 import { mapConcurrently } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
@@ -61,8 +61,12 @@ export async function flushScratch(steps: readonly Step[], scratch: readonly str
 
 /** A rename would replace another's file, so the name is first taken by an empty one, which readers pass over. */
 const reserve = (file: string): Promise<boolean> =>
-  writeFile(file, '', { flag: 'wx' }).then(
-    () => true,
+  open(file, 'wx').then(
+    (handle) => {
+      // Nothing was written through it, so nothing waits for this.
+      handle.close().catch(() => undefined);
+      return true;
+    },
     (error: unknown) => {
       if (isTaken(error)) return false;
       throw error;
