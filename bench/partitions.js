@@ -1,7 +1,7 @@
 // How statements on one table scale with its partitions, and how long they hold up another client.
 // node bench/partitions.js [sizes, by default 1000,20000,500000]
 import assert from 'node:assert/strict';
-import { fork } from 'node:child_process';
+import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { linkSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -90,6 +90,8 @@ async function main() {
     for (const size of SIZES) {
       await client.run(`CREATE TABLE t${size} (n INT) PARTITIONED BY (day INT, hour INT)`);
       fill(path.join(dataDir, 'warehouse', `t${size}`), size);
+      // Else the kernel writes all that out in the middle of a statement.
+      execFileSync('sync');
       await watched(`MSCK REPAIR TABLE t${size}`);
       assert.deepEqual(await client.rows(SHORT['A range of 60'](`t${size}`, 1)), [[60n]]);
     }

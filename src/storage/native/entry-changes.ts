@@ -3,7 +3,7 @@ import type { Catalog } from '../../catalog/catalog.js';
 import { mapPages } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
 import type { Partition, Table } from '../../spi/catalog.js';
-import type { Alteration } from '../../spi/metastore.js';
+import type { Alteration, Pages } from '../../spi/metastore.js';
 import { isPartition, type TableOrPartition } from '../../spi/native-tables.js';
 import type { PartitionDelta } from './snapshot.js';
 
@@ -13,6 +13,8 @@ export interface EntryChange {
   readonly put?: readonly Partition[];
   /** In place of `put`, for all partitions. They are never all in memory. */
   readonly rewrite?: (partition: Partition) => Partition;
+  /** In place of `put`, for new partitions that move no files. They are made a page at a time. */
+  readonly add?: { readonly names: ReadonlySet<string>; readonly pages: () => Pages<Partition> };
   readonly renamedColumn?: Alteration['renamedColumn'];
   readonly takenFrom?: { readonly table: Table; readonly partitions: readonly Partition[] };
   readonly dropsTable?: true;
@@ -44,11 +46,12 @@ async function deltaOf(
 /** What snapshots need to know of a change. Call before it is made. */
 export async function deltasOf(
   table: Table,
-  { drop = [], put = [], takenFrom }: EntryChange,
+  { drop = [], put = [], add, takenFrom }: EntryChange,
   catalog: Catalog,
 ): Promise<PartitionDelta[]> {
   const taken = takenFrom ? [await deltaOf(takenFrom.table, takenFrom.partitions, [], catalog)] : [];
-  return [await deltaOf(table, drop, put, catalog), ...taken];
+  const added = add ? [{ tableId: table.id, names: add.names, before: [], after: [] }] : [];
+  return [await deltaOf(table, drop, put, catalog), ...added, ...taken];
 }
 
 /** With `commitId`, recovery can tell afterwards whether it landed. */
@@ -58,7 +61,7 @@ export async function applyEntryChange(
   commitId: string | undefined,
   catalog: Catalog,
 ): Promise<void> {
-  const { drop, put, rewrite, renamedColumn, takenFrom } = change;
+  const { drop, put, add, rewrite, renamedColumn, takenFrom } = change;
   if (change.dropsTable) return catalog.drop(table);
   const changed = (latest: Table) => ({
     ...(change.table?.(latest) ?? latest),
@@ -67,7 +70,7 @@ export async function applyEntryChange(
   await catalog.update(table, changed, (latest) => ({
     partitions: rewrite
       ? { put: mapPages(catalog.partitions(latest), (page) => page.map(rewrite)) }
-      : (drop ?? put) && { drop: namesOf(drop ?? []), put: put ?? [] },
+      : (drop ?? put ?? add) && { drop: namesOf(drop ?? []), put: add?.pages() ?? put ?? [] },
     renamedColumn,
     takenFrom: takenFrom && { relation: takenFrom.table, names: namesOf(takenFrom.partitions) },
   }));

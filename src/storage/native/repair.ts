@@ -1,7 +1,7 @@
 // MSCK: compares a table's partitions with its directories.
 import { newPartition, partitionTest } from '../../catalog/partitions.js';
 import { ddlError } from '../../core/errors.js';
-import { mapConcurrently } from '../../core/lists.js';
+import { chunksOf, mapConcurrently } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { isHidden } from '../../fs/globs.js';
@@ -9,9 +9,20 @@ import { comparablePath, joinPath, locationOf, pathOf } from '../../fs/location.
 import { supports } from '../../fs/schemes.js';
 import type { Partition, Table } from '../../spi/catalog.js';
 import type { Discrepancies, RepairRequest } from '../../spi/native-tables.js';
-import { DEFAULT_PARTITION, partitionText, partitionValue, unescapePathName } from '../../spi/partition-values.js';
+import {
+  DEFAULT_PARTITION,
+  partitionName,
+  partitionText,
+  partitionValue,
+  unescapePathName,
+} from '../../spi/partition-values.js';
 import { withListedAmounts } from './partitions.js';
 import type { NativeStore } from './store.js';
+
+const PARTITIONS_AT_ONCE = 128;
+
+/** Only what names a partition, since there may be very many. */
+type Found = Pick<Partition, 'name' | 'values' | 'location'>;
 
 /** The partitions that the directories under a table's stand for. */
 async function discover(
@@ -19,19 +30,19 @@ async function discover(
   known: ReadonlySet<string>,
   settings: Settings,
   store: NativeStore,
-): Promise<{ found: Partition[]; dropped: string[] }> {
+): Promise<{ found: Found[]; dropped: string[] }> {
   const isStrict = settings.text('hive.msck.path.validation').toLowerCase() === 'throw';
   const defaultNames = [DEFAULT_PARTITION, settings.text('hive.exec.default.partition.name')];
   const refuse = (directory: string, problem: string) => {
     if (isStrict) throw ddlError(`${directory} ${problem}. Set hive.msck.path.validation=skip to pass over it.`);
   };
-  const [found, pacer]: [Partition[], Pacer] = [[], new Pacer()];
+  const [found, pacer]: [Found[], Pacer] = [[], new Pacer()];
   const dropped: string[] = [];
   const visit = async (directory: string, values: readonly string[]): Promise<void> => {
     const column = table.partitionColumns[values.length];
     if (!column) {
       if (await store.catalog.droppedFiles.areDeletedAt(directory)) dropped.push(directory);
-      else found.push(newPartition(table, values, locationOf(directory)));
+      else found.push({ name: partitionName(values, table.partitionColumns), values, location: locationOf(directory) });
       return;
     }
     for (const entry of await store.fileStore.list(directory)) {
@@ -68,18 +79,23 @@ export async function repairTable(table: Table, request: RepairRequest, store: N
       const arePresent = await mapConcurrently(meant, ({ location }) => store.hasDirectory(pathOf(location)));
       missing.push(...meant.filter((_, i) => !arePresent[i]));
     }
-    const unknown = new Map<string, Partition>();
+    const [unknown, unknownNames]: [Found[], Set<string>] = [[], new Set()];
     const { found, dropped } = await discover(current, known, request.settings, store);
     await pacer.forEach(found, (partition) => {
       if (!isMeant(partition) || names.has(partition.name)) return;
-      const same = unknown.get(partition.name);
+      const same = unknownNames.has(partition.name) && unknown.find(({ name }) => name === partition.name);
       if (same) throw ddlError(`${same.location} and ${partition.location} are the same partition`);
-      unknown.set(partition.name, partition);
+      unknown.push(partition);
+      unknownNames.add(partition.name);
     });
-    result = { notInCatalog: [...unknown.keys()], notOnDisk: missing.map(({ name }) => name), dropped };
-    const added = request.adds ? [...unknown.values()] : [];
-    const put = await pacer.mapConcurrently(added, (partition) => withListedAmounts(partition, store));
-    return { drop: request.drops ? missing : [], put };
+    result = { notInCatalog: [...unknownNames], notOnDisk: missing.map(({ name }) => name), dropped };
+    async function* pages() {
+      for (const chunk of chunksOf(unknown, PARTITIONS_AT_ONCE))
+        yield await mapConcurrently(chunk, ({ values, location }) =>
+          withListedAmounts(newPartition(current, values, location), store),
+        );
+    }
+    return { drop: request.drops ? missing : [], ...(request.adds && { add: { names: unknownNames, pages } }) };
   });
   return result;
 }
