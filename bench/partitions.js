@@ -92,6 +92,7 @@ async function main() {
       fill(path.join(dataDir, 'warehouse', `t${size}`), size);
       // Else the kernel writes all that out in the middle of a statement.
       execFileSync('sync');
+      await sleep(1000);
       await watched(`MSCK REPAIR TABLE t${size}`);
       assert.deepEqual(await client.rows(SHORT['A range of 60'](`t${size}`, 1)), [[60n]]);
     }

@@ -62,6 +62,7 @@ const RELATIONS = `CREATE TABLE relations (
      UNIQUE (database, name)
    ) STRICT;
    CREATE INDEX relations_by_base ON relations (definition ->> '$.index.baseId');
+   CREATE INDEX relations_with_foreign_keys ON relations (id) WHERE instr(definition, '"foreign-key"');
    CREATE TABLE directories (
      location TEXT NOT NULL,
      relation TEXT NOT NULL REFERENCES relations (id) ON DELETE CASCADE,

@@ -5,6 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { startServer } from '../../dist/index.js';
+import { METASTORE_MIGRATIONS } from '../../dist/metastore/migrations.js';
 import { Client } from '../support/client.js';
 import { eventually } from '../support/eventually.js';
 import { projectRoot } from '../support/server.js';
@@ -88,6 +89,8 @@ if (process.argv[1] === import.meta.filename) {
   const { version } = JSON.parse(readFileSync(path.join(projectRoot, 'package.json')));
   await atFixedPath(async (dataDir) => {
     await fill(dataDir);
-    writeFileSync(path.join(ARCHIVES, `${version}.json.gz`), pack(dataDir), { flag: 'wx' });
+    writeFileSync(path.join(ARCHIVES, `${version}-schema-${METASTORE_MIGRATIONS.length}.json.gz`), pack(dataDir), {
+      flag: 'wx',
+    });
   });
 }

@@ -1,6 +1,7 @@
 import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { ddlError, ErrorCode } from '../../../core/errors.js';
 import { DEFAULT_DATABASE } from '../../../core/names.js';
+import { Pacer } from '../../../core/runtime/pacer.js';
 import { locationOf } from '../../../fs/location.js';
 import { isTable, ownsFiles, type Relation } from '../../../spi/catalog.js';
 import { requireDatabase } from '../../analysis/lookup.js';
@@ -64,7 +65,8 @@ export async function dropDatabase(
     const relations = cascade ? [...(await temporary()), ...(await catalog.relations(name))] : [];
     // External tables first, since the files that one of them reads stay on disk.
     const rank = (relation: Relation) => Number(isTable(relation) && ownsFiles(relation));
-    for (const relation of relations.sort((a, b) => rank(a) - rank(b))) await removeRelation(relation, context);
+    const ordered = relations.sort((a, b) => rank(a) - rank(b));
+    await new Pacer().mapConcurrently(ordered, (relation) => removeRelation(relation, context), 1);
     if ((await temporary()).length > 0 || !(await catalog.dropDatabase(database))) {
       throw ddlError(`InvalidOperationException(message:Database ${name} is not empty. One or more tables exist.)`);
     }
