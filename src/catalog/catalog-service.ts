@@ -19,7 +19,7 @@ import type {
   TableDefinition,
 } from '../spi/table-definition.js';
 import type { Catalog } from './catalog.js';
-import { withColumnIntent } from './column-intents.js';
+import type { ColumnIntents } from './column-intents.js';
 import type { DataDirectory } from './data-directory.js';
 import { directoryName, usualLocation, type Adoption } from './directories.js';
 import { unlessDiskIsFull } from './intent-log.js';
@@ -37,6 +37,7 @@ export interface CatalogParts {
   readonly handlers: StorageHandlers;
   readonly fileStore: FileStore;
   readonly dataDirectory: DataDirectory;
+  readonly columnIntents: ColumnIntents;
   /** The warehouse's location. */
   readonly warehouse: string;
   /** The ids of tables that were neither filled nor dropped, as after a crash. Each gives way when its name is wanted. */
@@ -130,7 +131,8 @@ export class CatalogService {
 
   async relation(name: TableName): Promise<Relation | undefined> {
     const relation = await this.catalog.named(name);
-    return relation && !isUnfinished(relation) ? relation : undefined;
+    if (!relation || isUnfinished(relation)) return undefined;
+    return (await this.parts.columnIntents.complete(relation.id)) ? this.catalog.named(name) : relation;
   }
 
   /** Also by a table that is still being filled. */
@@ -284,15 +286,8 @@ export class CatalogService {
       if (!handler.alter) throw unsupported(`ALTER TABLE on a table that is STORED BY ${handler.name.toUpperCase()}`);
       return handler.alter(relation, change, context);
     };
-    const commitPoint = handler.schemaCommitPoint?.(relation);
-    if (!('cascade' in change) || !commitPoint) return alter();
-    const needsNetwork = commitPoint === 'catalog' || !supports(relation.location, 'offline');
-    return withColumnIntent(
-      relation,
-      change,
-      { catalog, open: (table) => this.open(table, context), needsNetwork },
-      alter,
-    );
+    if (!('cascade' in change) || !handler.schemaCommitPoint?.(relation)) return alter();
+    return this.parts.columnIntents.during(relation, change, context.settings, alter);
   }
 
   async addPartitions(

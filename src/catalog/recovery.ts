@@ -7,7 +7,6 @@ import type { Relocation } from '../spi/relocation.js';
 import type { PlanRunner } from '../spi/row-changes.js';
 import { duringStart } from './background.js';
 import type { CatalogParts, CatalogService } from './catalog-service.js';
-import { recoverColumnChanges } from './column-intents.js';
 import { relocateProperties } from './relocation.js';
 
 /** Safe to repeat. A table that fails is refused by name until a later start succeeds, since it names other files. */
@@ -64,7 +63,10 @@ export async function recoverCatalog(service: CatalogService, parts: CatalogPart
   await handlers.native.recover?.();
   await settleTables(parts, runner);
   for (const handler of handlers.all) if (handler !== handlers.native) await handler.recover?.();
-  await recoverColumnChanges(catalog, (table) => service.open(table, { settings: runner.settings }));
+  await parts.columnIntents.recover(
+    (table) =>
+      handlers.named(table.handler).schemaCommitPoint?.(table) === 'files' && supports(table.location, 'offline'),
+  );
   for (const table of await catalog.metastore.incompleteTables()) {
     abandoned.add(table.id);
     await duringStart([table.location], fileStore, () => service.drop(table));

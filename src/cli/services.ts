@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { CatalogService, type CatalogParts } from '../catalog/catalog-service.js';
 import { Catalog } from '../catalog/catalog.js';
+import { ColumnIntents } from '../catalog/column-intents.js';
 import { DataDirectory } from '../catalog/data-directory.js';
 import { recoverCatalog } from '../catalog/recovery.js';
 import { messageOf, StartupError } from '../core/errors.js';
@@ -95,8 +96,11 @@ export async function openServices(
   ]);
   const catalog = new Catalog(metastore, state, fileStore);
   const handlers = new HandlerRegistry({ catalog, guard, fileStore, scratchDirectory, settings });
+  const columnIntents = new ColumnIntents(catalog, (table, session = settings) =>
+    handlers.named(table.handler).open(table, { settings: session }),
+  );
   const parts: CatalogParts = {
-    ...{ catalog, handlers, fileStore, dataDirectory: place, warehouse: locationOf(warehouse) },
+    ...{ columnIntents, catalog, handlers, fileStore, dataDirectory: place, warehouse: locationOf(warehouse) },
     ...{ abandoned: new Set(), unusable: new Map() },
   };
   const services = {

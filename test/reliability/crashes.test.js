@@ -48,6 +48,13 @@ describe('crashes and full disks', function () {
     });
   }
 
+  it('adds the constraint of a Hudi column without a restart, if the disk filled between the two', async () => {
+    const trial = await rehearsed('hudi column change');
+    const needingSpace = trial.trace.filter(({ kind }) => kind !== 'remove');
+    assert.ok(await trial.fill(needingSpace.findLastIndex(({ kind }) => kind === 'link') + 1));
+    assert.equal(trial.isSpent, true);
+  });
+
   it('keeps a native commit whose intent has outlasted it', async () => {
     const trial = await rehearsed('native overwrite');
     const commit = trial.trace.filter(({ kind }) => kind !== 'flush').findIndex(({ kind }) => kind === 'catalog');

@@ -1,7 +1,7 @@
 import { renamedColumnOf, withColumnChange, withConstraintsAfter } from '../../../catalog/column-changes.js';
 import { withPropertyChange } from '../../../catalog/properties.js';
 import { sameType } from '../../../core/data/types.js';
-import { ddlError, ErrorCode, invalid, unsupported } from '../../../core/errors.js';
+import { ddlError, ErrorCode, executionError, invalid, messageOf, unsupported } from '../../../core/errors.js';
 import type { Table } from '../../../spi/catalog.js';
 import type { Alteration } from '../../../spi/metastore.js';
 import type { ColumnChange, RunningContext, TableChange } from '../../../spi/table-definition.js';
@@ -70,7 +70,14 @@ export async function alterTable(
           transaction,
         );
         const altered = await transaction.table.reopen();
-        await update((current) => withConstraintsAfter(withOwnColumns(current, altered), change));
+        await update((current) => withConstraintsAfter(withOwnColumns(current, altered), change)).catch(
+          (error: unknown) => {
+            throw executionError(
+              `The change of ${altered.name} is committed, but not yet in the metastore: ${messageOf(error)}`,
+              error,
+            );
+          },
+        );
       });
     }
   }
