@@ -87,12 +87,14 @@ export class FileStore {
   async upload(source: string, location: string): Promise<void> {
     const to = this.guard.writable(location);
     const system = await this.system(schemeOf(to));
-    if (supports(source, 'direct-access')) return system.upload(source, to);
+    const upload = system.upload?.bind(system);
+    if (!upload) throw new Error(`${to} is on a file system that takes no uploads`);
+    if (supports(source, 'direct-access')) return upload(source, to);
     const from = this.guard.readable(source);
     // Two buckets may be on different services.
     const isNear = ancestorsOf(canonical(from)).at(-1) === ancestorsOf(canonical(to)).at(-1);
     if (isNear && system.copy) return system.copy(from, to, await this.existing(from));
-    return this.withLocalFile(from, (local) => system.upload(local, to));
+    return this.withLocalFile(from, (local) => upload(local, to));
   }
 
   /** Copies a file to a free path in a staging directory. It is not flushed. */

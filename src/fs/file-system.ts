@@ -48,8 +48,8 @@ export interface FileSystem {
   removeTree(directory: string): Promise<void>;
   makeDirectory(directory: string): Promise<void>;
   removeEmptyDirectories(directory: string): Promise<void>;
-  /** Copies a local file to a free path. */
-  upload(local: string, to: string): Promise<void>;
+  /** Copies a local file to a free path. Absent where files are renamed into place. */
+  upload?(local: string, to: string): Promise<void>;
   /** Copies a file without fetching it. Absent where that would save nothing. */
   copy?(from: string, to: string, status: FileStatus): Promise<void>;
 }

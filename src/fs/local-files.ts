@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { constants, type Stats } from 'node:fs';
-import { copyFile, link, lstat, open, readFile, rename, rm, stat, unlink } from 'node:fs/promises';
+import type { Stats } from 'node:fs';
+import { link, lstat, open, readFile, rename, rm, stat, unlink } from 'node:fs/promises';
 import path from 'node:path';
 import { systemCodeOf } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
@@ -96,11 +96,6 @@ export const localFiles: FileSystem = {
     await mapConcurrently(files, (file) => rm(file, { force: true }));
   },
   removeTree,
-  async upload(local, to) {
-    await makeDirectory(path.dirname(to));
-    await copyFile(local, to, constants.COPYFILE_EXCL);
-    await mapConcurrently([to, path.dirname(to)], flush);
-  },
   makeDirectory,
   removeEmptyDirectories,
 };

@@ -67,3 +67,6 @@ export function ancestorsOf(entry: string): string[] {
 /** `entry`, which is within the path `from`, once that has become `to`. */
 export const rebased = (entry: string, from: string, to: string): string =>
   to + canonical(entry).slice(canonical(from).length);
+
+/** Where Hadoop keeps the checksum of a local file that it has written. */
+export const checksumFileOf = (file: string): string => file.replace(/[^/]*$/, '.$&.crc');

@@ -1,17 +1,23 @@
 import { nodesOf, scansOf } from './plan-traversal.js';
-import type { Plan, Scan } from './plan.js';
+import type { Plan, PlanOf, Scan } from './plan.js';
 
-/** How many rows a scan must give, where a LIMIT decides that. Decoding and fetching come before the query, so it cannot stop them. */
-export function scanLimits(plan: Plan): Map<Scan, number> {
-  const limits = new Map<Scan, number>();
+/** Each LIMIT, by the scan that `scanBelow` finds in its input. One that the plan has in two places is planned once, and left out. */
+export function limitedScans(plan: Plan, scanBelow: (input: Plan) => Scan | undefined): Map<Scan, PlanOf<'limit'>> {
+  const limits = new Map<Scan, PlanOf<'limit'>>();
   const lists = scansOf(plan).map(({ columns }) => columns);
   for (const node of nodesOf(plan)) {
     if (node.kind !== 'limit') continue;
-    let { input } = node;
-    while (input.kind === 'project') input = input.input;
-    // A scan that the plan has in two places is planned and lowered once.
-    if (input.kind === 'scan' && lists.indexOf(input.columns) === lists.lastIndexOf(input.columns))
-      limits.set(input, node.offset + node.count);
+    const scan = scanBelow(node.input);
+    if (scan && lists.indexOf(scan.columns) === lists.lastIndexOf(scan.columns)) limits.set(scan, node);
   }
   return limits;
 }
+
+function projectedScan(plan: Plan): Scan | undefined {
+  if (plan.kind === 'project') return projectedScan(plan.input);
+  return plan.kind === 'scan' ? plan : undefined;
+}
+
+/** How many rows a scan must give, where a LIMIT decides that. Decoding and fetching come before the query, so it cannot stop them. */
+export const scanLimits = (plan: Plan): Map<Scan, number> =>
+  new Map([...limitedScans(plan, projectedScan)].map(([scan, { offset, count }]) => [scan, offset + count]));

@@ -1,9 +1,10 @@
 // Under a LIMIT, a handler may stop listing once the files that it has found hold enough rows. Only reading them can tell.
 import { isVolatile } from '../../functions/registry.js';
 import type { Expr } from '../../spi/expr.js';
-import { freeColumns, nodesOf, scansOf, subqueriesOf, transformUp } from '../../spi/plan-traversal.js';
+import { freeColumns, subqueriesOf, transformUp } from '../../spi/plan-traversal.js';
 import { outputOf, type Plan, type Scan } from '../../spi/plan.js';
-import { type ScanRequest, UNKNOWN_AMOUNTS } from '../../spi/scan.js';
+import { limitedScans } from '../../spi/scan-limits.js';
+import { UNKNOWN_AMOUNTS, type ScanRequest } from '../../spi/scan.js';
 import { onThisMachine, type StatementContext } from '../command.js';
 import { countUpTo, withLocalFiles } from './local-files.js';
 
@@ -20,11 +21,7 @@ function scanBelow(plan: Plan): Scan | undefined {
 /** `isEnough` for each scan of the plan whose rows only a LIMIT takes. */
 export function earlyStops(plan: Plan, context: StatementContext): Map<Scan, ScanRequest['isEnough']> {
   const stops = new Map<Scan, ScanRequest['isEnough']>();
-  const lists = scansOf(plan).map(({ columns }) => columns);
-  for (const node of nodesOf(plan)) {
-    const scan = node.kind === 'limit' ? scanBelow(node.input) : undefined;
-    // A scan that the plan has in two places is planned once.
-    if (node.kind !== 'limit' || !scan || lists.indexOf(scan.columns) !== lists.lastIndexOf(scan.columns)) continue;
+  for (const [scan, node] of limitedScans(plan, scanBelow)) {
     let missing = node.offset + node.count;
     stops.set(scan, async (splits) => {
       if (splits.length === 0 || missing === 0) return missing === 0;

@@ -1,15 +1,15 @@
 // Completes the footer of a file that Spark wrote, and takes the file's statistics from it.
 import { appendFile, rm, truncate } from 'node:fs/promises';
-import path from 'node:path';
 import { NANOS_PER_MICRO } from '../../../core/data/datetime.js';
 import { decimalFromBytes } from '../../../core/data/decimals.js';
-import { at, sumOf } from '../../../core/lists.js';
 import { isFloating, isPrimitive, isText, isTimestamp, type Field, type HiveType } from '../../../core/data/types.js';
 import { compareValues, type PresentValue } from '../../../core/data/values.js';
+import { at, sumOf } from '../../../core/lists.js';
 import { withTrailer } from '../../../formats/parquet/footer.js';
 import { CHUNK, COLUMN, ELEMENT, FILE, GROUP, PAIR, Physical, STATISTICS } from '../../../formats/parquet/ids.js';
 import type { SchemaNode } from '../../../formats/parquet/schema.js';
 import { Struct } from '../../../formats/parquet/thrift-struct.js';
+import { checksumFileOf } from '../../../fs/location.js';
 import { withDescendants, type IdentifiedField } from '../../../spi/versioned-files.js';
 import type { ColumnStatistics, WrittenFile } from '../../../spi/write.js';
 import { readFooter, type Footer } from '../parquet-footer.js';
@@ -110,6 +110,6 @@ export async function finishParquet(
   await truncate(file.path, offset);
   await appendFile(file.path, ending);
   // Hadoop's checksum of the old bytes would fail a later read of the file where it is.
-  await rm(path.join(path.dirname(file.path), `.${path.basename(file.path)}.crc`), { force: true });
+  await rm(checksumFileOf(file.path), { force: true });
   return { rows: struct.number(FILE.rows) ?? 0, bytes: offset + ending.length, statistics: measure(footer, measured) };
 }

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { invalid, messageOf } from '../../../core/errors.js';
 import type { FileStore } from '../../../fs/file-store.js';
 import { isTaken, unlessMissing } from '../../../fs/file-system.js';
-import { joinPath, locationOf, pathOf } from '../../../fs/location.js';
+import { checksumFileOf, joinPath, locationOf, pathOf } from '../../../fs/location.js';
 import { isSamePlace } from '../../../fs/path-guard.js';
 import { parseJson, readMetadata, serialize, writeMetadataFile } from '../format/metadata-file.js';
 import type { TableMetadata } from '../format/metadata.js';
@@ -15,7 +15,7 @@ import { NoAnswer, type ForeignTable, type Remote } from './remote.js';
 const SUFFIXES = ['.metadata.json', '.gz.metadata.json', '.metadata.json.gz'];
 const HINT = 'version-hint.text';
 // Hadoop would reject a hint that no longer matches it.
-const HINT_CHECKSUM = `.${HINT}.crc`;
+const HINT_CHECKSUM = checksumFileOf(HINT);
 
 const numberOf = (file: string) => Number(/^v(\d+)(\.gz)?\.metadata\.json(\.gz)?$/.exec(path.basename(file))?.[1] ?? 0);
 const metadataFile = (location: string, name: string) => locationOf(joinPath(pathOf(location), 'metadata', name));

@@ -5,7 +5,7 @@ import { mapConcurrently } from '../../../core/lists.js';
 import type { FileStore } from '../../../fs/file-store.js';
 import { isMissing, type Contents } from '../../../fs/file-system.js';
 import { isDraft } from '../../../fs/local-files.js';
-import { joinPath, pathOf } from '../../../fs/location.js';
+import { checksumFileOf, joinPath, pathOf } from '../../../fs/location.js';
 import type { Relocation } from '../../../spi/relocation.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
 
@@ -85,7 +85,7 @@ export class TableFiles {
       if (contents === undefined) return;
       if (!this.relocation.owns(location)) throw notOwned();
       // Hadoop keeps a checksum beside each local file that it writes, and rejects a file that no longer matches it.
-      await this.fileStore.remove([location.replace(/[^/]*$/, '.$&.crc')]);
+      await this.fileStore.remove([checksumFileOf(location)]);
       await this.fileStore.replace(location, contents);
     } catch (error) {
       throw cannotRelocate(location, error);

@@ -1,7 +1,6 @@
-import path from 'node:path';
 import { unlessDiskIsFull } from '../../../catalog/intent-log.js';
 import type { Settings } from '../../../core/settings/settings.js';
-import { comparablePath } from '../../../fs/location.js';
+import { checksumFileOf, comparablePath } from '../../../fs/location.js';
 import { supports } from '../../../fs/schemes.js';
 import type { Table } from '../../../spi/catalog.js';
 import type { StorageContext } from '../../context.js';
@@ -10,9 +9,7 @@ import { newIntent } from '../intents.js';
 import { findMetadata, type OpenedTable } from '../pointer.js';
 import { allMetadataFiles, deletableAmong, filesOf, reasonToKeepFiles, withDirectoriesLocked } from './reachable.js';
 
-/** Hadoop leaves one beside each local file that it writes. */
-const checksumOf = (file: string) =>
-  supports(file, 'direct-access') ? [path.join(path.dirname(file), `.${path.basename(file)}.crc`)] : [];
+const checksumOf = (file: string) => (supports(file, 'direct-access') ? [checksumFileOf(file)] : []);
 
 /** Deletes the files that the metadata names, and no others. `begin` is told of them first. */
 async function deleteFiles(opened: OpenedTable, begin?: (files: string[]) => Promise<void>): Promise<void> {
