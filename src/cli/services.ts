@@ -10,6 +10,7 @@ import { recoverCatalog } from '../catalog/recovery.js';
 import { messageOf, StartupError } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
 import { DEFAULT_DATABASE } from '../core/names.js';
+import { isAuthenticationOn } from '../core/settings/access.js';
 import type { Settings } from '../core/settings/settings.js';
 import type { Services } from '../driver/command.js';
 import { planRunner } from '../driver/execution/plan-runner.js';
@@ -30,6 +31,8 @@ export interface ServiceOptions {
   readonly dataDirectory: string;
   readonly allowedPaths: readonly string[];
   readonly settings: Settings;
+  /** Its one user started this process, and can open whatever it can. */
+  readonly isEmbedded?: boolean;
 }
 
 export interface OpenServices {
@@ -69,7 +72,7 @@ async function createDefaultDatabase(metastore: Metastore, warehouse: string): P
 }
 
 export async function openServices(
-  { dataDirectory, allowedPaths, settings }: ServiceOptions,
+  { dataDirectory, allowedPaths, settings, isEmbedded }: ServiceOptions,
   logger: Logger,
 ): Promise<OpenServices> {
   const warehouse = prepareDirectories(dataDirectory, settings);
@@ -82,10 +85,12 @@ export async function openServices(
   rmSync(scratchDirectory, { recursive: true, force: true });
   mkdirSync(scratchDirectory);
 
+  // Both hold files of the machine's other programs, which a login is no right to.
+  const isOpen = isEmbedded || !isAuthenticationOn(settings);
   const guard = new PathGuard({
     warehouse,
-    writable: [os.tmpdir(), ...allowed],
-    readable: [process.cwd()],
+    writable: isOpen ? [os.tmpdir(), ...allowed] : allowed,
+    readable: isOpen ? [process.cwd()] : [],
     forbidden: [dataDirectory, configurationDirectory(), ...credentialFiles(settings, dataDirectory)],
   });
   const fileStore = new FileStore(guard, scratchDirectory, settings);

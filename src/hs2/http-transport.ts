@@ -4,6 +4,7 @@ import { messageOf } from '../core/errors.js';
 import { sumOf } from '../core/lists.js';
 import { bodyWithin } from '../session/request-body.js';
 import { ANONYMOUS, HttpRefusal } from '../session/auth/authenticator.js';
+import { basicCredentials } from '../session/auth/credentials.js';
 import { LoginCookies } from './login-cookies.js';
 import { processMessage } from './processor.js';
 import type { FrontEnd } from './thrift-server.js';
@@ -29,9 +30,10 @@ export function createHttpTransport({ sessions, authenticator, logger }: FrontEn
 
   async function logIn(request: IncomingMessage, response: ServerResponse): Promise<string | undefined> {
     const { authorization } = request.headers;
-    const { user } = await authenticator.identify(request, authorization ? undefined : cookies?.userOf(request));
+    const { user } = await authenticator.identify(request, authorization ? undefined : cookies?.credentialsOf(request));
     // Not for a token, which the cookie would outlive.
-    if (cookies && /^basic /i.test(authorization ?? '')) response.setHeader('set-cookie', cookies.issue(user, request));
+    const credentials = cookies && basicCredentials(authorization);
+    if (credentials) response.setHeader('set-cookie', cookies.issue(credentials, request));
     return user === ANONYMOUS && !authenticator.isOn ? undefined : user;
   }
 

@@ -15,12 +15,14 @@ describe('Logins to catalogs', () => {
     hiveconf: { 'iceberg.catalog.far.type': 'rest', 'iceberg.catalog.far.token': 'configured-token' },
   });
   const issuer = tokenIssuer();
+  const allowed = temporaryDirectory();
   let guarded, proxy, ann;
 
   before(async () => {
     const file = path.join(temporaryDirectory(), 'passwd');
     await writePasswords(file, { ann: 'ann:secret', reader: 'reader-secret' });
     guarded = await startServer({
+      allowPaths: [allowed],
       hiveconf: {
         'hive.server2.authentication': 'FILE,JWT',
         'skep.authentication.password.file': file,
@@ -67,7 +69,7 @@ describe('Logins to catalogs', () => {
   });
 
   it('logs in with a token, a password or OAuth2, as the user that they name', async () => {
-    const token = issuer.token({ sub: 'jo', exp: Date.now() / 1000 + 3600 });
+    const token = issuer.token({ sub: 'jo', aud: 'skep', exp: Date.now() / 1000 + 3600 });
     const password = {
       'rest.auth.type': 'basic',
       'rest.auth.basic.username': 'ann',
@@ -125,7 +127,7 @@ describe('Logins to catalogs', () => {
       ...register('aws', { ...glue, 'client.access-key-id': 'test-key', 'client.secret-access-key': 'test-secret' }),
     );
     await assert.rejects(ann.run(`CREATE EXTERNAL TABLE g ${storedIn('aws')}`), /only the server's configuration/);
-    await ann.run(...register('disk', { type: 'hadoop', warehouse: temporaryDirectory() }));
+    await ann.run(...register('disk', { type: 'hadoop', warehouse: allowed }));
     await ann.run(`CREATE TABLE d (id INT) ${storedIn('disk')}`);
   });
 });

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { Attribute, Change } from 'ldapts';
 import { Settings } from '../../dist/core/settings/settings.js';
 import { startServer } from '../../dist/index.js';
 import { ldapCheck } from '../../dist/session/auth/ldap.js';
-import { basic, exchange, HttpClient, selfSigned, tokenIssuer } from '../security/support.js';
+import { basic, exchange, HttpClient, selfSigned, standIns, tokenIssuer } from '../security/support.js';
+import { eventually } from '../support/eventually.js';
 import { java } from './java.js';
 import { freePort } from '../support/ports.js';
 import { BASE, startSlapd } from './slapd.js';
@@ -96,7 +98,8 @@ describe('LDAP, from slapd', () => {
       const logins = [
         [`${secure};user=ann;password=ann-pw`, /^ann$/],
         [`${http};user=bob;password=bob-pw`, /^bob$/],
-        [`${http};auth=jwt;jwt=${issuer.token({ sub: 'jo' })}`, /^jo$/],
+        [`${http};auth=jwt;jwt=${issuer.token({ sub: 'jo', aud: 'skep', exp: Date.now() / 1000 + 600 })}`, /^jo$/],
+        [`${http};auth=jwt;jwt=${issuer.token({ sub: 'jo' })}`, /401/],
         [`${secure};user=ann;password=bob-pw`, /Peer indicated failure: Error validating the login/],
         [`${http};user=ann;password=bob-pw`, /401/],
         [`${secure};auth=noSasl`, /needs a login/],
@@ -112,6 +115,21 @@ describe('LDAP, from slapd', () => {
       const status = async (password) =>
         (await exchange(server.webPort, { ca, path: '/metrics', headers: basic('ann', password) })).status;
       assert.deepEqual([await status(''), await status('ann-pw')], [401, 200]);
+    });
+
+    it('ends cookies and tokens when the directory changes a password or loses a user', async () => {
+      const dn = (uid) => `uid=${uid},ou=people,${BASE}`;
+      const objectClass = ['account', 'simpleSecurityObject'];
+      const users = ['changed', 'removed', 'kept'];
+      for (const uid of users)
+        await slapd.administer((ldap) => ldap.add(dn(uid), { objectClass, uid, userPassword: 'pw' }));
+      const calls = await Promise.all(users.map((user) => standIns(server, user, 'pw', { ca })));
+      const statuses = async () => (await Promise.all(calls.map((call) => call()))).join(' ');
+      assert.equal(await statuses(), '200,200 200,200 200,200');
+      const modification = new Attribute({ type: 'userPassword', values: ['new'] });
+      await slapd.administer((ldap) => ldap.modify(dn('changed'), new Change({ operation: 'replace', modification })));
+      await slapd.administer((ldap) => ldap.del(dn('removed')));
+      await eventually(async () => assert.equal(await statuses(), '401,401 401,401 200,200'));
     });
 
     it('keeps a user read-only under any spelling', async () => {

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { Client } from 'ldapts';
 import { until } from '../shell/support.js';
 import { freePort } from '../support/ports.js';
 import { temporaryDirectory } from '../support/server.js';
@@ -32,6 +33,7 @@ export async function startSlapd({ certificateFile, keyFile }) {
     ...['modulepath /usr/lib/ldap', 'moduleload back_mdb', 'allow bind_anon_dn'],
     ...[`TLSCertificateFile ${certificateFile}`, `TLSCertificateKeyFile ${keyFile}`],
     ...['database mdb', `suffix ${BASE}`, `directory ${data}`, 'access to * by users read by anonymous auth'],
+    ...[`rootdn cn=admin,${BASE}`, 'rootpw admin-pw'],
   ];
   writeFileSync(configuration, `${lines.join('\n')}\n`);
   await run(systemProgram('slapadd'), ['-f', configuration], { input: `${ENTRIES.join('\n\n')}\n` });
@@ -40,5 +42,11 @@ export async function startSlapd({ certificateFile, keyFile }) {
   let log = '';
   child.stderr.on('data', (text) => (log += text));
   await until(() => log, /slapd starting/);
-  return { url, secureUrl, stop: () => child.kill() };
+  /** Runs `work` with a client that may change any entry. */
+  async function administer(work) {
+    const client = new Client({ url });
+    await client.bind(`cn=admin,${BASE}`, 'admin-pw');
+    await work(client).finally(() => client.unbind());
+  }
+  return { url, secureUrl, administer, stop: () => child.kill() };
 }

@@ -11,12 +11,13 @@ import { exposureWarning } from '../../dist/session/auth/exposure.js';
 import { jwtCheck } from '../../dist/session/auth/jwt.js';
 import { Client } from '../support/client.js';
 import { temporaryDirectory } from '../support/server.js';
-import { basic, exchange, HttpClient, passwd, saslSession, tokenIssuer, writePasswords } from './support.js';
+import { basic, exchange, HttpClient, passwd, saslSession, standIns, tokenIssuer, writePasswords } from './support.js';
 
 const settingsOf = (values) => new Settings(new Map(Object.entries(values)));
 
 describe('authentication', () => {
-  const file = path.join(temporaryDirectory(), 'passwd');
+  const allowed = temporaryDirectory();
+  const file = path.join(allowed, 'passwd');
   const issuer = tokenIssuer();
   const claims = { sub: 'jo', iss: 'tests', aud: 'skep', exp: Date.now() / 1000 + 3600 };
   const bearer = (token) => ({ authorization: `Bearer ${token}` });
@@ -28,12 +29,12 @@ describe('authentication', () => {
   before(async () => {
     await writePasswords(file, { ann: 'ann:päss', bob: 'bob:päss', reader: 'reader:päss', gateway: 'gateway:päss' });
     server = await startServer({
+      allowPaths: [allowed],
       hiveconf: {
         'hive.server2.authentication': 'file,JWT',
         'skep.authentication.password.file': file,
         'hive.server2.authentication.jwt.jwks.url': pathToFileURL(issuer.file).href,
         'skep.authentication.jwt.issuer': 'tests',
-        'skep.authentication.jwt.audience': 'skep',
         'hive.server2.thrift.http.cookie.auth.enabled': 'true',
         'skep.users.readonly': 'Reader',
         'skep.users.proxy': 'gateway, reader',
@@ -70,6 +71,8 @@ describe('authentication', () => {
     assert.equal(await userOf(connect(bearer(issuer.token(claims)))), 'jo');
     for (const [token, reason] of [
       [issuer.token({ ...claims, exp: 1 }), /"exp"/],
+      [issuer.token({ ...claims, exp: undefined }), /missing required "exp"/],
+      [issuer.token({ ...claims, aud: undefined }), /missing required "aud"/],
       [issuer.token({ ...claims, iss: 'other' }), /"iss"/],
       [issuer.token({ ...claims, aud: 'other' }), /"aud"/],
       [issuer.token({ ...claims, sub: undefined }), /names no user/],
@@ -91,8 +94,65 @@ describe('authentication', () => {
   it('takes the cookie of a login in its place, unless it was changed', async () => {
     const [cookie] = (await as('ann')).reply.headers['set-cookie'][0].split(';');
     assert.equal(await userOf(connect({ cookie })), 'ann');
-    const renamed = cookie.replace(/=[^.]+/, `=${Buffer.from('bob').toString('base64url')}`);
-    await assert.rejects(connect({ cookie: renamed }), { status: 401 });
+    assert.doesNotMatch(Buffer.from(cookie.split('=')[1], 'base64url').toString(), /ann/);
+    for (const changed of [cookie.slice(0, -4), cookie.slice(0, 30), `${cookie}AAAA`])
+      await assert.rejects(connect({ cookie: changed }), { status: 401 });
+  });
+
+  it("ends a user's cookies and tokens at once with a new password or a removal, and nobody else's", async () => {
+    const ann = await standIns(server, 'ann', 'ann:päss');
+    passwd(file, 'eve', 'first');
+    const first = await standIns(server, 'eve', 'first');
+    assert.deepEqual(await first(), [200, 200]);
+    passwd(file, 'eve', 'second');
+    const second = await standIns(server, 'eve', 'second');
+    assert.deepEqual(
+      [await first(), await second()],
+      [
+        [401, 401],
+        [200, 200],
+      ],
+    );
+    passwd(file, 'eve', '', '--delete');
+    assert.deepEqual(
+      [await second(), await ann()],
+      [
+        [401, 401],
+        [200, 200],
+      ],
+    );
+    await assert.rejects(connect(basic('eve', 'second')), { status: 401 });
+  });
+
+  it('takes a token for any of the listed audiences, or with * for none', async () => {
+    const check = (audience, aud) =>
+      jwtCheck(
+        settingsOf({
+          'hive.server2.authentication.jwt.jwks.url': pathToFileURL(issuer.file).href,
+          'skep.authentication.jwt.audience': audience,
+        }),
+      )(issuer.token({ ...claims, aud }));
+    assert.deepEqual([await check('hive, lake', ['mail', 'lake']), await check('*', undefined)], ['jo', 'jo']);
+    await assert.rejects(check('hive, lake', 'skep'), /"aud"/);
+  });
+
+  it('opens neither the start directory nor the temporary one, but for what is allowed by name', async () => {
+    const ann = await as('ann');
+    const outside = temporaryDirectory();
+    for (const directory of [outside, allowed]) writeFileSync(path.join(directory, 'lines'), 'x\n');
+    await ann.run(
+      'CREATE TEMPORARY TABLE lines (s STRING)',
+      `LOAD DATA LOCAL INPATH '${allowed}/lines' INTO TABLE lines`,
+    );
+    for (const statement of [
+      "LOAD DATA LOCAL INPATH 'package.json' INTO TABLE lines",
+      `LOAD DATA LOCAL INPATH '${outside}/lines' INTO TABLE lines`,
+      `SELECT in_file('x', '${outside}/lines')`,
+      `CREATE EXTERNAL TABLE outside (s STRING) LOCATION '${outside}'`,
+      `INSERT OVERWRITE LOCAL DIRECTORY '${outside}/out' SELECT 1`,
+    ])
+      await assert.rejects(ann.run(statement), /Permission denied.*--allow-path/, statement);
+    assert.deepEqual(await ann.rows('SELECT * FROM lines'), [['x']]);
   });
 
   it('lets a handle work only for the user who opened it', async () => {
@@ -152,7 +212,7 @@ describe('authentication', () => {
   });
 
   it('keeps the password file from statements', async () => {
-    await assert.rejects((await as('ann')).run(`SELECT in_file('x', '${file}')`), /Permission denied/);
+    await assert.rejects((await as('ann')).run(`SELECT in_file('x', '${file}')`), /the server's own state/);
   });
 
   it('follows skep passwd while it runs', async () => {
@@ -196,6 +256,7 @@ describe('the configuration of authentication', () => {
         [{ 'hive.server2.authentication': 'NONE,LDAP' }, /must be NONE, NOSASL, or any of/],
         [{ 'hive.server2.authentication': 'FILE' }, /add a user with skep passwd/],
         [{ 'hive.server2.authentication': 'JWT' }, /needs an https: or file: URL/],
+        [{ 'skep.authentication.jwt.audience': '' }, /a list of audiences/],
         [{ 'hive.security.authorization.enabled': 'true' }, /skep.users.readonly/],
         [{ ...ldap, 'hive.server2.authentication.ldap.customLDAPQuery': '(a=b)' }, /customLDAPQuery is not supported/],
       ].map(([hiveconf, reason]) => assert.rejects(startServer({ hiveconf }), reason)),

@@ -76,6 +76,26 @@ export async function saslSession(port, username, password, options) {
   }
 }
 
+/** Gets a cookie and a token of the REST catalog, and gives a function that tells the status of a call with each. */
+export async function standIns({ port, webPort }, user, password, options) {
+  const login = await HttpClient.connect(port, { ...options, headers: basic(user, password) });
+  const [cookie] = login.reply.headers['set-cookie'][0].split(';');
+  const granted = await exchange(webPort, {
+    ...options,
+    path: '/iceberg/v1/oauth/tokens',
+    headers: { 'content-type': 'application/x-www-form-urlencoded' },
+    body: String(new URLSearchParams({ grant_type: 'client_credentials', client_id: user, client_secret: password })),
+  });
+  const authorization = `Bearer ${JSON.parse(granted.text).access_token}`;
+  return async () => [
+    await HttpClient.connect(port, { ...options, headers: { cookie } }).then(
+      () => 200,
+      ({ status }) => status,
+    ),
+    (await exchange(webPort, { ...options, path: '/iceberg/v1/namespaces', headers: { authorization } })).status,
+  ];
+}
+
 export async function writePasswords(file, passwords) {
   const lines = Object.entries(passwords).map(async ([user, password]) => `${user}:${await hashPassword(password)}\n`);
   writeFileSync(file, (await Promise.all(lines)).join(''));

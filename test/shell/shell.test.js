@@ -160,7 +160,7 @@ describe('skep sql on a server with TLS and authentication', () => {
     ]);
 
   it('logs in over either transport, and shows no secret', async () => {
-    const token = issuer.token({ sub: 'jo' });
+    const token = issuer.token({ sub: 'jo', aud: 'skep', exp: Date.now() / 1000 + 3600 });
     const runs = await Promise.all([
       whoAmI(trust, '-n', 'ann', '-w', scriptFile('hush\n')),
       whoAmI(`${trust};transportMode=http;user=ann;password=hush`),

@@ -10,7 +10,7 @@ const ignore = () => undefined;
 const SILENT: Logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
 
 export async function embeddedEndpoint(options: ServiceOptions): Promise<Endpoint> {
-  const { services, close } = await openServices(options, SILENT);
+  const { services, close } = await openServices({ ...options, isEmbedded: true }, SILENT);
   // No other client can be waiting for what an idle session holds.
   const sessions = new SessionManager(
     services,

@@ -1,10 +1,13 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { statSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { authenticationMethods, isAuthenticationOn, isReadOnlyUser } from '../../core/settings/access.js';
 import { messageOf } from '../../core/errors.js';
 import type { Logger } from '../../core/logger.js';
 import type { Settings } from '../../core/settings/settings.js';
-import { AuthenticationError, LOGIN_FAILED, NO_KERBEROS, type PasswordCheck, type TokenCheck } from './credentials.js';
+import { AuthenticationError, basicCredentials, LOGIN_FAILED, NO_KERBEROS } from './credentials.js';
+import type { Credentials, PasswordCheck, TokenCheck } from './credentials.js';
+import { passwordFilePath } from './exposure.js';
 import { foreignRequestProblem } from './foreign-requests.js';
 
 export interface Identity {
@@ -38,6 +41,7 @@ export class Authenticator {
     private readonly logger: Logger,
     private readonly passwordChecks: readonly PasswordCheck[],
     private readonly tokenCheck: TokenCheck | undefined,
+    private readonly passwordFile: string,
   ) {}
 
   /** Throws a `StartupError` when a method lacks what it needs. */
@@ -49,7 +53,7 @@ export class Authenticator {
       else if (method === 'LDAP') passwordChecks.push((await import('./ldap.js')).ldapCheck(settings));
       else passwordChecks.push(await (await import('./password-file.js')).passwordFileCheck(settings, dataDirectory));
     }
-    return new Authenticator(settings, logger, passwordChecks, tokenCheck);
+    return new Authenticator(settings, logger, passwordChecks, tokenCheck, passwordFilePath(settings, dataDirectory));
   }
 
   /** While it is off, a client is whoever it says it is. */
@@ -61,8 +65,10 @@ export class Authenticator {
   async logIn(user: string, password: string, peer: string | undefined): Promise<string> {
     if (!this.isOn) return user || ANONYMOUS;
     if (this.passwordChecks.length === 0) throw new AuthenticationError('This server takes only a JWT, over HTTP');
+    // A change to the password file ends what is remembered.
+    const { ino, size, ctimeMs } = statSync(this.passwordFile, { throwIfNoEntry: false }) ?? {};
     const key = createHmac('sha256', this.salt)
-      .update(JSON.stringify([user, password]))
+      .update(JSON.stringify([user, password, ino, size, ctimeMs]))
       .digest('base64');
     const recent = this.recentLogins.get(key);
     if (recent) return recent;
@@ -73,15 +79,25 @@ export class Authenticator {
     return login;
   }
 
-  /**
-   * The one door for HTTP: checks Origin and Host, then the credentials. Throws an `HttpRefusal`, 403 or 401.
-   * `vouched` is a user whom the caller has already recognised.
-   */
-  async identify({ headers, socket }: IncomingMessage, vouched?: string): Promise<Identity> {
+  /** Throws an `HttpRefusal` for a request from another site's page. */
+  checkOrigin({ headers }: IncomingMessage): void {
     const problem = foreignRequestProblem(headers, this.settings);
     if (problem) throw new HttpRefusal(403, problem);
+  }
+
+  /**
+   * The one door for HTTP: checks Origin and Host, then the credentials. Throws an `HttpRefusal`, 403 or 401.
+   * `unsealed` are those of a cookie or a token of this server, in place of the request's own.
+   */
+  async identify(request: IncomingMessage, unsealed?: Credentials): Promise<Identity> {
+    this.checkOrigin(request);
+    const { authorization = '' } = request.headers;
+    const credentials = unsealed ?? basicCredentials(authorization);
+    const peer = request.socket.remoteAddress;
     try {
-      const user = vouched ?? (await this.authorize(headers.authorization ?? '', socket.remoteAddress));
+      const user = await (credentials
+        ? this.logIn(credentials.user, credentials.password, peer)
+        : this.withoutPassword(authorization, peer));
       return { user, readOnly: isReadOnlyUser(this.settings, user) };
     } catch (error) {
       if (!(error instanceof AuthenticationError)) throw error;
@@ -90,13 +106,9 @@ export class Authenticator {
     }
   }
 
-  private async authorize(header: string, peer: string | undefined): Promise<string> {
+  private async withoutPassword(header: string, peer: string | undefined): Promise<string> {
     const [scheme = '', credentials = ''] = header.split(/ +/);
     switch (scheme.toLowerCase()) {
-      case 'basic': {
-        const [user = '', ...password] = Buffer.from(credentials, 'base64').toString().split(':');
-        return this.logIn(user, password.join(':'), peer);
-      }
       case 'negotiate':
         throw new AuthenticationError(NO_KERBEROS);
       case 'bearer':

@@ -35,9 +35,11 @@ const isTokensFault = (error: unknown): error is Error =>
 
 export function jwtCheck(settings: Settings): TokenCheck {
   const keys = keysAt(settings.text(KEYS_SETTING));
+  const audiences = settings.list('skep.authentication.jwt.audience');
   const options = {
     issuer: settings.text('skep.authentication.jwt.issuer') || undefined,
-    audience: settings.text('skep.authentication.jwt.audience') || undefined,
+    audience: audiences.includes('*') ? undefined : audiences,
+    requiredClaims: ['exp'],
     clockTolerance: CLOCK_TOLERANCE_SECONDS,
   };
   return async (token) => {

@@ -43,7 +43,12 @@ export const SECURITY_SETTINGS = {
   }),
   'hive.server2.authentication.jwt.jwks.url': fixed('The keys that sign tokens: an `https:` or `file:` URL.'),
   'skep.authentication.jwt.issuer': fixed('If set, the `iss` that a token must have.'),
-  'skep.authentication.jwt.audience': fixed('If set, the `aud` that a token must have.'),
+  'skep.authentication.jwt.audience': server({
+    default: 'skep',
+    description:
+      "A token's `aud` must have one of these, with commas between. `*` is for keys that sign for Skep alone.",
+    check: (text) => (parseList(text).length > 0 ? undefined : 'a list of audiences, or * for any'),
+  }),
   'hive.server2.thrift.http.cookie.auth.enabled': server(
     flag(false, 'Answer an HTTP login with a cookie that stands in for it. PyHive fails on cookies.'),
   ),
