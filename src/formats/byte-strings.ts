@@ -1,10 +1,14 @@
 // Whole-column operations on text.
 import { isAscii, isUtf8 } from 'node:buffer';
 import { copyBytes } from '../core/data/column-batch.js';
+import { encodeUnescaping, hasEscapes, withoutEscapes } from '../core/data/stray-bytes.js';
 import { ByteSink } from './byte-sink.js';
 import { bytesOf, type ByteStrings } from './vectors.js';
 
 const BLANK = 0x20;
+
+/** Strings whose buffer holds nothing else. */
+export type OwnStrings = ByteStrings & { readonly bytes: Buffer };
 
 export const entryAt = ({ bytes, offsets }: ByteStrings, index: number): Uint8Array =>
   bytes.subarray(offsets[index], offsets[index + 1]);
@@ -14,7 +18,7 @@ export const allBytes = ({ bytes, offsets }: ByteStrings): Uint8Array => bytes.s
 
 const continuesCharacter = (byte: number | undefined) => ((byte ?? 0) & 0xc0) === 0x80;
 
-function rewrite(strings: ByteStrings, append: (sink: ByteSink, from: number, to: number) => void): ByteStrings {
+function rewrite(strings: ByteStrings, append: (sink: ByteSink, from: number, to: number) => void): OwnStrings {
   const sink = new ByteSink();
   const offsets = new Uint32Array(strings.offsets.length);
   for (let i = 1; i < offsets.length; i++) {
@@ -24,14 +28,27 @@ function rewrite(strings: ByteStrings, append: (sink: ByteSink, from: number, to
   return { bytes: sink.contents(), offsets };
 }
 
-/** Puts U+FFFD for what is not UTF-8, as Hive does. */
-export function toValidUtf8(strings: ByteStrings): ByteStrings {
+/** `decode` makes text of an entry that may not be UTF-8. */
+export function toValidUtf8(strings: ByteStrings, decode: (bytes: Buffer) => string): ByteStrings {
   const whole = allBytes(strings);
   if (isAscii(whole)) return strings;
   const bytes = bytesOf(strings.bytes);
   if (isUtf8(whole) && !strings.offsets.some((offset) => continuesCharacter(bytes[offset]))) return strings;
-  return rewrite(strings, (sink, from, to) => sink.bytes(Buffer.from(bytes.toString('utf8', from, to))));
+  return rewrite(strings, (sink, from, to) => sink.bytes(Buffer.from(decode(bytes.subarray(from, to)))));
 }
+
+function mapEscaped(strings: OwnStrings, map: (text: string) => Buffer): OwnStrings {
+  const { bytes } = strings;
+  if (!hasEscapes(bytes)) return strings;
+  return rewrite(strings, (sink, from, to) => sink.bytes(map(bytes.toString('utf8', from, to))));
+}
+
+/** The engine's strings as a client gets them, with U+FFFD for stray bytes. */
+export const asShown = (strings: OwnStrings): OwnStrings =>
+  mapEscaped(strings, (text) => Buffer.from(withoutEscapes(text)));
+
+/** The engine's strings as a file gets them, with their stray bytes. */
+export const asStored = (strings: OwnStrings): OwnStrings => mapEscaped(strings, encodeUnescaping);
 
 export const withoutTrailingBlanks = (strings: ByteStrings): ByteStrings =>
   rewrite(strings, (sink, from, to) => {

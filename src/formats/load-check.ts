@@ -26,24 +26,23 @@ async function textWarnings(
   // Only a part, as it may expand a thousandfold.
   const packed = start.subarray(0, SAMPLE_BYTES / 8);
   const bytes = codec ? unzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, SAMPLE_BYTES) : start;
-  const { encoding, headerLines, footerLines } = textOptionsOf(storage);
+  const { encoding, headerLines, footerLines, recordDelimiter } = textOptionsOf(storage);
   const remedy = "Set the SerDe property 'serialization.encoding'";
   if (encoding === UTF8) {
     const opening = bytes.toString('hex', 0, 2);
     if (opening === '1f8b') return ['It is compressed with gzip, but its name does not end in .gz.'];
     if (opening === 'fffe' || opening === 'feff') return [`It is in UTF-16. ${remedy}='UTF-16'.`];
   }
-  const lines = (await loadCharset(encoding))
-    .decoder()
-    .write(bytes)
-    .split(/\r\n?|\n/);
+  const lines = loadCharset(encoding)
+    .decode(bytes)
+    .split(recordDelimiter ?? /\r\n?|\n/);
   const isAll = (!codec || packed.length === start.length) && bytes.length < SAMPLE_BYTES;
   if (!isAll || lines.at(-1) === '') lines.pop();
   const sample = lines.slice(headerLines, Math.max(lines.length - footerLines, 0)).slice(0, SAMPLE_LINES);
   const isGarbled = encoding === UTF8 && !isUtf8(bytes) && sample.some((line) => line.includes('\uFFFD'));
   return [
     ...(isGarbled
-      ? [`It has bytes that are not UTF-8, which are read as U+FFFD. ${remedy}, such as to 'windows-1252'.`]
+      ? [`It has bytes that are not UTF-8, which are shown as U+FFFD. ${remedy}, such as to 'windows-1252'.`]
       : []),
     ...fitWarnings(sample, storage, columns, headerLines),
   ];

@@ -70,6 +70,8 @@ interface Entry {
   readonly takes: Parameters;
   /** The positions, from 0, whose value decides the result's type or the plan. A constant there is computed first. */
   readonly isConstantAt?: (position: number) => boolean;
+  /** For a text function: it takes a string's bytes as they are. The others get U+FFFD for bytes that are not UTF-8. */
+  readonly readsBytes?: boolean;
 }
 
 interface Typed<Context> extends Entry {

@@ -41,6 +41,12 @@ export function definitionOf(name: string): FunctionDefinition {
   return definition;
 }
 
+const ON_TEXT = new Set(Object.values({ ...TEXT, ...STORAGE }).flat());
+
+/** Whether a function looks into its strings, and does not just compare them or pass them on. */
+export const readsCharacters = (definition: FunctionDefinition): boolean =>
+  ON_TEXT.has(definition) && !definition.readsBytes;
+
 export const isVolatile = (expr: Expr): boolean =>
   someExpr(expr, (part) => {
     const definition = part.kind === 'call' ? definitionOf(part.name) : undefined;

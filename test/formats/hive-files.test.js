@@ -118,7 +118,9 @@ describe("Hive's file formats", () => {
   for (const [charset, word, hex] of [
     ['GBK', '中文', '312cd6d0cec40a'],
     ['ISO8859_1', 'Müller', '312c4dfc6c6c65720a'],
-    ['UTF-16', '上', 'fffe31002c000a4e0a00'],
+    ['UTF-16', '上', 'feff0031002c4e0a000a'],
+    ['UTF-16LE', '上', '31002c000a4e0a00'],
+    ['UTF-32', '上', '000000310000002c00004e0a0000000a'],
   ]) {
     it(`reads and writes ${charset}`, async () => {
       const table = charset.replace('-', '').toLowerCase();
@@ -130,6 +132,43 @@ describe("Hive's file formats", () => {
       assert.deepEqual(await fixture.client.rows(`SELECT * FROM ${table}`), [[1, word]]);
     });
   }
+
+  for (const [charset, origin, hex] of [
+    ['UTF-16', 'little-endian, as Windows and earlier releases write it', 'fffe31002c00e9000a0032002c0062000a00'],
+    ['UTF-16', 'big-endian when it has no mark', '0031002c00e9000d000a0032002c0062'],
+    ['UTF-16', 'as Hive writes it', 'feff0031002c00e90afeff0032002c00620a'],
+    ['UTF-16LE', 'as Hive writes it', '31002c00e9000a32002c0062000a'],
+    ['UTF-16LE', 'with a mark', 'fffe31002c00e9000a0032002c006200'],
+    ['UTF-16BE', 'as Hive writes it', '0031002c00e90a0032002c00620a'],
+    ['UTF-32', 'little-endian', 'fffe0000310000002c000000e90000000a000000320000002c00000062000000'],
+  ]) {
+    it(`reads ${charset} ${origin}`, async () => {
+      const table = await tableOver(
+        { data: Buffer.from(hex, 'hex') },
+        `(n INT, s STRING) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe'
+        WITH SERDEPROPERTIES ('field.delim' = ',', 'serialization.encoding' = '${charset}')`,
+      );
+      assert.deepEqual(await fixture.client.rows(`SELECT concat(n, s) FROM ${table}`), [['1é'], ['2b']]);
+    });
+  }
+
+  it('finds a record delimiter that overlaps itself, wherever the file is cut to be read', async () => {
+    const records = Array.from({ length: 500_000 }, (_, i) => `|${'é'.repeat(i % 3)}x`);
+    const table = await tableOver({ 'data.gz': gzipSync(records.join('|||')) }, '(s STRING)');
+    await fixture.client.run(`ALTER TABLE ${table} SET TBLPROPERTIES ('textinputformat.record.delimiter' = '|||')`);
+    assert.deepEqual(await fixture.client.rows(`SELECT s, count(*) FROM ${table} GROUP BY s ORDER BY s`), [
+      ['|x', 166_667n],
+      ['|éx', 166_667n],
+      ['|ééx', 166_666n],
+    ]);
+  });
+
+  it('writes a delimiter above 127 to a SequenceFile as one byte', async () => {
+    await fixture.client.run(
+      "CREATE TABLE thorn ROW FORMAT DELIMITED FIELDS TERMINATED BY '-2' STORED AS SEQUENCEFILE AS SELECT 'a', 'b'",
+    );
+    assert.equal(fileOf('thorn').subarray(-3).toString('hex'), '61fe62');
+  });
 
   it('refuses a character that the encoding lacks', () =>
     assert.rejects(fixture.client.run("INSERT INTO iso8859_1 VALUES (2, '中')"), /has no character '中'/));

@@ -4,6 +4,7 @@ import bindings, { type Vector } from '@duckdb/node-bindings';
 import { copyWords, encodingOf, FIXED_WIDTHS, isFixed, isNullAt, viewOf } from '../../core/data/column-batch.js';
 import type { ColumnBatch, ColumnVector, Encoding } from '../../core/data/column-batch.js';
 import type { Settings } from '../../core/settings/settings.js';
+import { asShown, type OwnStrings } from '../../formats/byte-strings.js';
 import { displayText, shortestDigits } from '../../functions/duckdb/to-text.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 
@@ -50,7 +51,7 @@ function copyRun(words: Uint32Array, offsets: Uint32Array, first: number, target
   return last;
 }
 
-function readStrings(vector: Vector, rows: number, validity: Uint8Array | undefined): ColumnVector {
+function readStrings(vector: Vector, rows: number, validity: Uint8Array | undefined): OwnStrings {
   const raw = bindings.vector_get_data(vector, rows * STRING_BYTES);
   const words = new Uint32Array(raw.buffer, raw.byteOffset, rows * STRING_WORDS);
   const offsets = new Uint32Array(rows + 1);
@@ -64,13 +65,16 @@ function readStrings(vector: Vector, rows: number, validity: Uint8Array | undefi
     if (length <= MAX_INLINE) copyWords(inline, row * STRING_BYTES + 4, target, offsets[row] ?? 0, length);
     else if (row > copiedThrough) copiedThrough = copyRun(words, offsets, row, target);
   }
-  return { bytes, offsets, validity };
+  return { bytes, offsets };
 }
 
 function readVector(vector: Vector, rows: number, encoding: Encoding): ColumnVector {
   const mask: Uint8Array | null = bindings.vector_get_validity(vector, Math.ceil(rows / 64) * 8);
   const validity = mask ? Uint8Array.from(mask) : undefined;
-  if (!isFixed(encoding)) return readStrings(vector, rows, validity);
+  if (!isFixed(encoding)) {
+    const strings = readStrings(vector, rows, validity);
+    return { ...(encoding === 'text' ? asShown(strings) : strings), validity };
+  }
   return { bytes: Buffer.from(bindings.vector_get_data(vector, rows * FIXED_WIDTHS[encoding])), validity };
 }
 

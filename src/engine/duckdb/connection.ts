@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { DuckDBDataChunk, DuckDBResult, DuckDBScalarFunction, JS } from '@duckdb/node-api';
 import { executionError, messageOf, nestedTooDeeply, type HiveError } from '../../core/errors.js';
 import type { Settings } from '../../core/settings/settings.js';
+import { withoutEscapes } from '../../core/data/stray-bytes.js';
 import { sql, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext } from '../../spi/engine.js';
 import type { PooledConnection } from './connection-pool.js';
@@ -21,7 +22,10 @@ const TOO_DEEP = /^[\w :]*Max expression depth limit/;
 const engineError = (error: unknown, locations: ReadonlyMap<string, string>): HiveError =>
   executionError(
     [...locations]
-      .reduce((message, [local, location]) => message.replaceAll(local, () => location), messageOf(error))
+      .reduce(
+        (message, [local, location]) => message.replaceAll(local, () => location),
+        withoutEscapes(messageOf(error)),
+      )
       .replace(/\s*\nLINE \d+:[^]*$/, '')
       .replace(/\s*Possible solutions:[^]*$/, '. Raise skep.engine.memory.limit, or run fewer statements at once.')
       .replace(/^(Invalid Input Error: |Attempting to execute an unsuccessful.*\nError: )+/, ''),
@@ -36,6 +40,10 @@ export class Connection {
   readonly locations = new Map<string, string>();
   /** Of the files that were decoded for the engine so far. */
   decodedBytes = 0;
+  /** Set by whatever brings the statement a string that may not be UTF-8. */
+  mayHaveStrayBytes = false;
+  /** Whether all Parquet files are read as those are whose strings are not UTF-8. */
+  readsParquetAsBytes = false;
   private readonly closing = new AbortController();
   private readonly cleanups: (() => Promise<void> | void)[] = [];
   private pending: Promise<unknown> = Promise.resolve();

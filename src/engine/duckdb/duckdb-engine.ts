@@ -1,7 +1,8 @@
-import { DuckDBInstance } from '@duckdb/node-api';
+import { DuckDBInstance, type DuckDBDataChunk } from '@duckdb/node-api';
 import { encodingOf, streamOf, type BatchStream } from '../../core/data/column-batch.js';
 import { at, sumOf } from '../../core/lists.js';
 import type { Value } from '../../core/data/values.js';
+import { decodesBytes } from '../../functions/duckdb/utf8.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext, ExecutionEngine } from '../../spi/engine.js';
 import { nodesOf } from '../../spi/plan-traversal.js';
@@ -18,8 +19,10 @@ import { lowerExpr, type Lowering } from './lower-expr.js';
 import { createLowering } from './lower-plan.js';
 import { lowerScan } from './lower-scan.js';
 import { isLongValues, lowerLongValues } from './lower-values.js';
+import { checkResumable, findInvalidStrings, withRetry, type Connected } from './parquet-retry.js';
 import { shareRepeatedWork } from './shared-work.js';
 import { columnDigits } from './small-decimals.js';
+import { convertsBinary } from './stray-bytes.js';
 import { writeFiles } from './writers/write-files.js';
 
 export interface DuckDbOptions {
@@ -30,14 +33,16 @@ export interface DuckDbOptions {
 
 async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowering> {
   const sources = new Map<Plan, Sql>();
-  const lowering = createLowering(connection.settings, sources, columnDigits(plan));
+  const lowering = createLowering(connection.settings, sources, columnDigits(plan), () => connection.mayHaveStrayBytes);
   const [limits, nodes] = [scanLimits(plan), nodesOf(plan)];
   const splits = nodes.flatMap((node) => (node.kind === 'scan' && node.planned?.splits) || []);
   connection.reportProgress(sumOf(splits, ({ bytes }) => bytes));
+  connection.mayHaveStrayBytes = nodes.some(convertsBinary);
   for (const node of nodes) {
     if (node.kind === 'scan') sources.set(node, await lowerScan(node, connection, limits.get(node)));
     else if (isLongValues(node)) sources.set(node, await lowerLongValues(node, lowering, connection));
   }
+  connection.mayHaveStrayBytes ||= [...sources.values()].some(decodesBytes);
   shareRepeatedWork(plan, lowering, sources);
   connection.measureProgress();
   return lowering;
@@ -51,6 +56,15 @@ async function selectEach(plan: Plan, connection: Connection, form: (value: Oper
     : [plan, outputOf(plan)];
   const lowering = await prepareLowering(source, connection);
   return sql`SELECT ${results.map((result) => form(lowerExpr(result, lowering)))} FROM (${lowering.plan(source)})`;
+}
+
+const selectRows = (plan: Plan, connection: Connection) =>
+  selectEach(plan, connection, (value) => toBatchForm(value, connection.settings));
+
+interface Run {
+  readonly connection: Connection;
+  readonly select: Sql;
+  readonly nextChunk: () => Promise<DuckDBDataChunk | undefined>;
 }
 
 /** Executes on this machine. It stores nothing: every table is files that a handler names. */
@@ -88,25 +102,41 @@ export class DuckDbEngine implements ExecutionEngine {
   async query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
     const row = literalRow(plan);
     if (row) return streamOf(row);
-    const connection = await this.connect(context);
-    try {
-      const select = await selectEach(plan, connection, (value) => toBatchForm(value, context.settings));
-      const nextChunk = await connection.stream(select);
-      const encodings = outputOf(plan).map(({ type }) => encodingOf(type));
-      const next = async () => {
-        const chunk = await nextChunk();
-        return chunk && readBatch(chunk, encodings);
-      };
-      return { next, close: () => connection.close() };
-    } catch (error) {
-      await connection.close();
-      throw error;
-    }
+    const encodings = outputOf(plan).map(({ type }) => encodingOf(type));
+    const connected: Connected = (work) => this.connected(context, work);
+    let run = await withRetry(plan, connected, () => this.startQuery(plan, context));
+    let [sent, hasRestarted, isClosed] = [0, false, false];
+    const restart = async (error: unknown) => {
+      if (hasRestarted) throw error;
+      hasRestarted = true;
+      const failed = run;
+      const location = await findInvalidStrings(error, plan, connected);
+      run = await this.startQuery(plan, context, async (connection) => {
+        if (sent === 0) return selectRows(plan, connection);
+        // Reading all files alike keeps them in their order.
+        connection.readsParquetAsBytes = true;
+        const select = await selectRows(plan, connection);
+        await checkResumable(plan, [failed.select, select], location, connection);
+        return sql`SELECT * FROM (${select}) OFFSET ${sent}`;
+      }).finally(() => failed.connection.close());
+      if (isClosed) await run.connection.close();
+      return run.nextChunk();
+    };
+    const next = async () => {
+      const chunk = await run.nextChunk().catch(restart);
+      sent += chunk?.rowCount ?? 0;
+      return chunk && readBatch(chunk, encodings);
+    };
+    const close = () => {
+      isClosed = true;
+      return run.connection.close();
+    };
+    return { next, close };
   }
 
   values(plan: Plan, context: ExecutionContext): Promise<Value[][]> {
     const columns = outputOf(plan);
-    return this.connected(context, async (connection) => {
+    return this.execute(plan, context, async (connection) => {
       const rows = await connection.rows(await selectEach(plan, connection, toExactText));
       return rows.map((row) =>
         row.map((cell, i) => (typeof cell === 'string' ? fromExactText(cell, at(columns, i).type) : null)),
@@ -115,7 +145,7 @@ export class DuckDbEngine implements ExecutionEngine {
   }
 
   write(plan: Plan, target: WriteTarget, context: ExecutionContext): Promise<WrittenFile[]> {
-    return this.connected(context, async (connection) =>
+    return this.execute(plan, context, async (connection) =>
       writeFiles(plan, target, await prepareLowering(plan, connection), connection),
     );
   }
@@ -123,6 +153,26 @@ export class DuckDbEngine implements ExecutionEngine {
   async close(): Promise<void> {
     await Promise.allSettled([...this.connections].map((connection) => connection.close()));
     this.pool.close();
+  }
+
+  private async startQuery(
+    plan: Plan,
+    context: ExecutionContext,
+    lower = (connection: Connection) => selectRows(plan, connection),
+  ): Promise<Run> {
+    const connection = await this.connect(context);
+    try {
+      const select = await lower(connection);
+      return { connection, select, nextChunk: await connection.stream(select) };
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  private execute<T>(plan: Plan, context: ExecutionContext, work: (connection: Connection) => Promise<T>): Promise<T> {
+    const connected: Connected = (task) => this.connected(context, task);
+    return withRetry(plan, connected, () => connected(work));
   }
 
   private async connect(context: ExecutionContext): Promise<Connection> {

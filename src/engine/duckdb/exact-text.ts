@@ -1,5 +1,6 @@
 // Carries a primitive value out of the engine as text, losing nothing.
 import { parseDecimal } from '../../core/data/decimals.js';
+import { withoutEscapes } from '../../core/data/stray-bytes.js';
 import { isText, isTimestamp, type HiveType } from '../../core/data/types.js';
 import type { PresentValue } from '../../core/data/values.js';
 import { epochNanos } from '../../functions/duckdb/timestamps.js';
@@ -17,7 +18,7 @@ export function toExactText(value: Operand): Sql {
 }
 
 export function fromExactText(text: string, type: HiveType): PresentValue {
-  if (isText(type)) return text;
+  if (isText(type)) return withoutEscapes(text);
   switch (type.kind) {
     case 'boolean':
       return text === 'true' || text === '1';

@@ -8,11 +8,14 @@ import type { Call, ColumnRef, Expr, Subquery } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import { lowerLongChain } from './long-chains.js';
 import { lowerSmallDecimal, type ColumnDigits } from './small-decimals.js';
+import { argumentsFor, isConstantFromBinary, withoutStrayBytes } from './stray-bytes.js';
 import { lowerWideOperands } from './wide-comparisons.js';
 
 export interface Lowering {
   readonly settings: Settings;
   readonly digits: ColumnDigits;
+  /** Whether a string may hold bytes that are not UTF-8. It is known once the scans are lowered. */
+  readonly mayHaveStrayBytes: () => boolean;
   readonly column: (column: ColumnRef) => Sql;
   readonly plan: (plan: Plan) => Sql;
 }
@@ -37,8 +40,10 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
       return typed(lowering.column(expr), type);
     case 'literal':
       return literalOperand(expr.value, type);
-    case 'cast':
-      return lowerCast(lower(expr.operand), type, lowering.settings);
+    case 'cast': {
+      const cast = lowerCast(lower(expr.operand), type, lowering.settings);
+      return isConstantFromBinary(expr) ? withoutStrayBytes(cast) : cast;
+    }
     case 'field': {
       const operand = lower(expr.operand);
       const { type: source } = operand;
@@ -58,7 +63,7 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
       if (definition.kind !== 'scalar') throw new Error(`${expr.name} is not a scalar function`);
       const context = { returns: type, settings: lowering.settings };
       const operands = lowerWideOperands(expr, lower) ?? expr.args.map(lower);
-      const call = share(operands, (args) => definition.duckdb(args, context));
+      const call = share(argumentsFor(definition, operands, lowering), (args) => definition.duckdb(args, context));
       if (isLongDisjunction(expr)) return typed(sql`coalesce(${call}, NULL)`, type);
       return typed(definition.volatile ? impure(call) : call, type);
     }

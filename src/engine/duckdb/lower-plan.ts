@@ -11,12 +11,19 @@ import { lowerExpr, type Lowering } from './lower-expr.js';
 import { lowerValues } from './lower-values.js';
 import { lowerWindows } from './lower-windows.js';
 import { narrowedInput, type ColumnDigits } from './small-decimals.js';
+import { argumentsFor } from './stray-bytes.js';
 
 /** `sources` has the SQL of every scan, and of any other node that reads a file. */
-export function createLowering(settings: Settings, sources: ReadonlyMap<Plan, Sql>, digits: ColumnDigits): Lowering {
+export function createLowering(
+  settings: Settings,
+  sources: ReadonlyMap<Plan, Sql>,
+  digits: ColumnDigits,
+  mayHaveStrayBytes: () => boolean,
+): Lowering {
   const lowering: Lowering = {
     settings,
     digits,
+    mayHaveStrayBytes,
     column: columnName,
     plan: (plan) => sources.get(plan) ?? lowerNode(plan, lowering),
   };
@@ -102,7 +109,7 @@ function lowerGenerate(plan: PlanOf<'generate'>, from: Sql, lowering: Lowering):
   if (definition.kind !== 'table') throw new Error(`${plan.name} is not a table function`);
   const context = { settings: lowering.settings, columns: plan.columns.map(({ type }) => type) };
   const args = plan.args.map((argument) => lowerExpr(argument, lowering));
-  const made = share(args, (shared) => definition.duckdb(shared, context));
+  const made = share(argumentsFor(definition, args, lowering), (shared) => definition.duckdb(shared, context));
   const rows = plan.outer ? bind(made, (list) => sql`CASE WHEN len(${list}) > 0 THEN ${list} ELSE [NULL] END`) : made;
   const kept = outputOf(plan.input).map(columnName);
   const fields = plan.columns.map((column, i) => named(sql`struct_extract(made, ${text(`f${i}`)})`, column));

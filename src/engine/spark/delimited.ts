@@ -5,11 +5,11 @@ import { STRING, structOf, type Field, type HiveType } from '../../core/data/typ
 import { classify } from '../../formats/hive-formats.js';
 import { UTF8 } from '../../formats/text/charsets.js';
 import { delimitersOf, separatorAt, type Delimiters } from '../../formats/text/delimiters.js';
+import { RECORD_DELIMITER } from '../../formats/text/record-delimiters.js';
 import { textOptionsOf } from '../../formats/text/text-files.js';
 import * as spark from '../../functions/spark/index.js';
 import { sql, typed, unlessNull, type Operand, type Sql } from '../../functions/sql.js';
 
-const RECORD_DELIMITER = 'textinputformat.record.delimiter';
 const BASE64 = String.raw`([\w+/-]{4})*([\w+/-]{2}(==)?|[\w+/-]{3}=?)?`;
 
 export class DelimitedSerde {
@@ -20,11 +20,11 @@ export class DelimitedSerde {
     private readonly settings: Settings,
   ) {
     if (!classify(storage).encoding.endsWith('delimited')) spark.refuse(`The SerDe ${storage.serde}`);
-    const { encoding, highDelimiters } = textOptionsOf(storage);
+    const { encoding, highDelimiters, recordDelimiter } = textOptionsOf(storage);
     this.delimiters = delimitersOf(storage);
     if (encoding !== UTF8 || highDelimiters !== '') spark.refuse('A text table that is not in UTF-8');
     if (this.delimiters.escape !== undefined) spark.refuse('A text table with ESCAPED BY');
-    if (storage.properties.has(RECORD_DELIMITER)) spark.refuse(`The property ${RECORD_DELIMITER}`);
+    if (recordDelimiter !== undefined) spark.refuse(`The property ${RECORD_DELIMITER}`);
     if (this.delimiters.timestampFormats.length > 0) spark.refuse('The property timestamp.formats');
   }
 

@@ -193,6 +193,8 @@ function shortenedBounds(bounds: readonly PresentValue[]): MessageWriter {
       0,
       -1,
     );
+    // It may stand for bytes that are not UTF-8, which sort elsewhere.
+    if (points.includes(0xfffd)) return new MessageWriter();
     if (i === 1) {
       points.length = points.findLastIndex((point) => point !== 0x10ffff && point !== 0xd7ff) + 1;
       points.push((points.pop() ?? 0x10fffe) + 1);

@@ -11,7 +11,7 @@ import { ColumnWalker } from '../rows/walker.js';
 import { encodeHeader, MAX_HEADER_BYTES, readHeader } from '../sequence/header.js';
 import { readValue, writeValue } from '../sequence/lazy-binary.js';
 import { TEXT_CELL, type RecordReadOptions, type RecordWriteOptions } from '../sequence/options.js';
-import { recoders } from '../text/charsets.js';
+import { recordDecoder, textEncoders } from '../text/charsets.js';
 import { encodeRowGroup, rowGroupsOf, type RowGroup } from './row-groups.js';
 
 const GROUP_BYTES = 4 << 20;
@@ -61,11 +61,11 @@ function writeBinaryCell(cells: ByteSink, column: ColumnWalker): void {
 const newColumn = () => ({ cells: new ByteSink(), lengths: new Array<number>() });
 
 export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
-  async decode(input, request, { columns, isBinary, charset }) {
+  async decode(input, request, { columns, isBinary, coding }) {
     const file = new FileCursor(input);
     const header = file.parse(MAX_HEADER_BYTES, (cursor) => readHeader(cursor, 'rc'));
     const decompress = header.codec && (await hadoopDecompressor(header.codec));
-    const { toUtf8 } = await recoders(charset);
+    const toUtf8 = recordDecoder(coding);
     const groupsIn = (range: typeof request.range) => rowGroupsOf(input, file.position, header, range, decompress);
     const noted = header.metadata.get(COLUMN_TYPES);
     const written: readonly HiveType[] = noted === undefined ? [] : childTypes(typeFromText(noted));
@@ -104,13 +104,13 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
     return { types, batches: batches(), skippedRows: () => false };
   },
 
-  async encode(file, columns, { isBinary, charset, codec }) {
+  async encode(file, columns, { isBinary, coding, codec }) {
     const metadata = new Map([[COLUMN_COUNT, String(columns.length)]]);
     if (isBinary)
       metadata.set(COLUMN_TYPES, typeToText({ kind: 'uniontype', members: columns.map(({ type }) => type) }));
     const header = encodeHeader({ container: 'rc', valueClass: '', codec, isBlockCompressed: false, metadata });
     const compress = codec ? await hadoopCompressor(codec) : (bytes: Uint8Array) => bytes;
-    const { fromUtf8 } = await recoders(charset);
+    const newEncoder = textEncoders(coding);
     let [held, rowCount] = [columns.map(newColumn), 0];
     const flush = () => {
       if (rowCount === 0) return;
@@ -128,7 +128,7 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
             const start = cells.length;
             if (column.next()) {
               if (isBinary) writeBinaryCell(cells, column);
-              else cells.bytes(fromUtf8(column.bytes));
+              else cells.bytes(newEncoder()(column.bytes));
             }
             lengths.push(cells.length - start);
           }

@@ -6,7 +6,7 @@ import { hadoopCompressor, hadoopDecompressor } from '../hadoop-codecs.js';
 import { BatchBuilder, ColumnBuilder } from '../rows/builder.js';
 import { Cursor, FileCursor } from '../rows/cursor.js';
 import { ColumnWalker } from '../rows/walker.js';
-import { recoders } from '../text/charsets.js';
+import { recordDecoder, textEncoders } from '../text/charsets.js';
 import {
   BYTES_CLASS,
   encodeHeader,
@@ -51,7 +51,7 @@ function* valuesOf(file: FileCursor, header: Header, expand: (bytes: Buffer) => 
 }
 
 export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
-  async decode(input, request, { columns, isBinary, charset }) {
+  async decode(input, request, { columns, isBinary, coding }) {
     const file = new FileCursor(input);
     const header = file.parse(MAX_HEADER_BYTES, (cursor) => readHeader(cursor, 'sequence'));
     if (![TEXT_CLASS, BYTES_CLASS].includes(header.valueClass)) {
@@ -60,7 +60,7 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
       );
     }
     const decompress = header.codec && (await hadoopDecompressor(header.codec));
-    const { toUtf8 } = await recoders(charset);
+    const toUtf8 = recordDecoder(coding);
     const types = request.columns.map(({ type }) => type);
     const batch = new BatchBuilder(types);
     const places = request.columns.map(({ name }) => columns.findIndex((column) => column.name === name));
@@ -88,12 +88,12 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
     return { types, batches: batches(), skippedRows: () => false };
   },
 
-  async encode(file, columns, { isBinary, charset, codec, ...options }) {
+  async encode(file, columns, { isBinary, coding, codec, ...options }) {
     const isBlockCompressed = codec !== undefined && options.isBlockCompressed;
     const valueClass = isBinary ? BYTES_CLASS : TEXT_CLASS;
     const header = encodeHeader({ container: 'sequence', valueClass, codec, isBlockCompressed, metadata: new Map() });
     const compress = codec ? await hadoopCompressor(codec) : (bytes: Uint8Array) => bytes;
-    const { fromUtf8 } = await recoders(charset);
+    const newEncoder = textEncoders(coding);
     let [values, lengths]: [ByteSink, number[]] = [new ByteSink(), []];
 
     const writeBlock = (out: ByteSink) => {
@@ -130,7 +130,7 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
         for (let row = 0; row < batch.rowCount; row++) {
           const start = values.length;
           if (isBinary) writeWithSize(values, () => writeFields(values, fields));
-          else writeSized(values, line.next() ? fromUtf8(line.bytes) : new Uint8Array());
+          else writeSized(values, line.next() ? newEncoder()(line.bytes) : new Uint8Array());
           lengths.push(values.length - start);
           if (values.length >= BLOCK_BYTES) flush();
         }

@@ -1,6 +1,7 @@
 import type { Field, HiveType } from '../../core/data/types.js';
 import { STRING, structOf } from '../../core/data/types.js';
 import type { WritableCodec } from '../hadoop-codecs.js';
+import type { TextCoding } from '../text/charsets.js';
 
 /** For a SequenceFile or an RCFile. A wanted column that is none of `columns` gets the offset of the row's block. */
 export interface RecordReadOptions {
@@ -8,12 +9,12 @@ export interface RecordReadOptions {
   readonly columns: readonly Field[];
   /** LazyBinary, or else text for the engine to take apart. */
   readonly isBinary: boolean;
-  readonly charset: string;
+  readonly coding: TextCoding;
 }
 
 export interface RecordWriteOptions {
   readonly isBinary: boolean;
-  readonly charset: string;
+  readonly coding: TextCoding;
   readonly codec: WritableCodec | undefined;
   /** For a SequenceFile: compress many records together. */
   readonly isBlockCompressed: boolean;

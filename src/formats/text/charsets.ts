@@ -1,55 +1,114 @@
-// `serialization.encoding`.
-import type * as Iconv from 'iconv-lite';
+// Between the bytes of a text SerDe's records and the engine's UTF-8: `serialization.encoding`, and stray bytes.
+import { isUtf8 } from 'node:buffer';
 import { executionError, unsupported } from '../../core/errors.js';
+import { Charset, isUtf8Charset } from '../../core/data/charsets.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
-import { ADDITIONAL_LEVELS, splitsBytes } from './delimiters.js';
+import { decodeEscaping, decodeReplacing, MARK, UTF8_SEQUENCE } from '../../core/data/stray-bytes.js';
+import { classify } from '../hive-formats.js';
+import { bytesOf } from '../vectors.js';
+import { ADDITIONAL_LEVELS, delimitersOf, highDelimitersOf, splitsBytes } from './delimiters.js';
 
 export const UTF8 = 'utf-8';
 
 /** The charset of the file's records. A SerDe that splits bytes gets a character for each, and decodes them itself. */
 export function charsetOf(storage: StorageFormat): string {
-  const named = (storage.properties.get('serialization.encoding') ?? UTF8).toLowerCase().replace(/^utf.?8$/, UTF8);
-  if (!splitsBytes(storage)) return named;
-  if (named !== UTF8) throw unsupported(`The encoding ${named} together with '${ADDITIONAL_LEVELS}'`);
+  const named = storage.properties.get('serialization.encoding')?.toLowerCase() ?? UTF8;
+  if (!splitsBytes(storage)) return isUtf8Charset(named) ? UTF8 : named;
+  if (!isUtf8Charset(named)) throw unsupported(`The encoding ${named} together with '${ADDITIONAL_LEVELS}'`);
   return 'iso-8859-1';
 }
 
-/** Converts a text that comes in pieces. */
-export interface Charset {
-  decoder(): { write(bytes: Buffer): string; end(): string | undefined };
-  /** Its pieces must be whole characters. Throws for one that the charset lacks. */
-  encoder(): (piece: string) => Buffer;
+export function loadCharset(name: string): Charset {
+  const charset = Charset.find(name);
+  if (!charset) throw unsupported(`The encoding ${name}`);
+  return charset;
 }
 
-export async function loadCharset(name: string): Promise<Charset> {
-  const iconv: typeof Iconv.default = (await import('iconv-lite')).default;
-  // The library also knows encodings of bytes as text, which are no charsets.
-  if (/^(hex|base64|binary)$/.test(name) || !iconv.encodingExists(name)) throw unsupported(`The encoding ${name}`);
-  const survives = (piece: string) => iconv.decode(iconv.encode(piece, name), name) === piece;
+/** Whether a table's strings can hold bytes that are not UTF-8. Hive's other formats and SerDes take Java's strings. */
+export function keepsStrayBytes(storage: StorageFormat): boolean {
+  const { container, encoding } = classify(storage);
+  if (container === 'orc' || encoding === 'binary') return true;
+  return encoding.endsWith('delimited') && (splitsBytes(storage) || charsetOf(storage) === UTF8);
+}
+
+export interface TextCoding {
+  readonly encoding: string;
+  readonly keepsStrayBytes: boolean;
+  /** The delimiters that are one byte above 127. */
+  readonly highDelimiters: string;
+  /** Those that are not ASCII, which a file may have as UTF-8. */
+  readonly wideDelimiters: readonly string[];
+}
+
+export function textCodingOf(storage: StorageFormat): TextCoding {
+  const isDelimited = classify(storage).encoding.endsWith('delimited');
   return {
-    decoder: () => iconv.getDecoder(name),
-    encoder() {
-      const encoder = iconv.getEncoder(name);
-      return (piece) => {
-        const lost = name.startsWith('utf') || survives(piece) ? undefined : [...piece].find((one) => !survives(one));
-        if (lost) throw executionError(`The table's encoding, ${name}, has no character '${lost}'`);
-        return encoder.write(piece);
-      };
-    },
+    encoding: charsetOf(storage),
+    keepsStrayBytes: keepsStrayBytes(storage),
+    highDelimiters: highDelimitersOf(storage.properties),
+    wideDelimiters: isDelimited ? delimitersOf(storage).separators.filter((each) => /\P{ASCII}/u.test(each)) : [],
+  };
+}
+
+/** Matches the UTF-8 of a text, where each character stands for a byte. */
+const utf8Pattern = (text: string) => Buffer.from(text).toString('hex').replace(/../g, '\\x$&');
+
+/** Decodes what should be UTF-8. The delimiters are found first, so that none is taken for a stray byte. */
+export function utf8Decoder(coding: TextCoding): (bytes: Buffer) => string {
+  const { highDelimiters, wideDelimiters } = coding;
+  const decode = coding.keepsStrayBytes ? decodeEscaping : decodeReplacing;
+  if (highDelimiters === '' && wideDelimiters.length === 0) return decode;
+  const wide = wideDelimiters.map(utf8Pattern).join('|') || '[]';
+  const delimiterOrSequence = new RegExp(`(${wide})|([${highDelimiters}])|${UTF8_SEQUENCE}`, 'g');
+  const decodeField = (bytes: Buffer) => {
+    const text = decode(bytes);
+    const clash = wideDelimiters.find((delimiter) => text.includes(delimiter + MARK));
+    if (clash) throw new Error(`It has bytes that are not UTF-8 and cannot be told from the delimiter '${clash}'`);
+    return text;
+  };
+  return (bytes) => {
+    if (isUtf8(bytes)) return bytes.toString();
+    let [text, done] = ['', 0];
+    for (const { 0: found, 1: asUtf8, 2: asByte, index } of bytes.toString('latin1').matchAll(delimiterOrSequence)) {
+      if (asUtf8 === undefined && asByte === undefined) continue;
+      text += decodeField(bytes.subarray(done, index)) + (asByte ?? Buffer.from(found, 'latin1').toString());
+      done = index + found.length;
+    }
+    return text + decodeField(bytes.subarray(done));
   };
 }
 
 type Recode = (bytes: Uint8Array) => Uint8Array;
 
-/** Converts whole records. */
-export async function recoders(name: string): Promise<{ toUtf8: Recode; fromUtf8: Recode }> {
-  if (name === UTF8) return { toUtf8: (bytes) => bytes, fromUtf8: (bytes) => bytes };
-  const charset = await loadCharset(name);
-  return {
-    toUtf8(bytes) {
-      const decoder = charset.decoder();
-      return Buffer.from(decoder.write(Buffer.from(bytes)) + (decoder.end() ?? ''));
-    },
-    fromUtf8: (bytes) => charset.encoder()(Buffer.from(bytes).toString()),
+/** For whole records. */
+export function recordDecoder(coding: TextCoding): Recode {
+  if (coding.encoding !== UTF8) {
+    const charset = loadCharset(coding.encoding);
+    return (bytes) => Buffer.from(charset.decode(bytesOf(bytes)));
+  }
+  const decode = utf8Decoder(coding);
+  const isSpecial = !coding.keepsStrayBytes || coding.wideDelimiters.length > 0;
+  // Otherwise the stray bytes are escaped later, a whole column at a time.
+  return (bytes) => (isSpecial && !isUtf8(bytes) ? Buffer.from(decode(bytesOf(bytes))) : bytes);
+}
+
+/** Each call of the result starts a file or a record. That comes in pieces of whole characters, with stray bytes raw. */
+export function textEncoders({ encoding, highDelimiters }: TextCoding): () => Recode {
+  if (encoding === UTF8) {
+    const delimiter = new RegExp([...highDelimiters].map(utf8Pattern).join('|'), 'g');
+    const asByte = (found: string) => Buffer.from(found, 'latin1').toString();
+    const encode: Recode = (bytes) =>
+      highDelimiters ? Buffer.from(bytesOf(bytes).toString('latin1').replace(delimiter, asByte), 'latin1') : bytes;
+    return () => encode;
+  }
+  const charset = loadCharset(encoding);
+  return () => {
+    const encode = charset.encoder();
+    return (bytes) => {
+      const text = decodeReplacing(bytesOf(bytes));
+      const missing = charset.missingFrom(text);
+      if (missing) throw executionError(`The table's encoding, ${encoding}, has no character '${missing}'`);
+      return encode(text);
+    };
   };
 }

@@ -1,6 +1,7 @@
 // Single lines of a text file, by their offsets.
 import { setImmediate } from 'node:timers/promises';
 import { withInputFile, type InputFile } from '../files.js';
+import { CR, LF } from './record-delimiters.js';
 
 export interface LineRange {
   readonly start: number;
@@ -8,7 +9,6 @@ export interface LineRange {
   readonly end: number;
 }
 
-const [LF, CR] = [0x0a, 0x0d];
 const GUESSED_LINE_BYTES = 256;
 // A blocking read of a line costs a tenth of one through the thread pool, so the event loop gets turns instead.
 const READS_PER_TURN = 128;

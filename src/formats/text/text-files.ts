@@ -4,15 +4,17 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { invalid } from '../../core/errors.js';
+import { at } from '../../core/lists.js';
 import { LruCache } from '../../core/runtime/lru-cache.js';
+import type { Settings } from '../../core/settings/settings.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
-import { withOutputFile } from '../files.js';
-import { charsetOf, loadCharset, UTF8 } from './charsets.js';
-import { highDelimitersOf } from './delimiters.js';
+import { encodeUnescaping, hasEscapes } from '../../core/data/stray-bytes.js';
+import { withInputFile, withOutputFile } from '../files.js';
+import { loadCharset, textCodingOf, textEncoders, utf8Decoder, UTF8, type TextCoding } from './charsets.js';
 import { readRanges, type LineRange } from './line-ranges.js';
+import { CR, LF, LINE_BREAK_STAND_INS, recordDelimiterOf, recordsIn, wholeRecords } from './record-delimiters.js';
 
 const CHUNK_BYTES = 1 << 20;
-const [LF, CR] = [0x0a, 0x0d];
 const MAX_CACHED_PROFILES = 10_000;
 
 /** The width of the offset that a copy can put before each line. */
@@ -20,22 +22,13 @@ export const OFFSET_DIGITS = 15;
 
 const open = (file: string): AsyncIterable<Buffer> => createReadStream(file, { highWaterMark: CHUNK_BYTES });
 
-/** Chunks that end where a line does, so that no character or line break is cut in two. */
-async function* wholeLines(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let pending: Buffer[] = [];
-  for await (const chunk of source) {
-    const end = Math.max(chunk.lastIndexOf(LF), chunk.subarray(0, -1).lastIndexOf(CR)) + 1;
-    if (end > 0) yield Buffer.concat([...pending.splice(0), chunk.subarray(0, end)]);
-    pending = [...pending, chunk.subarray(end)];
-  }
-  if (pending.some((piece) => piece.length > 0)) yield Buffer.concat(pending);
-}
-
 export interface TextProfile {
   /** Valid UTF-8 whose lines all end in LF or all in CRLF, which the engine can read in place. */
   readonly isPlain: boolean;
   readonly hasEmptyLines: boolean;
   readonly hasNul: boolean;
+  /** For stray bytes, which only a copy can have. */
+  readonly hasEscapes: boolean;
   /** No line is longer. */
   readonly maxLineBytes: number;
 }
@@ -47,10 +40,11 @@ async function inspect(file: string, signal: AbortSignal): Promise<TextProfile> 
     isPlain: true,
     hasEmptyLines: false,
     hasNul: false,
+    hasEscapes: false,
     maxLineBytes: 0,
   };
   let endsInCrLf: boolean | undefined;
-  for await (const chunk of wholeLines(open(file))) {
+  for await (const chunk of wholeRecords(open(file))) {
     signal.throwIfAborted();
     const hasCr = chunk.includes(CR);
     const breaks = hasCr ? ['\n\n', '\n\r', '\r\r'] : ['\n\n'];
@@ -58,6 +52,7 @@ async function inspect(file: string, signal: AbortSignal): Promise<TextProfile> 
     const isMixed = endsInCrLf ? /\r(?!\n)|(?<!\r)\n/.test(chunk.toString('latin1')) : hasCr;
     profile.isPlain &&= isUtf8(chunk) && !isMixed;
     profile.hasNul ||= chunk.includes(0);
+    profile.hasEscapes ||= hasEscapes(chunk);
     profile.hasEmptyLines ||=
       /^(\xef\xbb\xbf)?[\r\n]/.test(chunk.toString('latin1', 0, 4)) || breaks.some((pair) => chunk.includes(pair));
     profile.maxLineBytes = Math.max(profile.maxLineBytes, chunk.length);
@@ -73,14 +68,14 @@ export async function profileOf(file: string, signal: AbortSignal): Promise<Text
   return profiles.get(key) ?? profiles.set(key, await inspect(file, signal));
 }
 
-export interface TextOptions {
-  readonly encoding: string;
+export interface TextOptions extends TextCoding {
   readonly headerLines: number;
   readonly footerLines: number;
-  readonly highDelimiters: string;
+  readonly recordDelimiter: string | undefined;
 }
 
-export function textOptionsOf(storage: StorageFormat): TextOptions {
+/** The session's settings count only for reading. */
+export function textOptionsOf(storage: StorageFormat, settings?: Settings): TextOptions {
   const { properties } = storage;
   const count = (key: string) => {
     const value = properties.get(key) ?? '0';
@@ -88,45 +83,57 @@ export function textOptionsOf(storage: StorageFormat): TextOptions {
     return Number(value);
   };
   return {
-    encoding: charsetOf(storage),
+    ...textCodingOf(storage),
     headerLines: count('skip.header.line.count'),
     footerLines: count('skip.footer.line.count'),
-    highDelimiters: highDelimitersOf(properties),
+    recordDelimiter: recordDelimiterOf(storage, settings),
   };
 }
 
+/**
+ * Hive encodes each line by itself and ends it with the one byte LF, even in UTF-16. That shows in its lines being whole
+ * characters, where those of any other program's file have a part of the line break.
+ */
+const hasHiveLines = (file: string, unitBytes: number) =>
+  withInputFile(file, (input) => {
+    const lines = input.read(0, Math.min(input.size, CHUNK_BYTES)).toString('latin1').split('\n').slice(0, -1);
+    const isWhole = lines.length > 0 && lines.every(({ length }) => length % unitBytes === 0);
+    return Promise.resolve(isWhole && input.read(input.size - 1, 1)[0] === LF);
+  });
+
 async function* asUtf8(file: string, encoding: string): AsyncGenerator<Buffer> {
-  const decoder = encoding === UTF8 ? undefined : (await loadCharset(encoding)).decoder();
-  for await (const chunk of open(file)) yield decoder ? Buffer.from(decoder.write(chunk)) : chunk;
-  yield Buffer.from(decoder?.end() ?? '');
-}
-
-const SEQUENCE_OR_STRAY_BYTE =
-  /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
-
-function decodeUtf8(bytes: Buffer, highDelimiters: string): string {
-  if (highDelimiters === '' || isUtf8(bytes)) return bytes.toString();
-  const decode = (piece: string) =>
-    piece.length === 1 && highDelimiters.includes(piece) ? piece : Buffer.from(piece, 'latin1').toString();
-  return bytes.toString('latin1').replace(SEQUENCE_OR_STRAY_BYTE, decode);
+  if (encoding === UTF8) return yield* open(file);
+  const charset = loadCharset(encoding);
+  if (charset.unitBytes > 1 && (await hasHiveLines(file, charset.unitBytes))) {
+    for await (const chunk of wholeRecords(open(file), '\n')) {
+      const lines = recordsIn(chunk, '\n').map((range) => `${charset.decode(chunk.subarray(...range))}\n`);
+      yield Buffer.from(lines.join(''));
+    }
+    return;
+  }
+  const decoder = charset.decoder();
+  for await (const chunk of open(file)) yield Buffer.from(decoder.write(chunk));
+  yield Buffer.from(decoder.end());
 }
 
 /** Hadoop drops its bytes whatever the encoding is. */
 const BYTE_ORDER_MARK = /^(\uFEFF|\xef\xbb\xbf)/;
 
-/** The lines of a chunk that is at the offset `start` of its file. */
+const onOneLine = (record: string) =>
+  LINE_BREAK_STAND_INS.reduce((text, [lineBreak, standIn]) => text.replaceAll(lineBreak, standIn), record);
+
+/** The records of a chunk that is at the offset `start` of its file, a line each. */
 function linesIn(chunk: Buffer, start: number, options: TextOptions, withOffsets: boolean): string[] {
-  const whole = decodeUtf8(chunk, options.highDelimiters);
-  const lines = (start === 0 ? whole.replace(BYTE_ORDER_MARK, '') : whole).split(/\r\n?|\n/);
+  const [{ recordDelimiter }, decode] = [options, utf8Decoder(options)];
+  const ranges = withOffsets || recordDelimiter !== undefined ? recordsIn(chunk, recordDelimiter) : [];
+  const lines =
+    recordDelimiter === undefined
+      ? decode(chunk).split(/\r\n?|\n/)
+      : [...ranges.map((range) => onOneLine(decode(chunk.subarray(...range)))), ''];
+  if (start === 0) lines[0] = at(lines, 0).replace(BYTE_ORDER_MARK, '');
   if (lines.at(-1) === '') lines.pop();
   if (!withOffsets) return lines;
-  let position = 0;
-  return lines.map((line) => {
-    const offset = start + position;
-    while (position < chunk.length && chunk[position] !== LF && chunk[position] !== CR) position++;
-    position += chunk[position] === CR && chunk[position + 1] === LF ? 2 : 1;
-    return String(offset).padStart(OFFSET_DIGITS, '0') + line;
-  });
+  return lines.map((line, i) => String(start + at(ranges, i)[0]).padStart(OFFSET_DIGITS, '0') + line);
 }
 
 /** Copies the lines in some ranges of a UTF-8 file, each after its offset. */
@@ -144,7 +151,7 @@ export const copyRanges = (
     }),
   );
 
-/** Copies a file's records as UTF-8 lines, with U+FFFD for what doesn't decode, each after its offset if asked. */
+/** Copies a file's records as UTF-8 lines, each after its offset if asked. */
 export async function copyAsPlainText(
   file: string,
   copy: string,
@@ -155,7 +162,7 @@ export async function copyAsPlainText(
   async function* records(): AsyncGenerator<string> {
     let lines: string[] = [];
     let [start, toSkip] = [0, options.headerLines];
-    for await (const chunk of wholeLines(asUtf8(file, options.encoding))) {
+    for await (const chunk of wholeRecords(asUtf8(file, options.encoding), options.recordDelimiter)) {
       const found = linesIn(chunk, start, options, withOffsets);
       lines = lines.concat(found.slice(toSkip));
       [start, toSkip] = [start + chunk.length, Math.max(toSkip - found.length, 0)];
@@ -166,27 +173,27 @@ export async function copyAsPlainText(
   await pipeline(records, createWriteStream(copy), { signal });
 }
 
-/** UTF-8, but for the delimiters, which are a byte each. */
-function withByteDelimiters(highDelimiters: string): (lines: string) => Buffer {
-  const delimiter = new RegExp(`([${highDelimiters}])`);
-  return (lines) =>
-    Buffer.concat(lines.split(delimiter).map((part, i) => Buffer.from(part, i % 2 ? 'latin1' : 'utf8')));
-}
-
-/** Copies UTF-8 lines into the table's encoding, with empty lines where a reader will skip a header and a footer. */
+/** The reverse of `copyAsPlainText`, with empty records where a reader will skip a header and a footer. */
 export async function copyAsStored(
   file: string,
   copy: string,
   options: TextOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  const { encoding, highDelimiters } = options;
-  const encode =
-    encoding === UTF8 && highDelimiters ? withByteDelimiters(highDelimiters) : (await loadCharset(encoding)).encoder();
-  async function* contents(): AsyncGenerator<Buffer> {
-    yield encode('\n'.repeat(options.headerLines));
-    for await (const chunk of wholeLines(open(file))) yield encode(chunk.toString());
-    yield encode('\n'.repeat(options.footerLines));
+  const { recordDelimiter } = options;
+  const encode = textEncoders(options)();
+  const stored = (lines: Buffer) => {
+    if (recordDelimiter === undefined) return encode(hasEscapes(lines) ? encodeUnescaping(lines.toString()) : lines);
+    const records = LINE_BREAK_STAND_INS.reduce(
+      (text, [lineBreak, standIn]) => text.replaceAll(standIn, lineBreak),
+      lines.toString().replaceAll('\n', () => recordDelimiter),
+    );
+    return encode(encodeUnescaping(records));
+  };
+  async function* contents(): AsyncGenerator<Uint8Array> {
+    yield stored(Buffer.alloc(options.headerLines, LF));
+    for await (const chunk of wholeRecords(open(file))) yield stored(chunk);
+    yield stored(Buffer.alloc(options.footerLines, LF));
   }
   await pipeline(contents, createWriteStream(copy), { signal });
 }

@@ -12,6 +12,7 @@ import { wrapTo } from './integers.js';
 import * as time from './timestamps.js';
 import { displayText, shortestDigits } from './to-text.js';
 import { engineType, nativeCast, nullOf, structValue } from './types.js';
+import { replaceStrayBytes } from './utf8.js';
 
 const SECONDS = types.decimal(38, 9);
 
@@ -82,8 +83,10 @@ export const toFloat = (value: Sql): Sql =>
 function toText(value: Operand, to: HiveType, settings: Settings): Sql {
   const shown = types.isText(value.type) ? value : displayText(value, settings);
   const whole = value.type.kind === 'boolean' ? sql`upper(${shown})` : shown;
-  if (to.kind === 'char') return sql`rtrim(left(${whole}, ${to.length}), ' ')`;
-  return to.kind === 'varchar' ? sql`left(${whole}, ${to.length})` : whole;
+  if (to.kind !== 'char' && to.kind !== 'varchar') return whole;
+  const isBytes = types.containsType(value.type, ({ kind }) => kind === 'string' || kind === 'binary');
+  const cut = sql`left(${isBytes ? replaceStrayBytes(whole) : whole}, ${to.length})`;
+  return to.kind === 'char' ? sql`rtrim(${cut}, ' ')` : cut;
 }
 
 function toInteger(value: Operand, kind: IntegerKind): Sql {

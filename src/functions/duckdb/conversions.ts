@@ -1,6 +1,13 @@
 // Walks that rebuild a nested value around its converted parts.
 import { at } from '../../core/lists.js';
-import { sameType, type Field, type HiveType, type StructType, type UnionType } from '../../core/data/types.js';
+import {
+  containsType,
+  sameType,
+  type Field,
+  type HiveType,
+  type StructType,
+  type UnionType,
+} from '../../core/data/types.js';
 import { sql, type Operand, type Sql } from '../sql.js';
 import { nullOf, storedFields, structValue } from './types.js';
 import { eachOf, fieldPart, IS_PRESENT, leaf, level, lowerWalk, overElements, part, unchanged } from './walk.js';
@@ -49,3 +56,19 @@ function conversion(from: HiveType, to: HiveType, rules: ConversionRules): Walk 
 /** Converts a value to another type of its shape, primitive by primitive. */
 export const lowerConversion = (value: Operand, to: HiveType, rules: ConversionRules): Sql =>
   lowerWalk(value, conversion(value.type, to, rules));
+
+/** Rebuilds a value with `map` applied to each primitive in it that is `wanted`. */
+export function mapPrimitiveValues(
+  value: Operand,
+  wanted: (type: HiveType) => boolean,
+  map: (primitive: Operand) => Sql,
+): Sql {
+  const walk = (type: HiveType): Walk => {
+    if (!containsType(type, wanted)) return unchanged;
+    if (type.kind === 'array') return overElements(walk(type.element));
+    if (type.kind === 'map') return rebuiltMap(walk(type.key), walk(type.value));
+    if (!hasFields(type)) return leaf(type, map);
+    return rebuiltStruct(storedFields(type).map((field) => [field.name, fieldPart(field, walk(field.type))]));
+  };
+  return lowerWalk(value, walk(value.type));
+}

@@ -6,6 +6,7 @@ import { bind, sql, text, type Operand, type Sql } from '../sql.js';
 import { decimalFromText } from './decimals.js';
 import { dateFromText, storedTimestampFromText, timestampFromText } from './time-from-text.js';
 import { engineType, nullOf } from './types.js';
+import { encodeUtf8 } from './utf8.js';
 
 const whole = (pattern: string) => text(String.raw`^\s*${pattern}\s*$`);
 const tryCast = (value: Sql, type: HiveType) => sql`TRY_CAST(${value} AS ${engineType(type)})`;
@@ -59,7 +60,7 @@ export function fromText(value: Operand, type: HiveType, settings: Settings): Sq
     case 'decimal':
       return decimalFromText(value, type);
     case 'binary':
-      return sql`encode(${value.type.kind === 'char' ? sql`rpad(${value}, ${value.type.length}, ' ')` : value})`;
+      return encodeUtf8(value.type.kind === 'char' ? sql`rpad(${value}, ${value.type.length}, ' ')` : value);
     case 'date':
       return dateFromText(value);
     case 'timestamp':

@@ -6,7 +6,7 @@ import type { HiveType, TimestampType } from '../../core/data/types.js';
 import { ANY_DECIMAL, asDecimalType } from '../coercion.js';
 import { sql, typed, unlessNull, type Operand, type Sql } from '../sql.js';
 import { fromStoredText, fromText } from './from-text.js';
-import { bind, mapList, refuse } from './sql.js';
+import { bind, mapList, refuse, refuseStrayBytes } from './sql.js';
 import * as time from './timestamps.js';
 import { displayText } from './to-text.js';
 import { fieldOf, nativeCast, nullOf, structValue, tryCast } from './types.js';
@@ -32,6 +32,12 @@ function convert(value: Operand, to: HiveType, settings: Settings): Sql {
   if (to === ANY_DECIMAL) return toAnyDecimal(value);
   if (!types.isPrimitive(to)) return mapParts(value, to, (part, type) => lowerCast(part, type, settings));
   if (types.isText(to)) {
+    // Most of Spark's functions would lose the bytes that are not UTF-8.
+    if (from.kind === 'binary' && to.kind === 'string')
+      return bind(
+        nativeCast(value, to),
+        (cast) => sql`CASE WHEN NOT is_valid_utf8(${cast}) THEN ${refuseStrayBytes()} ELSE ${cast} END`,
+      );
     const shown = types.isText(from) ? value : displayText(value, settings);
     return fitted(from.kind === 'boolean' ? sql`upper(${shown})` : shown, to);
   }

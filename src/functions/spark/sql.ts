@@ -36,6 +36,8 @@ export const REFUSED_ROW = 'refused: ';
 /** Refuses the statement when a row reaches it. */
 export const refuseRow = (feature: string): Sql => raise(text(REFUSED_ROW + feature));
 
+export const refuseStrayBytes = (): Sql => refuseRow('Reading text that is not UTF-8');
+
 /** Whether all of `value` matches a Java regular expression. */
 export const matches = (value: Sql, pattern: string): Sql => sql`(${value} RLIKE ${text(`\\A(?:${pattern})\\z`)})`;
 

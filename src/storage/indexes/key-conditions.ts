@@ -1,6 +1,6 @@
 // Which of a query's conditions an index can look up.
-import { isFloating, isText, sameType } from '../../core/data/types.js';
-import { substitute, type ColumnRef, type Expr } from '../../spi/expr.js';
+import { BOOLEAN, isFloating, isText, sameType, STRING } from '../../core/data/types.js';
+import { call, literal, substitute, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 
 const EQUALITIES = ['=', '<=>', 'in', 'isnull'];
@@ -10,6 +10,9 @@ const RANGES = ['<', '<=', '>', '>=', 'between', 'like'];
 const isKey = (expr: Expr): boolean =>
   expr.kind === 'column' ||
   (expr.kind === 'cast' && isKey(expr.operand) && !(isFloating(expr.operand.type) && isText(expr.type)));
+
+const isBeyondAscii = (expr: Expr) =>
+  expr.kind === 'literal' && typeof expr.value === 'string' && /\P{ASCII}/u.test(expr.value);
 
 /** A condition on the index's own columns that holds wherever `condition` does; undefined if there is none. */
 export function onKeys(condition: Expr, keys: readonly ColumnRef[]): Expr | undefined {
@@ -26,7 +29,12 @@ export function onKeys(condition: Expr, keys: readonly ColumnRef[]): Expr | unde
   const [subject, ...others] = args.filter(({ kind }) => kind !== 'literal');
   if (![...EQUALITIES, ...RANGES].includes(name) || !subject || others.length > 0 || !isKey(subject)) return undefined;
   if (!freeColumns(subject).every(keyFor)) return undefined;
-  return substitute(condition, (part) => (part.kind === 'column' ? keyFor(part) : undefined));
+  const onIndex = (expr: Expr) => substitute(expr, (part) => (part.kind === 'column' ? keyFor(part) : undefined));
+  if (name === 'like' || !RANGES.includes(name) || subject.type.kind !== 'string' || !args.some(isBeyondAscii))
+    return onIndex(condition);
+  // An index in Parquet has U+FFFD for bytes that are not UTF-8, which sort elsewhere among the characters beyond ASCII.
+  const isReplaced = call('like', [subject, literal('%\ufffd%', STRING)], BOOLEAN);
+  return onIndex(call('or', [condition, isReplaced], BOOLEAN));
 }
 
 /** Higher for a condition that is likely to find fewer entries, and sooner. The index is sorted by `leading`. */

@@ -14,7 +14,7 @@ const READERS_REVISION = 2;
 
 const INERT_PROPERTY =
   /^(numFiles|numRows|totalSize|rawDataSize|COLUMN_STATS_ACCURATE|transient_lastDdlTime|last_modified_\w+|comment|EXTERNAL|external\.table\.purge|immutable)$/;
-const READING_SETTING = /^(hive\.)?(avro|orc|parquet|lazysimple|int\.timestamp)\./;
+const READING_SETTING = /^(hive\.)?(avro|orc|parquet|lazysimple|textinputformat|int\.timestamp)\./;
 const WRITING_SETTING = /\.(write|output|compress(ion)?|time\.unit)\b/;
 
 const sorted = (entries: ReadonlyMap<string, string>, matters: (key: string) => boolean) =>

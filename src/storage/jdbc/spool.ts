@@ -5,6 +5,7 @@ import type { Field, HiveType } from '../../core/data/types.js';
 import { formatValue } from '../../core/data/value-text.js';
 import { toBytes, type Value } from '../../core/data/values.js';
 import { storedAs } from '../../formats/hive-formats.js';
+import { RECORD_DELIMITER } from '../../formats/text/record-delimiters.js';
 import type { HiveLayout } from '../../spi/scan.js';
 
 const SEPARATOR = '\x01';
@@ -39,6 +40,8 @@ export class Spool {
   /** Text without escapes is much faster to read. */
   get layout(): HiveLayout {
     const properties = new Map(this.hasEscapes ? [['escape.delim', '\\']] : []);
+    // Whatever the session says of other text.
+    properties.set(RECORD_DELIMITER, '\n');
     return { format: 'hive', storage: { ...storedAs('textfile'), properties }, columns: this.columns };
   }
 

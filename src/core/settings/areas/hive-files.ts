@@ -17,8 +17,8 @@ export const HIVE_FILES_SETTINGS = {
   'hive.lazysimple.extended_boolean_literal': flag(false, 'Read `T`, `F`, `1` and `0` in text tables as booleans.'),
   'textinputformat.record.delimiter': {
     default: '',
-    description: 'Records that end in anything but a line break are not supported.',
-    check: (text) => (/^(\\r|\r)?(\\n|\n)?$/.test(text) ? undefined : 'a line break'),
+    description:
+      'What ends a record when a text table is read, unless the table has this property. By default, any line break.',
   },
   'avro.output.codec': {
     default: 'deflate',

@@ -1,15 +1,17 @@
 import { executionError } from '../../../core/errors.js';
-import { at, groupBy, sumOf } from '../../../core/lists.js';
+import { at, groupBy, mapConcurrently, sumOf } from '../../../core/lists.js';
 import type { Settings } from '../../../core/settings/settings.js';
 import { structOf, withChildTypes } from '../../../core/data/types.js';
 import { engineType } from '../../../functions/duckdb/types.js';
 import { EMPTY, join, keyword, sql, text, typed, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { IdentifiedField } from '../../../spi/versioned-files.js';
+import type { Connection } from '../connection.js';
 import { checkParquetColumns } from '../deep-lists.js';
 import { lowerEvolution } from '../evolution.js';
 import { engineText } from './listed-rows.js';
 import { shapesOf, type Shape } from './parquet-shapes.js';
+import { asBinaryField, isReadAsBytes, withBinaryStrings } from './parquet-strings.js';
 import { fileList, ofFile, type FileRows, type FileScan } from './reader.js';
 
 export interface PositionedRows extends FileRows {
@@ -130,6 +132,23 @@ function readAlike(
   return readNamed(fields, paths, shape.names, settings);
 }
 
+/** Either all of the splits are read as bytes, or none is. */
+async function readGroup(
+  fields: readonly IdentifiedField[],
+  splits: readonly Split[],
+  shape: Shape | undefined,
+  connection: Connection,
+): Promise<PositionedRows> {
+  const { settings } = connection;
+  if (!isReadAsBytes(at(splits, 0), connection)) return readAlike(fields, splits, shape, settings);
+  const stored = fields.map(asBinaryField);
+  const rows = readAlike(stored, await withBinaryStrings(splits, connection), shape, settings);
+  const values = rows.values.map((value, i) =>
+    lowerEvolution(typed(value, at(stored, i).type), at(fields, i).type, settings),
+  );
+  return { ...rows, values };
+}
+
 /** Matches fields by id at every depth, or by their mapped names in a file without ids. */
 export async function readParquetById(
   fields: readonly IdentifiedField[],
@@ -143,11 +162,17 @@ export async function readParquetById(
     (distinct.length <= MAX_PLAIN_SHAPES && positionsIn(shape, fields)) ||
     (!shape.hasIds && !fields.some(({ ignoresIds }) => ignoresIds));
   const apart = new Set(distinct.filter(needsOwnScan));
-  const groups = groupBy(shapes.keys(), (index) => (apart.has(at(shapes, index)) ? shapes[index] : undefined));
-  if (groups.size === 1) return readAlike(fields, splits, [...groups.keys()][0], connection.settings);
-  const selects = [...groups].map(([shape, indexes]) => {
+  const byShape = groupBy(shapes.keys(), (index) => (apart.has(at(shapes, index)) ? shapes[index] : undefined));
+  const groups = [...byShape].flatMap(([shape, all]) =>
+    [...groupBy(all, (index) => isReadAsBytes(at(splits, index), connection)).values()].map((indexes) => ({
+      shape,
+      indexes,
+    })),
+  );
+  if (groups.length === 1) return readGroup(fields, splits, at(groups, 0).shape, connection);
+  const selects = await mapConcurrently(groups, async ({ shape, indexes }) => {
     const members = indexes.map((index) => at(splits, index));
-    const rows = readAlike(fields, members, shape, connection.settings);
+    const rows = await readGroup(fields, members, shape, connection);
     const items = rows.values.map((value, i) => sql`${value} AS value${i}`);
     const file = ofFile(
       indexes.map((index) => sql`${index}`),

@@ -1,5 +1,5 @@
 // Parquet files of a native table. Columns are matched by name, in any letter case, and files may differ in them.
-import { DuckDBTypeId as Id } from '@duckdb/node-api';
+import { DuckDBTypeId as Id, type DuckDBType } from '@duckdb/node-api';
 import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
 import type { Predicate } from '../../../core/filters/predicate.js';
 import { containsType, TIMESTAMP_MICROS } from '../../../core/data/types.js';
@@ -7,13 +7,15 @@ import { toBigInt } from '../../../core/data/values.js';
 import type { Block } from '../../../formats/blocks.js';
 import { timestampLiteral } from '../../../functions/duckdb/timestamps.js';
 import { nullOf } from '../../../functions/duckdb/types.js';
+import { lowerWalk } from '../../../functions/duckdb/walk.js';
 import { join, sql, typed, type Sql } from '../../../functions/sql.js';
-import { BLOCK_OFFSET, type BlockRange, type HiveLayout } from '../../../spi/scan.js';
+import { BLOCK_OFFSET, type BlockRange, type HiveLayout, type Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
 import { checkParquetColumns } from '../deep-lists.js';
 import { lowerEvolution } from '../evolution.js';
 import { blockOffset, blocksOfSplit, wantsOffsets } from './block-offsets.js';
 import { inspect, parquetSource, storedColumnsOf, type ParquetFile } from './parquet-footers.js';
+import { isReadAsBytes, stringsRestored, withBinaryStrings } from './parquet-strings.js';
 import { applied, readingOf } from './parquet-types.js';
 import { fileList, ofFile, type FileRows, type FileScan } from './reader.js';
 
@@ -43,6 +45,21 @@ function rowsWithin(ranges: readonly BlockRange[], blocks: readonly Block[]): Sq
     .filter((block) => ranges.some(({ start, end }) => block.start >= start && block.start < end))
     .map(({ firstRow, rows }) => sql`(file_row_number >= ${firstRow} AND file_row_number < ${firstRow + rows})`);
   return sql`(${join(tests, ' OR ')})`;
+}
+
+/** A table with the columns `stored0`, `stored1` and so on, `file_index` and `file_row_number`. */
+async function storedRows(
+  files: readonly ParquetFile[],
+  types: readonly DuckDBType[],
+  connection: Connection,
+): Promise<Sql> {
+  const names = types.map((_, i) => sql`stored${i}`);
+  const read = (splits: readonly Split[]) =>
+    sql`${parquetSource(fileList(splits.map(({ path }) => path)))} AS stored(${names})`;
+  const splits = files.map(({ split }) => split);
+  if (!isReadAsBytes(at(splits, 0), connection)) return read(splits);
+  const items = names.map((name, i) => sql`${lowerWalk(name, stringsRestored(at(types, i)))} AS ${name}`);
+  return sql`(SELECT ${items}, file_index, file_row_number FROM ${read(await withBinaryStrings(splits, connection))})`;
 }
 
 /** A file with ranges comes alone. */
@@ -82,13 +99,13 @@ async function readAlike(
     files.map(({ index }) => sql`${index}`),
     sql`file_index`,
   );
-  const from = sql`${parquetSource(all)} AS stored(${names.map((_, i) => sql`stored${i}`)})`;
+  const from = await storedRows(files, storedTypes, connection);
   return { from, values, fileIndex, conditions };
 }
 
 export async function readParquet(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
   const groups = groupBy(await inspect(scan.splits, scan.connection), ({ index, split, schema, clock }) =>
-    split.ranges ? index : JSON.stringify([schema, clock]),
+    split.ranges ? index : JSON.stringify([schema, clock, isReadAsBytes(split, scan.connection)]),
   );
   const parts: Sql[] = [];
   for (const alike of groups.values()) {

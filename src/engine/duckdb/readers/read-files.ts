@@ -23,3 +23,6 @@ export function readFiles(layout: FileLayout, scan: FileScan): FileRows | Promis
   if (layout.format !== 'hive') return readVersioned(layout, scan);
   return READERS[classify(layout.storage).container](layout, scan);
 }
+
+export const isParquet = (layout: FileLayout): boolean =>
+  layout.format !== 'listed' && (layout.format === 'hive' ? classify(layout.storage) : layout).container === 'parquet';

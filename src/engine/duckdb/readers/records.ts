@@ -4,7 +4,7 @@ import { ALWAYS } from '../../../core/filters/predicate.js';
 import { BIGINT, isNumeric, sameType, STRING, type HiveType } from '../../../core/data/types.js';
 import { classify } from '../../../formats/hive-formats.js';
 import { CELL_TEXT, TEXT_CELL } from '../../../formats/sequence/options.js';
-import { charsetOf } from '../../../formats/text/charsets.js';
+import { textCodingOf } from '../../../formats/text/charsets.js';
 import { delimitersOf } from '../../../formats/text/delimiters.js';
 import { fieldOf } from '../../../functions/duckdb/types.js';
 import { sql, type Operand } from '../../../functions/sql.js';
@@ -20,7 +20,7 @@ const LINE = { name: 'line', type: STRING };
 const optionsOf = ({ storage, columns }: HiveLayout) => ({
   columns: columns.map(({ name, type }) => ({ name, type })),
   isBinary: classify(storage).encoding === 'binary',
-  charset: charsetOf(storage),
+  coding: textCodingOf(storage),
 });
 
 export async function readSequence(layout: HiveLayout, scan: FileScan): Promise<FileRows> {

@@ -4,6 +4,7 @@ import { executionError, HiveError, messageOf } from '../../../core/errors.js';
 import { at, mapConcurrently } from '../../../core/lists.js';
 import { codecOfFile } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
+import { LINE_BREAK_STAND_INS } from '../../../formats/text/record-delimiters.js';
 import {
   copyAsPlainText,
   copyRanges,
@@ -26,6 +27,8 @@ export interface TextFiles {
   readonly profiles: readonly TextProfile[];
   /** Whether each line starts with its offset. */
   readonly hasOffsets: boolean;
+  /** Whether the lines are records that may have had line breaks. */
+  readonly hasStandIns: boolean;
   /** `read_csv` over the files, with no quoting and these further options. */
   readonly read: (...options: Sql[]) => Sql;
 }
@@ -35,12 +38,16 @@ interface PlainFile {
   readonly profile: TextProfile;
 }
 
-function textFiles(files: readonly PlainFile[], hasOffsets: boolean, skippedLines: number): TextFiles {
+function textFiles(
+  files: readonly PlainFile[],
+  form: Pick<TextFiles, 'hasOffsets' | 'hasStandIns'>,
+  skippedLines: number,
+): TextFiles {
   const profiles = files.map(({ profile }) => profile);
   const longest = profiles.reduce((bytes, { maxLineBytes }) => Math.max(bytes, maxLineBytes + 16), 2_000_000);
   return {
     profiles,
-    hasOffsets,
+    ...form,
     read: (...further) => sql`read_csv(${fileList(files.map(({ file }) => file))}, ${further}, quote = '', escape = '',
       header = false, skip = ${skippedLines}, auto_detect = false, strict_mode = false,
       hive_partitioning = false, compression = 'none', max_line_size = ${longest})`,
@@ -52,7 +59,8 @@ export async function prepareText(
   { splits, columns, connection }: FileScan,
 ): Promise<TextFiles> {
   const { signal } = connection;
-  const options = textOptionsOf(storage);
+  const options = textOptionsOf(storage, connection.settings);
+  const hasStandIns = options.recordDelimiter !== undefined;
   const hasOffsets = columns.some(({ name }) => name === BLOCK_OFFSET);
   const forEachSplit = (work: (split: Split, index: number) => Promise<PlainFile>) => {
     const naming = (split: Split, index: number) =>
@@ -67,13 +75,15 @@ export async function prepareText(
   const copied = async (write: (copy: string) => Promise<void>) => {
     const copy = connection.scratchFile();
     await write(copy);
-    return profiled(copy);
+    const plain = await profiled(copy);
+    if (plain.profile.hasEscapes) connection.mayHaveStrayBytes = true;
+    return plain;
   };
-  if (at(splits, 0).ranges) {
+  if (at(splits, 0).ranges && !hasStandIns) {
     const excerpts = await forEachSplit(({ path, ranges = [] }) =>
       copied((copy) => copyRanges(path, copy, ranges, options, signal)),
     );
-    return textFiles(excerpts, true, 0);
+    return textFiles(excerpts, { hasOffsets: true, hasStandIns }, 0);
   }
 
   const originals = await forEachSplit(({ path: file }) => {
@@ -86,6 +96,7 @@ export async function prepareText(
   // DuckDB skips the same number of lines in every file, and does not count the empty ones.
   const copiesAll =
     hasOffsets ||
+    hasStandIns ||
     options.encoding !== UTF8 ||
     options.footerLines > 0 ||
     (options.headerLines > 0 && originals.some(({ profile }) => !profile.isPlain || profile.hasEmptyLines));
@@ -95,15 +106,19 @@ export async function prepareText(
       ? copied((copy) => copyAsPlainText(original.file, copy, options, hasOffsets, signal))
       : original;
   });
-  return textFiles(files, hasOffsets, copiesAll ? 0 : options.headerLines);
+  return textFiles(files, { hasOffsets, hasStandIns }, copiesAll ? 0 : options.headerLines);
 }
 
 /** A query with the columns `line`, `line_offset` and `file_index`, and a row for every line, empty ones too. */
-export function linesOf({ profiles, hasOffsets, read }: TextFiles): Sql {
+export function linesOf({ profiles, hasOffsets, hasStandIns, read }: TextFiles): Sql {
   const delimiter = text(profiles.some(({ hasNul }) => hasNul) ? NO_DELIMITER : '');
   const from = read(sql`columns = {whole: 'VARCHAR'}`, sql`delim = ${delimiter}`, sql`force_not_null = ['whole']`);
+  const record = (hasStandIns ? LINE_BREAK_STAND_INS : []).reduce(
+    (line, [lineBreak, standIn]) => sql`replace(${line}, ${text(standIn)}, ${text(lineBreak)})`,
+    sql`whole`,
+  );
   const items = hasOffsets
-    ? sql`substr(whole, ${OFFSET_DIGITS + 1}) AS line, CAST(left(whole, ${OFFSET_DIGITS}) AS BIGINT) AS line_offset`
-    : sql`whole AS line, NULL AS line_offset`;
+    ? sql`substr(${record}, ${OFFSET_DIGITS + 1}) AS line, CAST(left(whole, ${OFFSET_DIGITS}) AS BIGINT) AS line_offset`
+    : sql`${record} AS line, NULL AS line_offset`;
   return sql`SELECT ${items}, file_index FROM ${from}`;
 }

@@ -1,4 +1,3 @@
-import { unsupported } from '../../../core/errors.js';
 import { classify } from '../../../formats/hive-formats.js';
 import { delimitersOf, separatorAt, type Delimiters } from '../../../formats/text/delimiters.js';
 import { keyword, sql, text } from '../../../functions/sql.js';
@@ -7,8 +6,6 @@ import { DelimitedSerde } from '../serdes/delimited.js';
 import { decodeLines } from './lines.js';
 import type { FileRows, FileScan } from './reader.js';
 import { linesOf, prepareText, type TextFiles } from './text-lines.js';
-
-const RECORD_DELIMITER = 'textinputformat.record.delimiter';
 
 /** DuckDB splits fields faster than an expression can, but it drops empty lines and knows no escapes. */
 function splitsNatively(delimiters: Delimiters, files: TextFiles): boolean {
@@ -20,13 +17,12 @@ function splitsNatively(delimiters: Delimiters, files: TextFiles): boolean {
     delimiters.escape === undefined &&
     !delimiters.lastColumnTakesRest &&
     !files.hasOffsets &&
+    !files.hasStandIns &&
     !files.profiles.some(({ hasEmptyLines }) => hasEmptyLines)
   );
 }
 
 export async function readText(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
-  if (!/^\r?\n?$/.test(layout.storage.properties.get(RECORD_DELIMITER) ?? ''))
-    throw unsupported(`A ${RECORD_DELIMITER} that is no line break`);
   const delimiters = classify(layout.storage).encoding === 'delimited' ? delimitersOf(layout.storage) : undefined;
   const files = await prepareText(layout, scan);
   if (!delimiters || !splitsNatively(delimiters, files)) return decodeLines(linesOf(files), layout, scan);

@@ -5,7 +5,7 @@ import { separatorAt, type Delimiters } from '../../../formats/text/delimiters.j
 import { rebuiltStruct } from '../../../functions/duckdb/conversions.js';
 import { displayText } from '../../../functions/duckdb/to-text.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
-import { fromBytewise, toBytewise } from '../../../functions/duckdb/utf8.js';
+import { encodeUtf8, fromBytewise, toBytewise } from '../../../functions/duckdb/utf8.js';
 import { eachOf, fieldPart, IS_PRESENT, leaf, level, lowerWalk, part } from '../../../functions/duckdb/walk.js';
 import { overElements, overEntries, overMembers, unchanged, type Walk } from '../../../functions/duckdb/walk.js';
 import { bind, joinTexts, mapList, sql, text, type Operand, type Sql } from '../../../functions/sql.js';
@@ -108,7 +108,7 @@ export class DelimitedSerde implements LineSerde {
       );
     }
     const decoded = (stored: Sql) => (isBytewise ? fromBytewise(stored) : stored);
-    if (type.kind === 'binary' && base64) return sql`coalesce(${fromBase64(raw)}, encode(${decoded(raw)}))`;
+    if (type.kind === 'binary' && base64) return sql`coalesce(${fromBase64(raw)}, ${encodeUtf8(decoded(raw))})`;
     const plain = decoded(escape !== undefined && isText(type) ? this.unescape(raw, escape) : raw);
     return fromStoredText(plain, type, this.delimiters.timestampFormats, this.settings);
   }

@@ -2,6 +2,7 @@
 import bindings, { type DataChunk, type Vector as EngineVector } from '@duckdb/node-bindings';
 import { copyBytes, isNullAt } from '../../../core/data/column-batch.js';
 import { isTimestamp, type HiveType, type TimestampType } from '../../../core/data/types.js';
+import { asStored, type OwnStrings } from '../../../formats/byte-strings.js';
 import { MAX_INT64_DIGITS, numberAt, sumRange, wordsOf, type Values, type Vector } from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
 
@@ -76,7 +77,7 @@ function gatherTimes(source: EngineVector, type: TimestampType, selection: Selec
 const MAX_INLINE = 12;
 const MAX_GAP = 64;
 
-function gatherStrings(source: EngineVector, selection: Selection): Values {
+function gatherStrings(source: EngineVector, selection: Selection): OwnStrings {
   const strings = gatherWords(source, 4, selection);
   const [inline, words] = [new Uint8Array(strings), new Uint32Array(strings)];
   const count = selection.rows.length;
@@ -108,7 +109,7 @@ function gatherStrings(source: EngineVector, selection: Selection): Values {
     }
     copyBytes(run, address - runStart, bytes, offsets[i] ?? 0, length);
   }
-  return { kind: 'bytes', bytes, offsets };
+  return { bytes, offsets };
 }
 
 function gatherLists(source: EngineVector, parts: readonly HiveType[], selection: Selection): Values {
@@ -148,10 +149,11 @@ function gatherValues(source: EngineVector, type: HiveType, selection: Selection
     case 'decimal':
       return gatherDecimals(source, type.precision, selection);
     case 'string':
+      return { kind: 'bytes', ...asStored(gatherStrings(source, selection)) };
     case 'varchar':
     case 'char':
     case 'binary':
-      return gatherStrings(source, selection);
+      return { kind: 'bytes', ...gatherStrings(source, selection) };
     case 'array':
       return gatherLists(source, [type.element], selection);
     case 'map':

@@ -40,6 +40,7 @@ export const decode = (task: DecodeTask, checkpoint: Checkpoint): Promise<Decode
         if ((rows += rowCount) >= task.limit) break;
       }
       writer.finish();
-      return { types, rows, bytes: output.size, skippedRows: rows >= task.limit || decoding.skippedRows() };
+      const skippedRows = rows >= task.limit || decoding.skippedRows();
+      return { types, rows, bytes: output.size, skippedRows, hasStrayBytes: writer.hasStrayBytes };
     });
   });

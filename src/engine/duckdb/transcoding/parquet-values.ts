@@ -1,8 +1,9 @@
 // The values of a leaf column as Parquet stores them. Mostly that is the vector's own memory.
 import { copyBytes } from '../../../core/data/column-batch.js';
+import { decodeEscaping, decodeReplacing, hasEscapes } from '../../../core/data/stray-bytes.js';
 import type { HiveType } from '../../../core/data/types.js';
 import { ByteSink } from '../../../formats/byte-sink.js';
-import { toValidUtf8 } from '../../../formats/byte-strings.js';
+import { allBytes, toValidUtf8 } from '../../../formats/byte-strings.js';
 import { Converted, Physical } from '../../../formats/parquet/ids.js';
 import type { ThriftStruct } from '../../../formats/parquet/thrift-writer.js';
 import { bytesOf, expectKind, MAX_INT64_DIGITS, setWords, wordsOf } from '../../../formats/vectors.js';
@@ -13,6 +14,7 @@ export interface LeafValues {
   readonly data: readonly Uint8Array[];
   /** When there is one, `data` refers to its entries. */
   readonly dictionary?: { readonly size: number; readonly data: Uint8Array };
+  readonly hasEscapes?: boolean;
 }
 
 export interface Leaf {
@@ -62,13 +64,18 @@ function encodeStrings(entries: ByteStrings, indexes: Int32Array | undefined): L
   return { data: [header.contents(), bytesOf(packed)], dictionary: { size, data: lengthPrefixed(entries) } };
 }
 
+/** Hive keeps a CHAR or a VARCHAR as a Java string. */
+export const textDecoderOf = ({ kind }: HiveType): ((bytes: Buffer) => string) =>
+  kind === 'string' ? decodeEscaping : decodeReplacing;
+
 // A dictionary serves many batches, and is checked once.
 const checked = new WeakMap<Uint32Array, ByteStrings>();
 
-function encodeText(vector: VectorOf<'bytes'>): LeafValues {
-  const entries = checked.get(vector.offsets) ?? toValidUtf8({ bytes: vector.bytes, offsets: vector.offsets });
+function encodeText(vector: VectorOf<'bytes'>, type: HiveType): LeafValues {
+  const entries =
+    checked.get(vector.offsets) ?? toValidUtf8({ bytes: vector.bytes, offsets: vector.offsets }, textDecoderOf(type));
   if (vector.indexes) checked.set(vector.offsets, entries);
-  return encodeStrings(entries, vector.indexes);
+  return { ...encodeStrings(entries, vector.indexes), hasEscapes: hasEscapes(bytesOf(allBytes(entries))) };
 }
 
 function encodeBinary(vector: VectorOf<'bytes'>): LeafValues {
@@ -136,7 +143,7 @@ export function leafOf(type: HiveType): Leaf {
       return {
         physical: Physical.bytes,
         annotation: { 6: Converted.utf8 },
-        encode: (vector) => encodeText(expectKind(vector, 'bytes')),
+        encode: (vector) => encodeText(expectKind(vector, 'bytes'), type),
       };
     case 'binary':
       return { physical: Physical.bytes, encode: (vector) => encodeBinary(expectKind(vector, 'bytes')) };

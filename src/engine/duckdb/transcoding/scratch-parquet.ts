@@ -45,6 +45,8 @@ function schemaElements({ name, type }: Field): ThriftStruct[] {
 
 /** Each batch is a row group, with one data page for each leaf column. */
 export class ScratchParquetWriter {
+  /** Whether a string so far had bytes that are not UTF-8. */
+  hasStrayBytes = false;
   private readonly rowGroups: ThriftStruct[] = [];
   private rowCount = 0;
 
@@ -85,7 +87,8 @@ export class ScratchParquetWriter {
     const leaves = isTimestamp(type) && type.precision === 'nanos' ? [leafOf(type), NANOS_LEAF] : [leafOf(type)];
     const encodedLevels = encodeLevels(levels);
     return leaves.map((leaf) => {
-      const { data, dictionary } = leaf.encode(vector);
+      const { data, dictionary, hasEscapes = false } = leaf.encode(vector);
+      this.hasStrayBytes ||= hasEscapes;
       const start = this.file.size;
       if (dictionary)
         this.writePage({ 1: PageType.dictionary, 7: { 1: dictionary.size, 2: Encoding.plain } }, [dictionary.data]);

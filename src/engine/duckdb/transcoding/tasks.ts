@@ -22,6 +22,7 @@ export interface Decoded {
   readonly bytes: number;
   /** Whether the predicate or the limit left rows out. */
   readonly skippedRows: boolean;
+  readonly hasStrayBytes: boolean;
 }
 
 /** Encodes the engine's Parquet at `source` as `target`. */

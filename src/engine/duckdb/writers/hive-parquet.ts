@@ -5,9 +5,9 @@ import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { containsType, isInterval, isTimestamp, typeName, type HiveType } from '../../../core/data/types.js';
 import { FIRST_GREGORIAN_DAY, SECONDS_PER_DAY } from '../../../formats/calendars.js';
 import { HYBRID_INT96 } from '../../../formats/writer-zones.js';
-import { rebuiltMap, rebuiltStruct } from '../../../functions/duckdb/conversions.js';
+import { mapPrimitiveValues } from '../../../functions/duckdb/conversions.js';
 import { epochNanos, microsOf, nanosOf } from '../../../functions/duckdb/timestamps.js';
-import { eachOf, fieldPart, leaf, level, lowerWalk, overElements, unchanged } from '../../../functions/duckdb/walk.js';
+import { eachOf, fieldPart, leaf, level, lowerWalk, overElements } from '../../../functions/duckdb/walk.js';
 import type { Walk } from '../../../functions/duckdb/walk.js';
 import { identifier, join, sql, text, typed, unlessNull, type Operand, type Sql } from '../../../functions/sql.js';
 import type { WrittenFile } from '../../../spi/write.js';
@@ -32,15 +32,6 @@ function anyTimestamp(type: HiveType, test: OfTimestamp): Walk {
   if (type.kind !== 'struct') return leaf(type, test);
   const fields = type.fields.map((field) => fieldPart(field, within(field.type)));
   return level(fields, (answers) => join(answers, ' OR '));
-}
-
-function mapTimestamps(type: HiveType, convert: OfTimestamp): Walk {
-  if (!containsType(type, isTimestamp)) return unchanged;
-  const within = (child: HiveType) => mapTimestamps(child, convert);
-  if (type.kind === 'array') return overElements(within(type.element));
-  if (type.kind === 'map') return rebuiltMap(within(type.key), within(type.value));
-  if (type.kind !== 'struct') return leaf(type, convert);
-  return rebuiltStruct(type.fields.map((field) => [field.name, fieldPart(field, within(field.type))]));
 }
 
 const hasNanos: OfTimestamp = (value) => sql`${nanosOf(value)} <> 0`;
@@ -87,7 +78,7 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
     const perColumn = (test: OfTimestamp) =>
       sql`[${staged.map((value) => sql`bool_or(${lowerWalk(value, anyTimestamp(value.type, test))})`)}]`;
     const select = (convertOf: (index: number) => OfTimestamp) =>
-      staged.map((value, i) => sql`${lowerWalk(value, mapTimestamps(value.type, convertOf(i)))} AS ${value}`);
+      staged.map((value, i) => sql`${mapPrimitiveValues(value, isTimestamp, convertOf(i))} AS ${value}`);
     const rewrite = (items: readonly Sql[], options: readonly Sql[]) =>
       rewritten(file, (copy) => connection.rows(sql`COPY (SELECT ${items} ${from}) TO ${text(copy)} (${options})`));
     const ask = async (...tests: OfTimestamp[]) =>

@@ -4,7 +4,7 @@ import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { STRING } from '../../../core/data/types.js';
 import { classify } from '../../../formats/hive-formats.js';
 import type { RecordWriteOptions } from '../../../formats/sequence/options.js';
-import { charsetOf } from '../../../formats/text/charsets.js';
+import { textCodingOf } from '../../../formats/text/charsets.js';
 import { delimitersOf } from '../../../formats/text/delimiters.js';
 import { typed } from '../../../functions/sql.js';
 import { lineSerdeOf } from '../serdes/choose-serde.js';
@@ -20,7 +20,7 @@ function optionsOf(storage: StorageFormat, settings: Settings): RecordWriteOptio
   const { container, encoding } = classify(storage);
   return {
     isBinary: encoding === 'binary',
-    charset: charsetOf(storage),
+    coding: textCodingOf(storage),
     codec: container === 'rc' || unit.toUpperCase() !== 'NONE' ? outputCodec(settings) : undefined,
     isBlockCompressed: unit.toUpperCase() === 'BLOCK',
   };

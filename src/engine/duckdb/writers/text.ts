@@ -1,7 +1,9 @@
 import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { compressFile, extensionOfCodec } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
+import { LINE_BREAK_STAND_INS } from '../../../formats/text/record-delimiters.js';
 import { copyAsStored, textOptionsOf } from '../../../formats/text/text-files.js';
+import { decodesBytes, replaceStrayBytes } from '../../../functions/duckdb/utf8.js';
 import { sql, text } from '../../../functions/sql.js';
 import { fileList } from '../readers/reader.js';
 import { lineSerdeOf } from '../serdes/choose-serde.js';
@@ -12,10 +14,21 @@ import { fieldsOf, rewritten, type FileWrite, type FileWriter } from './writer.j
 export function textWriter(storage: StorageFormat, write: FileWrite): FileWriter {
   const { connection, columns } = write;
   const options = textOptionsOf(storage);
-  const line = lineSerdeOf(storage, fieldsOf(write), connection.settings).encodeRow(columns.map(({ value }) => value));
+  const record = lineSerdeOf(storage, fieldsOf(write), connection.settings).encodeRow(
+    columns.map(({ value }) => value),
+  );
+  const line = (options.recordDelimiter === undefined ? [] : LINE_BREAK_STAND_INS).reduce(
+    (whole, [lineBreak, standIn]) => sql`replace(${whole}, ${text(lineBreak)}, ${text(standIn)})`,
+    options.keepsStrayBytes || !decodesBytes(record) ? record : replaceStrayBytes(record),
+  );
   const [codec, { signal }] = [outputCodec(connection.settings), connection];
   const isPlain =
-    options.headerLines + options.footerLines === 0 && options.encoding === UTF8 && !options.highDelimiters;
+    options.headerLines + options.footerLines === 0 &&
+    options.encoding === UTF8 &&
+    !options.highDelimiters &&
+    options.recordDelimiter === undefined &&
+    !connection.mayHaveStrayBytes &&
+    !decodesBytes(line);
   return {
     items: [sql`${line} AS line`],
     options: [sql`FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, WRITE_BLOOM_FILTER false`],

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { BIGINT, BINARY, INT, STRING } from '../../../core/data/types.js';
-import { afterFirst, portable, scalarFunction } from '../../definition.js';
+import { afterFirst, scalarFunction } from '../../definition.js';
 import { nullOf } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import * as spark from '../../spark/index.js';
@@ -54,7 +54,9 @@ export const digests = [
     description: 'The MD5 digest in hexadecimal.',
     takes: [stringOrBinary],
     returns: STRING,
-    ...portable(([value]) => sql`md5(${value})`),
+    readsBytes: true,
+    duckdb: ([value]) => sql`md5(${bytesOf(value)})`,
+    spark: spark.same('md5'),
   }),
   scalarFunction({
     names: ['sha1', 'sha'],
@@ -62,7 +64,8 @@ export const digests = [
     description: 'The SHA-1 digest in hexadecimal.',
     takes: [stringOrBinary],
     returns: STRING,
-    duckdb: ([value]) => shaDigest(value, 1),
+    readsBytes: true,
+    duckdb: ([value]) => shaDigest(bytesOf(value), 1),
     spark: spark.same('sha1'),
   }),
   scalarFunction({
@@ -75,6 +78,7 @@ export const digests = [
       constantOf(bits, site);
       return STRING;
     },
+    readsBytes: true,
     duckdb: ([value, bits]) => shaDigest(bytesOf(value), Number(bits.constant ?? NaN)),
     spark: ([value, bits]) => (bits.constant === 1 ? sql`sha1(${value})` : sql`sha2(${value}, ${bits})`),
   }),
@@ -84,6 +88,7 @@ export const digests = [
     description: 'The CRC-32 checksum.',
     takes: [stringOrBinary],
     returns: BIGINT,
+    readsBytes: true,
     duckdb: ([value]) => hostCrc32(bytesOf(value)),
     spark: spark.same('crc32'),
   }),
@@ -93,6 +98,7 @@ export const digests = [
     description: 'Encrypts with AES in ECB mode; NULL unless the key has 16, 24 or 32 bytes.',
     takes: [textOrBinary, textOrBinary],
     returns: BINARY,
+    readsBytes: true,
     duckdb: ([value, key]) => hostAes(bytesOf(value), bytesOf(key), sql`true`),
   }),
   scalarFunction({
@@ -101,6 +107,7 @@ export const digests = [
     description: 'The reverse of `aes_encrypt`; NULL when the bytes cannot be decrypted with the key.',
     takes: [onlyBinary, textOrBinary],
     returns: BINARY,
+    readsBytes: true,
     duckdb: ([bytes, key]) => hostAes(bytes, bytesOf(key), sql`false`),
   }),
   scalarFunction({

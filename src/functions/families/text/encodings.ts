@@ -1,44 +1,61 @@
 import { gunzipSync } from 'node:zlib';
 import { messageOf } from '../../../core/errors.js';
+import { Charset, isUtf8Charset } from '../../../core/data/charsets.js';
 import { BIGINT, BINARY, DOUBLE, INT, SMALLINT, STRING, type HiveType } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
-import { portable, scalarFunction, type Arguments, type CallSite } from '../../definition.js';
+import { scalarFunction, type Arguments, type CallSite } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
+import { encodeUtf8 } from '../../duckdb/utf8.js';
 import { hostFunction } from '../../host.js';
 import { oneOf, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { bind, sql, text, type Operand } from '../../sql.js';
 import { workerFunction } from '../../worker-functions.js';
-import { decodeText, encodeText, isCharset, isUtf8 } from './charsets.js';
+import { memoize } from '../memoize.js';
 import { readBytes } from './hashing/words.js';
-import { asInteger, onlyBinary, stringOrBinary } from './shared.js';
+import { asInteger, bytesOf, onlyBinary, stringOrBinary } from './shared.js';
 import { MAX_RESULT_LENGTH, spend, startRow } from './work-limit.js';
 
 const MODULE = `${import.meta.dirname}/encodings.js`;
+
+const charsetNamed = memoize((name: string): Charset => {
+  const charset = Charset.find(name);
+  if (!charset) throw new Error(`There is no character set named ${name}`);
+  return charset;
+});
 
 const hostEncode = hostFunction({
   name: 'encode',
   takes: ['text', 'text', 'boolean'],
   returns: 'binary',
-  run: encodeText,
+  run(plain, name, isStrict) {
+    const charset = charsetNamed(name);
+    if (isStrict && charset.missingFrom(plain)) throw new Error(`The text has a character that ${name} lacks`);
+    return charset.encoder()(plain);
+  },
 });
 const hostDecode = hostFunction({
   name: 'decode',
   takes: ['binary', 'text', 'boolean'],
   returns: 'text',
-  run: decodeText,
+  run(given, name, isStrict) {
+    const [charset, bytes] = [charsetNamed(name), Buffer.from(given)];
+    const decoded = charset.decode(bytes);
+    if (isStrict && !charset.isValid(bytes, decoded)) throw new Error(`The bytes are not valid ${name}`);
+    return decoded;
+  },
 });
 
 /** Hive fails on what it cannot convert only when the character set is a constant. */
 const isStrict = (charset: Operand) => (charset.constant === undefined ? sql`false` : sql`true`);
 
-const namesUtf8 = ({ constant }: Operand) => typeof constant === 'string' && isUtf8(constant);
+const namesUtf8 = ({ constant }: Operand) => typeof constant === 'string' && isUtf8Charset(constant);
 
 const checkingCharset =
   (returns: HiveType) =>
   ([, charset]: Arguments<Expr>, site: CallSite) => {
     const name = charset.kind === 'literal' ? charset.value : null;
-    const isUnknown = typeof name === 'string' && !isUtf8(name) && !isCharset(name);
+    const isUnknown = typeof name === 'string' && !isUtf8Charset(name) && !Charset.find(name);
     return isUnknown ? site.fail(`there is no character set named ${name}`) : returns;
   };
 
@@ -73,7 +90,8 @@ export const encodings = [
     description: 'The first byte of `str`, from -128 to 127; 0 for the empty string.',
     takes: [STRING],
     returns: INT,
-    duckdb: ([value]) => asInteger(readBytes(sql`encode(left(${value}, 1) || chr(0))`, sql`1`, 1, sql`TINYINT`)),
+    readsBytes: true,
+    duckdb: ([value]) => asInteger(readBytes(encodeUtf8(sql`${value} || chr(0)`), sql`1`, 1, sql`TINYINT`)),
     spark: ([value]) => sql`CAST(CAST(CAST(conv('0' || left(hex(${value}), 2), 16, 10) AS INT) AS TINYINT) AS INT)`,
   }),
   scalarFunction({
@@ -95,7 +113,9 @@ export const encodings = [
     description: 'An integer, or each byte of a string or a binary value, in hexadecimal.',
     takes: [oneOf(BIGINT, stringOrBinary)],
     returns: STRING,
-    ...portable(([value]) => sql`hex(${value})`),
+    readsBytes: true,
+    duckdb: ([value]) => sql`hex(${value.type.kind === 'bigint' ? value : bytesOf(value)})`,
+    spark: spark.same('hex'),
   }),
   scalarFunction({
     names: ['unhex'],

@@ -13,6 +13,7 @@ const hashFunction = (name: string, version: HashVersion) =>
     description: `The hash of the values by which tables with \`bucketing_version\` ${version} are bucketed.`,
     takes: signature([], { rest: anyType }),
     returns: INT,
+    readsBytes: true,
     duckdb: (values, { settings }) => toInt(rowHash(values, version, settings)),
     spark: (values, { settings }) => spark.rowHash(values, version, settings),
   });
@@ -27,6 +28,7 @@ export const hashes = [
     description: 'The bucket of a row, counted from 0. The version and the number of buckets are constants.',
     takes: signature([INT, INT], { rest: anyType }),
     returns: INT,
+    readsBytes: true,
     duckdb([version, buckets, ...keys], { settings }) {
       const hash = rowHash(keys, version.constant === 2 ? 2 : 1, settings);
       return sql`CAST((CAST(${hash} AS BIGINT) & 2147483647) % ${buckets} AS INTEGER)`;

@@ -4,6 +4,7 @@ import type { Value } from '../../../core/data/values.js';
 import type { Expr } from '../../../spi/expr.js';
 import type { CallSite } from '../../definition.js';
 import { structValue } from '../../duckdb/types.js';
+import { encodeUtf8 } from '../../duckdb/utf8.js';
 import { castTo, matching, oneOf, onlyText } from '../../parameters.js';
 import { sql, type Operand, type Sql } from '../../sql.js';
 
@@ -14,7 +15,7 @@ export const textOrBinary = oneOf(onlyText, onlyBinary);
 /** Binary as it is, and whatever converts to a string. */
 export const stringOrBinary = oneOf(STRING, onlyBinary);
 
-export const bytesOf = (value: Operand): Sql => (value.type.kind === 'binary' ? value : sql`encode(${value})`);
+export const bytesOf = (value: Operand): Sql => (value.type.kind === 'binary' ? value : encodeUtf8(value));
 
 /** The call's arguments with no promise that any is there, for reading the optional ones. */
 export const optional = <T extends Expr | Operand>(args: readonly T[]): readonly (T | undefined)[] => args;

@@ -1,7 +1,7 @@
 // Evaluates XPath 1.0 as Hive does, on a document that is read without regard to namespaces.
 import { messageOf } from '../../../core/errors.js';
 import { memoize } from '../memoize.js';
-import { lazyModule } from './lazy-module.js';
+import { lazyModule } from '../../../core/runtime/lazy-module.js';
 import { runWithinLimit, startRow } from './work-limit.js';
 
 // The libraries' own declarations would bring in the globals of a browser, so these name the little that is used.

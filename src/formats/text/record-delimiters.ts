@@ -1,0 +1,62 @@
+// Where the records of a text file end: at any line break, or at `textinputformat.record.delimiter`.
+import type { Settings } from '../../core/settings/settings.js';
+import type { StorageFormat } from '../../core/data/storage-format.js';
+import { MARK } from '../../core/data/stray-bytes.js';
+
+export const RECORD_DELIMITER = 'textinputformat.record.delimiter';
+
+export const [LF, CR] = [0x0a, 0x0d];
+
+/** The engine takes each line for a record, so these stand in for the line breaks within one. No text has them. */
+export const LINE_BREAK_STAND_INS = [
+  ['\n', `${MARK}n`],
+  ['\r', `${MARK}r`],
+] as const;
+
+/** Undefined for a line break, since any ends a line. The setting serves the tables that name no delimiter. */
+export function recordDelimiterOf({ properties }: StorageFormat, settings?: Settings): string | undefined {
+  const named = properties.get(RECORD_DELIMITER) ?? settings?.text(RECORD_DELIMITER) ?? '';
+  return /^(\\r|\r)?(\\n|\n)?$/.test(named) ? undefined : named;
+}
+
+/** Past the last whole record of a chunk, or 0. */
+function endOfRecords(chunk: Buffer, delimiter: Buffer | undefined): number {
+  // A final CR may be half of a CRLF.
+  if (!delimiter) return Math.max(chunk.lastIndexOf(LF), chunk.subarray(0, -1).lastIndexOf(CR)) + 1;
+  // From the front, since a delimiter such as `||` can overlap itself.
+  let end = 0;
+  for (let found; (found = chunk.indexOf(delimiter, end)) >= 0;) end = found + delimiter.length;
+  return end;
+}
+
+/** Chunks that end where a record does, so that no character or delimiter is cut in two. */
+export async function* wholeRecords(source: AsyncIterable<Buffer>, recordDelimiter?: string): AsyncGenerator<Buffer> {
+  const delimiter = recordDelimiter === undefined ? undefined : Buffer.from(recordDelimiter);
+  const pending: Buffer[] = [];
+  // The bytes that may be the start of a delimiter.
+  let undecided: Buffer = Buffer.alloc(0);
+  for await (const next of source) {
+    const chunk = undecided.length > 0 ? Buffer.concat([undecided, next]) : next;
+    const end = endOfRecords(chunk, delimiter);
+    if (end > 0) yield Buffer.concat([...pending.splice(0), chunk.subarray(0, end)]);
+    const decided = Math.max(end, chunk.length - (delimiter?.length ?? 1) + 1);
+    pending.push(chunk.subarray(end, decided));
+    undecided = chunk.subarray(decided);
+  }
+  const rest = Buffer.concat([...pending, undecided]);
+  if (rest.length > 0) yield rest;
+}
+
+/** Where each record of a chunk starts and ends, without its delimiter. */
+export function recordsIn(chunk: Buffer, recordDelimiter: string | undefined): [start: number, end: number][] {
+  const delimiter = recordDelimiter === undefined ? /\r\n?|\n/ : Buffer.from(recordDelimiter).toString('latin1');
+  const pieces = chunk.toString('latin1').split(delimiter);
+  if (pieces.at(-1) === '') pieces.pop();
+  let next = 0;
+  return pieces.map(({ length }) => {
+    const [start, end] = [next, next + length];
+    next =
+      end + (typeof delimiter === 'string' ? delimiter.length : chunk[end] === CR && chunk[end + 1] === LF ? 2 : 1);
+    return [start, end];
+  });
+}
