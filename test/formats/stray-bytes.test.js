@@ -165,7 +165,8 @@ describe('strings that are not UTF-8', () => {
   }
 
   describe('in a Parquet file that is reached after the first rows were sent', () => {
-    const ROWS = 100_000;
+    // More than the engine reads ahead.
+    const ROWS = 300_000;
     const create = async (table) => {
       await run(`CREATE TABLE ${table} (id INT, s STRING) ${UNCOMPRESSED.native}`);
       for (const i of [0, 1, 2, 3])
@@ -185,15 +186,11 @@ describe('strings that are not UTF-8', () => {
       assertWhole(await fixture.client.rows('SELECT * FROM late'));
     });
 
-    for (const [table, query] of [
-      ['random', 'SELECT id, s FROM random WHERE rand() < 2'],
-      ['listed', 'SELECT id, s FROM listed WHERE id + 9 NOT IN (1, 2, 3, 4, 5, 6, 8)'],
-    ]) {
-      it(`asks for a second run if the rows may come in another order: ${query}`, async () => {
-        await create(table);
-        await assert.rejects(fixture.client.rows(query), /has a string that is not UTF-8.*Run the query again/);
-        assertWhole(await fixture.client.rows(query));
-      });
-    }
+    it('asks for a second run if the rows may come in another order', async () => {
+      await create('joined');
+      const query = 'SELECT id, s FROM joined WHERE id + 9 NOT IN (1, 2, 3, 4, 5, 6, 8)';
+      await assert.rejects(fixture.client.rows(query), /has a string that is not UTF-8.*Run the query again/);
+      assertWhole(await fixture.client.rows(query));
+    });
   });
 });

@@ -60,7 +60,7 @@ const keepsOrder = (node: Plan) =>
  */
 export async function checkResumable(plan: Plan, runs: readonly Sql[], location: string, connection: Connection) {
   const joins = async (select: Sql) =>
-    /Join Type:/.test(String((await connection.rows(sql`EXPLAIN ${select}`))[0]?.[1]));
+    JSON.stringify(await connection.rows(sql`EXPLAIN ${select}`)).includes('Join Type:');
   let isOrdered = nodesOf(plan).every(keepsOrder);
   for (const select of runs) isOrdered &&= !(await joins(select));
   if (isOrdered) return;

@@ -102,7 +102,6 @@ const hasHiveLines = (file: string, unitBytes: number) =>
   });
 
 async function* asUtf8(file: string, encoding: string): AsyncGenerator<Buffer> {
-  if (encoding === UTF8) return yield* open(file);
   const charset = loadCharset(encoding);
   if (charset.unitBytes > 1 && (await hasHiveLines(file, charset.unitBytes))) {
     for await (const chunk of wholeRecords(open(file), '\n')) {
@@ -159,10 +158,11 @@ export async function copyAsPlainText(
   withOffsets: boolean,
   signal: AbortSignal,
 ): Promise<void> {
+  const source = options.encoding === UTF8 ? open(file) : asUtf8(file, options.encoding);
   async function* records(): AsyncGenerator<string> {
     let lines: string[] = [];
     let [start, toSkip] = [0, options.headerLines];
-    for await (const chunk of wholeRecords(asUtf8(file, options.encoding), options.recordDelimiter)) {
+    for await (const chunk of wholeRecords(source, options.recordDelimiter)) {
       const found = linesIn(chunk, start, options, withOffsets);
       lines = lines.concat(found.slice(toSkip));
       [start, toSkip] = [start + chunk.length, Math.max(toSkip - found.length, 0)];
