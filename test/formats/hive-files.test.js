@@ -140,6 +140,7 @@ describe("Hive's file formats", () => {
     ['UTF-16LE', 'as Hive writes it', '31002c00e9000a32002c0062000a'],
     ['UTF-16LE', 'with a mark', 'fffe31002c00e9000a0032002c006200'],
     ['UTF-16BE', 'as Hive writes it', '0031002c00e90a0032002c00620a'],
+    ['GBK', "after UTF-8's mark", 'efbbbf312ca8a60a322c620a'],
     ['UTF-32', 'little-endian', 'fffe0000310000002c000000e90000000a000000320000002c00000062000000'],
   ]) {
     it(`reads ${charset} ${origin}`, async () => {
@@ -161,6 +162,25 @@ describe("Hive's file formats", () => {
       ['|éx', 166_667n],
       ['|ééx', 166_666n],
     ]);
+  });
+
+  it('reads a deflate file of several streams, and refuses other bytes after one', async () => {
+    const streams = [deflateSync('a\n'.repeat(2_000_000)), deflateSync(''), deflateSync('b\n')];
+    const merged = await tableOver({ 'a.deflate': Buffer.concat(streams) }, '(s STRING)');
+    assert.deepEqual(await fixture.client.rows(`SELECT count(*), max(s) FROM ${merged}`), [[2_000_001n, 'b']]);
+    const spoiled = await tableOver({ 'a.deflate': Buffer.concat([...streams, Buffer.from('junk')]) }, '(s STRING)');
+    await assert.rejects(fixture.client.rows(`SELECT * FROM ${spoiled}`), /a.deflate. It is truncated or corrupt/);
+  });
+
+  it('reads a line that has every character but the line breaks', async () => {
+    const points = Array.from({ length: 0x110000 }, (_, point) => String.fromCodePoint(point));
+    const line = points.filter((each) => each.isWellFormed() && !'\n\r'.includes(each)).join('');
+    const table = await tableOver({ data: Buffer.concat([Buffer.from(line), Buffer.of(0xe9)]) }, '(s STRING)');
+    await fixture.client.run(
+      `ALTER TABLE ${table} SET SERDEPROPERTIES ('serialization.last.column.takes.rest' = 'true')`,
+    );
+    const [[stored]] = await fixture.client.rows(`SELECT hex(s) FROM ${table}`);
+    assert.ok(stored.toLowerCase() === `${Buffer.from(line).toString('hex')}e9`);
   });
 
   it('writes a delimiter above 127 to a SequenceFile as one byte', async () => {

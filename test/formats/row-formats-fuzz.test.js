@@ -6,6 +6,8 @@ import { schemaOfColumns } from '../../dist/formats/avro/hive-types.js';
 import { loadCodec } from '../../dist/formats/codecs.js';
 import { memoryFile } from '../../dist/formats/files.js';
 import { ColumnBuilder } from '../../dist/formats/rows/builder.js';
+import { storedAs } from '../../dist/formats/hive-formats.js';
+import { textCodingOf } from '../../dist/formats/text/charsets.js';
 import { sumRange, valueCount } from '../../dist/formats/vectors.js';
 
 const ROWS = 40;
@@ -46,7 +48,7 @@ function assertWellFormed(vector, length) {
 const records = (codec, isBlockCompressed = false) => ({
   columns,
   isBinary: true,
-  charset: 'utf-8',
+  coding: textCodingOf(storedAs('sequencefile')),
   codec,
   isBlockCompressed,
 });

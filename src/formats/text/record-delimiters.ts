@@ -1,17 +1,20 @@
 // Where the records of a text file end: at any line break, or at `textinputformat.record.delimiter`.
+import { randomBytes } from 'node:crypto';
 import type { Settings } from '../../core/settings/settings.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
-import { MARK } from '../../core/data/stray-bytes.js';
 
 export const RECORD_DELIMITER = 'textinputformat.record.delimiter';
 
 export const [LF, CR] = [0x0a, 0x0d];
 
-/** The engine takes each line for a record, so these stand in for the line breaks within one. No text has them. */
-export const LINE_BREAK_STAND_INS = [
-  ['\n', `${MARK}n`],
-  ['\r', `${MARK}r`],
-] as const;
+/** What the engine splits fields at to read whole lines, in files where the usual NUL could cut one short. */
+export const NO_DELIMITER = '\u{10FFFE}';
+
+/** Random, so that no text has it. */
+export const STAND_IN_PREFIX = randomBytes(8).toString('hex');
+
+/** The characters at which the engine would cut a record, each with what stands in for it in a copy. */
+export const STAND_INS = ['\n', '\r', NO_DELIMITER].map((cutting, i) => [cutting, STAND_IN_PREFIX + i] as const);
 
 /** Undefined for a line break, since any ends a line. The setting serves the tables that name no delimiter. */
 export function recordDelimiterOf({ properties }: StorageFormat, settings?: Settings): string | undefined {

@@ -9,38 +9,51 @@ import { LruCache } from '../../core/runtime/lru-cache.js';
 import type { Settings } from '../../core/settings/settings.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
 import { encodeUnescaping, hasEscapes } from '../../core/data/stray-bytes.js';
-import { withInputFile, withOutputFile } from '../files.js';
+import { withInputFile, withOutputFile, type InputFile } from '../files.js';
 import { loadCharset, textCodingOf, textEncoders, utf8Decoder, UTF8, type TextCoding } from './charsets.js';
 import { readRanges, type LineRange } from './line-ranges.js';
-import { CR, LF, LINE_BREAK_STAND_INS, recordDelimiterOf, recordsIn, wholeRecords } from './record-delimiters.js';
+import {
+  CR,
+  LF,
+  NO_DELIMITER,
+  recordDelimiterOf,
+  recordsIn,
+  STAND_IN_PREFIX,
+  STAND_INS,
+  wholeRecords,
+} from './record-delimiters.js';
 
 const CHUNK_BYTES = 1 << 20;
+const BYTE_ORDER_MARK = /^\uFEFF/;
 const MAX_CACHED_PROFILES = 10_000;
 
 /** The width of the offset that a copy can put before each line. */
 export const OFFSET_DIGITS = 15;
 
-const open = (file: string): AsyncIterable<Buffer> => createReadStream(file, { highWaterMark: CHUNK_BYTES });
+const open = (file: string, start = 0): AsyncIterable<Buffer> =>
+  createReadStream(file, { start, highWaterMark: CHUNK_BYTES });
 
 export interface TextProfile {
   /** Valid UTF-8 whose lines all end in LF or all in CRLF, which the engine can read in place. */
   readonly isPlain: boolean;
   readonly hasEmptyLines: boolean;
   readonly hasNul: boolean;
-  /** For stray bytes, which only a copy can have. */
+  /** For stray bytes. Only a copy can have these, or stand-ins. */
   readonly hasEscapes: boolean;
+  readonly hasStandIns: boolean;
   /** No line is longer. */
   readonly maxLineBytes: number;
 }
 
 const profiles = new LruCache<TextProfile>(MAX_CACHED_PROFILES);
 
-async function inspect(file: string, signal: AbortSignal): Promise<TextProfile> {
+async function inspect(file: string, isCopy: boolean, signal: AbortSignal): Promise<TextProfile> {
   const profile = {
     isPlain: true,
     hasEmptyLines: false,
     hasNul: false,
     hasEscapes: false,
+    hasStandIns: false,
     maxLineBytes: 0,
   };
   let endsInCrLf: boolean | undefined;
@@ -50,9 +63,10 @@ async function inspect(file: string, signal: AbortSignal): Promise<TextProfile> 
     const breaks = hasCr ? ['\n\n', '\n\r', '\r\r'] : ['\n\n'];
     endsInCrLf ??= hasCr;
     const isMixed = endsInCrLf ? /\r(?!\n)|(?<!\r)\n/.test(chunk.toString('latin1')) : hasCr;
-    profile.isPlain &&= isUtf8(chunk) && !isMixed;
+    profile.isPlain &&= isUtf8(chunk) && !isMixed && !chunk.includes(NO_DELIMITER);
     profile.hasNul ||= chunk.includes(0);
     profile.hasEscapes ||= hasEscapes(chunk);
+    profile.hasStandIns ||= isCopy && chunk.includes(STAND_IN_PREFIX);
     profile.hasEmptyLines ||=
       /^(\xef\xbb\xbf)?[\r\n]/.test(chunk.toString('latin1', 0, 4)) || breaks.some((pair) => chunk.includes(pair));
     profile.maxLineBytes = Math.max(profile.maxLineBytes, chunk.length);
@@ -65,8 +79,10 @@ export async function profileOf(file: string, signal: AbortSignal): Promise<Text
   // A file is read under several names, and giving it one moves the change time.
   const { dev, ino, size, birthtimeNs, mtimeNs } = await stat(file, { bigint: true });
   const key = [dev, ino, size, birthtimeNs, mtimeNs].join();
-  return profiles.get(key) ?? profiles.set(key, await inspect(file, signal));
+  return profiles.get(key) ?? profiles.set(key, await inspect(file, false, signal));
 }
+
+export const profileOfCopy = (copy: string, signal: AbortSignal): Promise<TextProfile> => inspect(copy, true, signal);
 
 export interface TextOptions extends TextCoding {
   readonly headerLines: number;
@@ -94,16 +110,21 @@ export function textOptionsOf(storage: StorageFormat, settings?: Settings): Text
  * Hive encodes each line by itself and ends it with the one byte LF, even in UTF-16. That shows in its lines being whole
  * characters, where those of any other program's file have a part of the line break.
  */
-const hasHiveLines = (file: string, unitBytes: number) =>
-  withInputFile(file, (input) => {
-    const lines = input.read(0, Math.min(input.size, CHUNK_BYTES)).toString('latin1').split('\n').slice(0, -1);
-    const isWhole = lines.length > 0 && lines.every(({ length }) => length % unitBytes === 0);
-    return Promise.resolve(isWhole && input.read(input.size - 1, 1)[0] === LF);
-  });
+function hasHiveLines(file: InputFile, unitBytes: number): boolean {
+  if (unitBytes === 1 || file.size === 0 || file.read(file.size - 1, 1)[0] !== LF) return false;
+  const lines = file.read(0, Math.min(file.size, CHUNK_BYTES)).toString('latin1').split('\n').slice(0, -1);
+  return lines.length > 0 && lines.every(({ length }) => length % unitBytes === 0);
+}
 
 async function* asUtf8(file: string, encoding: string): AsyncGenerator<Buffer> {
   const charset = loadCharset(encoding);
-  if (charset.unitBytes > 1 && (await hasHiveLines(file, charset.unitBytes))) {
+  const { isByLine, start } = await withInputFile(file, (input) => {
+    // Hadoop drops UTF-8's mark whatever the encoding is.
+    const opening = input.read(0, Math.min(input.size, 3));
+    const start = BYTE_ORDER_MARK.test(opening.toString()) ? opening.length : 0;
+    return Promise.resolve({ isByLine: hasHiveLines(input, charset.unitBytes), start });
+  });
+  if (isByLine) {
     for await (const chunk of wholeRecords(open(file), '\n')) {
       const lines = recordsIn(chunk, '\n').map((range) => `${charset.decode(chunk.subarray(...range))}\n`);
       yield Buffer.from(lines.join(''));
@@ -111,26 +132,24 @@ async function* asUtf8(file: string, encoding: string): AsyncGenerator<Buffer> {
     return;
   }
   const decoder = charset.decoder();
-  for await (const chunk of open(file)) yield Buffer.from(decoder.write(chunk));
+  for await (const chunk of open(file, start)) yield Buffer.from(decoder.write(chunk));
   yield Buffer.from(decoder.end());
 }
 
-/** Hadoop drops its bytes whatever the encoding is. */
-const BYTE_ORDER_MARK = /^(\uFEFF|\xef\xbb\xbf)/;
-
 const onOneLine = (record: string) =>
-  LINE_BREAK_STAND_INS.reduce((text, [lineBreak, standIn]) => text.replaceAll(lineBreak, standIn), record);
+  STAND_INS.reduce((text, [cutting, standIn]) => text.replaceAll(cutting, standIn), record);
 
 /** The records of a chunk that is at the offset `start` of its file, a line each. */
 function linesIn(chunk: Buffer, start: number, options: TextOptions, withOffsets: boolean): string[] {
   const [{ recordDelimiter }, decode] = [options, utf8Decoder(options)];
   const ranges = withOffsets || recordDelimiter !== undefined ? recordsIn(chunk, recordDelimiter) : [];
-  const lines =
+  const records =
     recordDelimiter === undefined
       ? decode(chunk).split(/\r\n?|\n/)
-      : [...ranges.map((range) => onOneLine(decode(chunk.subarray(...range)))), ''];
-  if (start === 0) lines[0] = at(lines, 0).replace(BYTE_ORDER_MARK, '');
-  if (lines.at(-1) === '') lines.pop();
+      : [...ranges.map((range) => decode(chunk.subarray(...range))), ''];
+  if (start === 0) records[0] = at(records, 0).replace(BYTE_ORDER_MARK, '');
+  if (records.at(-1) === '') records.pop();
+  const lines = recordDelimiter !== undefined || chunk.includes(NO_DELIMITER) ? records.map(onOneLine) : records;
   if (!withOffsets) return lines;
   return lines.map((line, i) => String(start + at(ranges, i)[0]).padStart(OFFSET_DIGITS, '0') + line);
 }
@@ -184,8 +203,8 @@ export async function copyAsStored(
   const encode = textEncoders(options)();
   const stored = (lines: Buffer) => {
     if (recordDelimiter === undefined) return encode(hasEscapes(lines) ? encodeUnescaping(lines.toString()) : lines);
-    const records = LINE_BREAK_STAND_INS.reduce(
-      (text, [lineBreak, standIn]) => text.replaceAll(standIn, lineBreak),
+    const records = STAND_INS.reduce(
+      (text, [cutting, standIn]) => text.replaceAll(standIn, cutting),
       lines.toString().replaceAll('\n', () => recordDelimiter),
     );
     return encode(encodeUnescaping(records));

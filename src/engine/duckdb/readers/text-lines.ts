@@ -4,12 +4,13 @@ import { executionError, HiveError, messageOf } from '../../../core/errors.js';
 import { at, mapConcurrently } from '../../../core/lists.js';
 import { codecOfFile } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
-import { LINE_BREAK_STAND_INS } from '../../../formats/text/record-delimiters.js';
+import { NO_DELIMITER, STAND_INS } from '../../../formats/text/record-delimiters.js';
 import {
   copyAsPlainText,
   copyRanges,
   OFFSET_DIGITS,
   profileOf,
+  profileOfCopy,
   textOptionsOf,
   type TextProfile,
 } from '../../../formats/text/text-files.js';
@@ -18,8 +19,6 @@ import { BLOCK_OFFSET, type HiveLayout, type Split } from '../../../spi/scan.js'
 import { runInWorker } from '../transcoding/worker-pool.js';
 import { fileList, type FileScan } from './reader.js';
 
-// A noncharacter, for files in which the usual NUL could cut a line short.
-const NO_DELIMITER = '\u{10FFFE}';
 const FILES_AT_ONCE = 4;
 const DECOMPRESS_JOB = path.join(import.meta.dirname, 'decompress-job.js');
 
@@ -27,8 +26,6 @@ export interface TextFiles {
   readonly profiles: readonly TextProfile[];
   /** Whether each line starts with its offset. */
   readonly hasOffsets: boolean;
-  /** Whether the lines are records that may have had line breaks. */
-  readonly hasStandIns: boolean;
   /** `read_csv` over the files, with no quoting and these further options. */
   readonly read: (...options: Sql[]) => Sql;
 }
@@ -38,16 +35,12 @@ interface PlainFile {
   readonly profile: TextProfile;
 }
 
-function textFiles(
-  files: readonly PlainFile[],
-  form: Pick<TextFiles, 'hasOffsets' | 'hasStandIns'>,
-  skippedLines: number,
-): TextFiles {
+function textFiles(files: readonly PlainFile[], hasOffsets: boolean, skippedLines: number): TextFiles {
   const profiles = files.map(({ profile }) => profile);
   const longest = profiles.reduce((bytes, { maxLineBytes }) => Math.max(bytes, maxLineBytes + 16), 2_000_000);
   return {
     profiles,
-    ...form,
+    hasOffsets,
     read: (...further) => sql`read_csv(${fileList(files.map(({ file }) => file))}, ${further}, quote = '', escape = '',
       header = false, skip = ${skippedLines}, auto_detect = false, strict_mode = false,
       hive_partitioning = false, compression = 'none', max_line_size = ${longest})`,
@@ -60,7 +53,7 @@ export async function prepareText(
 ): Promise<TextFiles> {
   const { signal } = connection;
   const options = textOptionsOf(storage, connection.settings);
-  const hasStandIns = options.recordDelimiter !== undefined;
+  const hasDelimiter = options.recordDelimiter !== undefined;
   const hasOffsets = columns.some(({ name }) => name === BLOCK_OFFSET);
   const forEachSplit = (work: (split: Split, index: number) => Promise<PlainFile>) => {
     const naming = (split: Split, index: number) =>
@@ -75,15 +68,15 @@ export async function prepareText(
   const copied = async (write: (copy: string) => Promise<void>) => {
     const copy = connection.scratchFile();
     await write(copy);
-    const plain = await profiled(copy);
-    if (plain.profile.hasEscapes) connection.mayHaveStrayBytes = true;
-    return plain;
+    const profile = await profileOfCopy(copy, signal);
+    if (profile.hasEscapes) connection.mayHaveStrayBytes = true;
+    return { file: copy, profile };
   };
-  if (at(splits, 0).ranges && !hasStandIns) {
+  if (at(splits, 0).ranges && !hasDelimiter) {
     const excerpts = await forEachSplit(({ path, ranges = [] }) =>
       copied((copy) => copyRanges(path, copy, ranges, options, signal)),
     );
-    return textFiles(excerpts, { hasOffsets: true, hasStandIns }, 0);
+    return textFiles(excerpts, true, 0);
   }
 
   const originals = await forEachSplit(({ path: file }) => {
@@ -96,7 +89,7 @@ export async function prepareText(
   // DuckDB skips the same number of lines in every file, and does not count the empty ones.
   const copiesAll =
     hasOffsets ||
-    hasStandIns ||
+    hasDelimiter ||
     options.encoding !== UTF8 ||
     options.footerLines > 0 ||
     (options.headerLines > 0 && originals.some(({ profile }) => !profile.isPlain || profile.hasEmptyLines));
@@ -106,15 +99,15 @@ export async function prepareText(
       ? copied((copy) => copyAsPlainText(original.file, copy, options, hasOffsets, signal))
       : original;
   });
-  return textFiles(files, { hasOffsets, hasStandIns }, copiesAll ? 0 : options.headerLines);
+  return textFiles(files, hasOffsets, copiesAll ? 0 : options.headerLines);
 }
 
 /** A query with the columns `line`, `line_offset` and `file_index`, and a row for every line, empty ones too. */
-export function linesOf({ profiles, hasOffsets, hasStandIns, read }: TextFiles): Sql {
+export function linesOf({ profiles, hasOffsets, read }: TextFiles): Sql {
   const delimiter = text(profiles.some(({ hasNul }) => hasNul) ? NO_DELIMITER : '');
   const from = read(sql`columns = {whole: 'VARCHAR'}`, sql`delim = ${delimiter}`, sql`force_not_null = ['whole']`);
-  const record = (hasStandIns ? LINE_BREAK_STAND_INS : []).reduce(
-    (line, [lineBreak, standIn]) => sql`replace(${line}, ${text(standIn)}, ${text(lineBreak)})`,
+  const record = (profiles.some(({ hasStandIns }) => hasStandIns) ? STAND_INS : []).reduce(
+    (line, [cutting, standIn]) => sql`replace(${line}, ${text(standIn)}, ${text(cutting)})`,
     sql`whole`,
   );
   const items = hasOffsets

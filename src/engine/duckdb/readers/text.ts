@@ -17,8 +17,7 @@ function splitsNatively(delimiters: Delimiters, files: TextFiles): boolean {
     delimiters.escape === undefined &&
     !delimiters.lastColumnTakesRest &&
     !files.hasOffsets &&
-    !files.hasStandIns &&
-    !files.profiles.some(({ hasEmptyLines }) => hasEmptyLines)
+    !files.profiles.some(({ hasEmptyLines, hasStandIns }) => hasEmptyLines || hasStandIns)
   );
 }
 

@@ -1,7 +1,7 @@
 import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { compressFile, extensionOfCodec } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
-import { LINE_BREAK_STAND_INS } from '../../../formats/text/record-delimiters.js';
+import { STAND_INS } from '../../../formats/text/record-delimiters.js';
 import { copyAsStored, textOptionsOf } from '../../../formats/text/text-files.js';
 import { decodesBytes, replaceStrayBytes } from '../../../functions/duckdb/utf8.js';
 import { sql, text } from '../../../functions/sql.js';
@@ -17,8 +17,8 @@ export function textWriter(storage: StorageFormat, write: FileWrite): FileWriter
   const record = lineSerdeOf(storage, fieldsOf(write), connection.settings).encodeRow(
     columns.map(({ value }) => value),
   );
-  const line = (options.recordDelimiter === undefined ? [] : LINE_BREAK_STAND_INS).reduce(
-    (whole, [lineBreak, standIn]) => sql`replace(${whole}, ${text(lineBreak)}, ${text(standIn)})`,
+  const line = (options.recordDelimiter === undefined ? [] : STAND_INS).reduce(
+    (whole, [cutting, standIn]) => sql`replace(${whole}, ${text(cutting)}, ${text(standIn)})`,
     options.keepsStrayBytes || !decodesBytes(record) ? record : replaceStrayBytes(record),
   );
   const [codec, { signal }] = [outputCodec(connection.settings), connection];
