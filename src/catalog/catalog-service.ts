@@ -201,6 +201,11 @@ export class CatalogService {
     return this.catalog.ownership.checkTakeable(files, target);
   }
 
+  /** Throws if the files are those of an ACID, Delta or Hudi table, whose rows are not simply theirs. */
+  checkPlainFiles(files: readonly string[]): Promise<void> {
+    return this.catalog.foreignTables.checkFiles(files);
+  }
+
   /** The new table, or undefined when its name is taken. Without `hasLocation` it gets a directory of its own. */
   async createTable(definition: TableDefinition): Promise<Table | undefined> {
     const { table, hasLocation = false } = definition;

@@ -9,6 +9,7 @@ import type { Alteration, Metastore, Pages } from '../spi/metastore.js';
 import type { IndexStamps, ServerState } from '../spi/server-state.js';
 import { Directories } from './directories.js';
 import { DroppedFiles } from './dropped-files.js';
+import { ForeignTables } from './foreign-tables.js';
 import { IntentLog, unlessDiskIsFull } from './intent-log.js';
 import { Ownership } from './ownership.js';
 import { PathLocks } from './path-locks.js';
@@ -30,6 +31,7 @@ export class Catalog {
   readonly ownership: Ownership;
   readonly droppedFiles: DroppedFiles;
   readonly directories: Directories;
+  readonly foreignTables: ForeignTables;
   private readonly relationLocks = new KeyedLock();
 
   constructor(
@@ -42,6 +44,7 @@ export class Catalog {
     this.ownership = new Ownership([metastore, state.temporary], fileStore.guard);
     this.droppedFiles = new DroppedFiles(state.tombstones, fileStore);
     this.directories = new Directories(this.ownership, this.droppedFiles, fileStore);
+    this.foreignTables = new ForeignTables(fileStore);
   }
 
   storeOf(database: string): Metastore {

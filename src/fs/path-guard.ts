@@ -106,7 +106,7 @@ export class PathGuard {
     return local;
   }
 
-  allows(check: 'removable' | 'replaceable', location: string): boolean {
+  allows(check: 'readable' | 'removable' | 'replaceable', location: string): boolean {
     try {
       this[check](location);
       return true;

@@ -1,17 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { directoryWith } from './directories.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
-
-/** A new directory with these files in it. */
-function directoryWith(files) {
-  const directory = temporaryDirectory();
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(path.dirname(path.join(directory, name)), { recursive: true });
-    writeFileSync(path.join(directory, name), text);
-  }
-  return directory;
-}
 
 describe('files of native tables', () => {
   const fixture = useServer();

@@ -26,6 +26,7 @@ import { IcebergHandle, REF_PART } from './handle.js';
 import { HANDLER_CLASS, listPartitions } from './inspect/description.js';
 import { openMetadataTable } from './inspect/metadata-table.js';
 import { type IcebergIntent, INTENT_OWNER } from './intents.js';
+import { checkNoAcidFiles } from './outer-directories.js';
 import { commit, openMetadata } from './pointer.js';
 import { dropPartitions } from './rows/drop-partitions.js';
 import { RowWork } from './rows/row-work.js';
@@ -59,6 +60,7 @@ export class IcebergHandler implements VersionedHandler {
 
   async open(table: Table, options: OpenOptions): Promise<TableHandle> {
     const [opened, { part }] = [await openMetadata(table, this.context, options.settings), options];
+    await checkNoAcidFiles(table, opened.metadata, this.context.catalog);
     if (part === undefined || REF_PART.test(part)) return new IcebergHandle(opened, options);
     return openMetadataTable(opened, part, options);
   }

@@ -2,10 +2,10 @@
 // table empties one, and so that its own upkeep still knows them after `write.data.path` has changed.
 import type { Catalog } from '../../catalog/catalog.js';
 import { isInOuterDirectory } from '../../catalog/ownership.js';
-import { comparablePath, isWithin, locationOf, pathOf } from '../../fs/location.js';
+import { comparablePath, isWithin, joinPath, locationOf, pathOf } from '../../fs/location.js';
 import { PathSet } from '../../fs/path-set.js';
 import { schemeNamed } from '../../fs/schemes.js';
-import type { OuterDirectory, Table } from '../../spi/catalog.js';
+import { isSet, type OuterDirectory, type Table } from '../../spi/catalog.js';
 import type { TableMetadata } from './format/metadata.js';
 
 /** Past this many directories, those of partitions are recorded as the one above them. */
@@ -57,14 +57,27 @@ export const ownRootsOf = (table: Table): string[] =>
     comparablePath(location),
   );
 
+/** A table that is declared transactional must not pass for empty over the files of Hive's, whenever they came. */
+export async function checkNoAcidFiles(table: Table, metadata: TableMetadata, catalog: Catalog): Promise<void> {
+  const isDeclared = isSet(table.properties, 'transactional') && !table.properties.has('MIGRATED_TO_ICEBERG');
+  if (!isDeclared || metadata.snapshots.length > 0) return;
+  const usual = ['data', 'metadata'].map((name) => joinPath(pathOf(metadata.location), name));
+  await catalog.foreignTables.checkTransactional(metadata.location, [...usual, ...writePathsOf(metadata)]);
+}
+
 /** Throws unless the table may write to the directories that `next` has and `base` has not. */
 export async function checkNewDirectories(
   table: Table,
   next: TableMetadata,
   base: TableMetadata | undefined,
-  { ownership }: Catalog,
+  catalog: Catalog,
 ): Promise<void> {
-  if (next.location !== base?.location) await ownership.checkTrackable(table, next.location);
+  const { ownership, foreignTables } = catalog;
+  if (next.location !== base?.location) {
+    await ownership.checkTrackable(table, next.location);
+    await checkNoAcidFiles(table, next, catalog);
+    await foreignTables.checkLocation(next.location, 'iceberg');
+  }
   const known = base ? writePathsOf(base) : [];
   for (const directory of writePathsOf(next))
     if (!known.includes(directory)) await ownership.checkOuter(table, directory);

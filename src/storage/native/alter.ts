@@ -110,6 +110,7 @@ function setLocation(table: Table, given: string, store: NativeStore): Promise<v
   return store.change(table, async (current, transaction) => {
     await transaction.lock([given]);
     const location = locationOf(await usableDirectory(current, given, store));
+    await store.catalog.foreignTables.checkLocation(location);
     await store.catalog.droppedFiles.record([current.location], { isDeleted: false });
     return {
       table: (latest) => ({ ...latest, location, properties: withAmounts(latest.properties, UNKNOWN_AMOUNTS) }),

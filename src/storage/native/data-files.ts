@@ -2,7 +2,8 @@
 import type { Dirent } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { systemCodeOf, unsupported } from '../../core/errors.js';
+import { refuseForeignEntry } from '../../catalog/foreign-tables.js';
+import { systemCodeOf } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { compareText } from '../../core/data/values.js';
 import { codecOfFile } from '../../formats/hadoop-codecs.js';
@@ -17,16 +18,6 @@ export interface DataFile {
   readonly version: string;
 }
 
-const ACID_DIRECTORY = /^(base_\d{7,}|(delete_)?delta_\d{7,}_\d{7,})(_\d+)?(_v\d+)?$/;
-
-function refuseAcid(name: string, parent: string): void {
-  if (ACID_DIRECTORY.test(name))
-    throw unsupported(
-      `Reading the Hive ACID files in ${parent}/${name}`,
-      'Have Hive copy the rows to an external table.',
-    );
-}
-
 /** Sorted by name. A missing directory is an empty one. */
 async function entriesOf(directory: string): Promise<Dirent[]> {
   try {
@@ -37,29 +28,31 @@ async function entriesOf(directory: string): Promise<Dirent[]> {
   }
 }
 
-export const visibleEntries = async (directory: string): Promise<Dirent[]> =>
-  (await entriesOf(directory)).filter(({ name }) => !isHidden(name));
+/** Throws if the entries show a foreign table, in `directory` or in the one that is `below` it. */
+export async function visibleEntries(directory: string, below = ''): Promise<Dirent[]> {
+  const entries = await entriesOf(path.join(directory, below));
+  for (const entry of entries)
+    refuseForeignEntry(directory, `${below && `${below}/`}${entry.name}${entry.isFile() ? '' : '/'}`);
+  return entries.filter(({ name }) => !isHidden(name));
+}
 
 /** What `listDataFiles` gives for a local directory, from the objects of one in S3. */
 export const dataFilesAmong = (objects: readonly DataFile[], directory: string): DataFile[] =>
   objects.flatMap(({ name, bytes, version }) => {
-    const parts = name.split('/');
-    if (parts.some(isHidden)) return [];
-    for (const part of parts.slice(0, -1)) refuseAcid(part, directory);
-    return bytes > 0 ? [{ name, bytes, version }] : [];
+    refuseForeignEntry(directory, name);
+    return bytes > 0 && !name.split('/').some(isHidden) ? [{ name, bytes, version }] : [];
   });
 
 /** The files at any depth that are neither hidden nor empty, in order of name. */
 export async function listDataFiles(directory: string, guard: PathGuard, below = ''): Promise<DataFile[]> {
   if (below === '') guard.listable(directory);
-  const lists = await mapConcurrently(await visibleEntries(path.join(directory, below)), async (entry) => {
+  const lists = await mapConcurrently(await visibleEntries(directory, below), async (entry) => {
     const name = path.join(below, entry.name);
     const file = path.join(directory, name);
     if (entry.isSymbolicLink()) guard.listable(file);
     const status = await stat(file);
     const version = `${status.size} ${status.mtimeMs} ${status.ctimeMs}`;
     if (!status.isDirectory()) return status.isFile() && status.size > 0 ? [{ name, bytes: status.size, version }] : [];
-    refuseAcid(entry.name, path.dirname(file));
     return listDataFiles(directory, guard, name);
   });
   return lists.flat();

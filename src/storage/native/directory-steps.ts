@@ -60,6 +60,7 @@ export async function moveDirectory(
   store: NativeStore,
 ): Promise<void> {
   for (const directory of [from, to]) store.guard.replaceable(directory);
+  await store.catalog.foreignTables.checkPartitions([from, to]);
   if (store.isBeingWritten(from, transaction))
     throw ddlError(`Another statement is writing to ${from}. Try again later.`);
   if (schemeOf(from) !== schemeOf(to))

@@ -36,6 +36,7 @@ export async function beginDirectoryWrite(
   store: NativeStore,
 ): Promise<PendingWrite> {
   const directory = await replaceableDirectory(location, store);
+  await store.catalog.foreignTables.checkLocation(directory);
   const columns = request.columns.map((expr, i) => ({ name: `_col${i}`, expr }));
   const transaction = store.begin();
   const close = () => store.close(transaction);

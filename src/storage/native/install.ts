@@ -54,10 +54,13 @@ async function deliverFiles(table: Table, delivery: Delivery, transaction: Trans
   const { part, files, overwrite } = delivery;
   const directory = store.guard.writable(part.location);
   const home = stagingHome(table, directory);
-  const present = (await visibleEntries(directory)).map(({ name }) => name);
+  const entries = await visibleEntries(directory);
+  const present = entries.map(({ name }) => name);
   transaction.makeDirectory(directory);
   if (overwrite && present.length > 0) {
     await store.catalog.ownership.checkReplaceable(table, part.location);
+    // A directory that is about to go may hold a foreign table at any depth.
+    if (entries.some((entry) => entry.isDirectory())) await store.dataFiles(directory);
     for (const name of present) await transaction.discard(path.join(directory, name), home);
   }
   const taken = new Set(overwrite ? [] : present);
@@ -98,6 +101,7 @@ export async function install(
   const shared = firstDuplicate(locations);
   if (shared !== undefined) throw executionError(`One statement cannot write two partitions that share ${shared}`);
   await transaction.lock(locations);
+  await store.catalog.foreignTables.checkPartitions(locations);
   // Local steps depend on those before them. In S3 each directory costs a request.
   const atOnce = locations.some((location) => supports(location, 'atomic-rename')) ? 1 : undefined;
   return recording(await pacer.mapConcurrently(deliveries, (each) => deliver(table, each, transaction, store), atOnce));

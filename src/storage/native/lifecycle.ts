@@ -54,6 +54,7 @@ export async function createTable(definition: TableDefinition, store: NativeStor
   const directory = await usableDirectory(table, table.location, store);
   const kind = await store.fileStore.kindOf(directory);
   if (kind === 'file') throw notDirectory(table.location);
+  if (kind || definition.hasLocation) await store.catalog.foreignTables.checkLocation(directory);
   if (table.unfinished && kind && (await store.dataFiles(directory)).length > 0)
     throw invalid(
       `CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: ${table.location}`,

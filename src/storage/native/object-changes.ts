@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
+import { refuseForeignEntry } from '../../catalog/foreign-tables.js';
 import { executionError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import type { FileStore } from '../../fs/file-store.js';
@@ -66,7 +67,9 @@ export class ObjectChanges {
 
   /** Removes what a directory holds, but for its hidden entries. Tells whether that is anything. */
   async empty(directory: string): Promise<boolean> {
-    const files = (await this.hidden.listVisible(directory)).filter(({ name }) => !isHidden(name));
+    const objects = await this.hidden.listVisible(directory);
+    for (const { name } of objects) refuseForeignEntry(directory, name);
+    const files = objects.filter(({ name }) => !isHidden(name));
     for (const { name, version } of files) this.retired.push({ path: joinPath(directory, name), version });
     this.directories.set(directory, true);
     return files.length > 0;

@@ -54,6 +54,7 @@ export function addPartitions(
       transaction.makeDirectory(directory);
       return withListedAmounts(newPartition(current, values, locationOf(directory)), store);
     });
+    await store.catalog.foreignTables.checkAbove(put.map(({ location }) => location));
     return { put };
   });
 }
@@ -80,6 +81,7 @@ export function setPartitionLocation(
   return store.change(table, async (current, transaction) => {
     await transaction.lock([location]);
     const moved = { location: locationOf(await usableDirectory(current, location, store)) };
+    await store.catalog.foreignTables.checkLocation(moved.location);
     const partitions = await requirePartitions(current, filterOf(key), store.catalog);
     const left = ownsFiles(current) ? partitions.map((each) => each.location) : [];
     await store.catalog.droppedFiles.record(left, { isDeleted: true });
@@ -113,6 +115,7 @@ export async function dropPartitions(
     if (ownsFiles(current)) {
       const goes = (use: LocationUse) => use.table.id === current.id && chosen.has(use.partition ?? '');
       const locations = drop.map(({ location }) => location);
+      await store.catalog.foreignTables.checkPartitions(locations);
       await discardDirectories(locations, { table: current, goes }, transaction, store);
     }
     return { drop };

@@ -67,6 +67,7 @@ export async function repairTable(table: Table, request: RepairRequest, store: N
   let result: Discrepancies = { notInCatalog: [], notOnDisk: [], dropped: [] };
   if (table.partitionColumns.length === 0) return result;
   await store.change(table, async (current) => {
+    if (request.adds) await store.catalog.foreignTables.checkLocation(current.location);
     const [isMeant, pacer] = [partitionTest(current, request.filter), new Pacer()];
     const [names, known] = [new Set<string>(), new Set<string>()];
     const missing: Partition[] = [];

@@ -138,12 +138,14 @@ export class NativeScan {
 
   private async list(parts: readonly TableOrPartition[]): Promise<Listed[]> {
     const { table, snapshot, store, layouts } = this;
-    await snapshot.pin(await this.pacer.map(parts, ({ location }) => pathOf(location)));
+    const directories = await this.pacer.map(parts, ({ location }) => pathOf(location));
+    await snapshot.pin(directories);
     await store.undoFailedCommits(false);
     // What was dropped or moved before it was pinned would look empty.
     const current = await store.catalog.current(table);
     const isAsPlanned = (a: Column, i: number) => sameType(a.type, at(current.partitionColumns, i).type);
     if (!table.partitionColumns.every(isAsPlanned)) throw vanished(table);
+    await store.catalog.foreignTables.checkPartitions(directories);
     return this.pacer.mapConcurrently(parts, async (part) => {
       const shared = layouts.get(part.storage) ?? layoutOf(table, part, store.fileStore);
       layouts.set(part.storage, shared);

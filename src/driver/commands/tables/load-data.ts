@@ -5,6 +5,7 @@ import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { invalid, unsupported } from '../../../core/errors.js';
 import { at, mapConcurrently } from '../../../core/lists.js';
 import { loadWarnings } from '../../../formats/load-check.js';
+import { pathOf } from '../../../fs/location.js';
 import { supports } from '../../../fs/schemes.js';
 import { allColumns, type Table } from '../../../spi/catalog.js';
 import { literal } from '../../../spi/expr.js';
@@ -82,6 +83,8 @@ export async function loadData(statement: LoadData, context: StatementContext): 
   const files = await context.handlers.native.findFiles(source);
   if (files.length === 0) throw invalid(`Invalid path '${source}': No files matching path`);
   if (!local) await context.catalog.checkTakeable(files, table);
+  // Whoever copies one file by its name means the rows of that file.
+  if (!local || files[0] !== pathOf(source)) await context.catalog.checkPlainFiles(files);
   const request = { files, keepSource: local, overwrite, partition };
   return {
     async run() {

@@ -88,6 +88,7 @@ async function createNew(entry: Table, { settings }: TableDefinition, context: S
     throw invalid(`There is no Hudi table at ${entry.location}. Give the columns and STORED BY HUDI to make one.`);
   const root = guard.replaceable(entry.location);
   await catalog.ownership.checkTrackable(entry, root);
+  await catalog.foreignTables.checkLocation(root, entry.handler);
   const config = formatProperties(newConfig(entry).properties);
   const intent = recordIntent('create', entry, context);
   let keepsFiles = false;

@@ -50,6 +50,7 @@ async function orphansOf(opened: OpenedTable, olderThan: number): Promise<string
   const { table, metadata } = opened;
   const { catalog, guard, fileStore } = opened.context;
   const root = resolveLinks(guard.replaceable(table.location));
+  await catalog.foreignTables.checkLocation(root, table.handler);
   const uses = await collect(catalog.ownership.usesOf(table.location, ['inside']));
   const others = uses.filter((use) => use.table.id !== table.id && !overlaySame(table, use.table));
   const rival = await catalog.ownership.findRival(table, (other) => overlaySame(table, other));
