@@ -1,6 +1,8 @@
 // What holds for the tables of every catalog. The enclosing suite has registered `catalog`, with a database `lake`.
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
+import { temporaryDirectory } from '../support/server.js';
+import { httpReply } from './proxy.js';
 import { directoryOf, filesIn, idsIn, propertyOf, storedIn } from './support.js';
 
 /** Functions that create `<catalog>_<name>` here as `lake.<name>` there, and a second overlay of it. */
@@ -63,10 +65,18 @@ export function behavesLikeACatalog(fixture, catalog) {
   });
 }
 
+export const REST_MARKS = {
+  text: 'add-snapshot',
+  create: 'write-order',
+  drop: 'DELETE /',
+  conflict: httpReply(409, {}),
+};
+
 /**
  * For a catalog behind `fixture.proxies[catalog]`, which the session of `fixture.rival()` reaches directly. `commit` has
  * text that marks requests: `text` the one that commits, `first` the one that begins to, and `load` one that loads.
- * `refusal` is the reply to an overtaken commit, for a server that would not refuse it.
+ * `refusal` is the reply to an overtaken commit, for a server that would not refuse it. `create` and `drop` mark those
+ * requests, and `conflict` is an HTTP catalog's reply to a commit that it has had already.
  */
 export function survivesLostAnswers(fixture, catalog, commit) {
   const { create, overlay } = tablesOf(fixture, catalog);
@@ -111,6 +121,60 @@ export function survivesLostAnswers(fixture, catalog, commit) {
       proxy().clear();
       await fixture.client.run('RESET skep.catalog.retries');
       assert.deepEqual(await idsIn(fixture.client, table), [1]);
+    });
+
+    if (!commit.conflict) return;
+
+    for (const [name, reply] of [
+      ['a conflict', commit.conflict],
+      ['another refusal', httpReply(403, {})],
+    ]) {
+      it(`is repeated by a gateway and gets ${name}, looks until the catalog answers, and else deletes nothing`, async () => {
+        const failing = (times) => ({
+          after: () => (proxy().on(commit.load, { before: () => httpReply(503, {}) }, times), reply),
+        });
+        proxy().on(commit.text, failing(1));
+        await insert(1);
+        proxy().on(commit.text, failing(2));
+        await fixture.client.run('SET skep.catalog.retries=1');
+        await assert.rejects(insert(2), /did not say whether the commit landed.*Its files are kept/);
+        await fixture.client.run('RESET skep.catalog.retries');
+        assert.deepEqual(await idsIn(fixture.client, table), [1, 2]);
+      });
+    }
+
+    for (const status of [408, 499]) {
+      it(`gets the status ${status}, keeps its files for a request that lands later`, async () => {
+        proxy().on(commit.text, { answerEarly: httpReply(status, {}) });
+        await fixture.client.run('SET skep.catalog.retries=0');
+        await assert.rejects(insert(1), /did not say whether the commit landed/);
+        await fixture.client.run('RESET skep.catalog.retries');
+        await proxy().deliver();
+        assert.deepEqual(await idsIn(fixture.client, table), [1]);
+      });
+    }
+  });
+
+  describe('when the reply is lost', () => {
+    afterEach(() => assert.equal(proxy().clear(), 0, 'every fault happened'));
+
+    it('to a creation, knows the table for its own', async () => {
+      proxy().on(commit.create, { lose: 'reply' });
+      await fixture.client.run(`CREATE TABLE made_once ${storedIn(catalog, { name: 'lake.once' })} AS SELECT 1 AS id`);
+      assert.deepEqual(await idsIn(fixture.client, 'made_once'), [1]);
+      await fixture.client.run('DROP TABLE made_once');
+      await assert.rejects(overlay('once'), /There is no Iceberg table/);
+    });
+
+    it('to a drop, leaves alone a table that has taken the name since', async () => {
+      const [first, second] = [await create('reborn'), `${catalog}_successor`];
+      const rival = await fixture.rival();
+      const successor = `CREATE TABLE ${second} STORED BY ICEBERG LOCATION '${temporaryDirectory()}/t'
+        TBLPROPERTIES ('iceberg.catalog'='${catalog}', 'name'='lake.reborn') AS SELECT 2 AS id`;
+      proxy().on(commit.drop, { lose: 'reply', after: async () => void (await rival.run(successor)) });
+      await fixture.client.run(`DROP TABLE ${first}`);
+      assert.deepEqual(await idsIn(fixture.client, second), [2]);
+      await fixture.client.run(`DROP TABLE ${second}`);
     });
   });
 }

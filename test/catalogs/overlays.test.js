@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writ
 import path from 'node:path';
 import { failure, useMockS3 } from '../s3/mock-s3.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
-import { behavesLikeACatalog, survivesLostAnswers } from './any-catalog.js';
+import { behavesLikeACatalog, REST_MARKS, survivesLostAnswers } from './any-catalog.js';
 import { httpReply, startProxy } from './proxy.js';
 import { catalogUrl, directoryOf, filesIn, idsIn, propertyOf, register, restCall, storedIn } from './support.js';
 
@@ -112,7 +112,7 @@ describe('Tables of other catalogs', () => {
 
   describe('in a REST catalog', () => {
     behavesLikeACatalog(fixture, 'far');
-    survivesLostAnswers(fixture, 'far', { text: 'add-snapshot', load: 'GET /iceberg' });
+    survivesLostAnswers(fixture, 'far', { ...REST_MARKS, load: 'GET /iceberg' });
 
     it("finds a change without a snapshot after its reply is lost, under another's commit", async () => {
       await run(`CREATE TABLE altered (id INT) ${storedIn('far', { name: 'lake.altered' })}`);
@@ -129,6 +129,19 @@ describe('Tables of other catalogs', () => {
       proxy.on('add-snapshot', { after: () => httpReply(409, {}) });
       await run('INSERT INTO repeated VALUES (1)');
       assert.deepEqual(await idsIn(second.client, 'repeated'), [1]);
+    });
+
+    it('does not commit again when expiry has hidden whether the first request landed', async () => {
+      const expiry = "ALTER TABLE repeated EXECUTE EXPIRE_SNAPSHOTS('2999-01-01 00:00:00')";
+      const buriedUnder = (...ids) => ({
+        lose: 'reply',
+        after: () => second.client.run(...ids.map((id) => `INSERT INTO repeated VALUES (${id})`), expiry),
+      });
+      proxy.on('add-snapshot', buriedUnder(3));
+      await run('INSERT INTO repeated VALUES (2)');
+      proxy.on('add-snapshot', buriedUnder(5, 6));
+      await refused('INSERT INTO repeated VALUES (4)', /did not say whether the commit landed/);
+      assert.deepEqual(await idsIn(second.client, 'repeated'), [1, 2, 3, 4, 5, 6]);
     });
 
     it('deletes the files of a commit that is refused, and repeats one that meets a failing server', async () => {

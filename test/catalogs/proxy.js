@@ -6,15 +6,17 @@ import { stringify } from 'lossless-json';
 /**
  * `on(text, fault, times)` treats the next requests that hold `text`. A fault has any of `lose`, which is 'request' or
  * 'reply'; `before(request)`; and `after()`, called once the server has replied. Either function is awaited, and may
- * give the text to answer with in the server's place.
+ * give the text to answer with in the server's place. With `answerEarly` that text is the answer, and the request waits
+ * for `deliver()`.
  */
 export async function startProxy(targetPort) {
-  const [faults, sockets] = [[], new Set()];
+  const [faults, sockets, held] = [[], new Set(), []];
   const proxy = { sent: '' };
 
   async function pass(client, upstream) {
-    let fault = {};
+    let [fault, request] = [{}, []];
     upstream.on('data', async (bytes) => {
+      request = [];
       const { after, lose } = fault;
       const answer = await after?.();
       if (typeof answer === 'string') client.end(answer);
@@ -23,8 +25,13 @@ export async function startProxy(targetPort) {
     });
     for await (const bytes of client) {
       proxy.sent += bytes.toString('latin1');
+      request.push(bytes);
       const index = faults.findIndex(({ text }) => bytes.includes(text));
       fault = index < 0 ? {} : faults.splice(index, 1)[0];
+      if (fault.answerEarly) {
+        held.push(...request);
+        return client.end(fault.answerEarly);
+      }
       const answer = await Promise.resolve(fault.before?.(bytes.toString())).catch(console.error);
       if (typeof answer === 'string') return client.end(answer);
       if (fault.lose === 'request') return;
@@ -42,6 +49,12 @@ export async function startProxy(targetPort) {
   return Object.assign(proxy, {
     port: server.address().port,
     on: (text, fault, times = 1) => void faults.push(...Array(times).fill({ text, ...fault })),
+    async deliver() {
+      const socket = net.connect({ host: '127.0.0.1', port: targetPort });
+      socket.write(Buffer.concat(held.splice(0)));
+      await once(socket, 'data');
+      socket.destroy();
+    },
     /** Forgets the faults that have not happened, and gives their number. */
     clear: () => faults.splice(0).length,
     close() {

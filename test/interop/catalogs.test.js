@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { behavesLikeACatalog, survivesLostAnswers, tablesOf } from '../catalogs/any-catalog.js';
+import { behavesLikeACatalog, REST_MARKS, survivesLostAnswers, tablesOf } from '../catalogs/any-catalog.js';
 import { httpReply, startProxy } from '../catalogs/proxy.js';
 import { catalogUrl, filesIn, idsIn, propertyOf, register, storedIn } from '../catalogs/support.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
@@ -205,7 +205,13 @@ describe('Catalogs, with other implementations', () => {
   describe('a Hive Metastore', () => {
     const { create, overlay } = tablesOf(fixture, 'hms');
     behavesLikeACatalog(fixture, 'hms');
-    survivesLostAnswers(fixture, 'hms', { text: 'alter_table', first: '\x04lock', load: 'get_table_req' });
+    survivesLostAnswers(fixture, 'hms', {
+      text: 'alter_table',
+      first: '\x04lock',
+      load: 'get_table_req',
+      create: 'create_table',
+      drop: 'drop_table',
+    });
 
     it('shares tables with Spark, and loses nothing in a race under its lock', async () => {
       await inSpark(
@@ -256,7 +262,20 @@ describe('Catalogs, with other implementations', () => {
 
   describe("Iceberg's REST test server", () => {
     behavesLikeACatalog(fixture, 'ref');
-    survivesLostAnswers(fixture, 'ref', { text: 'add-snapshot', load: 'GET /v1' });
+    survivesLostAnswers(fixture, 'ref', { ...REST_MARKS, load: 'GET /v1' });
+
+    it('is reached at the uri that a configuration gives', async () => {
+      const config = { overrides: { uri: loopback(ports.rest) }, defaults: { 'table-default.team': 'data' } };
+      fixture.proxies.ref.sent = '';
+      fixture.proxies.ref.on('config?warehouse=moved', { before: () => httpReply(200, config) });
+      await run(
+        ...register('moved', { type: 'rest', uri: loopback(fixture.proxies.ref.port), warehouse: 'moved' }),
+        `CREATE TABLE redirected ${storedIn('moved', { name: 'lake.redirected' })} AS SELECT 1 AS id`,
+      );
+      assert.deepEqual(await py.ask('scan', 'ref', 'lake.redirected'), [[1]]);
+      assert.equal(await propertyOf(fixture.client, 'redirected', 'team'), 'data');
+      assert.doesNotMatch(fixture.proxies.ref.sent, /namespaces/);
+    });
 
     it("shares PyIceberg's table, whose name has capitals", async () => {
       await py.ask('create', 'ref', 'lake.Orders', [1]);
@@ -270,7 +289,14 @@ describe('Catalogs, with other implementations', () => {
     behavesLikeACatalog(fixture, 'aws');
     // moto ignores an update's VersionId, so a rival's commit is put before it and its refusal comes from the proxy.
     const refusal = httpReply(400, { __type: 'ConcurrentModificationException', Message: 'Update table failed' });
-    survivesLostAnswers(fixture, 'aws', { text: 'TableInput', load: 'GetTable', refusal });
+    survivesLostAnswers(fixture, 'aws', {
+      text: 'TableInput',
+      load: 'GetTable',
+      create: 'TableInput',
+      drop: 'DeleteTable',
+      refusal,
+      conflict: refusal,
+    });
 
     it("shares PyIceberg's table, on the condition of the version that it read", async () => {
       await py.ask('create', 'aws', 'lake.shared', [1]);

@@ -130,7 +130,12 @@ export function commit(
       const claimed = isOverlay(table) || isDeepStrictEqual(old, next) ? undefined : next;
       const after = await (claimed ? catalog.pathLocks.run(claimed, checkedSwap) : checkedSwap());
       if (after) {
-        if (isOverlay(table)) await follow(table, after, context, alongside);
+        if (isOverlay(table)) {
+          await follow(table, after, context, alongside).catch((error: unknown) => {
+            // The commit has landed, so its files must stay. The next statement brings the entry up to date.
+            if (alongside !== NO_ENTRY_CHANGE) throw error;
+          });
+        }
         await removeUnlogged(before, after, context);
         return { before, after };
       }

@@ -6,7 +6,7 @@ import { awsClientOptions } from '../../../fs/s3/aws-client.js';
 import { METADATA_LOCATION } from '../entry.js';
 import { databaseOf, HiveLikePointer, pointerParameters, shownColumns, type HiveLikeTable } from './hive-like.js';
 import type { Pointer, Version } from './pointer.js';
-import { NoAnswer, noAnswer, type ForeignTable } from './remote.js';
+import { isRefusal, NoAnswer, noAnswer, type ForeignTable } from './remote.js';
 
 const LOGIN_SETTINGS = {
   'client.access-key-id': 'fs.s3a.access.key',
@@ -76,7 +76,7 @@ class GlueTable implements HiveLikeTable {
     return (await this.call((options) => this.client.send(command, options), ['AlreadyExistsException'])) !== undefined;
   }
 
-  async exchange(base: Version, next: Version) {
+  async exchange(base: Version, next: Version, sending: () => void) {
     const table = await this.foreign.remote.read(() => this.table());
     if (table?.Parameters?.[METADATA_LOCATION] !== base.location) return false;
     const command = new glue.UpdateTableCommand({
@@ -86,12 +86,13 @@ class GlueTable implements HiveLikeTable {
       SkipArchive: this.foreign.remote.keys.get('glue.skip-archive')?.toLowerCase() !== 'false',
     });
     const refusals = ['ConcurrentModificationException', NOT_FOUND];
+    sending();
     return (await this.call((options) => this.client.send(command, options), refusals)) !== undefined;
   }
 
   async remove() {
     const command = new glue.DeleteTableCommand({ ...this.place, Name: this.name });
-    await this.call((options) => this.client.send(command, options), [NOT_FOUND]);
+    return (await this.call((options) => this.client.send(command, options), [NOT_FOUND])) !== undefined;
   }
 
   private async table(): Promise<glue.Table | undefined> {
@@ -113,8 +114,8 @@ class GlueTable implements HiveLikeTable {
       if (!(error instanceof glue.GlueServiceException)) throw noAnswer(error);
       if (expected.includes(error.name)) return undefined;
       const text = `${error.name}: ${error.message}`;
-      if (error.name === 'ThrottlingException') throw new NoAnswer(text, false);
-      const isFault = (error.$metadata.httpStatusCode ?? 500) >= 500 || error.name === 'OperationTimeoutException';
+      if (error.name === 'ThrottlingException') throw new NoAnswer(text, 'refused');
+      const isFault = !isRefusal(error.$metadata.httpStatusCode ?? 0) || /Timeout|^Internal/.test(error.name);
       throw isFault ? new NoAnswer(text) : remote.failure(`refused the call: ${text}`);
     }
   }

@@ -68,7 +68,7 @@ export class HadoopPointer implements Pointer {
       : undefined;
   }
 
-  async drop(deleteFiles: () => Promise<void>): Promise<void> {
+  async drop(_uuid: string, deleteFiles: () => Promise<void>): Promise<void> {
     await this.fileStore.remove([this.file(HINT), this.file(HINT_CHECKSUM)]);
     await deleteFiles();
   }
@@ -81,19 +81,31 @@ export class HadoopPointer implements Pointer {
     if (metadata.properties['write.metadata.path'] !== undefined)
       throw invalid('A table that is found by its location cannot have a write.metadata.path');
     const version = { location: this.file(`v${number}${metadataSuffix(metadata.properties)}`), metadata };
-    const find = async () => {
-      if (!(await this.fileStore.stat(version.location))) return undefined;
-      const stored = await readMetadata(version.location, this.fileStore);
-      return isDeepStrictEqual(parseJson(serialize(stored)), parseJson(serialize(metadata))) ? version : undefined;
-    };
-    const published = await this.remote.change(() => this.write(version), find);
+    this.fileStore.guard.writable(version.location);
+    const published = await this.remote.change({
+      what: 'commit',
+      send: (sending) => {
+        sending();
+        return this.write(version);
+      },
+      find: async () => ((await this.isWritten(version)) ? version : undefined),
+    });
     // The commit has landed, and readers look past a hint that stays behind.
     if (published) await this.writeHint(number).catch(() => undefined);
     return published;
   }
 
+  private async isWritten({ location, metadata }: Version): Promise<boolean> {
+    if (await this.fileStore.stat(location)) {
+      const stored = await readMetadata(location, this.fileStore);
+      return isDeepStrictEqual(parseJson(serialize(stored)), parseJson(serialize(metadata)));
+    }
+    const newest = await newestVersionFile(this.location, this.fileStore);
+    if (numberOf(newest ?? '') <= numberOf(location)) return false;
+    throw new Error(`later commits have deleted ${location}`);
+  }
+
   private async write(version: Version): Promise<Version | undefined> {
-    this.fileStore.guard.writable(version.location);
     try {
       await writeMetadataFile(version.location, version.metadata, this.fileStore);
       return version;

@@ -108,6 +108,6 @@ export class HiveClient {
         failure = error;
       }
     }
-    throw new NoAnswer(noAnswer(failure).message, false);
+    throw new NoAnswer(noAnswer(failure).message, 'unsent');
   }
 }

@@ -19,10 +19,10 @@ export interface HiveLikeTable {
   databaseLocation(): Promise<string | undefined>;
   /** False when the name is taken. */
   insert(first: Version): Promise<boolean>;
-  /** False when the table does not point at `base`. */
-  exchange(base: Version, next: Version): Promise<boolean>;
-  /** Leaves the files. */
-  remove(): Promise<void>;
+  /** False when the table does not point at `base`. It calls `sending` just before it asks for the update. */
+  exchange(base: Version, next: Version, sending: () => void): Promise<boolean>;
+  /** Leaves the files. False when there is no such table. */
+  remove(): Promise<boolean>;
 }
 
 export const pointerParameters = (next: Version, base?: Version): Parameters => ({
@@ -57,16 +57,27 @@ export class HiveLikePointer implements Pointer {
   async create(metadata: TableMetadata, hasLocation: boolean): Promise<Version | undefined> {
     const location = hasLocation ? metadata.location : await this.usualLocation();
     this.foreign.context.guard.replaceable(location);
-    return this.publish({ ...metadata, location }, undefined, (first) => this.table.insert(first));
+    return this.publish({ ...metadata, location }, undefined, (first, sending) => {
+      sending();
+      return this.table.insert(first);
+    });
   }
 
   swap(base: Version, next: TableMetadata): Promise<Version | undefined> {
-    return this.publish(next, base, (version) => this.table.exchange(base, version));
+    return this.publish(next, base, (version, sending) => this.table.exchange(base, version, sending));
   }
 
-  async drop(deleteFiles: () => Promise<void>): Promise<void> {
-    await this.foreign.remote.read(() => this.table.remove());
-    await deleteFiles();
+  async drop(uuid: string, deleteFiles: () => Promise<void>): Promise<void> {
+    const isDropped = await this.foreign.remote.change({
+      what: 'drop',
+      send: (sending) => {
+        sending();
+        return this.table.remove();
+      },
+      find: async () => (await this.current())?.metadata['table-uuid'] !== uuid || undefined,
+    });
+    // A table that was not there to be dropped may have been renamed.
+    if (isDropped) await deleteFiles();
   }
 
   private async current(): Promise<Version | undefined> {
@@ -90,12 +101,16 @@ export class HiveLikePointer implements Pointer {
   private publish(
     metadata: TableMetadata,
     base: Version | undefined,
-    point: (version: Version) => Promise<boolean>,
+    point: (version: Version, sending: () => void) => Promise<boolean>,
   ): Promise<Version | undefined> {
     const { remote, context } = this.foreign;
     return publishVersion(nextVersion(metadata, base), context.fileStore, async (version) => {
-      const send = async () => (await point(version)) || undefined;
-      return (await remote.change(send, async () => (await this.hasLanded(version, base)) || undefined)) ?? false;
+      const hasLanded = await remote.change({
+        what: base ? 'commit' : 'creation',
+        send: async (sending) => (await point(version, sending)) || undefined,
+        find: async () => (await this.hasLanded(version, base)) || undefined,
+      });
+      return hasLanded ?? false;
     });
   }
 

@@ -82,22 +82,23 @@ class HiveTable implements HiveLikeTable {
     return (await this.client.call('create_table', { 1: tableAt(blank, first) }, /^AlreadyExists/)) !== undefined;
   }
 
-  exchange(base: Version, next: Version) {
+  exchange(base: Version, next: Version, sending: () => void) {
     const { remote } = this.foreign;
     const usually = remote.settings.flag('iceberg.engine.hive.lock-enabled');
     const locks = flagProperty(base.metadata.properties, 'engine.hive.lock-enabled', usually);
-    return locks ? withTableLock(this.foreign, this.client, () => this.alter(base, next)) : this.alter(base, next);
+    const alter = () => this.alter(base, next, sending);
+    return locks ? withTableLock(this.foreign, this.client, alter) : alter();
   }
 
   async remove() {
-    await this.client.call('drop_table', { ...this.names, 3: bool(false) }, NOT_FOUND);
+    return (await this.client.call('drop_table', { ...this.names, 3: bool(false) }, NOT_FOUND)) !== undefined;
   }
 
   private async table(): Promise<ThriftValue | undefined> {
     return fieldOf(await this.client.call('get_table_req', { 1: struct(this.names) }, NOT_FOUND), 1);
   }
 
-  private async alter(base: Version, next: Version): Promise<boolean> {
+  private async alter(base: Version, next: Version, sending: () => void): Promise<boolean> {
     const table = await this.foreign.remote.read(() => this.table());
     if (!table || entriesOf(fieldOf(table, Table.parameters))[METADATA_LOCATION] !== base.location) return false;
     const environment = textMap({
@@ -106,6 +107,7 @@ class HiveTable implements HiveLikeTable {
       expected_parameter_value: base.location,
     });
     const args = { ...this.names, 3: tableAt(table, next, base), 4: struct({ 1: environment }) };
+    sending();
     const reply = await this.client.call('alter_table_with_environment_context', args, /The table has been modified/);
     return reply !== undefined;
   }

@@ -1,5 +1,6 @@
 // The contract of a catalog: it keeps the pointer from a table's name to its newest metadata.
 import { HiveError } from '../../../core/errors.js';
+import type { Properties } from '../../../spi/catalog.js';
 import type { TableMetadata } from '../format/metadata.js';
 
 export interface Version {
@@ -16,8 +17,10 @@ export interface Pointer {
   create(metadata: TableMetadata, hasLocation: boolean): Promise<Version | undefined>;
   /** Undefined, with nothing changed, when the table is no longer at `base`. */
   swap(base: Version, next: TableMetadata): Promise<Version | undefined>;
-  /** Ends the table, and has its files deleted: by `deleteFiles`, unless the catalog sees to that itself. */
-  drop(deleteFiles: () => Promise<void>): Promise<void>;
+  /** Ends the table of this UUID, and has its files deleted: by `deleteFiles`, unless the catalog sees to that itself. */
+  drop(uuid: string, deleteFiles: () => Promise<void>): Promise<void>;
+  /** A new table's properties, in a catalog that has defaults and overrides for those of the statement. */
+  newTableProperties?(given: Properties): Promise<Properties>;
   /** The names of the tables beside this one, in a catalog whose names have a case. */
   neighbours?(): Promise<string[]>;
 }

@@ -11,6 +11,8 @@ import { UnknownOutcome } from './pointer.js';
 const FIRST_WAIT_MILLIS = 100;
 const MAX_WAIT_MILLIS = 3000;
 const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
+/** Any other status, such as 408 or nginx's 499, may come from a gateway while the catalog is still at work. */
+const REFUSALS = [301, 302, 307, 308, 400, 401, 403, 404, 405, 406, 409, 410, 413, 414, 415, 419, 422, 431];
 
 /** A table in a registered catalog. */
 export interface ForeignTable {
@@ -25,23 +27,35 @@ export interface ForeignTable {
 export class NoAnswer extends Error {
   constructor(
     message: string,
-    readonly mayHaveActed = true,
+    /** What became of the request. If that is unknown, the catalog may have acted on it, or may yet. */
+    readonly fate: 'unsent' | 'refused' | 'unknown' = 'unknown',
   ) {
     super(message);
   }
 }
 
+export const isRefusal = (status: number): boolean => REFUSALS.includes(status);
+
 /** For a failure of the network. */
 export function noAnswer(error: unknown): NoAnswer {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
   const code = String(systemCodeOf(cause));
-  return new NoAnswer(messageOf(cause) || code, !NEVER_CONNECTED.includes(code));
+  return new NoAnswer(messageOf(cause) || code, NEVER_CONNECTED.includes(code) ? 'unsent' : 'unknown');
 }
 
 export const isCatalogSecret = (key: string): boolean => isSecretKey(key) || key.startsWith('header.');
 
 export const pause = (attempt: number): Promise<void> =>
   sleep(Math.min(FIRST_WAIT_MILLIS * 2 ** attempt, MAX_WAIT_MILLIS) * (0.5 + Math.random() / 2));
+
+/** A change that a catalog makes at most once, however often it is sent. */
+export interface Change<T> {
+  readonly what: 'commit' | 'creation' | 'drop';
+  /** One attempt, which calls `sending` just before its request leaves. Undefined when the change's condition fails. */
+  readonly send: (sending: () => void) => Promise<T | undefined>;
+  /** Undefined only when it is certain that the change has not landed so far. */
+  readonly find: () => Promise<T | undefined>;
+}
 
 export class Remote {
   constructor(
@@ -62,11 +76,15 @@ export class Remote {
   }
 
   /** A server may repeat in its message what it was sent, or the part of it after a client's id or a scheme. */
-  failure(what: string): HiveError {
+  redacted(text: string): string {
     const secrets = [...this.keys].flatMap(([key, value]) =>
       isCatalogSecret(key) ? [value, value.replace(/^.*?[: ]/, '')] : [],
     );
-    return executionError(`The Iceberg catalog '${this.name}' ${redactText(what, secrets)}`);
+    return redactText(text, secrets);
+  }
+
+  failure(what: string): HiveError {
+    return executionError(`The Iceberg catalog '${this.name}' ${this.redacted(what)}`);
   }
 
   /** For a call that can be repeated without harm. */
@@ -84,31 +102,39 @@ export class Remote {
   }
 
   /**
-   * For a conditional change, which gives undefined when its condition fails. After a lost answer the change is looked
-   * for and then sent again: its condition lets it land only once, and once that fails, the first one never will.
+   * After a lost answer the change is looked for and then sent again: its condition lets it land only once, and once
+   * that fails, the first request never will. It gives undefined, or throws anything but `UnknownOutcome`, only if
+   * nothing was sent, or the catalog has both refused the change and shown the table without it.
    */
-  async change<T>(send: () => Promise<T | undefined>, find: () => Promise<T | undefined>): Promise<T | undefined> {
-    let doubt: NoAnswer | undefined;
-    try {
-      return await this.read(async () => {
-        try {
-          const done = (doubt && (await find())) ?? (await send());
-          // Even a first refusal may answer a repeat of the request, made by a gateway or inside the catalog.
-          return done ?? (await (doubt ? find() : find().catch(() => undefined)));
-        } catch (error) {
-          if (error instanceof NoAnswer && error.mayHaveActed) doubt ??= error;
-          throw error;
-        }
-      });
-    } catch (error) {
-      if (!doubt) throw error;
-      const found = await find().catch(() => undefined);
-      if (found !== undefined) return found;
+  async change<T>({ what, send, find }: Change<T>): Promise<T | undefined> {
+    let sent = 0;
+    let pending: NoAnswer | undefined;
+    const attempt = async () => {
+      const [found, sentBefore] = [pending && (await find()), sent];
+      try {
+        return found ?? (await send(() => sent++));
+      } catch (error) {
+        if (error instanceof NoAnswer && error.fate === 'unsent') sent = sentBefore;
+        if (error instanceof NoAnswer && error.fate === 'unknown' && sent > sentBefore) pending ??= error;
+        throw error;
+      }
+    };
+    const unknown = (cause: unknown) => {
       const advice = 'Its files are kept. Look at the table before you run the statement again.';
-      const { message, sqlState, code } = this.failure(
-        `did not say whether the commit landed (${doubt.message}). ${advice}`,
-      );
-      throw new UnknownOutcome(message, sqlState, code, { cause: error });
-    }
+      const reason = messageOf(pending ?? cause).replace(/^.*The Iceberg catalog '.*?'/s, 'it');
+      const { message, sqlState, code } = this.failure(`did not say whether the ${what} landed (${reason}). ${advice}`);
+      return new UnknownOutcome(message, sqlState, code, { cause });
+    };
+    // Even a first refusal may answer a repeat of the request, made by a gateway or inside the catalog.
+    const check = async () =>
+      sent > 0 ? this.read(find).catch((error: unknown) => Promise.reject(unknown(error))) : undefined;
+    return this.read(attempt).then(
+      (done) => done ?? check(),
+      async (error: unknown) => {
+        const found = await check();
+        if (found !== undefined) return found;
+        throw pending ? unknown(error) : error;
+      },
+    );
   }
 }

@@ -1,16 +1,16 @@
 // HTTP calls to a REST catalog: its configuration, the login, and what a status means.
 import * as z from 'zod';
-import { invalid, unsupported } from '../../../core/errors.js';
+import { unsupported } from '../../../core/errors.js';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { parseJson, toJson } from '../format/metadata-file.js';
-import { NoAnswer, noAnswer, type Remote } from './remote.js';
+import { isRefusal, NoAnswer, noAnswer, type ForeignTable, type Remote } from './remote.js';
+import { ConfigReply, RestConfig } from './rest-config.js';
 
 const MAX_REPLY_BYTES = 256 * 1024 * 1024;
-const MAX_SESSIONS = 64;
+const MAX_REMEMBERED = 64;
+const CONFIG_MAX_AGE_MILLIS = 5 * 60_000;
 const [UNAUTHORIZED, LOGIN_EXPIRED, TOO_MANY_REQUESTS] = [401, 419, 429];
 
-const strings = z.record(z.string(), z.string()).nullish();
-const Configuration = z.object({ defaults: strings, overrides: strings });
 const Token = z.object({ access_token: z.string().regex(/^[!-~]+$/) });
 const Failure = z.union([
   z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
@@ -24,13 +24,19 @@ export interface Reply {
   readonly json: unknown;
 }
 
-/** What a catalog has told the holder of some keys. A token is used until it is refused. */
-interface Session {
-  token?: string | undefined;
-  prefix?: string;
+export interface Call {
+  /** As the specification writes it, such as `GET /v1/{prefix}/namespaces/{namespace}/tables`. */
+  readonly endpoint: string;
+  readonly query?: Readonly<Record<string, string>>;
+  readonly body?: object;
+  /** The statuses besides success that are an answer. */
+  readonly expected: readonly number[];
 }
 
-const sessions = new LruCache<Session>(MAX_SESSIONS);
+/** By the client's keys. */
+const configs = new LruCache<{ reply: z.infer<typeof ConfigReply>; expiresAt: number }>(MAX_REMEMBERED);
+/** By the request that got them. A token is used until it is refused. */
+const tokens = new LruCache<string>(MAX_REMEMBERED);
 
 async function jsonOf(response: Response): Promise<unknown> {
   const chunks: Uint8Array[] = [];
@@ -46,113 +52,107 @@ async function jsonOf(response: Response): Promise<unknown> {
   }
 }
 
-export class RestClient {
-  private readonly session: Session;
-  private readonly root: string;
+/** A reply that makes no sense leaves open what the server did. */
+export function parseReply<T>(shape: z.ZodType<T>, { json }: Reply): T {
+  const { success, data } = shape.safeParse(json);
+  if (success) return data;
+  throw new NoAnswer('its reply is not that of an Iceberg REST catalog');
+}
 
-  constructor(private readonly remote: Remote) {
-    this.root = `${this.url('uri').replace(/\/+$/, '')}/v1`;
-    this.session = sessions.obtain(JSON.stringify([...remote.keys]), () => ({}));
+function checked(remote: Remote, reply: Reply, expected: readonly number[] = []): Reply {
+  const { status, json } = reply;
+  if (status < 300 || expected.includes(status)) return reply;
+  const text = `status ${status}: ${Failure.safeParse(json).data?.slice(0, 1000) ?? 'no reason was given'}`;
+  if (isRefusal(status)) throw remote.failure(`refused the call with ${text}`);
+  throw new NoAnswer(remote.redacted(text), status === TOO_MANY_REQUESTS ? 'refused' : 'unknown');
+}
+
+async function send(remote: Remote, url: string, options: RequestInit): Promise<Reply> {
+  let request: Request;
+  try {
+    request = new Request(url, { ...options, redirect: 'manual' });
+  } catch {
+    // The error would quote the header.
+    throw remote.failure('has a token or header that cannot be sent');
   }
-
-  /** One attempt. Any status but success and those `expected` throws. */
-  async call(method: string, path: string, expected: readonly number[], body?: object): Promise<Reply> {
-    this.session.prefix ??= await this.remote.read(() => this.findPrefix());
-    return this.checked(await this.authorized(method, `${this.root}/${this.session.prefix}${path}`, body), expected);
+  try {
+    const response = await fetch(request, { signal: AbortSignal.timeout(remote.timeoutMillis) });
+    return { status: response.status, json: await jsonOf(response) };
+  } catch (error) {
+    throw noAnswer(error);
   }
+}
 
-  /** A reply that makes no sense leaves open what the server did. */
-  parse<T>(shape: z.ZodType<T>, { json }: Reply): T {
-    const { success, data } = shape.safeParse(json);
-    if (success) return data;
-    throw new NoAnswer('its reply is not that of an Iceberg REST catalog');
+/** OAuth2's client credentials grant. The credential is `id:secret`, or a secret alone. */
+async function accessToken({ remote, tokenUrl }: RestConfig, renews: boolean): Promise<string> {
+  const [, id, secret = ''] = /^(?:([^:]*):)?(.*)$/s.exec(remote.required('credential')) ?? [];
+  const body = new URLSearchParams({ grant_type: 'client_credentials', client_secret: secret, scope: 'catalog' });
+  if (id !== undefined) body.set('client_id', id);
+  for (const [key, value] of remote.keys) if (['scope', 'audience', 'resource'].includes(key)) body.set(key, value);
+  const logIn = async () => parseReply(Token, checked(remote, await send(remote, tokenUrl, { method: 'POST', body })));
+  const key = `${tokenUrl} ${body.toString()}`;
+  return (renews ? undefined : tokens.get(key)) ?? tokens.set(key, (await remote.read(logIn)).access_token);
+}
+
+async function authorizationOf(config: RestConfig, renews: boolean): Promise<string | undefined> {
+  const { remote } = config;
+  const type = remote.keys.get('rest.auth.type')?.toLowerCase() ?? 'oauth2';
+  if (type === 'none') return undefined;
+  if (type === 'basic') {
+    const login = ['username', 'password'].map((part) => remote.required(`rest.auth.basic.${part}`)).join(':');
+    return `Basic ${Buffer.from(login).toString('base64')}`;
   }
+  if (type !== 'oauth2') throw unsupported(`The rest.auth.type '${type}'`, 'Use none, basic or oauth2.');
+  const token = remote.keys.has('credential') ? await accessToken(config, renews) : remote.keys.get('token');
+  return token && `Bearer ${token}`;
+}
 
-  private url(key: string): string {
-    const url = URL.parse(this.remote.required(key));
-    if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url.href;
-    throw invalid(
-      `The ${key} of the Iceberg catalog '${this.remote.name}' must be an http or https URL with no login in it`,
-    );
-  }
-
-  /** Of the catalog's configuration only this is taken: it has no say in which hosts are called. */
-  private async findPrefix(): Promise<string> {
-    const { keys } = this.remote;
-    const warehouse = keys.get('warehouse');
-    const query = warehouse === undefined ? '' : `?warehouse=${encodeURIComponent(warehouse)}`;
-    const reply = this.checked(await this.authorized('GET', `${this.root}/config${query}`));
-    const { defaults, overrides } = this.parse(Configuration, reply);
-    const prefix = overrides?.prefix ?? keys.get('prefix') ?? defaults?.prefix;
-    return prefix ? `${prefix}/` : '';
-  }
-
-  private checked(reply: Reply, expected: readonly number[] = []): Reply {
-    const { status, json } = reply;
-    if (status < 300 || expected.includes(status)) return reply;
-    const text = `status ${status}: ${Failure.safeParse(json).data?.slice(0, 1000) ?? 'no reason was given'}`;
-    if (status >= 500 || status === TOO_MANY_REQUESTS) throw new NoAnswer(text, status >= 500);
-    throw this.remote.failure(`refused the call with ${text}`);
-  }
-
-  private async authorized(method: string, url: string, body?: object): Promise<Reply> {
-    const { keys } = this.remote;
-    const own = [...keys].flatMap(([key, value]) =>
-      key.startsWith('header.') ? [[key.slice(7), value] as const] : [],
-    );
-    const send = async () => {
-      const authorization = await this.authorization();
-      const headers = {
-        ...Object.fromEntries(own),
-        ...(authorization && { authorization }),
-        ...(body && { 'content-type': 'application/json' }),
-      };
-      return this.send(url, { method, headers, body: body && toJson(body) });
+async function authorized(config: RestConfig, method: string, url: string, body?: object): Promise<Reply> {
+  const attempt = async (renews: boolean) => {
+    const authorization = await authorizationOf(config, renews);
+    const headers = {
+      ...Object.fromEntries(config.under('header.')),
+      ...(authorization && { authorization }),
+      ...(body && { 'content-type': 'application/json' }),
     };
-    const reply = await send();
-    if (!keys.has('credential') || ![UNAUTHORIZED, LOGIN_EXPIRED].includes(reply.status)) return reply;
-    this.session.token = undefined;
-    return send();
+    return send(config.remote, url, { method, headers, body: body && toJson(body) });
+  };
+  const reply = await attempt(false);
+  const isExpired = config.remote.keys.has('credential') && [UNAUTHORIZED, LOGIN_EXPIRED].includes(reply.status);
+  return isExpired ? attempt(true) : reply;
+}
+
+async function fetchConfig(remote: Remote): Promise<z.infer<typeof ConfigReply>> {
+  const [initial, warehouse] = [new RestConfig(remote), remote.keys.get('warehouse')];
+  const query = warehouse === undefined ? '' : `?warehouse=${encodeURIComponent(warehouse)}`;
+  return parseReply(ConfigReply, checked(remote, await authorized(initial, 'GET', `${initial.root}/config${query}`)));
+}
+
+/** The calls about one table. */
+export class RestClient {
+  private known: RestConfig | undefined;
+
+  constructor(private readonly foreign: ForeignTable) {}
+
+  async config(): Promise<RestConfig> {
+    if (this.known) return this.known;
+    const { remote } = this.foreign;
+    const key = JSON.stringify([...remote.keys]);
+    let cached = configs.get(key);
+    if (!cached || cached.expiresAt < Date.now()) {
+      const reply = await remote.read(() => fetchConfig(remote));
+      cached = configs.set(key, { reply, expiresAt: Date.now() + CONFIG_MAX_AGE_MILLIS });
+    }
+    return (this.known = new RestConfig(remote, cached.reply));
   }
 
-  private async authorization(): Promise<string | undefined> {
-    const { remote, session } = this;
-    const type = remote.keys.get('rest.auth.type')?.toLowerCase() ?? 'oauth2';
-    if (type === 'none') return undefined;
-    if (type === 'basic') {
-      const login = ['username', 'password'].map((part) => remote.required(`rest.auth.basic.${part}`)).join(':');
-      return `Basic ${Buffer.from(login).toString('base64')}`;
-    }
-    if (type !== 'oauth2') throw unsupported(`The rest.auth.type '${type}'`, 'Use none, basic or oauth2.');
-    if (remote.keys.has('credential')) session.token ??= await remote.read(() => this.logIn());
-    const token = session.token ?? remote.keys.get('token');
-    return token && `Bearer ${token}`;
-  }
-
-  /** OAuth2's client credentials grant. The credential is `id:secret`, or a secret alone. */
-  private async logIn(): Promise<string> {
-    const { keys } = this.remote;
-    const [, id, secret = ''] = /^(?:([^:]*):)?(.*)$/s.exec(this.remote.required('credential')) ?? [];
-    const body = new URLSearchParams({ grant_type: 'client_credentials', client_secret: secret, scope: 'catalog' });
-    if (id !== undefined) body.set('client_id', id);
-    for (const [key, value] of keys) if (['scope', 'audience', 'resource'].includes(key)) body.set(key, value);
-    const url = keys.has('oauth2-server-uri') ? this.url('oauth2-server-uri') : `${this.root}/oauth/tokens`;
-    return this.parse(Token, this.checked(await this.send(url, { method: 'POST', body }))).access_token;
-  }
-
-  private async send(url: string, options: RequestInit): Promise<Reply> {
-    let request: Request;
-    try {
-      request = new Request(url, { ...options, redirect: 'manual' });
-    } catch {
-      // The error would quote the header.
-      throw this.remote.failure('has a token or header that cannot be sent');
-    }
-    try {
-      const response = await fetch(request, { signal: AbortSignal.timeout(this.remote.timeoutMillis) });
-      return { status: response.status, json: await jsonOf(response) };
-    } catch (error) {
-      throw noAnswer(error);
-    }
+  /** One attempt. Any status but success and those expected throws. */
+  async call({ endpoint, query, body, expected }: Call, sending?: () => void): Promise<Reply> {
+    const [config, { namespace, name }] = [await this.config(), this.foreign];
+    if (!config.offers(endpoint)) throw config.remote.failure(`does not offer ${endpoint}`);
+    const [method = '', template = ''] = endpoint.split(' ');
+    const url = config.urlOf(template, namespace, name) + (query ? `?${new URLSearchParams(query).toString()}` : '');
+    sending?.();
+    return checked(config.remote, await authorized(config, method, url, body), expected);
   }
 }

@@ -48,7 +48,8 @@ export async function createOverlay(given: TableDefinition, context: StorageCont
     table = await findIgnoringCase(definition, catalog, context);
     existing = await (await overlaidPointer(table, context, settings)).load();
   } else if (!existing) {
-    const metadata = await definedMetadata(definition, context);
+    const properties = (await pointer.newTableProperties?.(table.properties)) ?? table.properties;
+    const metadata = await definedMetadata({ ...definition, table: { ...table, properties } }, context);
     if (hasLocation || catalog === BY_LOCATION) await checkNewDirectories(table, metadata, undefined, context.catalog);
     const first = await pointer.create(metadata, hasLocation);
     if (first) return context.catalog.create(newEntry(table, first));

@@ -36,7 +36,9 @@ async function purge(table: Table, context: StorageContext, settings: Settings):
   if (!opened || !isSameTable || (await reasonToKeepFiles(opened))) return;
   if (isOverlay(table)) {
     const { overlaidPointer } = await import('../catalogs/registry.js');
-    return (await overlaidPointer(table, context, settings)).drop(() => deleteFiles(opened));
+    return (await overlaidPointer(table, context, settings)).drop(opened.metadata['table-uuid'], () =>
+      deleteFiles(opened),
+    );
   }
   const intent = newIntent(context);
   await deleteFiles(opened, (files) => {
