@@ -53,6 +53,10 @@ export function checkCompatible(before: readonly Column[], after: readonly Colum
   );
 }
 
+/** Whether it is about a struct's field, as in `CHANGE COLUMN place.city`. Such a field has no constraints. */
+export const changesField = (change: ColumnChange): boolean =>
+  change.kind === 'change-column' && change.name.includes('.');
+
 export const renamer = (change: ColumnChange) => (name: string) =>
   change.kind === 'change-column' && name === change.name ? change.column.name : name;
 

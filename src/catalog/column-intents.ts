@@ -8,7 +8,7 @@ import type { Alteration } from '../spi/metastore.js';
 import type { TableHandle } from '../spi/storage-handler.js';
 import type { ColumnChange } from '../spi/table-definition.js';
 import type { Catalog } from './catalog.js';
-import { changedColumns, renamedColumnOf, withConstraintsAfter } from './column-changes.js';
+import { changedColumns, changesField, renamedColumnOf, withConstraintsAfter } from './column-changes.js';
 import type { Intent } from './intent-log.js';
 
 const OWNER = 'columns';
@@ -40,6 +40,7 @@ export class ColumnIntents {
 
   /** `alter` makes both commits. */
   async during(table: Table, change: ColumnChange, settings: Settings, alter: () => Promise<void>): Promise<void> {
+    if (changesField(change)) return alter();
     const { constraints } = withConstraintsAfter({ ...table, columns: changedColumns(table.columns, change) }, change);
     const renamedColumn = renamedColumnOf(change);
     if (!renamedColumn && areSame(constraints, table.constraints)) return alter();

@@ -1,8 +1,9 @@
 // What every engine must read of an Iceberg or Hudi table's files, and of their deletes.
 import { groupBy } from '../core/lists.js';
-import type { Field } from '../core/data/types.js';
+import { STRING, structOf, withChildTypes, type Field } from '../core/data/types.js';
+import { join, sql, type Sql } from '../functions/sql.js';
 import type { Split } from '../spi/scan.js';
-import type { Deletes, IdentifiedField } from '../spi/versioned-files.js';
+import { withDescendants, type Deletes, type IdentifiedField } from '../spi/versioned-files.js';
 
 export type DeletesOf<Kind> = Extract<Deletes, { kind: Kind }>;
 
@@ -26,4 +27,65 @@ export function fieldsToRead(
   const wanted = columns.flatMap(({ name }) => fields.find((field) => field.name === name) ?? []);
   const keys = deletesOf(splits, 'equality').flatMap((file) => file.keys.map(({ column }) => column));
   return { wanted, needed: [...new Map([...keys, ...wanted].map((field) => [field.id, field])).values()] };
+}
+
+export const hasFallback = (field: IdentifiedField, { fallbacks }: Split): boolean =>
+  fallbacks !== undefined && withDescendants([field]).some(({ id }) => fallbacks.has(id));
+
+interface FallbackDialect {
+  /** The value of the field that goes with a row's file. */
+  readonly fallback: (field: IdentifiedField) => Sql;
+  readonly fieldOf: (struct: Sql, field: Field) => Sql;
+  readonly struct: (fields: readonly Field[], values: readonly Sql[]) => Sql;
+}
+
+/** A stored value with the fallbacks of the splits that are like `split`. */
+export function withFallbacks(field: IdentifiedField, stored: Sql, split: Split, dialect: FallbackDialect): Sql {
+  if (!hasFallback(field, split)) return stored;
+  const { children } = field;
+  if (children.length === 0) return sql`coalesce(${stored}, ${dialect.fallback(field)})`;
+  const values = children.map((child) => withFallbacks(child, dialect.fieldOf(stored, child), split, dialect));
+  // A partition value shows that the struct is there, even in a file that lacks all of it.
+  const known = withDescendants(children).filter(({ id }) => split.fallbacks?.has(id));
+  const tests = [stored, ...known.map(dialect.fallback)].map((value) => sql`${value} IS NOT NULL`);
+  return sql`CASE WHEN ${join(tests, ' OR ')} THEN ${dialect.struct(children, values)} END`;
+}
+
+/** A node of a Parquet file's schema. */
+export interface StoredNode {
+  readonly name: string;
+  readonly children: readonly StoredNode[];
+}
+
+const isNamed = (node: StoredNode, name: string) => node.name.toLowerCase() === name.toLowerCase();
+
+/** Older writers leave out one or both of the groups between a list and its element. */
+function elementOf(list: StoredNode): StoredNode {
+  const [repeated, other] = list.children;
+  if (!repeated || other || repeated.children.length === 0) return list;
+  const [element, second] = repeated.children;
+  return !element || second || /^array$|_tuple$/.test(repeated.name) ? repeated : element;
+}
+
+function namedAs(name: string, node: StoredNode | undefined, field: IdentifiedField): IdentifiedField {
+  if (field.type.kind === 'struct') {
+    const children = field.children.map((child) => asNamedAmong(node?.children ?? [], child));
+    // DuckDB reads no struct without one of its stored fields, so one follows those that are wanted.
+    const isMatched = node?.children.some((each) => children.some((child) => isNamed(each, child.name)));
+    const anchors = isMatched
+      ? []
+      : (node?.children.slice(0, 1) ?? []).map((each) => ({ name: each.name, type: STRING }));
+    return { ...field, name, type: structOf([...children, ...anchors]), children };
+  }
+  const nodes = !node ? [] : field.type.kind === 'array' ? [elementOf(node)] : (node.children[0]?.children ?? []);
+  const children = field.children.map((child, i) => namedAs(child.name, nodes[i], child));
+  const types = children.map(({ type }) => type);
+  return { ...field, name, type: withChildTypes(field.type, types), children };
+}
+
+/** The field under the mapped names that it has, at every depth, in a Parquet file without ids. */
+export function asNamedAmong(nodes: readonly StoredNode[], field: IdentifiedField): IdentifiedField {
+  const nodeOf = (name: string) => nodes.find((node) => isNamed(node, name));
+  const name = field.names?.find(nodeOf);
+  return namedAs(name ?? `no field ${field.id}`, name === undefined ? undefined : nodeOf(name), field);
 }

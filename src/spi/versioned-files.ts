@@ -76,6 +76,8 @@ export interface VersionedSplit {
   /** Equal for the splits and deletes of one partition. */
   readonly partition?: number;
   readonly deletes?: readonly Deletes[];
+  /** By field id, for fields outside lists and maps: the value in the rows for which the file has none. */
+  readonly fallbacks?: ReadonlyMap<number, Value> | undefined;
   readonly firstRowId?: bigint | undefined;
 }
 

@@ -1,8 +1,8 @@
 // Schemas and files that HiveQL cannot make, and other writers can.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { DuckDBInstance } from '@duckdb/node-api';
 import { deleteEqual } from '../support/equality-deletes.js';
+import { replaceDataFile } from '../support/foreign-files.js';
 import { useServer } from '../support/server.js';
 import { metadataLocation } from '../support/taxis.js';
 
@@ -18,12 +18,6 @@ describe('Iceberg tables of other writers', () => {
     const edited = location.replace('.metadata.json', '-edited.metadata.json');
     writeFileSync(local(edited), JSON.stringify(metadata).replace(/"big (\d+)"/g, '$1'));
     await fixture.client.run(`ALTER TABLE ${table} SET TBLPROPERTIES ('metadata_location' = '${edited}')`);
-  }
-
-  async function replaceDataFile(table, query, options = '') {
-    const [[file]] = await fixture.client.rows(`SELECT file_path FROM default.${table}.files`);
-    const duckdb = await (await DuckDBInstance.create()).connect();
-    await duckdb.run(`COPY (${query}) TO '${local(file)}' (FORMAT parquet ${options})`);
   }
 
   it('refuses a NULL where a list, a map or a struct within them requires a value', async () => {
@@ -50,7 +44,7 @@ describe('Iceberg tables of other writers', () => {
   it('reads a Parquet file without field ids only through a name mapping', async () => {
     const { client } = fixture;
     await client.run('CREATE TABLE bare (id INT) STORED BY ICEBERG', 'INSERT INTO bare VALUES (1)');
-    await replaceDataFile('bare', 'SELECT 1 AS old_id');
+    await replaceDataFile(client, 'bare', 'SELECT 1 AS old_id');
     await assert.rejects(client.rows('SELECT * FROM bare'), /\.parquet has no field ids.*schema.name-mapping.default/);
     const mapping = JSON.stringify([{ 'field-id': 1, names: ['old_id'] }]);
     await client.run(`ALTER TABLE bare SET TBLPROPERTIES ('schema.name-mapping.default' = '${mapping}')`);
@@ -66,6 +60,7 @@ describe('Iceberg tables of other writers', () => {
     );
     await editFields('exotic', (fields) => ['uuid', 'time', 'fixed[2]'].forEach((type, i) => (fields[i].type = type)));
     await replaceDataFile(
+      client,
       'exotic',
       `SELECT UUID '${uuid}' u, TIME '13:05:07.25' t, unhex('00ff') f`,
       ', FIELD_IDS {u: 1, t: 2, f: 3}',

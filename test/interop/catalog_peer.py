@@ -64,6 +64,10 @@ def scan(catalog, name):
     return sorted(list(row.values()) for row in catalogs[catalog].load_table(name).scan().to_arrow().to_pylist())
 
 
+def properties(catalog, name):
+    return catalogs[catalog].load_table(name).properties
+
+
 def glue_table(catalog, database, name):
     return catalogs[catalog].glue.get_table(DatabaseName=database, Name=name)["Table"]
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { behavesLikeACatalog, REST_MARKS, survivesLostAnswers, tablesOf } from '../catalogs/any-catalog.js';
 import { httpReply, startProxy } from '../catalogs/proxy.js';
@@ -157,6 +157,24 @@ describe('Catalogs, with other implementations', () => {
       await call('purge_table', 'lake.back');
       assert.equal(await call('table_exists', 'lake.back'), false);
       assert.equal(existsSync(path.join(fixture.warehouse, 'lake.db/py')), false);
+    });
+
+    it("shows Spark no secret, loses none to its REPLACE TABLE, and keeps a column's values out of its manifests", async () => {
+      await run(
+        `CREATE TABLE lake.guarded (id INT, ssn STRING, password STRING) STORED BY ICEBERG TBLPROPERTIES ('api.token'='hunter2',
+           'write.metadata.metrics.column.SSN'='none', 'write.metadata.metrics.column.password'='none')`,
+        'ALTER TABLE lake.guarded CHANGE ssn tax STRING',
+      );
+      await inSpark(
+        'ALTER TABLE skep.lake.guarded RENAME COLUMN tax TO code',
+        "INSERT INTO skep.lake.guarded VALUES (1, 'a', 'b')",
+      );
+      await run("INSERT INTO lake.guarded VALUES (2, 'c', 'd')");
+      assert.deepEqual(await inSpark('SELECT map_keys(lower_bounds) FROM skep.lake.guarded.files'), [[[1]], [[1]]]);
+      assert.equal((await py.ask('properties', 'skep', 'lake.guarded'))['api.token'], '***');
+      await inSpark('REPLACE TABLE skep.lake.guarded USING iceberg AS SELECT * FROM skep.lake.guarded');
+      const pointer = await propertyOf(fixture.client, 'lake.guarded', 'metadata_location');
+      assert.equal(JSON.parse(readFileSync(new URL(pointer))).properties['api.token'], 'hunter2');
     });
 
     it('loses nothing when Spark, PyIceberg and statements race', async () => {

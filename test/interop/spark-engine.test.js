@@ -8,7 +8,9 @@ import { Client, wire } from '../support/client.js';
 import { useServer } from '../support/server.js';
 import { freePort } from '../support/ports.js';
 import { startCluster, until } from './spark/cluster.js';
+import { restCall } from '../catalogs/support.js';
 import { deleteEqual } from '../support/equality-deletes.js';
+import { replaceDataFile } from '../support/foreign-files.js';
 import { catalogFront, tlsFront } from './spark/fronts.js';
 import { onEngine, ranOnSpark, REFUSALS, runOnSpark } from './spark/scripts.js';
 
@@ -227,6 +229,35 @@ describe('Spark as the engine, on a standalone cluster', () => {
     const query = 'SELECT id FROM equal ORDER BY id';
     assert.deepEqual(await sameOnBoth(query), [[3], [5], [6]]);
     assert.deepEqual(await fromListedFiles(query), [[3], [5], [6]]);
+  });
+
+  it('projects identity partitions and mapped names from lists of files', async () => {
+    await fixture.client.run(
+      'CREATE TABLE projected (id INT, s STRUCT<k: STRING, n: INT>, p STRING, x DOUBLE) STORED BY ICEBERG',
+      "CREATE TABLE renamed STORED AS PARQUET AS SELECT 1 AS a, array(named_struct('b', 2)) AS l",
+      'ALTER TABLE renamed CONVERT TO ICEBERG',
+      'ALTER TABLE renamed CHANGE a b INT',
+      'ALTER TABLE renamed CHANGE l.b a INT',
+    );
+    const fields = Object.entries({ p: 3, x: 4, 's.k': 5 }).map(([name, id]) => ({
+      name,
+      transform: 'identity',
+      'source-id': id,
+    }));
+    const updates = [
+      { action: 'add-spec', spec: { fields } },
+      { action: 'set-default-spec', 'spec-id': -1 },
+    ];
+    await restCall(fixture.server, 'POST namespaces/default/tables/projected', { requirements: [], updates });
+    for (const id of [1, 2])
+      await embedded(`INSERT INTO projected SELECT ${id}, named_struct('k', 'k${id}', 'n', 5), 'p${id}', ${id}.5`);
+    const ids = ', FIELD_IDS {id: 1, s: {__duckdb_field_id: 2, n: 6}}';
+    await replaceDataFile(fixture.client, 'projected', 'SELECT 1 AS id, {n: 5} AS s', ids, "file_path LIKE '%p=p1%'");
+    assert.deepEqual(await fromListedFiles('SELECT * FROM projected ORDER BY id'), [
+      [1, '{"k":"k1","n":5}', 'p1', 1.5],
+      [2, '{"k":"k2","n":5}', 'p2', 2.5],
+    ]);
+    assert.deepEqual(await fromListedFiles('SELECT * FROM renamed'), [[1, '[{"a":2}]']]);
   });
 
   it('clusters along the Hilbert curve into the same files as the embedded engine', async () => {

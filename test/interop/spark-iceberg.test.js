@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { DELETE_ORPHANS, EXPIRE } from '../catalog/support.js';
 import { comparable, Model } from '../iceberg/model.js';
+import { writeParquet } from '../support/foreign-files.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
 import { metadataLocation, numbers } from '../support/taxis.js';
 import { startSpark } from './spark-iceberg.js';
@@ -75,6 +78,7 @@ describe('Iceberg with Spark', () => {
       await fixture.client.run(
         `CREATE TABLE ${ours} (${columns}) PARTITIONED BY SPEC (${spec}) STORED BY ICEBERG STORED AS ${format}`,
         `INSERT INTO ${ours} ${values}`,
+        `ALTER TABLE ${ours} CHANGE n.a z INT`,
         `ALTER TABLE ${ours} CHANGE n n STRUCT<z: BIGINT, b: ARRAY<STRUCT<c: INT, a: INT>>>`,
       );
       const condition = "id = -3 AND m = -3.25 AND d = DATE '1969-03-01' AND s = 'é-3' AND f > 1";
@@ -180,4 +184,73 @@ describe('Iceberg with Spark', () => {
       ]);
     });
   }
+
+  it("keeps the values of Spark's INT96 timestamps, or refuses to convert them", async () => {
+    const [directory, client] = [path.join(warehouse, 'int96'), await fixture.connect()];
+    const times = ['01', '07', '12'].map((month) => `(TIMESTAMP '2024-${month}-01 12:00:00')`);
+    await inSpark(`INSERT OVERWRITE DIRECTORY '${directory}' USING parquet SELECT * FROM VALUES ${times} AS v(t)`);
+    const [query, convert] = ['SELECT t FROM int96 ORDER BY t', 'ALTER TABLE int96 CONVERT TO ICEBERG'];
+    await client.run(
+      'SET hive.local.time.zone=Europe/London',
+      `CREATE EXTERNAL TABLE int96 (t TIMESTAMP) STORED AS PARQUET LOCATION '${directory}'`,
+    );
+    await assert.rejects(client.run(convert), /other values for the column t /);
+    assert.equal((await client.rows(query))[1][0], '2024-07-01 13:00:00');
+    const inUtc = await fixture.client.rows(query);
+    await fixture.client.run(convert);
+    assert.deepEqual(await fixture.client.rows(query), inUtc);
+    assert.deepEqual(await readOurs('int96'), inUtc);
+  });
+
+  it('leaves a registered table whole for Spark, whatever upkeep does', async () => {
+    await inSpark('CREATE TABLE db.lent USING iceberg AS SELECT 1 AS id');
+    await follow('lent');
+    await inSpark('INSERT INTO db.lent VALUES (2)');
+    await fixture.client.run(
+      `ALTER TABLE lent ${DELETE_ORPHANS}`,
+      'INSERT OVERWRITE TABLE lent VALUES (9)',
+      `ALTER TABLE lent ${EXPIRE}`,
+      "ALTER TABLE lent SET TBLPROPERTIES ('external.table.purge'='TRUE')",
+      `ALTER TABLE lent ${DELETE_ORPHANS}`,
+      'DROP TABLE lent',
+    );
+    assert.deepEqual(await inSpark('SELECT id FROM db.lent ORDER BY id'), [[1], [2]]);
+  });
+
+  it("keeps the name mapping current for Spark's add_files", async () => {
+    const directory = path.join(warehouse, 'imported');
+    await fixture.client.run(
+      "CREATE TABLE mapped STORED AS PARQUET AS SELECT 1 AS a, named_struct('a', 2) AS s",
+      'ALTER TABLE mapped CONVERT TO ICEBERG',
+      'ALTER TABLE mapped CHANGE a b INT',
+      'ALTER TABLE mapped CHANGE s.a z INT',
+      'ALTER TABLE mapped ADD COLUMNS (c STRING)',
+    );
+    await inSpark(
+      `INSERT OVERWRITE DIRECTORY '${directory}' USING parquet SELECT 3 AS b, named_struct('z', 4) AS s, 'new' AS c`,
+      `CALL lake.system.register_table('db.mapped', '${await metadataLocation(fixture.client, 'mapped')}')`,
+      `CALL lake.system.add_files('db.mapped', '\`parquet\`.\`${directory}\`')`,
+    );
+    await follow('mapped');
+    await assertSameRows('mapped', 'b, s.z, c');
+    assert.deepEqual(await fixture.client.rows('SELECT b, s.z, c FROM mapped ORDER BY b'), [
+      [1, 2, null],
+      [3, 4, 'new'],
+    ]);
+  });
+
+  it('reads the partition column of imported files without a name mapping, as Spark does', async () => {
+    const directory = path.join(warehouse, 'parted');
+    mkdirSync(path.join(directory, 'p=x'), { recursive: true });
+    await writeParquet(path.join(directory, 'p=x/0.parquet'), 'SELECT 1 AS id', ', FIELD_IDS {id: 1}');
+    await inSpark(
+      'CREATE TABLE db.parted (id INT, p STRING) USING iceberg PARTITIONED BY (p)',
+      `CALL lake.system.add_files('db.parted', '\`parquet\`.\`${directory}\`')`,
+      "ALTER TABLE db.parted UNSET TBLPROPERTIES ('schema.name-mapping.default')",
+    );
+    await follow('parted');
+    await assertSameRows('parted');
+    await fixture.client.run('OPTIMIZE TABLE parted REWRITE DATA ORDER BY id');
+    assert.deepEqual(await readOurs('parted', 'true', 'pyiceberg'), [[1, 'x']]);
+  });
 });

@@ -2,7 +2,7 @@
 import { isKeyListed } from './access.js';
 import { definitionOf, type Settings } from './settings.js';
 
-const REDACTED = '***';
+export const REDACTED = '***';
 
 const SECRET_NAME =
   /(?:pass(?:word|wd|phrase)\d?|pwd|secret|token|credentials?|authorization|signature|(?:secret|access|account|api|private|encryption)[._-]?key)$|account\.key\./i;

@@ -11,6 +11,8 @@ import { withOuterDirectories, writePathsOf } from './outer-directories.js';
 export const METADATA_LOCATION = 'metadata_location';
 export const PREVIOUS_LOCATION = 'previous_metadata_location';
 export const PURGE = 'external.table.purge';
+/** Set on a table that was pointed at a metadata file which it had not written. */
+export const REGISTERED = 'skep.registered';
 export const CATALOG = 'iceberg.catalog';
 /** An overlay's name in its own catalog. */
 export const IDENTIFIER = 'name';
@@ -20,7 +22,9 @@ const ENTRY_ONLY = [PURGE, CATALOG, 'TRANSLATED_TO_EXTERNAL', 'MIGRATED_TO_ICEBE
 /** Facts that DESCRIBE and SHOW CREATE TABLE print as properties. Giving them back changes nothing. */
 const RESERVED = `format-version ${METADATA_LOCATION} ${PREVIOUS_LOCATION} EXTERNAL table_type storage_handler uuid
   current-schema snapshot-count numFiles numRows totalSize rawDataSize COLUMN_STATS_ACCURATE default-partition-spec
-  default-sort-order current-snapshot-id current-snapshot-timestamp-ms current-snapshot-summary`.split(/\s+/);
+  default-sort-order current-snapshot-id current-snapshot-timestamp-ms current-snapshot-summary ${REGISTERED}`.split(
+  /\s+/,
+);
 
 export const isReserved = (key: string): boolean => RESERVED.includes(key);
 
@@ -69,6 +73,11 @@ export function newEntry(table: Table, version: Version): Table {
   const native = { partitionColumns: [], storage: undefined, buckets: undefined, skew: undefined };
   return pointedAt({ ...table, ...native, isExternal: true, properties }, version);
 }
+
+export const asRegistered = (table: Table): Table => ({
+  ...table,
+  properties: new Map(table.properties).set(REGISTERED, 'true'),
+});
 
 /** Another engine knows nothing of constraints when it drops or renames a column. */
 export function withoutStaleConstraints(table: Table): Table {

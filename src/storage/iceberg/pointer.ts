@@ -12,6 +12,9 @@ import { isOverlay, pointedAt, pointerOf, PURGE, withoutStaleConstraints } from 
 import { earlierFilesOf, type TableMetadata } from './format/metadata.js';
 import { checkNewDirectories, writePathsOf } from './outer-directories.js';
 import { flagProperty, numberProperty } from './properties.js';
+import { withPropertiesFollowingSchema } from './schema-properties.js';
+import { isBorrowed } from './upkeep/shared-files.js';
+import { isWrittenBy } from './write/marks.js';
 
 const MAX_WAIT_MILLIS = 2000;
 
@@ -92,12 +95,13 @@ function following(base: Version, changed: TableMetadata, now: number): TableMet
   return { ...changed, 'last-updated-ms': now, 'metadata-log': historyOf(base).slice(-logged) };
 }
 
-async function removeUnlogged(before: Version, after: Version, { fileStore }: StorageContext): Promise<void> {
+async function removeUnlogged(before: OpenedTable, after: Version): Promise<void> {
   if (!flagProperty(after.metadata.properties, 'write.metadata.delete-after-commit.enabled', false)) return;
-  const filesIn = ({ location, metadata }: Version) => [...earlierFilesOf(metadata), location];
-  const logged = new Set(filesIn(after));
-  // The commit has landed, so a file that stays behind is only an orphan.
-  await fileStore.remove(filesIn(before).filter((file) => !logged.has(file))).catch(() => undefined);
+  const { table, metadata, context } = before;
+  const logged = new Set([...earlierFilesOf(after.metadata), after.location]);
+  const unlogged = [...earlierFilesOf(metadata), pointerOf(table)].filter((file) => !logged.has(file));
+  const own = unlogged.filter((file) => isWrittenBy(file, table));
+  await context.fileStore.remove(own.length < unlogged.length && (await isBorrowed(before)) ? own : unlogged);
 }
 
 /**
@@ -113,11 +117,12 @@ export function commit(
   const { catalog } = context;
   return catalog.withLock(opened.table, async () => {
     for (let attempt = 0; ; attempt++) {
-      const { table, metadata } = await reopen(opened);
+      const latest = await reopen(opened);
+      const { table, metadata } = latest;
       const before = { location: pointerOf(table), metadata };
       // No two commits share a time, so that each can be travelled to.
       const now = Math.max(Date.now(), metadata['last-updated-ms'] + 1);
-      const changed = await change(metadata, now);
+      const changed = await withPropertiesFollowingSchema(latest, await change(metadata, now));
       if (changed === metadata) {
         if (!isDeepStrictEqual(alongside.entry(table), table)) await catalog.update(table, alongside.entry);
         return { before, after: before };
@@ -136,7 +141,8 @@ export function commit(
             if (alongside !== NO_ENTRY_CHANGE) throw error;
           });
         }
-        await removeUnlogged(before, after, context);
+        // The commit has landed, so a file that stays behind is only an orphan.
+        await removeUnlogged(latest, after).catch(() => undefined);
         return { before, after };
       }
       if (attempt >= numberProperty(metadata.properties, 'commit.retry.num-retries'))

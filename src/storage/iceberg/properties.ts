@@ -81,15 +81,16 @@ const METRICS_MODE = /^(none|counts|full)$|^truncate\((\d+)\)$/;
 /** Only for the values that a statement gives: Iceberg's own writers pass over a bad mode that is stored. */
 export function checkMetricsModes(given: Iterable<readonly [key: string, value: string]>): void {
   for (const [key, mode] of given) {
-    if (/^write\.metadata\.metrics\.(default$|column\.)/.test(key) && !METRICS_MODE.test(mode.toLowerCase()))
+    if (/^write\.metadata\.metrics\.(default$|column\.)/.test(key) && !isMetricsMode(mode))
       throw invalid(`The property ${key} must be none, counts, full or truncate(N), not '${mode}'`);
   }
 }
 
+/** Whether Iceberg's writers would act on this mode. */
+export const isMetricsMode = (mode = ''): boolean => METRICS_MODE.test(mode.toLowerCase());
+
 /** How much of a column's bounds a manifest keeps: 0 for counts alone, and undefined for nothing at all. */
-export function boundLength(properties: Properties, column: string): number | undefined {
-  const mode =
-    properties[`write.metadata.metrics.column.${column}`] ?? properties['write.metadata.metrics.default'] ?? '';
+export function boundLength(mode = ''): number | undefined {
   const [, word, length = '16'] = METRICS_MODE.exec(mode.toLowerCase()) ?? [];
   return word === 'none' ? undefined : word === 'counts' ? 0 : word === 'full' ? Infinity : Number(length);
 }

@@ -7,6 +7,7 @@ import type { Database } from '../../spi/catalog.js';
 import { badRequest, RestError } from '../../storage/iceberg/rest/errors.js';
 import { absolute } from '../../storage/iceberg/rest/locations.js';
 import { properties } from '../../storage/iceberg/rest/messages.js';
+import { withSecretsMasked, withSecretsRestored } from '../../storage/iceberg/rest/secrets.js';
 import { databaseName, LEVEL_SEPARATOR, pageOf, requireNamespace, type Call, type Route } from './call.js';
 
 const CreateRequest = z.object({ namespace: z.array(z.string()), properties: properties.default({}) });
@@ -20,7 +21,10 @@ const propertiesOf = ({ properties, comment, location }: Database): Properties =
   location,
 });
 
-const describe = (database: Database) => ({ namespace: [database.name], properties: propertiesOf(database) });
+const describe = (database: Database) => ({
+  namespace: [database.name],
+  properties: withSecretsMasked(propertiesOf(database)),
+});
 
 function withProperties<T extends { name: string }>(database: T, given: Properties, { services }: Call) {
   const { comment, location = services.catalog.usualDatabaseLocation(database.name), ...others } = given;
@@ -40,7 +44,7 @@ async function create(call: Call) {
   const name = databaseName(request.namespace);
   if (name === undefined) throw badRequest('A namespace is a Hive database, so it has one level and no dot');
   directoryName(name);
-  const database = withProperties({ name, owner: call.user }, request.properties, call);
+  const database = withProperties({ name, owner: call.user }, withSecretsRestored(request.properties), call);
   if (await call.services.catalog.createDatabase(database)) return describe(database);
   throw new RestError('AlreadyExistsException', `Namespace already exists: ${name}`);
 }
@@ -53,7 +57,8 @@ async function update(call: Call) {
     throw new RestError('UnprocessableEntityException', `The property ${both} is both removed and updated`);
   const [removed, missing]: [string[], string[]] = [[], []];
   await call.services.catalog.alterDatabase(database.name, (current) => {
-    const next = new Map(Object.entries({ ...propertiesOf(current), ...updates }));
+    const stored = propertiesOf(current);
+    const next = new Map(Object.entries({ ...stored, ...withSecretsRestored(updates, stored) }));
     for (const key of new Set(removals)) (next.delete(key) ? removed : missing).push(key);
     return withProperties(current, Object.fromEntries(next), call);
   });

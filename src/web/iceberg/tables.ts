@@ -1,8 +1,10 @@
 import { usualLocation } from '../../catalog/directories.js';
 import type { TableName } from '../../core/names.js';
+import type { Version } from '../../storage/iceberg/catalogs/pointer.js';
 import { serialize } from '../../storage/iceberg/format/metadata-file.js';
 import type { TableMetadata } from '../../storage/iceberg/format/metadata.js';
 import { CommitRequest, CreateRequest, RegisterRequest, RenameRequest } from '../../storage/iceberg/rest/messages.js';
+import { withSecretsMasked } from '../../storage/iceberg/rest/secrets.js';
 import { noSuchTable, type NewTable } from '../../storage/iceberg/rest/served-tables.js';
 import { databaseName, pageOf, requireNamespace, type Call, type Route } from './call.js';
 
@@ -18,9 +20,13 @@ async function newTable(given: string, { namespace, services, user }: Call): Pro
   return { database: database.name, name, location: usualLocation(database, name, true), owner: user };
 }
 
-/** A staged table has no metadata file yet. */
-const loaded = ({ location, metadata }: { location?: string; metadata: TableMetadata }) =>
-  `{${location === undefined ? '' : `"metadata-location":${JSON.stringify(location)},`}"metadata":${serialize(metadata)}}`;
+/** A staged table has no metadata file yet, and only properties that its client gave and will send again. */
+const staged = (metadata: TableMetadata) => `{"metadata":${serialize(metadata)}}`;
+
+function loaded({ location, metadata }: Version): string {
+  const shown = serialize({ ...metadata, properties: withSecretsMasked(metadata.properties) });
+  return `{"metadata-location":${JSON.stringify(location)},"metadata":${shown}}`;
+}
 
 async function list({ namespace, services, tables, query }: Call) {
   const database = (await requireNamespace(namespace, services)).name;
@@ -31,7 +37,7 @@ async function list({ namespace, services, tables, query }: Call) {
 async function create(call: Call) {
   const request = await call.body(CreateRequest);
   const table = await newTable(request.name, call);
-  if (request['stage-create']) return loaded({ metadata: await call.tables.stage(table, request) });
+  if (request['stage-create']) return staged(await call.tables.stage(table, request));
   return loaded(await call.tables.create(table, request));
 }
 

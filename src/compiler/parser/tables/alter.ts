@@ -24,7 +24,8 @@ function parseColumns(tokens: TokenStream, kind: 'add-columns' | 'replace-column
 
 function parseChange(tokens: TokenStream): Alteration {
   tokens.accept('COLUMN');
-  const name = tokens.name('column name');
+  let name = tokens.name('column name');
+  while (tokens.accept('.')) name += `.${tokens.name('field name')}`;
   const { column, constraints } = parseColumn(tokens);
   const place = tokens.acceptOneOf('FIRST', 'AFTER');
   const position = place && (place === 'FIRST' ? 'first' : { after: tokens.name('column name') });

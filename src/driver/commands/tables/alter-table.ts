@@ -1,5 +1,5 @@
 // ALTER TABLE and ALTER VIEW: the forms that tables of every handler have.
-import { changedColumns, withConstraintsAfter } from '../../../catalog/column-changes.js';
+import { changedColumns, changesField, withConstraintsAfter } from '../../../catalog/column-changes.js';
 import { directoryName } from '../../../catalog/directories.js';
 import { requirePartitioned } from '../../../catalog/partitions.js';
 import type { QualifiedName } from '../../../compiler/syntax/query.js';
@@ -66,6 +66,7 @@ async function alterColumns(
   { change, constraints }: Extract<Alteration, { kind: 'columns' }>,
   context: StatementContext,
 ): Promise<void> {
+  if (changesField(change) && constraints.length === 0) return apply(table, change, context);
   const columns = changedColumns(table.columns, change);
   checkColumnNames(columns);
   // The new constraints are not resolved yet, but their kinds already tell which old ones they replace.

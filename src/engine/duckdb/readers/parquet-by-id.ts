@@ -1,12 +1,12 @@
 import { executionError } from '../../../core/errors.js';
 import { at, groupBy, mapConcurrently, sumOf } from '../../../core/lists.js';
 import type { Settings } from '../../../core/settings/settings.js';
-import { structOf, withChildTypes } from '../../../core/data/types.js';
 import { engineType } from '../../../functions/duckdb/types.js';
 import { EMPTY, join, keyword, sql, text, typed, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { IdentifiedField } from '../../../spi/versioned-files.js';
 import type { Connection } from '../connection.js';
+import { asNamedAmong, type StoredNode } from '../../versioned-reads.js';
 import { checkParquetColumns } from '../deep-lists.js';
 import { lowerEvolution } from '../evolution.js';
 import { engineText } from './listed-rows.js';
@@ -27,15 +27,6 @@ function schemaEntry(key: Sql, name: string, { type, initialDefault = null }: Id
 function entryById(field: IdentifiedField, name = field.name): Sql {
   const children = field.children.map((child) => entryById(child));
   return schemaEntry(sql`${field.id}`, name, field, children.length > 0 ? sql`, children: MAP {${children}}` : EMPTY);
-}
-
-/** The field with the names that it has, at every depth, in a file that has these. */
-function asNamedIn(inFile: ReadonlySet<string>, field: IdentifiedField): IdentifiedField {
-  const children = field.children.map((child) => asNamedIn(inFile, child));
-  const name = field.names?.find((each) => inFile.has(each.toLowerCase())) ?? `no field ${field.id}`;
-  const childTypes = children.map((child) => child.type);
-  const type = field.type.kind === 'struct' ? structOf(children) : withChildTypes(field.type, childTypes);
-  return { ...field, name, type, children };
 }
 
 const ABSENT: IdentifiedField = { id: 2147483448, name: 'absent', type: { kind: 'int' }, children: [] };
@@ -63,10 +54,10 @@ const readIdentified = (fields: readonly IdentifiedField[], paths: readonly stri
 function readNamed(
   fields: readonly IdentifiedField[],
   paths: readonly string[],
-  inFile: ReadonlySet<string>,
+  inFile: readonly StoredNode[],
   settings: Settings,
 ): PositionedRows {
-  const stored = fields.map((field) => asNamedIn(inFile, field));
+  const stored = fields.map((field) => asNamedAmong(inFile, field));
   const rows = readWith(
     stored.map((field, i) => schemaEntry(text(field.name), columnName(i), field)),
     paths,
@@ -129,7 +120,7 @@ function readAlike(
       `${at(splits, 0).location} has no field ids, and the table no property 'schema.name-mapping.default' to find its columns by`,
     );
   }
-  return readNamed(fields, paths, shape.names, settings);
+  return readNamed(fields, paths, shape.columns, settings);
 }
 
 /** Either all of the splits are read as bytes, or none is. */

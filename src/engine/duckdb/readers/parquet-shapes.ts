@@ -1,4 +1,5 @@
 // The columns of an Iceberg or Hudi table's Parquet files. Such a table never changes a file, so each is asked once.
+import { at } from '../../../core/lists.js';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
@@ -11,13 +12,12 @@ export interface ShapeColumn {
   readonly id: number | null;
   /** As DuckDB spells it; null unless the column is primitive. */
   readonly type: string | null;
+  readonly children: readonly ShapeColumn[];
 }
 
 /** Files with the same columns share one. */
 export interface Shape {
   readonly hasIds: boolean;
-  /** Of the fields at every depth, in lower case. */
-  readonly names: ReadonlySet<string>;
   readonly columns: readonly ShapeColumn[];
 }
 
@@ -30,15 +30,13 @@ const [byFile, bySchema] = [new LruCache<Shape>(MAX_REMEMBERED_FILES), new LruCa
 const keyOf = ({ location, bytes }: Split) => `${bytes} ${location}`;
 
 function shapeOf(schema: string): Shape {
-  const [, ...nodes] = JSON.parse(schema) as Node[];
-  const columns: ShapeColumn[] = [];
-  let unreadDescendants = 0;
-  for (const [name, id, children, type] of nodes) {
-    if (unreadDescendants === 0) columns.push({ name, id, type: children === 0 ? type : null });
-    else unreadDescendants--;
-    unreadDescendants += children;
-  }
-  return { hasIds: nodes.some(([, id]) => id !== null), names: new Set(nodes.map(([name]) => name)), columns };
+  const nodes = JSON.parse(schema) as Node[];
+  let next = 0;
+  const read = (): ShapeColumn => {
+    const [name, id, count, type] = at(nodes, next++);
+    return { name, id, type: count === 0 ? type : null, children: Array.from({ length: count }, read) };
+  };
+  return { hasIds: nodes.slice(1).some(([, id]) => id !== null), columns: read().children };
 }
 
 /** By path. */

@@ -1,11 +1,12 @@
 import { unsupported } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
 import { BIGINT } from '../../../core/data/types.js';
+import { fieldOf, structValue } from '../../../functions/duckdb/types.js';
 import { join, sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import { ROW_ID, ROW_POSITION, ROW_SEQUENCE, withDescendants } from '../../../spi/versioned-files.js';
 import type { IdentifiedField, VersionedLayout } from '../../../spi/versioned-files.js';
-import { fieldsToRead } from '../../versioned-reads.js';
+import { fieldsToRead, hasFallback, withFallbacks } from '../../versioned-reads.js';
 import { readById, valueOfFile } from './by-id.js';
 import { antiJoins } from './deletes.js';
 import { readListed } from './listed-rows.js';
@@ -40,7 +41,9 @@ export async function readVersioned(layout: VersionedLayout, scan: FileScan): Pr
   if (defaulted && layout.container !== 'parquet') {
     throw unsupported(`The default value of ${defaulted.name} in ${layout.container} files`);
   }
-  const isAsStored = ({ id, name }: IdentifiedField) => id !== ROW_SEQUENCE.id && !at(splits, 0).constants?.has(name);
+  const first = at(splits, 0);
+  const isAsStored = (field: IdentifiedField) =>
+    field.id !== ROW_SEQUENCE.id && !first.constants?.has(field.name) && !hasFallback(field, first);
   // Each further SELECT costs the engine's parser time.
   if (!withPositions && wanted.every(isAsStored))
     return {
@@ -54,11 +57,20 @@ export async function readVersioned(layout: VersionedLayout, scan: FileScan): Pr
     };
   const valueOf = (field: IdentifiedField) => {
     if (field.id === ROW_POSITION.id) return PLACE;
-    if (layout.fields.includes(field) && at(splits, 0).constants?.has(field.name)) {
+    if (layout.fields.includes(field) && first.constants?.has(field.name)) {
       const constants = splits.map((split) => split.constants?.get(field.name) ?? null);
       return valueOfFile(constants, field.type, SPLIT);
     }
-    return withLineage(field, sql`stored.id${field.id}`, splits);
+    return withFallbacks(field, withLineage(field, sql`stored.id${field.id}`, splits), first, {
+      fallback: ({ id, type }) =>
+        valueOfFile(
+          splits.map((split) => split.fallbacks?.get(id) ?? null),
+          type,
+          SPLIT,
+        ),
+      fieldOf,
+      struct: (members, values) => structValue(members.map(({ name }, i) => [name, at(values, i)])),
+    });
   };
   const items = [
     ...fields.map(({ id }, i) => sql`${at(rows.values, i)} AS id${id}`),

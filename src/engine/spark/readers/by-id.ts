@@ -6,6 +6,7 @@ import * as spark from '../../../functions/spark/index.js';
 import { sql, typed } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import { withDescendants, type IdentifiedField } from '../../../spi/versioned-files.js';
+import { asNamedAmong } from '../../versioned-reads.js';
 import { readFooter } from '../parquet-footer.js';
 import type { Statement } from '../statement.js';
 import { converted, numbered, pathsOf, type FileRows } from './reader.js';
@@ -89,23 +90,15 @@ export async function readById(
   if (fields.some(({ ignoresIds }) => ignoresIds)) return [readAlike(fields, splits, statement, ({ name }) => name)];
   if (!fields.some(({ names }) => names)) return [readAlike(fields, splits, statement)];
   const files = await mapConcurrently(splits, async (split) => {
-    const nodes = withDescendants((await readFooter(split, statement)).schema.children);
-    return {
-      split,
-      names: nodes.some(({ element }) => element.has(ELEMENT.id))
-        ? undefined
-        : nodes.map(({ name }) => name.toLowerCase()),
-    };
+    const { children } = (await readFooter(split, statement)).schema;
+    const hasIds = withDescendants(children).some(({ element }) => element.has(ELEMENT.id));
+    const named = hasIds ? undefined : withDescendants(fields.map((field) => asNamedAmong(children, field)));
+    return { split, names: named?.map(({ id, name }) => [id, name] as const) };
   });
   return [...groupBy(files, ({ names }) => JSON.stringify(names)).values()].map((alike) => {
     const { names } = at(alike, 0);
-    const nameOf = (field: IdentifiedField) =>
-      field.names?.find((each) => names?.includes(each.toLowerCase())) ?? `no field ${field.id}`;
-    return readAlike(
-      fields,
-      alike.map(({ split }) => split),
-      statement,
-      names && nameOf,
-    );
+    const byId = new Map(names);
+    const members = alike.map(({ split }) => split);
+    return readAlike(fields, members, statement, names && (({ id, name }) => byId.get(id) ?? name));
   });
 }

@@ -6,7 +6,7 @@ import { sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import { ROW_ID, ROW_POSITION, ROW_SEQUENCE } from '../../../spi/versioned-files.js';
 import type { IdentifiedField, VersionedLayout } from '../../../spi/versioned-files.js';
-import { fieldsToRead } from '../../versioned-reads.js';
+import { fieldsToRead, withFallbacks } from '../../versioned-reads.js';
 import { readById } from './by-id.js';
 import { antiJoins } from './deletes.js';
 import { FileFacts } from './file-facts.js';
@@ -35,14 +35,15 @@ export async function readVersioned(
       if (field.id === ROW_POSITION.id) return sql`stored.place`;
       if (layout.fields.includes(field) && at(splits, 0).constants?.has(field.name))
         return facts.column((split) => split.constants?.get(field.name) ?? null, field.type);
-      return withLineage(
-        field,
-        at(
-          rows.values,
-          fields.findIndex(({ id }) => id === field.id),
-        ),
-        facts,
+      const stored = at(
+        rows.values,
+        fields.findIndex(({ id }) => id === field.id),
       );
+      return withFallbacks(field, withLineage(field, stored, facts), at(splits, 0), {
+        fallback: ({ id, type }) => facts.column((split) => split.fallbacks?.get(id) ?? null, type),
+        fieldOf: spark.fieldOf,
+        struct: (members, values) => spark.structValue({ fields: members }, values),
+      });
     };
     const joins = await antiJoins({ splits: rows.splits, facts, valueOf, statement });
     parts.push({ ...rows, values: wanted.map(valueOf), facts, joins });

@@ -11,8 +11,8 @@ import { changedNothing, type Version } from './pointer.js';
 export function nextVersion(
   metadata: TableMetadata,
   previous: Version | undefined,
-  directory = metadataDirectory(metadata),
   id: string = randomUUID(),
+  directory = metadataDirectory(metadata),
 ): Version {
   const number = previous === undefined ? 0 : (parseInt(path.basename(previous.location), 10) || 0) + 1;
   const name = `${String(number).padStart(5, '0')}-${id}${metadataSuffix(metadata.properties)}`;

@@ -6,6 +6,7 @@ import { readMetadata } from '../format/metadata-file.js';
 import type { TableMetadata } from '../format/metadata.js';
 import { newIntent } from '../intents.js';
 import { checkNewDirectories } from '../outer-directories.js';
+import { markedId } from '../write/marks.js';
 import { nextVersion, publishVersion } from './metadata-files.js';
 import { changedNothing, type Pointer, type Version } from './pointer.js';
 
@@ -32,12 +33,12 @@ export class MetastorePointer implements Omit<Pointer, 'drop'> {
   async create(metadata: TableMetadata): Promise<Version | undefined> {
     const { catalog } = this.context;
     await checkNewDirectories(this.table, metadata, undefined, catalog);
-    const first = nextVersion(metadata, undefined);
+    const first = nextVersion(metadata, undefined, markedId(this.table));
     return this.publish(first, undefined, () => catalog.create(this.alongside.entry(newEntry(this.table, first))));
   }
 
   swap(base: Version, next: TableMetadata): Promise<Version | undefined> {
-    const version = nextVersion(next, base);
+    const version = nextVersion(next, base, markedId(this.table));
     return this.publish(version, base.location, () => this.move(base.location, version));
   }
 

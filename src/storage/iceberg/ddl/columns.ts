@@ -5,6 +5,7 @@ import { isPrimitive, typeName, type HiveType } from '../../../core/data/types.j
 import type { Column } from '../../../spi/catalog.js';
 import type { ColumnChange, DeclaredColumn } from '../../../spi/table-definition.js';
 import { defaultToJson } from '../format/defaults.js';
+import { FieldNames } from '../format/field-names.js';
 import { toJson } from '../format/metadata-file.js';
 import {
   currentSchema,
@@ -12,10 +13,13 @@ import {
   specOf,
   type IcebergType,
   type NestedField,
+  type Schema,
   type TableMetadata,
 } from '../format/metadata.js';
 import { dottedName, locateFields, nestedFields, newFields, tableField, tableFields } from '../format/schema.js';
 import { checkCurve } from './layout.js';
+
+type ChangeOfOne = Extract<ColumnChange, { kind: 'change-column' }>;
 
 const nameOf = (field: NestedField) => field.name.toLowerCase();
 
@@ -41,9 +45,12 @@ class SchemaEditor {
     return made.fields;
   }
 
-  retype(field: NestedField, to: HiveType): IcebergType {
+  retype(field: NestedField, to: HiveType, path = field.name): IcebergType {
     const { type } = field;
-    const child = (index: number, childType: HiveType) => this.retype(at(nestedFields(type), index), childType);
+    const child = (index: number, childType: HiveType) => {
+      const inner = at(nestedFields(type), index);
+      return this.retype(inner, childType, `${path}.${inner.name}`);
+    };
     const from = tableField(field).type;
     if (typeof type === 'string' && isPrimitive(to)) {
       const wanted = at(newFields([{ name: field.name, type: to }], this.widen, 0).fields, 0);
@@ -56,19 +63,23 @@ class SchemaEditor {
         return { ...type, value: child(1, to.value) };
       }
       if (type.type === 'struct' && to.kind === 'struct')
-        return { ...type, fields: this.restructure(type.fields, to.fields) };
+        return { ...type, fields: this.restructure(path, type.fields, to.fields) };
     }
     throw invalid(`Cannot change column type: ${field.name}: ${typeName(from)} -> ${typeName(to)}`);
   }
 
-  /** Fields are matched by name. When their number stays, a new name in the place of one that goes is a rename. */
-  private restructure(fields: readonly NestedField[], wanted: readonly Column[]): NestedField[] {
+  /** Fields are matched by name. A new name in the place of one that goes could mean a rename, or another field. */
+  private restructure(parent: string, fields: readonly NestedField[], wanted: readonly Column[]): NestedField[] {
     return wanted.map((column, i) => {
-      const named = fields.find((field) => nameOf(field) === column.name);
+      const old = fields.find((field) => nameOf(field) === column.name);
+      if (old) return { ...old, type: this.retype(old, column.type, `${parent}.${old.name}`) };
       const placed = fields.length === wanted.length ? fields[i] : undefined;
-      const old = named ?? (placed && wanted.every(({ name }) => name !== nameOf(placed)) ? placed : undefined);
-      if (!old) return at(this.add([column]), 0);
-      return { ...old, name: named?.name ?? column.name, type: this.retype(old, column.type) };
+      if (!placed || wanted.some(({ name }) => name === nameOf(placed))) return at(this.add([column]), 0);
+      throw invalid(
+        `Cannot tell whether ${column.name} is a new name for ${parent}.${placed.name} or another field. To rename it, use ` +
+          `CHANGE COLUMN ${parent}.${placed.name} ${column.name} ${typeName(column.type)}. ` +
+          'To replace it, add the new field in one statement and drop the old one in the next.',
+      );
     });
   }
 }
@@ -114,6 +125,43 @@ function changedFields(
   }
 }
 
+/** A CHANGE COLUMN of the struct's field with this id, at any depth. */
+function changedWithin(
+  fields: readonly NestedField[],
+  id: number,
+  change: ChangeOfOne,
+  editor: SchemaEditor,
+): readonly NestedField[] {
+  const old = fields.find((field) => field.id === id);
+  if (old) return checkedNames(changedFields(fields, { ...change, name: nameOf(old) }, editor));
+  const within = (type: IcebergType): IcebergType => {
+    if (typeof type === 'string') return type;
+    if (type.type === 'struct') return { ...type, fields: changedWithin(type.fields, id, change, editor) };
+    if (nestedFields(type).some((child) => child.id === id)) throw invalid(`${change.name} is no field of a struct`);
+    return type.type === 'list'
+      ? { ...type, element: within(type.element) }
+      : { ...type, key: unchanged(type.key), value: within(type.value) };
+  };
+  const unchanged = (key: IcebergType) => {
+    if (toJson(within(key)) === toJson(key)) return key;
+    throw invalid(`Cannot change ${change.name}, which is part of a map's key`);
+  };
+  return fields.map((field) => ({ ...field, type: within(field.type) }));
+}
+
+function checkedNames(fields: readonly NestedField[]): readonly NestedField[] {
+  const repeated = firstDuplicate(fields.map(nameOf));
+  if (repeated !== undefined) throw semanticError(ErrorCode.duplicateColumn, `Duplicate column name: ${repeated}`);
+  return fields;
+}
+
+function fieldsAfter(schema: Schema, change: ColumnChange, editor: SchemaEditor): readonly NestedField[] {
+  const id = change.kind === 'change-column' ? new FieldNames(schema).idOf(change.name) : undefined;
+  return change.kind === 'change-column' && id !== undefined
+    ? changedWithin(schema.fields, id, change, editor)
+    : checkedNames(changedFields(schema.fields, change, editor));
+}
+
 function checkUses(base: TableMetadata, fields: readonly NestedField[]): void {
   const schema = currentSchema(base);
   const [before, after] = [locateFields(tableFields(schema)), locateFields(fields.map(tableField))];
@@ -127,14 +175,12 @@ function checkUses(base: TableMetadata, fields: readonly NestedField[]): void {
     const lost = before.get(ids.find((id) => !after.has(id)) ?? -1);
     if (lost) throw invalid(`Cannot drop the column ${dottedName(lost)}, which the table's ${user} uses`);
   }
-  const repeated = firstDuplicate(fields.map(nameOf));
-  if (repeated !== undefined) throw semanticError(ErrorCode.duplicateColumn, `Duplicate column name: ${repeated}`);
   if (fields.length === 0) throw invalid('Cannot drop every column of a table');
 }
 
 export function withColumnChange(base: TableMetadata, change: ColumnChange, widen: boolean): TableMetadata {
   const [schema, editor] = [currentSchema(base), new SchemaEditor(base['last-column-id'], widen)];
-  const fields = changedFields(schema.fields, change, editor);
+  const fields = fieldsAfter(schema, change, editor);
   if (toJson(fields) === toJson(schema.fields)) return base;
   checkUses(base, fields);
   // An identity partition field goes by its column's name.

@@ -6,7 +6,7 @@ import type { PartitionTransform, TableDefinition } from '../../../spi/table-def
 import type { StorageContext } from '../../context.js';
 import { MetastorePointer } from '../catalogs/metastore.js';
 import type { Version } from '../catalogs/pointer.js';
-import { isOverlay, METADATA_LOCATION, newEntry } from '../entry.js';
+import { asRegistered, isOverlay, METADATA_LOCATION, newEntry } from '../entry.js';
 import { readMetadata } from '../format/metadata-file.js';
 import { blankMetadata, currentSchema, DEFAULT_FORMAT_VERSION, sortOrderOf } from '../format/metadata.js';
 import type { TableMetadata } from '../format/metadata.js';
@@ -100,7 +100,7 @@ export async function register(
 ): Promise<boolean> {
   guard.readable(version.metadata.location);
   const entry = newEntry({ ...table, isExternal: true }, version);
-  return catalog.create(isOverlay(entry) ? entry : (await surveyIfReadable(version, fileStore))(entry));
+  return catalog.create(isOverlay(entry) ? entry : (await surveyIfReadable(version, fileStore))(asRegistered(entry)));
 }
 
 export async function createTable(definition: TableDefinition, context: StorageContext): Promise<boolean> {

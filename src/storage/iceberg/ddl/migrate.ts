@@ -1,5 +1,14 @@
 // CONVERT TO ICEBERG: describes a native table's files in a first snapshot, and leaves them where they are.
-import { isFloating, isPrimitive, isTimestamp, STRING, type Field } from '../../../core/data/types.js';
+import {
+  BIGINT,
+  containsType,
+  INT,
+  isFloating,
+  isPrimitive,
+  isTimestamp,
+  STRING,
+  type Field,
+} from '../../../core/data/types.js';
 import { compareValues, type Value } from '../../../core/data/values.js';
 import { executionError, invalid } from '../../../core/errors.js';
 import { at, firstDuplicate, mapPages } from '../../../core/lists.js';
@@ -7,6 +16,7 @@ import { fullName } from '../../../core/names.js';
 import { classify } from '../../../formats/hive-formats.js';
 import type { PathGuard } from '../../../fs/path-guard.js';
 import { ownsFiles, type Properties } from '../../../spi/catalog.js';
+import { literal, type ColumnRef } from '../../../spi/expr.js';
 import { DEFAULT_PARTITION } from '../../../spi/partition-values.js';
 import type { AggregateCall } from '../../../spi/plan.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
@@ -22,11 +32,11 @@ import { newEntry } from '../entry.js';
 import { Content, type DataFile } from '../format/manifests.js';
 import { writeMetadataFile } from '../format/metadata-file.js';
 import { currentSchema, MAIN, type TableMetadata } from '../format/metadata.js';
-import { mappedNames, mappingOf, NAME_MAPPING, withNames } from '../format/name-mapping.js';
+import { currentMapping, mappedNames, withMapping, withNames } from '../format/name-mapping.js';
 import { tableFields, type TableField } from '../format/schema.js';
 import { checkNewDirectories, directoriesOutside, withOuterDirectories } from '../outer-directories.js';
 import { containerNamed } from '../scan/splits.js';
-import { metricsOf } from '../write/metrics.js';
+import { metricsModesOf, metricsOf } from '../write/metrics.js';
 import { NewFiles } from '../write/new-files.js';
 import { addSnapshot } from '../write/snapshots.js';
 import { newMetadata } from './create.js';
@@ -35,7 +45,7 @@ const LOCATION: Field = { name: '$location', type: STRING };
 
 interface Measured {
   readonly rows: number;
-  readonly statistics: readonly ColumnStatistics[];
+  readonly statistics: readonly (ColumnStatistics & { readonly checksum: Value | undefined })[];
 }
 
 async function listSplits(source: TableHandle, guard: PathGuard, { signal }: PlanRunner): Promise<readonly Split[]> {
@@ -70,19 +80,27 @@ async function measure(
     constants: new Map(split.constants).set(LOCATION.name, split.location),
   }));
   const scan = scanSplits(source, located, [LOCATION, ...stored], runner);
-  const casts = fields.map((field) =>
-    isPrimitive(field.type) ? runner.cast(scan.column(field), field.type) : scan.column(field),
+  const casts = fields.map((field) => runner.cast(scan.column(field), field.type));
+  // Bounds say nothing of nested values, and miss a shift that only some times get, as in a zone's summer.
+  const hashes = casts.map((value) =>
+    isPrimitive(value.type) && !isTimestamp(value.type) ? literal(0, INT) : runner.call('hash', value),
   );
-  const { plan: input, columns } = select(scan.plan, [scan.column(LOCATION), ...casts], runner);
-  const calls = columns.slice(1).flatMap((column): AggregateCall[] => {
-    const bound = (name: string) => ({
-      column: runner.newColumn(name, column.type),
-      name,
-      args: [column],
-      distinct: false,
-    });
-    const count = () => countOf([column], runner);
-    return isPrimitive(column.type) ? [count(), bound('min'), bound('max')] : [count(), count(), count()];
+  const { plan: input, columns } = select(scan.plan, [scan.column(LOCATION), ...casts, ...hashes], runner);
+  const aggregate = (name: string, column: ColumnRef, type = column.type): AggregateCall => ({
+    column: runner.newColumn(name, type),
+    name,
+    args: [column],
+    distinct: false,
+  });
+  const calls = fields.flatMap((_, i) => {
+    const [column, hash] = [at(columns, 1 + i), at(columns, 1 + fields.length + i)];
+    const bounded = isPrimitive(column.type) ? column : hash;
+    return [
+      countOf([column], runner),
+      aggregate('min', bounded),
+      aggregate('max', bounded),
+      aggregate('sum', hash, BIGINT),
+    ];
   });
   const results = await runner.values({
     kind: 'aggregate',
@@ -94,33 +112,30 @@ async function measure(
     results.map(([location = null, count, ...cells]) => {
       const rows = Number(count);
       const statistics = fields.map(({ name, type }, i) => {
-        const [present, lower, upper] = cells.slice(i * 3).map((cell) => cell ?? undefined);
+        const [present, lower, upper, checksum] = cells.slice(i * 4, i * 4 + 4).map((cell) => cell ?? undefined);
         // NaN is the greatest value, and hides the greatest number.
         const bounds = isPrimitive(type) &&
           !Number.isNaN(upper) && { lower, upper, nans: isFloating(type) ? 0 : undefined };
-        return { path: [name], values: rows, nulls: rows - Number(present), ...bounds };
+        return { path: [name], values: rows, nulls: rows - Number(present), ...bounds, checksum };
       });
       return [location, { rows, statistics }];
     }),
   );
 }
 
-/** Hive may read a Parquet timestamp in its writer's zone, and Iceberg never does, so those are only counted. */
 function differingColumn(
   native: Measured,
   iceberg: Measured | undefined,
   fields: readonly TableField[],
 ): TableField | undefined {
-  return fields.find(({ type }, i) => {
+  return fields.find((_, i) => {
     const [a, b] = [at(native.statistics, i), iceberg?.statistics[i]];
-    const isSame = (bound: 'lower' | 'upper') => compareValues(a[bound] ?? '', b?.[bound] ?? '') === 0;
-    return (
-      a.values !== b?.values || a.nulls !== b?.nulls || !(isTimestamp(type) || (isSame('lower') && isSame('upper')))
-    );
+    const facts = ['values', 'nulls', 'lower', 'upper', 'checksum'] as const;
+    return facts.some((fact) => compareValues(a[fact] ?? '', b?.[fact] ?? '') !== 0);
   });
 }
 
-/** Reads the files both ways, since Iceberg finds columns by name alone and converts no types. */
+/** Reads the files both ways, since Iceberg finds columns by name alone, and converts no types, zones or calendars. */
 async function describeFiles(
   source: TableHandle,
   splits: readonly Split[],
@@ -138,12 +153,18 @@ async function describeFiles(
   });
   const native = await measure(source, splits, source.columns, fields, runner);
   const iceberg = await measure(source, asIceberg, fields, fields, runner);
+  const modeOf = metricsModesOf(metadata);
   return splits.flatMap(({ location, bytes, layout, constants }) => {
     const [before, after] = [native.get(location), iceberg.get(location)];
     const differing = before && differingColumn(before, after, fields);
     if (differing) {
       const advice = 'Copy the table with CREATE TABLE … STORED BY ICEBERG AS SELECT.';
-      throw invalid(`Iceberg would read other values for the column ${differing.name} in ${location}. ${advice}`);
+      const cause = containsType(differing.type, isTimestamp)
+        ? ", as it does not shift a timestamp to its writer's zone"
+        : '';
+      throw invalid(
+        `Iceberg would read other values for the column ${differing.name} in ${location}${cause}. ${advice}`,
+      );
     }
     if (!after) return [];
     const statistics = after.statistics.filter((_, i) => isPrimitive(at(fields, i).type));
@@ -153,7 +174,7 @@ async function describeFiles(
       file_format: containerOf(layout).toUpperCase(),
       spec_id: 0,
       partition: source.table.partitionColumns.map(({ name }) => constants?.get(name) ?? null),
-      ...metricsOf({ rows: after.rows, bytes, statistics }, fields, metadata.properties),
+      ...metricsOf({ rows: after.rows, bytes, statistics }, fields, modeOf),
     };
   });
 }
@@ -178,8 +199,7 @@ export async function migrate(
     { table, partitionColumns, partitionTransforms: [], fileFormat, settings: runner.settings },
     true,
   );
-  const mapping = JSON.stringify(mappingOf(tableFields(currentSchema(empty))));
-  const base = { ...empty, properties: { ...empty.properties, [NAME_MAPPING]: mapping } };
+  const base = withMapping(empty, currentMapping(withMapping(empty, '[]')));
   const splits = await listSplits(source, guard, runner);
   const shared = firstDuplicate(splits.map(({ location }) => location));
   if (shared !== undefined)
@@ -204,7 +224,7 @@ export async function migrate(
     const metadata =
       added.length > 0 ? await addSnapshot(base, MAIN, { operation: 'append', added }, { files, now }) : base;
     runner.beginCommit();
-    const version = nextVersion(metadata, undefined, directory, files.id);
+    const version = nextVersion(metadata, undefined, files.id, directory);
     await writeMetadataFile(files.adopt(version.location), metadata, fileStore);
     await files.prepareCommit();
     const spelled = (some: readonly Split[]) => JSON.stringify(some.map((split) => [split.location, split.bytes]));

@@ -4,7 +4,9 @@ import type { Settings } from '../../../core/settings/settings.js';
 import type { Properties, Table } from '../../../spi/catalog.js';
 import type { StorageContext } from '../../context.js';
 import { MetastorePointer } from '../catalogs/metastore.js';
+import { checkMetricsColumns, respelledProperties, storedKey } from '../column-properties.js';
 import {
+  asRegistered,
   CATALOG,
   catalogIn,
   IDENTIFIER,
@@ -15,10 +17,11 @@ import {
   pointerOf,
 } from '../entry.js';
 import { readMetadata } from '../format/metadata-file.js';
-import { LATEST_FORMAT_VERSION, withFormatVersion, type TableMetadata } from '../format/metadata.js';
+import { earlierFilesOf, LATEST_FORMAT_VERSION, withFormatVersion, type TableMetadata } from '../format/metadata.js';
 import { commit, openMetadata, reopen, type OpenedTable } from '../pointer.js';
 import { checkMetricsModes, checkProperties, ROW_OPERATIONS } from '../properties.js';
 import { surveyIfReadable } from '../upkeep/survey.js';
+import { isWrittenBy } from '../write/marks.js';
 import { checkCurve } from './layout.js';
 
 const VERSION = 'format-version';
@@ -47,11 +50,14 @@ function refuseRetargeting(table: Table, given: Properties): void {
 export function withProperties(base: TableMetadata, given: Properties, table: Table): TableMetadata {
   refuseCatalogKeys(given);
   checkMetricsModes(given);
+  checkMetricsColumns(given.keys(), base);
   const upgraded = withFormatVersion(base, formatVersionIn(given, base[VERSION]));
   const leavesFirst = base[VERSION] === 1 && upgraded[VERSION] > 1;
   const modes = leavesFirst ? ROW_OPERATIONS.map((each) => [`write.${each}.mode`, 'merge-on-read'] as const) : [];
-  const stored = [...given].filter(([key]) => !isReserved(key) && !isEntryOnly(key, table));
-  const properties = Object.fromEntries([...modes, ...Object.entries(base.properties), ...stored]);
+  const stored = [...given].flatMap(([key, value]) =>
+    isReserved(key) || isEntryOnly(key, table) ? [] : [[storedKey(key, base), value] as const],
+  );
+  const properties = Object.fromEntries([...modes, ...Object.entries(respelledProperties(base)), ...stored]);
   const changed = { ...upgraded, properties };
   checkProperties(changed);
   return checkCurve(changed);
@@ -65,12 +71,12 @@ function movePointer(opened: OpenedTable, location: string): Promise<void> {
       throw invalid(`Cannot change iceberg table metadata location pointing to another table's metadata ${location}`);
     }
     const version = { location, metadata: target };
+    const surveyed = await surveyIfReadable(version, context.fileStore);
+    const isOwn = isWrittenBy(location, table) || [pointerOf(table), ...earlierFilesOf(metadata)].includes(location);
+    const entry = (old: Table) => surveyed(isOwn ? old : asRegistered(old));
     // Recovery would take the later versions for ones that never landed.
     context.catalog.intents.flush();
-    await new MetastorePointer(table, context, { entry: await surveyIfReadable(version, context.fileStore) }).move(
-      pointerOf(table),
-      version,
-    );
+    await new MetastorePointer(table, context, { entry }).move(pointerOf(table), version);
   });
 }
 
@@ -118,10 +124,11 @@ export function unsetProperties(
   if (needed !== undefined) throw invalid(`The property ${needed} of an Iceberg table cannot be unset`);
   const isKept = ([key]: [string, string]) => !keys.includes(key);
   const change = {
-    metadata: (base: TableMetadata) => ({
-      ...base,
-      properties: Object.fromEntries(Object.entries(base.properties).filter(isKept)),
-    }),
+    metadata: (base: TableMetadata) => {
+      const unset = keys.map((key) => storedKey(key, base));
+      const kept = Object.entries(respelledProperties(base)).filter(([key]) => !unset.includes(key));
+      return { ...base, properties: Object.fromEntries(kept) };
+    },
     entry: (old: Properties) => new Map([...old].filter(isKept)),
   };
   return changeProperties(table, keys, change, context, settings);

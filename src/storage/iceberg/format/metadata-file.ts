@@ -134,6 +134,8 @@ function remember(stamp: string, metadata: TableMetadata): TableMetadata {
   return metadata;
 }
 
+export const isMetadataFile = (file: string): boolean => /\.metadata\.json(\.gz)?$/.test(file);
+
 export const isGzipped = (file: Buffer): boolean => file[0] === GZIP_MAGIC;
 
 export const metadataText = async (file: Buffer): Promise<string> =>

@@ -8,6 +8,7 @@ import { NEW_TABLE_PROPERTIES } from '../properties.js';
 import { badRequest } from './errors.js';
 import { checkedFields } from './layout-updates.js';
 import type { CreateRequest, Update } from './messages.js';
+import { withSecretsRestored } from './secrets.js';
 import { applyUpdates } from './updates.js';
 
 /** Numbers the fields from 1 as Java does, and notes each old id's new one in `ids`. */
@@ -48,7 +49,7 @@ export function requestedMetadata(request: CreateRequest, usualLocation: string)
     ...field,
     'source-id': newId(field['source-id']),
   });
-  const given = new Map(Object.entries(request.properties));
+  const given = new Map(Object.entries(withSecretsRestored(request.properties)));
   const stored = Object.fromEntries([...given].filter(([key]) => !isReserved(key)));
   return builtMetadata(
     [

@@ -7,9 +7,10 @@ import type { StorageContext } from '../../context.js';
 import { MetastorePointer } from '../catalogs/metastore.js';
 import type { Version } from '../catalogs/pointer.js';
 import { register } from '../ddl/create.js';
-import { isOverlay, pointerOf, PURGE, withoutStaleConstraints } from '../entry.js';
+import { asRegistered, isOverlay, pointerOf, PURGE, withoutStaleConstraints } from '../entry.js';
 import { readMetadata } from '../format/metadata-file.js';
 import type { TableMetadata } from '../format/metadata.js';
+import { currentMapping, NAME_MAPPING, withMapping } from '../format/name-mapping.js';
 import type { IcebergHandler } from '../handler.js';
 import { checkNewDirectories, withOuterDirectories } from '../outer-directories.js';
 import { commit, openMetadata } from '../pointer.js';
@@ -19,6 +20,7 @@ import { checkLocations } from './locations.js';
 import type { CommitRequest, CreateRequest, RegisterRequest, Update } from './messages.js';
 import { builtMetadata, requestedMetadata } from './new-table.js';
 import { checkRequirements } from './requirements.js';
+import { withSecretsRestored } from './secrets.js';
 import { applyUpdates } from './updates.js';
 
 /** A table that is to be. */
@@ -43,6 +45,19 @@ function withOwnership(entry: Table, updates: readonly Update[]): Table {
     if (update.action === 'remove-properties' && update.removals.includes(PURGE)) properties.delete(PURGE);
   }
   return { ...entry, properties };
+}
+
+const unmasked = (updates: readonly Update[], stored?: TableMetadata['properties']): Update[] =>
+  updates.map((update) =>
+    update.action === 'set-properties' ? { ...update, updates: withSecretsRestored(update.updates, stored) } : update,
+  );
+
+/** A client may add files without ids to a table whose mapping an earlier writer let fall behind. */
+function withNamesForNewFiles(next: TableMetadata, updates: readonly Update[]): TableMetadata {
+  const isMapped = next.properties[NAME_MAPPING] !== undefined;
+  return isMapped && updates.some(({ action }) => action === 'add-snapshot')
+    ? withMapping(next, currentMapping(next))
+    : next;
 }
 
 /** The tables as one principal sees them. */
@@ -101,7 +116,7 @@ export class ServedTables {
     if (requirements.some(({ type }) => type !== 'assert-create'))
       throw new RestError('BadRequestException', 'A table that is being created can have no other requirement');
     const hasLocation = updates.some(({ action }) => action === 'set-location');
-    const version = await this.insert(table, builtMetadata(updates, table.location), hasLocation);
+    const version = await this.insert(table, builtMetadata(unmasked(updates), table.location), hasLocation);
     if (version) return version;
     throw commitFailed(`Requirement failed: the table ${fullName(table)} already exists`);
   }
@@ -113,7 +128,7 @@ export class ServedTables {
     let borrowed: string[] = [];
     const change = async (base: TableMetadata, now: number) => {
       checkRequirements(requirements, base);
-      const next = applyUpdates(base, updates, now);
+      const next = withNamesForNewFiles(applyUpdates(base, unmasked(updates, base.properties), now), updates);
       borrowed = await checkLocations(next, base, context.fileStore);
       return next;
     };
@@ -137,7 +152,7 @@ export class ServedTables {
     const surveyed = await surveyIfReadable(version, fileStore);
     const disowned = (each: Table) => withOwnership(each, [{ action: 'remove-properties', removals: [PURGE] }]);
     const pointer = new MetastorePointer(old, this.context, {
-      entry: (each) => surveyed(disowned(withoutStaleConstraints(each))),
+      entry: (each) => surveyed(disowned(asRegistered(withoutStaleConstraints(each)))),
     });
     // Recovery could no longer tell which of the old table's commits landed.
     catalog.intents.flush();
@@ -178,7 +193,10 @@ export class ServedTables {
     work: (entry: Table, metadata: TableMetadata, borrowed: string[]) => Promise<T>,
   ): Promise<T | undefined> {
     const borrowed = await checkLocations(metadata, undefined, this.context.fileStore);
-    const entry = this.entryOf({ ...table, location: metadata.location }, metadata.properties[PURGE]);
+    const entry = {
+      ...this.entryOf({ ...table, location: metadata.location }, metadata.properties[PURGE]),
+      createdAt: metadata['last-updated-ms'],
+    };
     return this.catalog.placeTable(entry, hasLocation ? undefined : 'none', (location) =>
       work(entry, { ...metadata, location }, borrowed),
     );

@@ -58,7 +58,9 @@ async function writePositionFiles(
     const { spec_id = 0, partition = [] } = fileOfGroup.get(Number(file.partition[0])) ?? {};
     const file_path = files.dataLocation('-deletes.parquet', spec_id, partition);
     const content = Content.positionDeletes;
-    return { content, file_path, file_format: 'PARQUET', spec_id, partition, ...metricsOf(file, fields, {}) };
+    // Readers match position deletes to data files by the bounds of the path.
+    const metrics = metricsOf(file, fields, () => 'full');
+    return { content, file_path, file_format: 'PARQUET', spec_id, partition, ...metrics };
   });
   await files.move(placed.map((file, i) => ({ from: at(written, i).path, location: file.file_path })));
   return placed;

@@ -1,6 +1,6 @@
 // Describes data files and their deletes to an engine.
 import { executionError, unsupported } from '../../../core/errors.js';
-import { INT, STRING, type Field } from '../../../core/data/types.js';
+import { INT, isFloating, STRING, type Field } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
 import type { FileLayout, Split } from '../../../spi/scan.js';
 import {
@@ -14,7 +14,7 @@ import {
 import { Content, isVector, type DataFile, type Entry } from '../format/manifests.js';
 import { mappedNames, withNames } from '../format/name-mapping.js';
 import { partitioningOf, partitionKey } from '../format/partitioning.js';
-import { fieldsEver, locateFields, type TableField } from '../format/schema.js';
+import { fieldsEver, locateFields, type LocatedField, type TableField } from '../format/schema.js';
 import { isGlobal } from './delete-index.js';
 import type { SnapshotFiles, Task } from './snapshot-files.js';
 
@@ -47,6 +47,21 @@ function once<K, V>(known: Map<K, V>, key: K, make: () => V): V {
   return value;
 }
 
+/** A field of an identity partition, which any file may lack, and its position in the partition. */
+interface IdentitySource extends LocatedField {
+  readonly position: number;
+}
+
+/** Whether it need not be read at all. A struct has other fields, and the two zeros may share a partition. */
+const isConstant = ({ nested, field }: IdentitySource) => nested.length === 0 && !isFloating(field.type);
+
+function fallbacksOf({ partition }: DataFile, sources: readonly IdentitySource[]): Split['fallbacks'] {
+  const read = sources.filter((source) => !isConstant(source));
+  return read.length > 0
+    ? new Map(read.map(({ field, position }) => [field.id, partition[position] ?? null]))
+    : undefined;
+}
+
 /** Makes the splits of one statement. It numbers each file that it meets, for the column `Internal.file`. */
 export class SplitMaker {
   readonly hiddenColumns: readonly Field[];
@@ -54,6 +69,7 @@ export class SplitMaker {
   private readonly fileNumbers = new Map<string, number>();
   private readonly partitionNumbers = new Map<string, number>();
   private readonly names;
+  private readonly located;
   private readonly stored: readonly TableField[];
 
   constructor(
@@ -64,6 +80,7 @@ export class SplitMaker {
     const lineage = [ROW_ID, ROW_SEQUENCE, Internal.rowId, Internal.rowSequence];
     const read = [ROW_POSITION, Internal.position, ...(files.metadata['format-version'] > 2 ? lineage : [])];
     this.hiddenColumns = [FILE_PATH, SPEC_ID, Internal.file, ...read].filter(isFree);
+    this.located = locateFields(fields);
     this.names = mappedNames(files.metadata.properties);
     this.stored = [...fields.map((field) => withNames(field, this.names)), ...read.filter(isFree)];
   }
@@ -75,21 +92,23 @@ export class SplitMaker {
   splitsOf(tasks: readonly Task[]): Split[] {
     const layouts = new Map<string, FileLayout>();
     const described = new Map<Entry, Deletes>();
-    const constantsOf = this.constantsMaker();
+    const sourcesBySpec = new Map<number, IdentitySource[]>();
     const textual = withDescendants(this.fields).find(({ foreignType, type }) => foreignType && type.kind === 'string');
     return tasks.map((task) => {
       const { data_file: file, sequence_number: sequence } = task.entry;
       const container = containerOf(file);
       if (container !== 'parquet' && textual)
         throw unsupported(`The Iceberg type ${textual.foreignType} in ${container} files`);
-      const group = `${container} ${this.names ? file.spec_id : ''}`;
+      const sources = once(sourcesBySpec, file.spec_id, () => this.identitySources(file.spec_id));
+      const group = `${container} ${file.spec_id}`;
       return {
         path: this.files.fileStore.guard.readable(file.file_path),
         location: file.file_path,
         bytes: Number(file.file_size_in_bytes),
         rows: Number(file.record_count),
         layout: once(layouts, group, () => ({ format: 'by-id', container, fields: this.stored })),
-        constants: constantsOf(task),
+        constants: this.constantsOf(task, sources),
+        fallbacks: fallbacksOf(file, sources),
         sequence: Number(sequence),
         partition: this.partitionNumber(file),
         firstRowId: file.first_row_id ?? undefined,
@@ -100,30 +119,30 @@ export class SplitMaker {
 
   /** The columns whose values in a spec's files are those of the partition, each with its position there. */
   identityColumns(specId: number): { column: TableField; position: number }[] {
+    return this.identitySources(specId).filter(({ nested }) => nested.length === 0);
+  }
+
+  private identitySources(specId: number): IdentitySource[] {
     return partitioningOf(this.files.metadata, specId).flatMap(({ transform, source, opaque }, position) => {
-      const column = this.fields.find(({ id }) => id === source.field.id);
-      return column && transform.kind === 'identity' && !opaque ? { column, position } : [];
+      const located = this.located.get(source.field.id);
+      return located && transform.kind === 'identity' && !opaque ? { ...located, position } : [];
     });
   }
 
-  private constantsMaker(): (task: Task) => Map<string, Value> {
-    const bySpec = new Map<number, ReturnType<SplitMaker['identityColumns']>>();
-    return (task) => {
-      const { data_file: file } = task.entry;
-      const number = once(this.fileNumbers, file.file_path, () => this.tasksByNumber.push(task) - 1);
-      const facts = new Map<Field, Value>([
-        [FILE_PATH, file.file_path],
-        [SPEC_ID, file.spec_id],
-        [Internal.file, number],
-      ]);
-      const constants = new Map(
-        this.hiddenColumns.flatMap((each) => (facts.has(each) ? [[each.name, facts.get(each) ?? null]] : [])),
-      );
-      // Only files that were taken over from another table lack their partition columns.
-      const lacking = this.names ? once(bySpec, file.spec_id, () => this.identityColumns(file.spec_id)) : [];
-      for (const { column, position } of lacking) constants.set(column.name, file.partition[position] ?? null);
-      return constants;
-    };
+  private constantsOf(task: Task, sources: readonly IdentitySource[]): Map<string, Value> {
+    const { data_file: file } = task.entry;
+    const number = once(this.fileNumbers, file.file_path, () => this.tasksByNumber.push(task) - 1);
+    const facts = new Map<Field, Value>([
+      [FILE_PATH, file.file_path],
+      [SPEC_ID, file.spec_id],
+      [Internal.file, number],
+    ]);
+    const constants = new Map(
+      this.hiddenColumns.flatMap((each) => (facts.has(each) ? [[each.name, facts.get(each) ?? null]] : [])),
+    );
+    for (const { column, position } of sources.filter(isConstant))
+      constants.set(column.name, file.partition[position] ?? null);
+    return constants;
   }
 
   private describe({ data_file: file, sequence_number: sequence }: Entry): Deletes {

@@ -7,7 +7,8 @@ import type { StorageContext } from '../../context.js';
 import { isOverlay, pointerOf } from '../entry.js';
 import { newIntent } from '../intents.js';
 import { findMetadata, type OpenedTable } from '../pointer.js';
-import { allMetadataFiles, deletableAmong, filesOf, reasonToKeepFiles, withDirectoriesLocked } from './reachable.js';
+import { deletableAmong, earlierVersions, filesOf, reasonToKeepFiles, withDirectoriesLocked } from './reachable.js';
+import { unusedByOthers } from './shared-files.js';
 
 const checksumOf = (file: string) => (supports(file, 'direct-access') ? [checksumFileOf(file)] : []);
 
@@ -16,11 +17,12 @@ async function deleteFiles(opened: OpenedTable, begin?: (files: string[]) => Pro
   const { table, metadata, context } = opened;
   const { catalog, guard, fileStore } = context;
   const root = guard.replaceable(table.location);
-  const files = [
+  const named = [
     ...(await filesOf(metadata.snapshots, metadata, fileStore)),
-    ...(await allMetadataFiles(metadata, fileStore)),
+    ...(await earlierVersions(metadata, fileStore)).keys(),
     comparablePath(pointerOf(table)),
   ];
+  const files = await unusedByOthers(named, opened);
   await withDirectoriesLocked(opened, async () => {
     const deletable = await deletableAmong([...files, ...files.flatMap(checksumOf)], opened);
     await begin?.(deletable);

@@ -1,11 +1,13 @@
 import { invalid } from '../../../core/errors.js';
 import type { Expiry } from '../../../spi/versioned-tables.js';
+import { pointedAt } from '../entry.js';
 import { ancestorsOf, findSnapshot, MAIN, withoutSnapshots } from '../format/metadata.js';
 import type { Snapshot, TableMetadata } from '../format/metadata.js';
 import { commit, reopen, type OpenedTable } from '../pointer.js';
 import { numberProperty } from '../properties.js';
 import { requireSnapshot } from '../scan/versions.js';
 import { deletableAmong, filesOf, reasonToKeepFiles, withDirectoriesLocked } from './reachable.js';
+import { unsharedAmong } from './shared-files.js';
 import { releaseDirectories } from './survey.js';
 
 const idOf = (item: { readonly 'snapshot-id': bigint }) => item['snapshot-id'];
@@ -75,14 +77,13 @@ export async function expireSnapshots(opened: OpenedTable, expiry: Expiry): Prom
   const known = new Set(before.metadata.snapshots.map(idOf));
   const unforeseen = after.metadata.snapshots.filter((snapshot) => !known.has(idOf(snapshot)));
   const revived = await filesOf(unforeseen, after.metadata, fileStore);
-  const deleted = await withDirectoriesLocked(opened, async () => {
-    const files = await deletableAmong(
-      unreachable.filter((file) => !revived.has(file)),
-      opened,
-    );
-    await fileStore.remove(files);
-    return files.length;
+  const latest = { ...opened, table: pointedAt(opened.table, after), metadata: after.metadata };
+  const { files, note } = await withDirectoriesLocked(opened, async () => {
+    const spent = unreachable.filter((file) => !revived.has(file));
+    const unshared = await unsharedAmong(await deletableAmong(spent, opened), latest);
+    await fileStore.remove(unshared.files);
+    return unshared;
   });
   if (opened.table.outerDirectories) await releaseDirectories(await reopen(opened), ({ isOwned }) => !isOwned);
-  return `Expired ${expired.length} snapshots and deleted ${deleted} files`;
+  return `Expired ${expired.length} snapshots and deleted ${files.length} files${note}`;
 }

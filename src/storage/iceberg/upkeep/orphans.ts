@@ -1,21 +1,20 @@
-import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { describeUse } from '../../../catalog/ownership.js';
 import { invalid } from '../../../core/errors.js';
-import { collect, mapConcurrently } from '../../../core/lists.js';
+import { collect } from '../../../core/lists.js';
 import { Pacer } from '../../../core/runtime/pacer.js';
-import { unlessMissing } from '../../../fs/file-system.js';
-import { comparablePath, joinPath } from '../../../fs/location.js';
+import { joinPath } from '../../../fs/location.js';
 import { resolveLinks } from '../../../fs/path-guard.js';
 import { PathSet } from '../../../fs/path-set.js';
-import { supports } from '../../../fs/schemes.js';
 import { overlaySame, pointerOf } from '../entry.js';
 import { earlierFilesOf } from '../format/metadata.js';
 import { ownRootsOf } from '../outer-directories.js';
 import { reopen, type OpenedTable } from '../pointer.js';
 import { DAY_MILLIS } from '../properties.js';
-import { hasWriteInProgress, isBeingWritten, isWrittenBy, STAGING_PREFIX } from '../write/new-files.js';
-import { filesOf, reasonToKeepFiles, withDirectoriesLocked } from './reachable.js';
+import { isWrittenBy } from '../write/marks.js';
+import { hasWriteInProgress, isBeingWritten, STAGING_PREFIX } from '../write/new-files.js';
+import { filesOf, reasonToKeepFiles, withDirectoriesLocked, withLinksResolved } from './reachable.js';
+import { unsharedAmong } from './shared-files.js';
 import { releaseDirectories } from './survey.js';
 
 export const DEFAULT_AGE_MILLIS = 3 * DAY_MILLIS;
@@ -24,12 +23,6 @@ export const DEFAULT_AGE_MILLIS = 3 * DAY_MILLIS;
 const isHidden = (name: string) => /^[._][^=]*$/.test(name) && !name.startsWith(STAGING_PREFIX);
 
 const isSpared = (name: string) => name.split('/').some(isHidden) || path.basename(name) === 'version-hint.text';
-
-/** One file may be spelled in several ways, so paths are compared with their links resolved. */
-async function resolved(locations: readonly string[]): Promise<Set<string>> {
-  const resolve = async (file: string) => (supports(file, 'links') ? unlessMissing(realpath(file), file) : file);
-  return new Set(await mapConcurrently(locations.map(comparablePath), resolve));
-}
 
 /** Outside its location others may write too, so there only the files that bear the table's mark count. */
 async function candidatesOf(
@@ -56,9 +49,11 @@ async function orphansOf(opened: OpenedTable, olderThan: number): Promise<string
   const rival = await catalog.ownership.findRival(table, (other) => overlaySame(table, other));
   const reason = rival ? `${describeUse(rival)} has files in the same location` : await reasonToKeepFiles(opened);
   if (reason) throw invalid(`Cannot delete orphan files of ${table.name}: ${reason}`);
-  const foreign = new PathSet(await resolved(others.map(({ location }) => location)));
+  const foreign = new PathSet(await withLinksResolved(others.map(({ location }) => location)));
   const versions = [pointerOf(table), ...earlierFilesOf(metadata)];
-  const needed = await resolved([...(await filesOf(metadata.snapshots, metadata, fileStore)), ...versions]);
+  const needed = new Set(
+    await withLinksResolved([...(await filesOf(metadata.snapshots, metadata, fileStore)), ...versions]),
+  );
   const isOrphan = (file: string) => !needed.has(file) && !isBeingWritten(file) && !foreign.covers(file);
   return catalog.ownership.deletableAmong(
     table,
@@ -72,10 +67,10 @@ export function deleteOrphans(found: OpenedTable, olderThan = Date.now() - DEFAU
   return catalog.withLock(found.table, async () => {
     const opened = await reopen(found);
     return withDirectoriesLocked(opened, async () => {
-      const orphans = await orphansOf(opened, olderThan);
-      await fileStore.remove(orphans);
+      const { files, note } = await unsharedAmong(await orphansOf(opened, olderThan), opened, [opened.table.location]);
+      await fileStore.remove(files);
       await releaseDirectories(opened, () => !hasWriteInProgress(opened.table));
-      return `Deleted ${orphans.length} orphan files`;
+      return `Deleted ${files.length} orphan files${note}`;
     });
   });
 }

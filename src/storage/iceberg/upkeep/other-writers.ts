@@ -3,12 +3,10 @@ import { invalid } from '../../../core/errors.js';
 import { mapConcurrently } from '../../../core/lists.js';
 import { comparablePath, joinPath } from '../../../fs/location.js';
 import { pointerOf } from '../entry.js';
-import { readMetadata } from '../format/metadata-file.js';
+import { isMetadataFile, readMetadata } from '../format/metadata-file.js';
 import { earlierFilesOf } from '../format/metadata.js';
 import type { OpenedTable } from '../pointer.js';
 import { DEFAULT_AGE_MILLIS } from './orphans.js';
-
-const METADATA_FILE = /\.metadata\.json(\.gz)?$/;
 
 /** Throws unless the orphans of an overlay can be told from the files of others. */
 export async function checkOtherWriters(
@@ -24,7 +22,7 @@ export async function checkOtherWriters(
   const own = new Set([pointerOf(table), ...earlierFilesOf(metadata)].map(comparablePath));
   const files = (await context.fileStore.walk(root)).map(({ name }) => joinPath(root, name));
   await mapConcurrently(
-    files.filter((file) => METADATA_FILE.test(file) && !own.has(file)),
+    files.filter((file) => isMetadataFile(file) && !own.has(file)),
     async (file) => {
       const other = await readMetadata(file, context.fileStore);
       if (other['table-uuid'] !== metadata['table-uuid'])

@@ -1,9 +1,12 @@
 // Which files a table's metadata reaches, and which of those are the table's to delete.
+import { realpath } from 'node:fs/promises';
 import { mapConcurrently } from '../../../core/lists.js';
 import { Pacer } from '../../../core/runtime/pacer.js';
 import type { FileStore } from '../../../fs/file-store.js';
+import { unlessMissing } from '../../../fs/file-system.js';
 import { comparablePath } from '../../../fs/location.js';
 import { PathSet } from '../../../fs/path-set.js';
+import { supports } from '../../../fs/schemes.js';
 import type { LocationUse } from '../../../spi/metastore.js';
 import { overlaySame } from '../entry.js';
 import { readManifestList } from '../format/manifest-lists.js';
@@ -14,21 +17,29 @@ import { ownRootsOf, writePathsOf } from '../outer-directories.js';
 import type { OpenedTable } from '../pointer.js';
 import { flagProperty } from '../properties.js';
 
+/** One file may be spelled in several ways, so paths are compared with their links resolved. */
+export function withLinksResolved(locations: readonly string[]): Promise<string[]> {
+  const resolve = async (file: string) => (supports(file, 'links') ? unlessMissing(realpath(file), file) : file);
+  return mapConcurrently(locations.map(comparablePath), resolve);
+}
+
 /** The comparable paths of the lists, manifests and live files of these snapshots, and of their statistics. */
 export async function filesOf(
   snapshots: readonly Snapshot[],
   metadata: TableMetadata,
   fileStore: FileStore,
+  onUnreadable?: (error: unknown) => never[],
 ): Promise<Set<string>> {
   const files = new Set<string>();
   const manifests = new Map<string, ManifestFile>();
   await mapConcurrently(snapshots, async (snapshot) => {
-    for (const manifest of await readManifestList(snapshot, fileStore)) manifests.set(manifest.manifest_path, manifest);
+    for (const manifest of await readManifestList(snapshot, fileStore).catch(onUnreadable))
+      manifests.set(manifest.manifest_path, manifest);
     files.add(comparablePath(snapshot['manifest-list']));
   });
   await mapConcurrently([...manifests.values()], async (manifest) => {
     files.add(comparablePath(manifest.manifest_path));
-    for (const entry of await readManifest(manifest, [], fileStore))
+    for (const entry of await readManifest(manifest, [], fileStore).catch(onUnreadable))
       if (isLive(entry)) files.add(comparablePath(entry.data_file.file_path));
   });
   const ids = new Set(snapshots.map((snapshot) => snapshot['snapshot-id']));
@@ -38,17 +49,17 @@ export async function filesOf(
   return files;
 }
 
-/** Each metadata file logs only the latest of those before it. */
-export async function allMetadataFiles(metadata: TableMetadata, fileStore: FileStore): Promise<string[]> {
-  const files = new Set<string>();
-  for (let log = metadata['metadata-log']; log[0] && !files.has(log[0]['metadata-file']);) {
-    for (const entry of log) files.add(entry['metadata-file']);
+/** The times of the earlier metadata files, by comparable path. Each file logs only the latest of those before it. */
+export async function earlierVersions(metadata: TableMetadata, fileStore: FileStore): Promise<Map<string, number>> {
+  const times = new Map<string, number>();
+  for (let log = metadata['metadata-log']; log[0] && !times.has(comparablePath(log[0]['metadata-file']));) {
+    for (const entry of log) times.set(comparablePath(entry['metadata-file']), entry['timestamp-ms']);
     log = await readMetadata(log[0]['metadata-file'], fileStore).then(
       (oldest) => oldest['metadata-log'],
       () => [],
     );
   }
-  return [...files].map(comparablePath);
+  return times;
 }
 
 /** Why none of the table's files may be deleted, if that is so. */

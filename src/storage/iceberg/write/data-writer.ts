@@ -14,7 +14,7 @@ import { dottedName, locateFields, tableFields, type TableField } from '../forma
 import { parseTransform, type Transform } from '../format/transforms.js';
 import { compressionOf, dataFormat, numberProperty } from '../properties.js';
 import { clusteringOf, curveOf, curvePositions } from './clustering.js';
-import { metricsOf } from './metrics.js';
+import { metricsModesOf, metricsOf } from './metrics.js';
 import type { NewFiles } from './new-files.js';
 
 type Call = WriteRequest['call'];
@@ -78,6 +78,7 @@ export class DataWriter {
     wanted?: RowOrder,
   ) {
     const { properties } = metadata;
+    if (properties['encryption.key-id'] !== undefined) throw unsupported('Writing to an encrypted Iceberg table');
     const fields = [...tableFields(currentSchema(metadata)), ...LINEAGE].slice(0, values.length);
     const foreign = withDescendants(fields).find((field) => field.foreignType);
     if (foreign) throw unsupported(`Writing the Iceberg type ${foreign.foreignType} of the column ${foreign.name}`);
@@ -141,7 +142,7 @@ export class DataWriter {
 
   async place(written: readonly WrittenFile[]): Promise<DataFile[]> {
     const { properties, 'default-spec-id': specId } = this.metadata;
-    const format = dataFormat(properties);
+    const [format, modeOf] = [dataFormat(properties), metricsModesOf(this.metadata)];
     const placed = written.map((file) => ({
       content: Content.data,
       file_path: this.files.dataLocation(`.${format}`, specId, file.partition),
@@ -149,7 +150,7 @@ export class DataWriter {
       spec_id: specId,
       partition: file.partition,
       sort_order_id: this.sortOrderId,
-      ...metricsOf(file, this.fields, properties),
+      ...metricsOf(file, this.fields, modeOf),
     }));
     await this.files.move(placed.map((file, i) => ({ from: at(written, i).path, location: file.file_path })));
     return placed;

@@ -1,14 +1,30 @@
-import { DELETED_PATH } from '../../../spi/versioned-files.js';
 import type { WrittenFile } from '../../../spi/write.js';
+import { METRICS_PREFIX, respelledProperties } from '../column-properties.js';
 import { encodeBound, lowerBound, upperBound } from '../format/bounds.js';
 import type { ByColumn, DataFile } from '../format/manifests.js';
-import type { TableMetadata } from '../format/metadata.js';
-import type { TableField } from '../format/schema.js';
-import { boundLength } from '../properties.js';
+import { currentSchema, type NestedField, type TableMetadata } from '../format/metadata.js';
+import { nestedFields, type TableField } from '../format/schema.js';
+import { boundLength, isMetricsMode } from '../properties.js';
 
 function fieldAt(fields: readonly TableField[], [name, ...rest]: readonly string[]): TableField | undefined {
   const field = fields.find((each) => each.name === name);
   return field && rest.length > 0 ? fieldAt(field.children, rest) : field;
+}
+
+/** The mode of a field, by its id. */
+export type MetricsModes = (id: number) => string | undefined;
+
+/** A field without a valid mode has that of the column or struct that it is in, and then the table's. */
+export function metricsModesOf(metadata: TableMetadata): MetricsModes {
+  const properties = respelledProperties(metadata);
+  const [modes, fallback] = [new Map<number, string | undefined>(), properties['write.metadata.metrics.default']];
+  const visit = ({ id, name, type }: NestedField, prefix: string, inherited: string | undefined) => {
+    const own = properties[prefix + name];
+    modes.set(id, isMetricsMode(own) ? own : inherited);
+    for (const child of nestedFields(type)) visit(child, `${prefix}${name}.`, modes.get(id));
+  };
+  for (const field of currentSchema(metadata).fields) visit(field, METRICS_PREFIX, fallback);
+  return (id) => modes.get(id) ?? fallback;
 }
 
 type Metrics = Omit<DataFile, 'content' | 'file_path' | 'file_format' | 'spec_id' | 'partition'>;
@@ -17,12 +33,11 @@ type Metrics = Omit<DataFile, 'content' | 'file_path' | 'file_format' | 'spec_id
 export function metricsOf(
   file: Pick<WrittenFile, 'rows' | 'bytes' | 'statistics'>,
   fields: readonly TableField[],
-  properties: TableMetadata['properties'],
+  modeOf: MetricsModes,
 ): Metrics {
   const columns = file.statistics.flatMap((statistics) => {
     const field = fieldAt(fields, statistics.path);
-    // Readers match position deletes to data files by these bounds.
-    const limit = field === DELETED_PATH ? Infinity : boundLength(properties, statistics.path.join('.'));
+    const limit = field && boundLength(modeOf(field.id));
     return field && limit !== undefined ? { ...statistics, field, limit } : [];
   });
   const byColumn = <T>(metric: (column: (typeof columns)[number]) => T | undefined): ByColumn<T> =>

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -15,6 +14,7 @@ import { partitioningOf, partitionPath } from '../format/partitioning.js';
 import { newIntent, type IcebergIntent, type WriteIntent } from '../intents.js';
 import type { OpenedTable } from '../pointer.js';
 import { dataDirectory, metadataDirectory } from '../properties.js';
+import { isWrittenBy, markedId } from './marks.js';
 
 export const STAGING_PREFIX = '.staging-';
 // Readers take partition values from manifests, so a name that would be too long for the file system can be cut.
@@ -24,11 +24,6 @@ const inProgress = new Set<string>();
 
 /** Every file of a write has the write's id in its path. */
 export const isBeingWritten = (file: string): boolean => [...inProgress].some((id) => file.includes(id));
-
-/** A write's id ends like its table's, which tells the table's files from those of others in a shared directory. */
-const TAG_LENGTH = 12;
-
-export const isWrittenBy = (file: string, { id }: Table): boolean => file.includes(`-${id.slice(-TAG_LENGTH)}`);
 
 export const hasWriteInProgress = (table: Table): boolean => [...inProgress].some((id) => isWrittenBy(id, table));
 
@@ -49,7 +44,7 @@ export class NewFiles {
   private count = 0;
 
   constructor({ table, metadata, context }: Destination) {
-    this.id = randomUUID().slice(0, -TAG_LENGTH) + table.id.slice(-TAG_LENGTH);
+    this.id = markedId(table);
     this.metadata = metadata;
     this.fileStore = context.fileStore;
     const parent = metadata.properties['write.data.path'] ?? metadata.location;
