@@ -97,6 +97,8 @@ export const comparisonType: Unify = (a, b) =>
     if (other && isTimestamp(other)) return { ...other, precision: 'nanos' };
     if (other && (other.kind === 'date' || types.isInterval(other))) return other;
     if (other?.kind === 'binary') return types.STRING;
+    // Beside a boolean Hive reads a timestamp in UTC, as a cast to a decimal does.
+    if ([x.kind, y.kind].sort().join() === 'boolean,timestamp') return types.decimal(38, 9);
     // Only a plain timestamp counts as a number; for other times, the number counts as text.
     if ([x, y].every(isShownAsText) && x.kind !== 'timestamp' && y.kind !== 'timestamp') return types.STRING;
     const convertsToDouble = (type: HiveType) => isShownAsText(type) || isText(type) || type.kind === 'boolean';

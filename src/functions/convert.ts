@@ -1,8 +1,9 @@
 import { NANOS_PER_DAY, NANOS_PER_MICRO, parseDate, parseTimestamp } from '../core/data/datetime.js';
 import { fitDecimal, formatDecimal, parseDecimal, powerOfTen, type Decimal } from '../core/data/decimals.js';
-import { INTEGER_BITS, isInteger, isText, sameType, type HiveType } from '../core/data/types.js';
+import { decimal, INTEGER_BITS, isInteger, isText, sameType, type HiveType } from '../core/data/types.js';
 import { integerValue, toBigInt, type Value } from '../core/data/values.js';
 import { literal, type Expr, type Literal } from '../spi/expr.js';
+import { asDecimalType } from './coercion.js';
 
 /**
  * `expr` as `type`. Plain conversions of literals are done here, so that functions and handlers see constants;
@@ -13,6 +14,12 @@ export function convert(given: Expr, type: HiveType): Expr {
   if (sameType(expr.type, type)) return expr;
   const value = expr.kind === 'literal' ? convertLiteral(expr, type) : undefined;
   return value === undefined ? { kind: 'cast', operand: expr, type } : literal(value, type);
+}
+
+/** An integer as a decimal; a literal counts only the digits that it has. */
+export function asDecimal(integer: Expr): Expr {
+  const digits = integer.kind === 'literal' && integer.value !== null && String(integer.value).replace('-', '').length;
+  return convert(integer, digits ? decimal(digits, 0) : asDecimalType(integer.type));
 }
 
 const INTEGER_OPERATORS: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {

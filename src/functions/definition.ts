@@ -72,6 +72,8 @@ interface Entry {
   readonly isConstantAt?: (position: number) => boolean;
   /** For a text function: it takes a string's bytes as they are. The others get U+FFFD for bytes that are not UTF-8. */
   readonly readsBytes?: boolean;
+  /** Replaces the converted arguments by the ones that the lowerings get. */
+  readonly rewrite?: (args: readonly Expr[]) => readonly Expr[];
 }
 
 interface Typed<Context> extends Entry {

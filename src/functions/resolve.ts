@@ -31,7 +31,7 @@ export function callSite(name: string, environment: QueryEnvironment, position?:
 }
 
 export function convertArguments(
-  { takes }: FunctionDefinition,
+  { takes, rewrite = (converted) => converted }: FunctionDefinition,
   args: readonly Expr[],
   site: CallSite,
 ): Arguments<Expr> {
@@ -42,7 +42,7 @@ export function convertArguments(
     throw semanticError(ErrorCode.argumentCount, `Arguments length mismatch '${site.name}': ${reason}`, site.position);
   }
   const types = pickTypes(asArguments(args), site);
-  return asArguments(args.map((argument, i) => convert(argument, at(types, i))));
+  return asArguments(rewrite(args.map((argument, i) => convert(argument, at(types, i)))));
 }
 
 export const resultType = (

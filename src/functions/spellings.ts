@@ -17,8 +17,8 @@ export const USUAL = String.raw`${PADDED_DAY} ${PADDED_CLOCK}(?:\.\d{1,6})?`;
 export const LOCAL = String.raw`${DAY} ${CLOCK}${FRACTION}|${PADDED_DAY}[Tt](?:${PADDED_MINUTE}|${PADDED_CLOCK}${FRACTION})`;
 export const PADDED = String.raw`${PADDED_DAY}(?: ${PADDED_CLOCK}${FRACTION})?`;
 
-/** A time of day with no date, in the first group. */
-export const BARE_TIME = String.raw`^\s*((?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d)?)(?:\.\d*)?\s*$`;
+/** With no date. */
+export const TIME_OF_DAY = String.raw`${PADDED_MINUTE}(?::[0-5]\d(?:\.\d*)?)?`;
 
 /** With no pattern, `unix_timestamp` takes less than a cast does: there must be a time of day, and no zone. */
 export const PLAIN_TIMESTAMP = String.raw`\s*(?:\d+-\d\d?-\d\d? (?:[01]?\d|2[0-3])(?::[0-5]?\d){2}|\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3])(?::[0-5]\d){1,2})(?:\.\d{1,9})?\s*`;

@@ -153,3 +153,7 @@ export interface TableDescription {
   readonly outputFormat: string;
   readonly properties: ReadonlyMap<string, string>;
 }
+
+/** Which hash buckets a table's rows. As in Hive, a table that does not say has the first. */
+export const bucketingVersion = (properties: Properties): 1 | 2 =>
+  properties.get('bucketing_version') === '2' ? 2 : 1;

@@ -1,6 +1,7 @@
 // Evaluates seeded random expressions in Skep and in a real Hive, and prints those whose type or values differ.
 //   --seed N, --count N   which expressions
 //   --calls               calls of the text, time and collection functions, not arithmetic and casts
+//   --predicates          BETWEEN and IN over mixed types
 //   --file FILE           these expressions instead, one per line
 //   --hive-port PORT      a Hive that hive.js has started already
 //   --lenient             also list what only Skep takes
@@ -10,7 +11,7 @@ import { startServer } from '../../dist/index.js';
 import { temporaryDirectory } from '../support/server.js';
 import { randomCalls } from './calls.js';
 import { connect } from './connect.js';
-import { OPERANDS, randomExpressions } from './expressions.js';
+import { OPERANDS, randomExpressions, randomPredicates } from './expressions.js';
 import { startHive } from './hive.js';
 
 const { values: options } = parseArgs({
@@ -18,6 +19,7 @@ const { values: options } = parseArgs({
     seed: { type: 'string', default: '1' },
     count: { type: 'string', default: '500' },
     calls: { type: 'boolean' },
+    predicates: { type: 'boolean' },
     file: { type: 'string' },
     'hive-port': { type: 'string' },
     lenient: { type: 'boolean' },
@@ -26,11 +28,18 @@ const { values: options } = parseArgs({
 
 const OWN_HIVE_PORT = 11901;
 const BATCH_SIZE = 25;
-const SETTINGS = ['hive.local.time.zone=America/Los_Angeles', 'hive.strict.timestamp.conversion=false'];
+const SETTINGS = [
+  'hive.local.time.zone=America/Los_Angeles',
+  'hive.strict.timestamp.conversion=false',
+  // This rewrite makes Hive give NULL for `0 NOT BETWEEN 1 AND high` when `high` is NULL.
+  'hive.optimize.point.lookup=false',
+];
 
 /** Per expression, `{ type, cells }` or `{ error }`. A batch that fails is halved until the cause stands alone. */
 async function evaluate(client, source, expressions) {
   if (expressions.length === 0) return [];
+  // One expression that Hive's planner cannot take must not send its whole batch to the old planner, which differs.
+  await client.select(`SET hive.cbo.fallback.strategy=${expressions.length === 1 ? 'CONSERVATIVE' : 'NEVER'}`);
   try {
     const items = expressions.map((expression, i) => `${expression} AS r${i}`);
     const { columns, rows } = await client.select(`SELECT id, ${items.join(', ')} FROM ${source}`);
@@ -72,9 +81,10 @@ function difference(expression, hive, skep, operands) {
   return [...new Set(rows)].slice(0, 3).join('; ');
 }
 
+const generate = options.calls ? randomCalls : options.predicates ? randomPredicates : randomExpressions;
 const expressions = options.file
   ? readFileSync(options.file, 'utf8').split('\n').filter(Boolean)
-  : (options.calls ? randomCalls : randomExpressions)(Number(options.seed), Number(options.count));
+  : generate(Number(options.seed), Number(options.count));
 
 const hivePort = Number(options['hive-port'] ?? OWN_HIVE_PORT);
 if (!options['hive-port']) await startHive(hivePort);

@@ -144,3 +144,25 @@ export function randomExpressions(seed, count) {
   }
   return [...expressions];
 }
+
+const CONSTANTS = [
+  ...NUMBER_LITERALS,
+  ...words("0 12 127 300 9007199254740993 1.1 1.25 NULL true DATE'2024-01-31'"),
+  "TIMESTAMP'1970-01-01 00:00:00'",
+  ...quoted([...words('12 ab abc 1.50 1.1 1e2 9007199254740992 2024-01-31 1970-1-1'), '2024-01-31 13:05:00', '']),
+];
+
+/** BETWEEN and IN over columns and constants of any types. */
+export function randomPredicates(seed, count) {
+  const random = generator(seed);
+  const pick = (choices) => choices[Math.floor(random() * choices.length)];
+  const column = () => pick(Object.keys(COLUMNS));
+  const operand = () => (random() < 0.3 ? column() : pick(CONSTANTS));
+  const predicates = new Set();
+  while (predicates.size < count) {
+    const subject = `${random() < 0.8 ? column() : `coalesce(${column()})`}${pick(['', ' NOT'])}`;
+    const list = Array.from({ length: pick([1, 2, 3]) }, operand).join(', ');
+    predicates.add(random() < 0.5 ? `${subject} BETWEEN ${operand()} AND ${operand()}` : `${subject} IN (${list})`);
+  }
+  return [...predicates];
+}

@@ -3,6 +3,9 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
+// The hash of a timestamp goes by the zone of the server's process.
+process.env.TZ = 'UTC';
+
 function show(cell) {
   if (cell === null) return 'NULL';
   if (Buffer.isBuffer(cell)) return `0x${cell.toString('hex')}`;

@@ -1,19 +1,10 @@
 import { ErrorCode, invalid, semanticError, unsupported } from '../../core/errors.js';
 import { at, groupBy } from '../../core/lists.js';
 import { plainType } from '../../core/data/type-text.js';
-import {
-  BOOLEAN,
-  decimal,
-  isInteger,
-  isInterval,
-  isNumeric,
-  isTemporal,
-  isText,
-  type Field,
-} from '../../core/data/types.js';
-import { asDecimalType } from '../../functions/coercion.js';
-import { convert } from '../../functions/convert.js';
+import { BOOLEAN, isInteger, isInterval, isNumeric, isTemporal, type Field } from '../../core/data/types.js';
+import { asDecimal } from '../../functions/convert.js';
 import type { AggregateFunction, FunctionDefinition } from '../../functions/definition.js';
+import { typeBeside } from '../../functions/families/general/comparisons.js';
 import { definitionOf, findFunction, isVolatile } from '../../functions/registry.js';
 import { callSite, convertArguments, resolveScalar, resultType } from '../../functions/resolve.js';
 import { FLOATING } from '../../functions/spellings.js';
@@ -100,12 +91,6 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
   return resolveScalar(temporal ? definitionOf(temporal) : definition, operands, site);
 }
 
-/** An integer as a decimal; a literal counts only the digits that it has. */
-function asDecimal(integer: Expr): Expr {
-  const digits = integer.kind === 'literal' && integer.value !== null && String(integer.value).replace('-', '').length;
-  return convert(integer, digits ? decimal(digits, 0) : asDecimalType(integer.type));
-}
-
 const IS_NUMBER = new RegExp(String.raw`^\s*${FLOATING}\s*$`);
 
 /** Beside a column of numbers Hive drops such a candidate, where a cast would make it NULL and NOT IN never true. */
@@ -116,11 +101,11 @@ const isDropped = (candidate: Expr, left: Expr | undefined) =>
   typeof candidate.value === 'string' &&
   !IS_NUMBER.test(candidate.value);
 
-/** Text among the candidates is compared as text, even when there are numbers beside it. */
+/** Each type among the candidates is compared on its own: text as text, even when there are numbers beside it. */
 function analyzeIn([left, ...written]: readonly Expr[], call: (name: string, args: readonly Expr[]) => Expr): Expr {
   const candidates = written.filter((candidate) => !isDropped(candidate, left));
   if (candidates.length === 0 && written.length > 0) return literal(false, BOOLEAN);
-  const groups = [...groupBy(candidates, ({ type }) => isText(type) || type.kind === 'void').values()];
+  const groups = left ? [...groupBy(candidates, (candidate) => typeBeside(candidate, left.type).kind).values()] : [];
   if (!left || groups.length < 2 || isVolatile(left)) return call('in', left ? [left, ...candidates] : []);
   return call(
     'or',

@@ -2,6 +2,7 @@
 import { invalid, semanticError } from '../../core/errors.js';
 import { INT } from '../../core/data/types.js';
 import { literal, type Expr } from '../../spi/expr.js';
+import { bucketingVersion } from '../../spi/table-definition.js';
 import type { TableReference } from '../syntax/query.js';
 import type { Analysis } from './analysis.js';
 import { analyzeExpression, callFunction } from './expressions.js';
@@ -37,7 +38,7 @@ export function sampled(
     throw semanticError(10046, `Sampling expression needed for non-bucketed table ${input.table.table.name}`, at);
   const call = (name: string, ...args: Expr[]) => callFunction(name, args, at, analysis);
   const keys = written.map((key) => analyzeExpression(key, { analysis, scope: new Scope(columns) }));
-  const version = literal(Number(properties.get('bucketing_version') ?? 2), INT);
+  const version = literal(bucketingVersion(properties), INT);
   const bucket = call('bucket_number', version, literal(sample.outOf, INT), ...keys);
   return { columns, plan: { kind: 'filter', input, condition: call('=', bucket, literal(sample.bucket - 1, INT)) } };
 }

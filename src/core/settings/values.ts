@@ -43,6 +43,9 @@ export function resolveTimeZone(text: string): string | undefined {
   }
 }
 
+/** The zone of the server's process, where Hive uses that of its JVM. No setting changes it. */
+export const serverTimeZone = (): string => resolveTimeZone('LOCAL') ?? 'UTC';
+
 /** Seconds east of UTC when `zone` is a fixed offset. */
 export function fixedOffsetSeconds(zone: string): number | undefined {
   if (['UTC', 'GMT', 'Z', 'Etc/UTC'].includes(zone)) return 0;

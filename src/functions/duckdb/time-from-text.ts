@@ -1,9 +1,10 @@
 // The spellings of dates and timestamps that Hive reads. The usual one takes a short way through DuckDB's own cast.
 import type { Settings } from '../../core/settings/settings.js';
+import { serverTimeZone } from '../../core/settings/values.js';
 import type { TimestampType } from '../../core/data/types.js';
-import { DAY, LOCAL, PADDED, USUAL, ZONE } from '../spellings.js';
+import { DAY, LOCAL, PADDED, TIME_OF_DAY, USUAL, ZONE } from '../spellings.js';
 import { bind, sql, text, type Sql } from '../sql.js';
-import { instantOf, makeTimestamp } from './timestamps.js';
+import { instantOf, makeTimestamp, wallClock } from './timestamps.js';
 
 const matches = (value: Sql, pattern: string) =>
   sql`regexp_full_match(${value}, ${text(String.raw`\s*(?:${pattern})\s*`)})`;
@@ -65,7 +66,11 @@ export function timestampFromText(value: Sql, type: TimestampType, { timeZone }:
   }
   // The zone is dropped. Where the time of day is not understood, Hive takes midnight.
   const midnight = makeTimestamp(sql`CAST(${dateFromText(value)} AS TIMESTAMP)`, sql`0`, type);
-  const unusual = sql`CASE WHEN strlen(${value}) <= 10 THEN ${midnight}
+  // Hive puts a time of day alone on the server's current date.
+  const today = sql`strftime(${wallClock(sql`now()`, serverTimeZone())}, '%Y-%m-%dT')`;
+  const unusual = sql`CASE WHEN contains(${value}, ':') AND ${matches(value, TIME_OF_DAY)}
+    THEN ${makeTimestamp(clockIn(sql`${today} || regexp_extract(${value}, '\S+')`), nanosIn(value), type)}
+    WHEN strlen(${value}) <= 10 THEN ${midnight}
     WHEN ${matches(value, LOCAL)} OR ${instantIn(value)} IS NOT NULL THEN ${localIn(value, type)} ELSE ${midnight} END`;
   return timestampOf(value, type, (clock) => clock, unusual);
 }

@@ -73,6 +73,10 @@ export function wallClock(instant: Sql, zone: string): Sql {
   return sql`make_timestamp(epoch_us(${instant}) + ${offset * 1e6})`;
 }
 
+/** The TIMESTAMPTZ at which clocks in `zone` show a TIMESTAMP; the later one when they show it twice. */
+export const laterInstantOf = (clock: Sql, zone: string): Sql =>
+  fixedOffsetSeconds(zone) === undefined ? sql`timezone(${text(zone)}, ${clock})` : instantOf(clock, zone);
+
 /** The TIMESTAMPTZ at which clocks in `zone` show a TIMESTAMP; the earlier one when they show it twice, as in Java. */
 export function instantOf(clock: Sql, zone: string): Sql {
   const offset = fixedOffsetSeconds(zone);

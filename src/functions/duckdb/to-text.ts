@@ -44,8 +44,16 @@ function floatingText(value: Operand): Sql {
     ELSE ${scientific} END`;
 }
 
+/** `rest` is a format for what follows the year. Java gives a year outside 0000 to 9999 a sign, and four digits or more. */
+const withYear = (time: Sql, rest: string) =>
+  bind(
+    time,
+    (shared) => sql`CASE WHEN ${shared} >= make_date(0, 1, 1) AND ${shared} < make_date(10000, 1, 1)
+    THEN strftime(${shared}, ${text(`%Y${rest}`)}) ELSE printf('%+05d', year(${shared})) || strftime(${shared}, ${text(rest)}) END`,
+  );
+
 function clockText(clock: Sql, value: Operand): Sql {
-  const full = sql`strftime(${clock}, '%Y-%m-%d %H:%M:%S.%f') || ${padded(nanosOf(value), 3)}`;
+  const full = sql`${withYear(clock, '-%m-%d %H:%M:%S.%f')} || ${padded(nanosOf(value), 3)}`;
   return sql`rtrim(${full}, '0')`;
 }
 
@@ -75,7 +83,7 @@ function primitiveText(value: Operand, settings: Settings): Sql {
       // DuckDB leaves out the zero of 0.5 when the type has no whole digits.
       return type.precision > type.scale ? varchar(value) : sql`replace(${varchar(value)}, '.', '0.')`;
     case 'date':
-      return sql`strftime(${value}, '%Y-%m-%d')`;
+      return withYear(value, '-%m-%d');
     case 'timestamp':
       return sql`rtrim(${clockText(microsOf(value), value)}, '.')`;
     case 'timestamptz': {

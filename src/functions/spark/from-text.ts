@@ -1,10 +1,11 @@
 // Reads values from text as Hive's casts do. Spark's own casts take more: 'inf', '2024', 'T10:00'.
 import type { Settings } from '../../core/settings/settings.js';
+import { serverTimeZone } from '../../core/settings/values.js';
 import { isInteger, isTimestamp, typeName, type HiveType, type TimestampType } from '../../core/data/types.js';
-import { DAY, FLOATING, INTEGER, LOCAL, NUMBER, PADDED, USUAL, ZONE } from '../spellings.js';
+import { DAY, FLOATING, INTEGER, LOCAL, NUMBER, PADDED, TIME_OF_DAY, USUAL, ZONE } from '../spellings.js';
 import { sql, type Operand, type Sql } from '../sql.js';
 import { bind, extract, matches, refuse, text } from './sql.js';
-import { instantOf, makeTimestamp } from './timestamps.js';
+import { instantOf, makeTimestamp, wallClock } from './timestamps.js';
 import { nativeCast, nullOf } from './types.js';
 
 const spaced = (pattern: string) => String.raw`\s*(?:${pattern})\s*`;
@@ -55,7 +56,11 @@ function timestampFromText(value: Sql, type: TimestampType, { timeZone }: Settin
   // The zone is dropped. Where the time of day is not understood, Hive takes midnight.
   const midnight = makeTimestamp(sql`CAST(${dateFromText(value)} AS TIMESTAMP)`, sql`0`, type);
   const hasClock = sql`octet_length(${value}) > 10 AND (${matches(value, spaced(LOCAL))} OR ${instantIn(value)} IS NOT NULL)`;
-  const unusual = sql`CASE WHEN ${hasClock} THEN ${localIn(value, type)} ELSE ${midnight} END`;
+  // Hive puts a time of day alone on the server's current date.
+  const today = sql`CAST(CAST(${wallClock(sql`now()`, serverTimeZone())} AS DATE) AS STRING)`;
+  const timeToday = clockIn(sql`concat(${today}, 'T', ${extract(value, String.raw`(\S+)`)})`);
+  const unusual = sql`CASE WHEN ${matches(value, spaced(TIME_OF_DAY))} THEN ${makeTimestamp(timeToday, nanosIn(value), type)}
+    WHEN ${hasClock} THEN ${localIn(value, type)} ELSE ${midnight} END`;
   return timestampOf(value, type, (clock) => clock, unusual);
 }
 

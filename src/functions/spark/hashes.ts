@@ -3,10 +3,11 @@
 import { MURMUR, rotate } from '../../core/data/murmur3.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { BIGINT, BINARY, INT, isText, STRING, typeName } from '../../core/data/types.js';
+import { legacySeconds } from '../legacy-time.js';
 import { freshVariable, sql, typed, type Operand, type Sql } from '../sql.js';
 import { bigEndian, digitsIn, floatingBits, integerBytes, timestampBytes } from './serialized.js';
 import { bind, extract, mapList, refuse } from './sql.js';
-import { epochNanos, instantOf, microsOf } from './timestamps.js';
+import { epochNanos, laterInstantOf, microsOf } from './timestamps.js';
 import { elementText } from './to-text.js';
 import { fieldOf, nativeCast } from './types.js';
 
@@ -74,14 +75,13 @@ const bigDecimalHash = (shown: Sql) =>
     );
   });
 
-function timestampHash(value: Operand, version: 1 | 2, { timeZone }: Settings): Sql {
+const secondsOf = (time: Sql) => sql`unix_seconds(${time})`;
+
+function timestampHash(value: Operand, version: 1 | 2): Sql {
   const nanos = sql`CAST(pmod(${epochNanos(value)}, 1000000000) AS INT)`;
-  if (version === 2) return hiveMurmur(timestampBytes(sql`unix_seconds(${microsOf(value)})`, nanos));
-  // Hive goes through java.sql.Timestamp, which reads the time in the local zone.
-  return nativeCast(
-    fold(sql`shiftleft(unix_seconds(${instantOf(microsOf(value), timeZone)}), 30) | ${nanos}`, 32),
-    INT,
-  );
+  if (version === 2) return hiveMurmur(timestampBytes(secondsOf(microsOf(value)), nanos));
+  const seconds = bind(microsOf(value), (clock) => legacySeconds(clock, { secondsOf, laterInstantOf }));
+  return nativeCast(fold(sql`shiftleft(${seconds}, 30) | ${nanos}`, 32), INT);
 }
 
 function primitiveHash(value: Operand, version: 1 | 2, settings: Settings): Sql {
@@ -116,7 +116,7 @@ function primitiveHash(value: Operand, version: 1 | 2, settings: Settings): Sql 
         version === 1 ? bigDecimalHash(shown) : hiveMurmur(integerBytes(digitsIn(shown))),
       );
     case 'timestamp':
-      return timestampHash(value, version, settings);
+      return timestampHash(value, version);
     default:
       return refuse(`Hive's hash of the type ${typeName(type)}`);
   }

@@ -43,3 +43,10 @@ export const wallClock = (instant: Sql, zone: string): Sql =>
 /** The instant at which clocks in `zone` show a time; the earlier one when they show it twice. */
 export const instantOf = (clock: Sql, zone: string): Sql =>
   zone === 'UTC' ? clock : sql`to_utc_timestamp(${clock}, ${text(zone)})`;
+
+/** As `instantOf`, but the later one. The caller shares `clock`. */
+export function laterInstantOf(clock: Sql, zone: string): Sql {
+  if (zone === 'UTC') return clock;
+  const later = sql`(${instantOf(sql`${clock} + INTERVAL 24 HOURS`, zone)} - INTERVAL 24 HOURS)`;
+  return sql`CASE WHEN ${wallClock(later, zone)} = ${clock} THEN ${later} ELSE ${instantOf(clock, zone)} END`;
+}

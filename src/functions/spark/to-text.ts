@@ -12,15 +12,9 @@ const padded = (value: Sql, width: number) => sql`lpad(${spelled(value)}, ${widt
 const trimEnd = (value: Sql, character: string) => sql`trim(TRAILING ${text(character)} FROM ${value})`;
 const signOf = (value: Sql) => sql`CASE WHEN ${value} < 0 THEN '-' ELSE '' END`;
 
-/** Spark puts a plus before a year of five digits. */
-const unsigned = (shown: Sql) => sql`trim(LEADING '+' FROM ${shown})`;
-
 /** With its point, and no zeros at the end. */
 const clockText = (clock: Sql, value: Operand) =>
-  trimEnd(
-    sql`${unsigned(sql`date_format(${clock}, 'yyyy-MM-dd HH:mm:ss.SSSSSS')`)} || ${padded(nanosOf(value), 3)}`,
-    '0',
-  );
+  trimEnd(sql`date_format(${clock}, 'yyyy-MM-dd HH:mm:ss.SSSSSS') || ${padded(nanosOf(value), 3)}`, '0');
 
 /** Outside ANSI mode, Spark gives a decimal below a millionth an exponent. */
 function withoutExponent(value: Sql, scale: number): Sql {
@@ -61,8 +55,6 @@ function textOf(value: Operand, settings: Settings): Sql {
         THEN ${refuseRow('Reading the bytes of a surrogate as text')} ELSE make_valid_utf8(${spelled(value)}) END`;
     case 'decimal':
       return type.scale > 6 ? withoutExponent(value, type.scale) : spelled(value);
-    case 'date':
-      return unsigned(spelled(value));
     case 'timestamp':
       return trimEnd(clockText(microsOf(value), value), '.');
     case 'timestamptz': {

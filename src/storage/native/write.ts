@@ -11,6 +11,7 @@ import { allColumns, isSet, nameOf, type Table } from '../../spi/catalog.js';
 import { literal } from '../../spi/expr.js';
 import { isPartition, storageOf, type TableOrPartition } from '../../spi/native-tables.js';
 import { partitionIndex, partitionText } from '../../spi/partition-values.js';
+import { bucketingVersion } from '../../spi/table-definition.js';
 import type { PendingWrite, WriteRequest, WriteTarget, WrittenFile } from '../../spi/write.js';
 import { partitionLimit } from '../partition-limit.js';
 import { writtenFileName } from './data-files.js';
@@ -51,7 +52,7 @@ function targetOf(table: Table, format: TableOrPartition, fixedCount: number, re
   const names = allColumns(table).map(({ name }) => name);
   const column = (name: string) => at(request.columns, names.indexOf(name));
   const { buckets } = format;
-  const version = table.properties.get('bucketing_version') === '2' ? 2 : 1;
+  const version = bucketingVersion(table.properties);
   const bucket =
     buckets &&
     request.call('bucket_number', literal(version, INT), literal(buckets.count, INT), ...buckets.columns.map(column));

@@ -2,6 +2,7 @@
 // every year. The engine writes each as a UUID, a type that no table has, and the pages are then cut down.
 import { FIRST_GREGORIAN_DAY, JULIAN_DAY_OF_1970 } from '../../../formats/calendars.js';
 import { floorDiv, floorMod, microsOf, nanosOf } from '../../../functions/duckdb/timestamps.js';
+import { julianLag } from '../../../functions/legacy-time.js';
 import { bind, join, sql, unlessNull, type Operand, type Sql } from '../../../functions/sql.js';
 import type { WrittenFile } from '../../../spi/write.js';
 import { rewritten } from './writer.js';
@@ -12,10 +13,9 @@ const SKIPPED_DAYS = 10;
 /** Hive reads an INT96 before October 1582 in the Julian calendar, which lacks the ten days before the change. */
 function hybridDay(day: Sql): Sql {
   const date = sql`DATE '1970-01-01' + CAST(${day} AS INTEGER)`;
-  const yearFromMarch = sql`(year(${date}) - CAST(month(${date}) < 3 AS INTEGER))`;
   return sql`CASE WHEN ${day} >= ${FIRST_GREGORIAN_DAY} THEN ${day}
     WHEN ${day} >= ${FIRST_GREGORIAN_DAY - SKIPPED_DAYS} THEN error('An INT96 timestamp cannot be from October 5 to 14, 1582. Use ORC.')
-    ELSE ${day} - 2 + ${floorDiv(yearFromMarch, 100)} - ${floorDiv(yearFromMarch, 400)} END`;
+    ELSE ${day} + ${julianLag(date)} END`;
 }
 
 const littleEndianHex = (number: Sql, size: number) =>

@@ -6,8 +6,9 @@ import { scalarFunction, type CallSite } from '../../definition.js';
 import { nativeCast, storedFields, structValue } from '../../duckdb/types.js';
 import { anyPrimitive, accept, anyType, commonTypeOf, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { sql, type Sql } from '../../sql.js';
+import { join, raise, sql, text, type Operand, type Sql } from '../../sql.js';
 import { mapOfEntries } from './lists.js';
+import { isBoxed } from './null-keys.js';
 
 const evens = <T>(items: readonly T[]) => items.filter((_, i) => i % 2 === 0);
 const odds = <T>(items: readonly T[]) => items.filter((_, i) => i % 2 === 1);
@@ -20,6 +21,16 @@ function memberType(members: readonly Expr[], site: CallSite): HiveType {
 
 function checkPairs(args: readonly Expr[], site: CallSite): void {
   if (args.length % 2 === 1) site.fail(`${site.name} takes its arguments in pairs`);
+}
+
+const NULL_KEY =
+  'map() was given a NULL key. Such a map can be exploded, subscripted or measured at once, but not kept or shown: ' +
+  'replace the key with coalesce, or filter the row out';
+
+function unlessNullKey(keys: readonly Operand[], map: Sql, failure: Sql): Sql {
+  const unknown = keys.filter(({ constant, type }) => (constant ?? null) === null && !isBoxed(type));
+  const tests = unknown.map((key) => sql`${key} IS NULL`);
+  return tests.length > 0 ? sql`CASE WHEN ${join(tests, ' OR ')} THEN ${failure} ELSE ${map} END` : map;
 }
 
 function packed(values: readonly Sql[], type: HiveType): Sql {
@@ -49,7 +60,7 @@ export const constructors = [
   scalarFunction({
     names: ['map'],
     usage: 'key, value, ...',
-    description: 'A map of the pairs. A repeated key keeps its last value, and a NULL key is left out.',
+    description: 'A map of the pairs. A repeated key keeps its last value.',
     takes: {
       min: 0,
       max: Infinity,
@@ -68,14 +79,11 @@ export const constructors = [
         keys.every(({ constant }) => constant !== undefined && constant !== null) &&
         new Set(keys.map(({ constant }) => String(constant))).size === keys.length;
       if (isPlain) return sql`map([${keys}], [${values}])`;
-      return mapOfEntries(sql`[${keys.map((key, i) => sql`{'key': ${key}, 'value': ${at(values, i)}}`)}]`);
+      const map = mapOfEntries(sql`[${keys.map((key, i) => sql`{'key': ${key}, 'value': ${at(values, i)}}`)}]`);
+      return unlessNullKey(keys, map, raise(text(NULL_KEY)));
     },
-    spark(args, { returns }) {
-      if (evens(args).every(({ constant }) => constant !== undefined && constant !== null))
-        return spark.nativeCast(sql`map(${args})`, returns);
-      const entries = evens(args).map((key, i) => sql`named_struct('key', ${key}, 'value', ${at(odds(args), i)})`);
-      return sql`map_from_entries(${spark.filterList(sql`array(${entries})`, (entry) => sql`${entry}.key IS NOT NULL`)})`;
-    },
+    spark: (args, { returns }) =>
+      unlessNullKey(evens(args), spark.nativeCast(sql`map(${args})`, returns), spark.raise(spark.text(NULL_KEY))),
   }),
   scalarFunction({
     names: ['struct'],

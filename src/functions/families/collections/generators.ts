@@ -9,6 +9,7 @@ import { anyArray, anyMap, anyType, castTo, commonTypeOf, oneOf, signature } fro
 import * as spark from '../../spark/index.js';
 import { sql, type Sql } from '../../sql.js';
 import { arrayOfStructs, elementType, fieldsOfElements, keyType, transform, valueType } from './lists.js';
+import { boxKeys, isBoxed, unboxed, unboxedType } from './null-keys.js';
 
 const row = (cells: readonly Sql[]) => structValue(cells.map((cell, i) => [`f${i}`, cell]));
 
@@ -29,18 +30,26 @@ export const generators = [
     usage: 'collection',
     description: 'A row for each element of an array, or for each key and value of a map.',
     takes: [oneOf(anyArray, anyMap)],
+    rewrite: boxKeys,
     columns: ([items]) =>
       items.type.kind === 'map'
         ? [
-            { name: 'key', type: keyType(items) },
+            { name: 'key', type: unboxedType(keyType(items)) },
             { name: 'value', type: valueType(items) },
           ]
         : [{ name: 'col', type: elementType(items) }],
     duckdb: ([items]) =>
       items.type.kind === 'map'
-        ? transform(sql`map_entries(${items})`, (entry) => row([sql`${entry}['key']`, sql`${entry}['value']`]))
+        ? transform(sql`map_entries(${items})`, (entry) =>
+            row([unboxed(sql`${entry}['key']`, keyType(items)), sql`${entry}['value']`]),
+          )
         : transform(items, (element) => row([element])),
-    spark: ([items]) => (items.type.kind === 'map' ? sql`map_entries(${items})` : sql`arrays_zip(${items})`),
+    spark([items]) {
+      if (items.type.kind !== 'map') return sql`arrays_zip(${items})`;
+      const entries = sql`map_entries(${items})`;
+      if (!isBoxed(keyType(items))) return entries;
+      return sql`transform(${entries}, entry -> ${sparkRow([unboxed(sql`entry.key`, keyType(items)), sql`entry.value`])})`;
+    },
   }),
   tableFunction({
     names: ['posexplode'],

@@ -16,8 +16,9 @@ import { freshVariable, keyword, sql, type Operand, type Sql } from '../../sql.j
  * The type that a constant counts as beside a value of type `other`. Hive reads it as that type where nothing is
  * lost, so a bigint compared with '9007199254740993' stays exact, and the column needs no cast.
  */
-function typeBeside(expr: Expr, other: HiveType): HiveType {
+export function typeBeside(expr: Expr, other: HiveType): HiveType {
   if (expr.kind !== 'literal') return expr.type;
+  if (expr.type.kind === 'void') return other;
   const isConvertible = () => convert(expr, other).kind === 'literal';
   if (other.kind === 'timestamp' && isConvertible()) return other;
   if (other.kind === 'char' && typeof expr.value === 'string')
@@ -32,19 +33,20 @@ function typeBeside(expr: Expr, other: HiveType): HiveType {
   return other.kind === 'decimal' && fits ? types.decimal(precision, number.scale) : expr.type;
 }
 
-/** The type that `left` and each of `others` are compared in. */
+/** The type that `left` and each of `others` are compared in. Hive first finds one for `others` alone. */
 export function comparedAs(left: Expr, others: readonly Expr[], site: CallSite): HiveType {
-  const first = at(others, 0);
   const all = [left, ...others].map(({ type }) => type);
   const timestamp = all.some(types.isNumeric) ? all.find(types.isTimestamp) : undefined;
   const prohibited = timestamp && prohibitedConversion(timestamp, types.DOUBLE, site.settings);
   if (prohibited) return site.fail(prohibited);
-  return others.reduce(
-    (type, other) =>
-      comparisonType(type, left.kind === 'literal' ? other.type : typeBeside(other, left.type)) ??
-      site.fail(`cannot compare ${types.typeName(left.type)} with ${types.typeName(other.type)}`, other),
-    first.kind === 'literal' ? left.type : typeBeside(left, first.type),
+  const beside = (a: HiveType, b: HiveType, argument: Expr) =>
+    comparisonType(a, b) ?? site.fail(`cannot compare ${types.typeName(a)} with ${types.typeName(b)}`, argument);
+  const common = others.reduce<HiveType>(
+    (type, other) => beside(type, left.kind === 'literal' ? other.type : typeBeside(other, left.type), other),
+    types.VOID,
   );
+  const first = at(others, 0);
+  return beside(first.kind === 'literal' ? left.type : typeBeside(left, common), common, first);
 }
 
 const comparable = (max: number): Signature => ({

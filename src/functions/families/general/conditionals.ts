@@ -1,7 +1,8 @@
-import { at } from '../../../core/lists.js';
-import { BOOLEAN } from '../../../core/data/types.js';
-import { derivedFunction, portable, scalarFunction } from '../../definition.js';
-import { accept, anyType, commonTypeOf, ofCommonType } from '../../parameters.js';
+import { BOOLEAN, decimal, isInteger, VOID, type HiveType } from '../../../core/data/types.js';
+import type { Expr } from '../../../spi/expr.js';
+import { asDecimal } from '../../convert.js';
+import { derivedFunction, portable, scalarFunction, type CallSite } from '../../definition.js';
+import { accept, anyType, commonTypeOf } from '../../parameters.js';
 import { join, sql, type Sql } from '../../sql.js';
 
 const isCondition = (args: readonly unknown[], index: number) => index % 2 === 0 && index < args.length - 1;
@@ -14,6 +15,17 @@ function caseWhen(args: readonly Sql[]): Sql {
   return sql`CASE ${join(clauses, ' ')} END`;
 }
 
+/** The ten digits of an INT's type must not push those of a wide decimal's fraction out, as in `coalesce(rate, 0)`. */
+function branchType(branches: readonly Expr[], site: CallSite): HiveType {
+  const type = commonTypeOf(branches, site);
+  if (type.kind !== 'decimal') return type;
+  const narrow = commonTypeOf(
+    branches.map((each) => (isInteger(each.type) ? asDecimal(each) : each)),
+    site,
+  );
+  return narrow.kind === 'decimal' ? decimal(type.precision, narrow.scale) : type;
+}
+
 export const conditionals = [
   scalarFunction({
     names: ['when'],
@@ -24,7 +36,7 @@ export const conditionals = [
       max: Infinity,
       convert(args, site) {
         const results = args.filter((_, i) => !isCondition(args, i));
-        const type = commonTypeOf(results, site);
+        const type = branchType(results, site);
         return args.map((argument, i) => (isCondition(args, i) ? accept(BOOLEAN, argument, site) : type));
       },
     },
@@ -42,8 +54,12 @@ export const conditionals = [
     names: ['coalesce', 'nvl'],
     usage: 'a, ...',
     description: 'The first argument that is not NULL.',
-    takes: ofCommonType(1),
-    returns: (args) => at(args, 0).type,
-    ...portable((args) => sql`coalesce(${args})`),
+    takes: {
+      min: 0,
+      max: Infinity,
+      convert: (args, site) => new Array<HiveType>(args.length).fill(branchType(args, site)),
+    },
+    returns: (args) => args.at(0)?.type ?? VOID,
+    ...portable((args) => (args.length > 0 ? sql`coalesce(${args})` : sql`NULL`)),
   }),
 ];

@@ -29,7 +29,7 @@ const changeBase = hostFunction({
   takes: ['text', 'integer', 'integer'],
   returns: 'text',
   run(spelled, from, to) {
-    if (!isRadix(from) || !isRadix(Math.abs(to))) return null;
+    if (spelled === '' || !isRadix(from) || !isRadix(Math.abs(to))) return null;
     const hasMinus = spelled.startsWith('-');
     const size = readUnsigned(spelled.slice(hasMinus ? 1 : 0), from);
     const hasTopBit = size > MAX_UNSIGNED / 2n;

@@ -1,13 +1,15 @@
 import * as types from '../../../core/data/types.js';
 import { DOUBLE, type DecimalType, type HiveType } from '../../../core/data/types.js';
+import { at } from '../../../core/lists.js';
 import { literal } from '../../../spi/expr.js';
 import { asDecimalType, commonNumericType, comparisonType } from '../../coercion.js';
 import { derivedFunction, portable, scalarFunction } from '../../definition.js';
+import { lowerCast } from '../../duckdb/cast.js';
 import { wrapTo, widen } from '../../duckdb/integers.js';
 import { nativeCast } from '../../duckdb/types.js';
 import { anyPrimitive, accept, matching, oneOf } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { bind, join, keyword, sql, typed, type Sql } from '../../sql.js';
+import { bind, join, keyword, share, sql, typed, type Operand, type Sql } from '../../sql.js';
 import { lowerArithmetic, numericOperands } from './arithmetic.js';
 
 const native = (name: string) => (x: Sql) => sql`${keyword(name)}(${x})`;
@@ -46,6 +48,16 @@ const extremeType = (operands: readonly HiveType[]) =>
     types.VOID,
   );
 
+/** NULL for a NULL argument, and for text that does not convert, unless no argument before it did: Hive skips that. */
+function lowerExtreme(name: string, args: readonly Operand[], values: readonly Operand[]): Sql {
+  const tests = args.flatMap((argument, i) => {
+    const isPresent = sql`${argument} IS NOT NULL`;
+    if (i === 0 || types.sameType(argument.type, at(values, i).type)) return isPresent;
+    return [isPresent, sql`(${at(values, i - 1)} IS NULL OR ${at(values, i)} IS NOT NULL)`];
+  });
+  return sql`CASE WHEN ${join(tests, ' AND ')} THEN ${keyword(name)}(${values}) END`;
+}
+
 const extreme = (name: string, description: string) =>
   scalarFunction({
     names: [name],
@@ -56,14 +68,20 @@ const extreme = (name: string, description: string) =>
       max: Infinity,
       convert(args, site) {
         const type = extremeType(args.map((argument) => accept(anyPrimitive, argument, site)));
-        return args.map(() => type);
+        return args.map((each) => (types.isText(each.type) && !types.isText(type) ? each.type : type));
       },
     },
-    returns: ([a]) => a.type,
-    ...portable((args) => {
-      const present = args.map((argument) => sql`${argument} IS NOT NULL`);
-      return sql`CASE WHEN ${join(present, ' AND ')} THEN ${keyword(name)}(${args}) END`;
-    }),
+    returns: (args) => (args.find(({ type }) => !types.isText(type)) ?? args[0]).type,
+    duckdb: (args, { returns, settings }) =>
+      share(
+        args.map((each) => lowerCast(each, returns, settings)),
+        (values) => lowerExtreme(name, args, values),
+      ),
+    spark: (args, { returns, settings }) =>
+      spark.share(
+        args.map((each) => spark.lowerCast(each, returns, settings)),
+        (values) => lowerExtreme(name, args, values),
+      ),
   });
 
 const isDecimal = (type: HiveType) => type.kind === 'decimal';

@@ -14,7 +14,7 @@ const hashFunction = (name: string, version: HashVersion) =>
     takes: signature([], { rest: anyType }),
     returns: INT,
     readsBytes: true,
-    duckdb: (values, { settings }) => toInt(rowHash(values, version, settings)),
+    duckdb: (values) => toInt(rowHash(values, version)),
     spark: (values, { settings }) => spark.rowHash(values, version, settings),
   });
 
@@ -29,8 +29,8 @@ export const hashes = [
     takes: signature([INT, INT], { rest: anyType }),
     returns: INT,
     readsBytes: true,
-    duckdb([version, buckets, ...keys], { settings }) {
-      const hash = rowHash(keys, version.constant === 2 ? 2 : 1, settings);
+    duckdb([version, buckets, ...keys]) {
+      const hash = rowHash(keys, version.constant === 2 ? 2 : 1);
       return sql`CAST((CAST(${hash} AS BIGINT) & 2147483647) % ${buckets} AS INTEGER)`;
     },
     spark: ([version, buckets, ...keys], { settings }) =>

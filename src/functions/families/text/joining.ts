@@ -8,6 +8,7 @@ import { castToInt } from './shared.js';
 const MAX_LENGTHS = { char: 255, varchar: 65535 };
 
 function concatType(types: readonly HiveType[]): HiveType {
+  if (types.length === 0) return STRING;
   if (types.every((type) => type.kind === 'binary')) return BINARY;
   let kind: 'char' | 'varchar' = 'char';
   let length = 0;
@@ -57,7 +58,7 @@ export const joining = [
     usage: 'value, ...',
     description: 'Joins strings, or binary values; NULL when one is NULL.',
     takes: {
-      min: 1,
+      min: 0,
       max: Infinity,
       convert(args, site) {
         const types = args.map((argument) => accept(anyPrimitive, argument, site));
@@ -66,6 +67,7 @@ export const joining = [
     },
     returns: (args) => concatType(args.map(({ type }) => type)),
     duckdb(args, { returns }) {
+      if (args.length === 0) return text('');
       // A chain of `||` is as deep as it is long, and the engine limits depth.
       const chain = (parts: readonly Operand[]): Sql => {
         const half = parts.length >> 1;

@@ -3,12 +3,10 @@ import { UNIT_SIZES } from '../../../core/data/intervals.js';
 import * as types from '../../../core/data/types.js';
 import type { HiveType } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
-import { lowerCast } from '../../duckdb/cast.js';
 import { floorDiv, instantOf, wallClock } from '../../duckdb/timestamps.js';
 import { nativeCast } from '../../duckdb/types.js';
-import { castTo, matching, oneOf, onlyText, signature, type Matcher } from '../../parameters.js';
+import { castTo, matching, oneOf, signature, type Matcher } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { BARE_TIME } from '../../spellings.js';
 import { bind, keyword, sql, text, type Sql } from '../../sql.js';
 import { asDate, asTimestamp } from './parameters.js';
 
@@ -46,21 +44,19 @@ const timePart = (unit: 'HOUR' | 'MINUTE' | 'SECOND', count: number) =>
     names: [unit.toLowerCase()],
     usage: 'time',
     description: `The ${unit.toLowerCase()} of a timestamp, of a day-time interval, or of text such as \`'12:58:59'\`.`,
-    takes: [orInterval(oneOf(onlyText, asTimestamp), INTERVAL_DAY_TIME)],
+    takes: [orInterval(asTimestamp, INTERVAL_DAY_TIME)],
     returns: INT,
-    duckdb: ([value], { settings }) => {
-      if (types.isInterval(value.type)) return nativeCast(sql`${value} // ${UNIT_SIZES[unit]} % ${count}`, INT);
-      const part = (time: Sql) => nativeCast(sql`${keyword(unit)}(${time})`, INT);
-      if (!types.isText(value.type)) return part(value);
-      const bareTime = sql`TRY_CAST(regexp_extract(${value}, ${text(BARE_TIME)}, 1) AS TIME)`;
-      return sql`coalesce(${part(lowerCast(value, TIMESTAMP_MICROS, settings))}, ${part(bareTime)})`;
-    },
-    spark([value], { settings }) {
-      if (types.isInterval(value.type)) return spark.nativeCast(sql`${value} div ${UNIT_SIZES[unit]} % ${count}`, INT);
-      const time = spark.lowerCast(value, TIMESTAMP_MICROS, settings);
-      if (!types.isText(value.type)) return sql`${keyword(unit)}(${time})`;
-      return sql`${keyword(unit)}(coalesce(${time}, CAST(${spark.extract(value, BARE_TIME)} AS TIMESTAMP)))`;
-    },
+    duckdb: ([value]) =>
+      nativeCast(
+        types.isInterval(value.type)
+          ? sql`${value} // ${UNIT_SIZES[unit]} % ${count}`
+          : sql`${keyword(unit)}(${value})`,
+        INT,
+      ),
+    spark: ([value]) =>
+      types.isInterval(value.type)
+        ? spark.nativeCast(sql`${value} div ${UNIT_SIZES[unit]} % ${count}`, INT)
+        : sql`${keyword(unit)}(${value})`,
   });
 
 const asInstant = castTo(

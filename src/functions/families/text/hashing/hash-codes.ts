@@ -1,10 +1,10 @@
 // The two hashes of Hive's ObjectInspectorUtils, `hashCode` and `hashCodeMurmur`, as words. Their oddities are kept,
 // since they decide which bucket holds a row.
-import type { Settings } from '../../../../core/settings/settings.js';
 import { BIGINT, type HiveType } from '../../../../core/data/types.js';
-import { floorDiv, floorMod, instantOf, microsOf, nanosOf } from '../../../duckdb/timestamps.js';
+import { floorDiv, floorMod, laterInstantOf, microsOf, nanosOf } from '../../../duckdb/timestamps.js';
 import { fieldPart, leaf, level, lowerWalk, overElements, overEntries, overMembers } from '../../../duckdb/walk.js';
 import type { Walk } from '../../../duckdb/walk.js';
+import { legacySeconds } from '../../../legacy-time.js';
 import { bind, join, mapList, sql, type Operand, type Sql } from '../../../sql.js';
 import { bytesOf } from '../shared.js';
 import { murmurOfBytes, murmurOfShort, murmurOfWords } from './murmur3.js';
@@ -66,10 +66,10 @@ const bigDecimalHash = (digits: Sql, scale: Sql) =>
     return wordOf(sql`(CAST(${magnitude} AS BIGINT) * 31 * sign(${unscaled}) + ${scale})`);
   });
 
-const withSecondsAndNanos = (time: Sql, value: Operand, build: (seconds: Sql, nanos: Sql) => Sql) =>
-  bind(sql`epoch_us(${time})`, (micros) =>
-    build(sql`(${floorDiv(micros, 1e6)})`, sql`CAST(${floorMod(micros, 1e6)} * 1000 + ${nanosOf(value)} AS INTEGER)`),
-  );
+const secondsOf = (time: Sql) => sql`(${floorDiv(sql`epoch_us(${time})`, 1e6)})`;
+
+const nanosOfSecond = (value: Operand) =>
+  sql`CAST(${floorMod(sql`epoch_us(${microsOf(value)})`, 1e6)} * 1000 + ${nanosOf(value)} AS INTEGER)`;
 
 /** What commons-lang's HashCodeBuilder makes of the seconds and the nanoseconds. */
 const dayTimeHash = (nanos: Sql) =>
@@ -77,7 +77,7 @@ const dayTimeHash = (nanos: Sql) =>
     sql`(${longHash(sql`(${nanos} // 1000000000)`)} + ${word(17 * 37)}) * ${word(37)} + ${wordOf(sql`(${nanos} % 1000000000)`)}`,
   );
 
-function javaHash(value: Operand, settings: Settings): Sql {
+function javaHash(value: Operand): Sql {
   const { type } = value;
   switch (type.kind) {
     case 'bigint':
@@ -97,17 +97,12 @@ function javaHash(value: Operand, settings: Settings): Sql {
     case 'date':
       return wordOf(sql`(${value} - DATE '1970-01-01')`);
     case 'timestamp':
-      // Hive goes through java.sql.Timestamp, which reads the time in the local zone.
-      return withSecondsAndNanos(instantOf(microsOf(value), settings.timeZone), value, (seconds, nanos) =>
-        bind(seconds, (whole) => {
-          const low = wordOf(sql`((${whole} & 3) * 1073741824 + ${nanos})`);
-          return sql`xor(${low}, ${wordOf(sql`(${whole} >> 2)`)})`;
-        }),
-      );
+      return bind(legacySeconds(microsOf(value), { secondsOf, laterInstantOf }), (whole) => {
+        const low = wordOf(sql`((${whole} & 3) * 1073741824 + ${nanosOfSecond(value)})`);
+        return sql`xor(${low}, ${wordOf(sql`(${whole} >> 2)`)})`;
+      });
     case 'timestamptz':
-      return withSecondsAndNanos(microsOf(value), value, (seconds, nanos) =>
-        wrap(sql`${longHash(seconds)} + ${times(wordOf(nanos), 51)}`),
-      );
+      return wrap(sql`${longHash(secondsOf(microsOf(value)))} + ${times(wordOf(nanosOfSecond(value)), 51)}`);
     case 'interval_day_time':
       return dayTimeHash(value);
     default:
@@ -115,7 +110,7 @@ function javaHash(value: Operand, settings: Settings): Sql {
   }
 }
 
-function murmurHash(value: Operand, settings: Settings): Sql {
+function murmurHash(value: Operand): Sql {
   const { type } = value;
   switch (type.kind) {
     case 'void':
@@ -140,15 +135,15 @@ function murmurHash(value: Operand, settings: Settings): Sql {
       return murmurOfBytes(bytesOf(value));
     case 'timestamp':
     case 'timestamptz':
-      return murmurOfBytes(withSecondsAndNanos(microsOf(value), value, timestampBytes));
+      return murmurOfBytes(timestampBytes(secondsOf(microsOf(value)), nanosOfSecond(value)));
     default:
-      return murmurOfWords([javaHash(value, settings)]);
+      return murmurOfWords([javaHash(value)]);
   }
 }
 
 /** NULL hashes to zero, and so does a struct of NULLs. */
-function hashOf(type: HiveType, version: HashVersion, settings: Settings): Walk {
-  const within = (child: HiveType) => hashOf(child, version, settings);
+function hashOf(type: HiveType, version: HashVersion): Walk {
+  const within = (child: HiveType) => hashOf(child, version);
   const orZero = (hash: Sql) => sql`coalesce(${hash}, ${ZERO})`;
   switch (type.kind) {
     case 'array':
@@ -157,7 +152,7 @@ function hashOf(type: HiveType, version: HashVersion, settings: Settings): Walk 
       return overEntries(
         type,
         // In both versions, the values of a map take Java's hash.
-        [within(type.key), hashOf(type.value, 1, settings)],
+        [within(type.key), hashOf(type.value, 1)],
         (key, value) => sql`xor(${key}, ${value})`,
         (entries) => orZero(foldWords(entries, ZERO, (sum, next) => wrap(sql`${sum} + ${next}`))),
       );
@@ -170,11 +165,11 @@ function hashOf(type: HiveType, version: HashVersion, settings: Settings): Walk 
       return overMembers(type, within, (_, member) => member, orZero);
     default: {
       const hash = version === 1 ? javaHash : murmurHash;
-      return leaf(type, (value) => sql`CASE WHEN ${value} IS NULL THEN ${ZERO} ELSE ${hash(value, settings)} END`);
+      return leaf(type, (value) => sql`CASE WHEN ${value} IS NULL THEN ${ZERO} ELSE ${hash(value)} END`);
     }
   }
 }
 
 /** The hash of a row with these values; never NULL. */
-export const rowHash = (values: readonly Operand[], version: HashVersion, settings: Settings): Sql =>
-  combine(values.map((value) => lowerWalk(value, hashOf(value.type, version, settings))));
+export const rowHash = (values: readonly Operand[], version: HashVersion): Sql =>
+  combine(values.map((value) => lowerWalk(value, hashOf(value.type, version))));

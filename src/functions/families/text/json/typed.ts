@@ -1,5 +1,7 @@
 // Checks a document against a Hive type, as Hive's HiveJsonReader does, and rewrites it for the engine to cast.
+import { parseDate } from '../../../../core/data/datetime.js';
 import { isPrimitive, typeName, type HiveType } from '../../../../core/data/types.js';
+import { DAY, LOCAL } from '../../../spellings.js';
 import { JsonInteger, jsonText, type Json } from './tree.js';
 
 class JsonShapeError extends Error {}
@@ -19,6 +21,16 @@ function wholeOf(value: Json, bits: 32 | 64): bigint {
   }
   const number = Math.trunc(numberOf(value)) || 0;
   return number >= limit ? limit - 1n : number < -limit ? -limit : BigInt(number);
+}
+
+const STARTS_WITH_DAY = new RegExp(String.raw`^\s*(${DAY})(?!\d)`);
+const IS_TIMESTAMP = new RegExp(String.raw`^\s*(?:${LOCAL})\s*$`);
+
+/** Hive refuses a bad date here, where a cast would give NULL. */
+function checkedDate(spelled: string): string {
+  const day = STARTS_WITH_DAY.exec(spelled)?.[1]?.replace(/^\d+/, (year) => year.padStart(4, '0'));
+  if (parseDate(day ?? '') !== undefined) return spelled;
+  throw new JsonShapeError(`'${spelled.slice(0, 100)}' cannot be read as date`);
 }
 
 /** Text that the engine casts to the value. */
@@ -41,6 +53,10 @@ function leafText(value: Json, type: HiveType): string | null {
       return Buffer.from(jsonText(value) ?? '', 'base64')
         .toString('hex')
         .replace(/../g, '\\x$&');
+    case 'date':
+      return checkedDate(jsonText(value) ?? '');
+    case 'timestamp':
+      return IS_TIMESTAMP.exec(jsonText(value) ?? '')?.[0] ?? null;
     default:
       return jsonText(value);
   }

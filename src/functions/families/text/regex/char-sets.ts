@@ -1,4 +1,5 @@
 // Sets of code points. Classes, properties and case folding all reduce to them, so no engine's own tables matter.
+import { blockRange } from './blocks.js';
 
 /** Inclusive ranges, sorted, that neither overlap nor touch. */
 export type CharSet = readonly (readonly [first: number, last: number])[];
@@ -72,6 +73,8 @@ function scan(members: string): CharSet | undefined {
   return set;
 }
 
+const HEX_DIGIT = '\\p{Nd}\\p{Hex_Digit}';
+
 /** Each POSIX class in ASCII, and as it is under the flag `U`. */
 const POSIX = new Map<string, readonly [ascii: string, unicode: string]>([
   ['Lower', ['a-z', '\\p{Lowercase}']],
@@ -85,7 +88,7 @@ const POSIX = new Map<string, readonly [ascii: string, unicode: string]>([
   ['Print', [' -~', '^\\p{Zl}\\p{Zp}\\p{Cc}\\p{Cs}\\p{Cn}']],
   ['Blank', [' \t', '\\p{Zs}\\t']],
   ['Cntrl', ['\0-\x1f\x7f', '\\p{Cc}']],
-  ['XDigit', ['0-9a-fA-F', '\\p{Nd}\\p{Hex_Digit}']],
+  ['XDigit', ['0-9a-fA-F', HEX_DIGIT]],
   ['Space', [' \t-\r', '\\p{White_Space}']],
   ['Word', ['a-zA-Z0-9_', '\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}\\p{Join_Control}']],
 ]);
@@ -93,9 +96,14 @@ const POSIX = new Map<string, readonly [ascii: string, unicode: string]>([
 /** The members of `Character.isWhitespace`, as both JavaScript and RE2 read them in a class. */
 const JAVA_WHITESPACE = '\t-\r\x1c- \u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000';
 
+const IGNORABLE = '\\0-\\x08\\x0e-\\x1b\\x7f-\\x9f\\p{Cf}';
+const JAVA_IDENTIFIER_START = '\\p{L}\\p{Nl}\\p{Sc}\\p{Pc}';
+const UNKNOWN_SCRIPT = '\\p{Cn}\\p{Co}';
+
 const JAVA_PROPERTIES = new Map([
   ['javaLowerCase', '\\p{Lowercase}'],
   ['javaUpperCase', '\\p{Uppercase}'],
+  ['javaTitleCase', '\\p{Lt}'],
   ['javaAlphabetic', '\\p{Alphabetic}'],
   ['javaIdeographic', '\\p{Ideographic}'],
   ['javaLetter', '\\p{L}'],
@@ -104,31 +112,31 @@ const JAVA_PROPERTIES = new Map([
   ['javaSpaceChar', '\\p{Z}'],
   ['javaISOControl', '\\p{Cc}'],
   ['javaWhitespace', JAVA_WHITESPACE],
+  ['javaDefined', '\\p{Assigned}'],
+  ['javaMirrored', '\\p{Bidi_Mirrored}'],
+  ['javaIdentifierIgnorable', IGNORABLE],
+  ['javaJavaIdentifierStart', JAVA_IDENTIFIER_START],
+  ['javaJavaIdentifierPart', `${JAVA_IDENTIFIER_START}\\p{Nd}\\p{Mn}\\p{Mc}${IGNORABLE}`],
+  ['javaUnicodeIdentifierStart', '\\p{ID_Start}\\u2e2f'],
+  ['javaUnicodeIdentifierPart', `\\p{ID_Continue}\\u2e2f${IGNORABLE}`],
+  ['ASCII', '\\p{ASCII}'],
   ['LD', '\\p{L}\\p{Nd}'],
   ['L1', '\\0-\\xff'],
   ['all', '^'],
 ]);
 
-// JavaScript has no table of Unicode's blocks; these are the ones that patterns commonly name.
-const BLOCKS = new Map([
-  ['basiclatin', '\0-\x7f'],
-  ['latin1supplement', '\x80-\xff'],
-  ['latinextendeda', '\u0100-\u017f'],
-  ['latinextendedb', '\u0180-\u024f'],
-  ['combiningdiacriticalmarks', '\u0300-\u036f'],
-  ['greek', '\u0370-\u03ff'],
-  ['cyrillic', '\u0400-\u04ff'],
-  ['hebrew', '\u0590-\u05ff'],
-  ['arabic', '\u0600-\u06ff'],
-  ['devanagari', '\u0900-\u097f'],
-  ['thai', '\u0e00-\u0e7f'],
-  ['generalpunctuation', '\u2000-\u206f'],
-  ['cjksymbolsandpunctuation', '\u3000-\u303f'],
-  ['hiragana', '\u3040-\u309f'],
-  ['katakana', '\u30a0-\u30ff'],
-  ['cjkunifiedideographs', '\u4e00-\u9fff'],
-  ['hangulsyllables', '\uac00-\ud7af'],
-  ['halfwidthandfullwidthforms', '\uff00-\uffef'],
+/** The properties that JavaScript spells otherwise or lacks, by Java's names in lower case. */
+const RESPELLED = new Map([
+  ['whitespace', '\\p{White_Space}'],
+  ['hexdigit', HEX_DIGIT],
+  ['hex_digit', HEX_DIGIT],
+  ['xdigit', HEX_DIGIT],
+  ['joincontrol', '\\p{Join_Control}'],
+  ['noncharactercodepoint', '\\p{Noncharacter_Code_Point}'],
+  ['titlecase', '\\p{Lt}'],
+  ['signwriting', '\\p{Script=SignWriting}'],
+  ['unknown', UNKNOWN_SCRIPT],
+  ['zzzz', UNKNOWN_SCRIPT],
 ]);
 
 export function posixSet(name: string, isUnicode: boolean): CharSet | undefined {
@@ -138,19 +146,21 @@ export function posixSet(name: string, isUnicode: boolean): CharSet | undefined 
 
 /** The set that `\p{name}` stands for. */
 export function propertySet(name: string, isUnicode: boolean): CharSet | undefined {
-  const [, prefix = '', rest = ''] =
-    /^(Is|In|(?:sc|script|blk|block|gc|general_category)=|)([\w -]+)$/.exec(name) ?? [];
-  if (prefix === 'In' || prefix.startsWith('b')) {
-    const block = BLOCKS.get(rest.toLowerCase().replace(/[ _-]/g, ''));
-    return block === undefined ? undefined : listed(block);
+  const [, prefix = '', rest = ''] = /^(Is|In|\w+=|)([\w -]+)$/.exec(name) ?? [];
+  if (/^(In|(blk|block)=)$/i.test(prefix)) {
+    const block = blockRange(rest);
+    return block && [block];
   }
+  if (!/^(Is|(sc|script|gc|general_category)=|)$/i.test(prefix)) return undefined;
   const java = JAVA_PROPERTIES.get(rest);
   if (java !== undefined) return scan(java);
   if (/^[CLMNPSZ][a-zC]?$/.test(rest)) return scan(`\\p{${rest}}`);
   if (prefix === '') return rest === 'Word' ? undefined : posixSet(rest, isUnicode);
-  const titled = rest.toLowerCase().replace(/(?<=^|_)./g, (letter) => letter.toUpperCase());
-  const spelled = { Whitespace: 'White_Space', Hexdigit: 'Hex_Digit', Titlecase: 'Lt' }[titled] ?? titled;
-  return posixSet(spelled, true) ?? scan(`\\p{Script=${spelled}}`) ?? scan(`\\p{${spelled}}`);
+  const lower = rest.toLowerCase();
+  const respelled = RESPELLED.get(lower);
+  if (respelled) return scan(respelled);
+  const titled = lower.replace(/(?<=^|_)./g, (letter) => letter.toUpperCase());
+  return posixSet(titled, true) ?? scan(`\\p{Script=${titled}}`) ?? scan(`\\p{${titled}}`);
 }
 
 const mapSimply = (letter: string, mapped: string) => ([...mapped].length === 1 ? mapped : letter);

@@ -8,6 +8,8 @@ export class PatternError extends Error {}
 const MAX_DEPTH = 200;
 const CONTROLS: Readonly<Record<string, number>> = { t: 9, n: 10, f: 12, r: 13, a: 7, e: 27 };
 const SHORTHANDS: Readonly<Record<string, string>> = { d: 'Digit', s: 'Space', w: 'Word' };
+/** The flag `i` widens only these properties: not a block or a script. */
+const NAMES_A_CASE = /^(Is|java|\w+=)?(L[lut]|(Lower|Upper|Title)(case)?)$/i;
 const ANCHORS: Readonly<Record<string, Anchor>> = {
   A: 'start',
   z: 'end',
@@ -219,7 +221,7 @@ class Parser {
     const shorthand = SHORTHANDS[letter];
     const set = shorthand ? sets.posixSet(shorthand, this.has('U')) : sets.propertySet(property, this.has('U'));
     if (!set) this.fail(`Unknown or unsupported character property name {${property}}`);
-    return shorthand || !this.has('i') ? set : sets.withBothCases(set, (set.at(-1)?.[1] ?? 0) > 0x7f);
+    return this.has('i') && NAMES_A_CASE.test(property) ? sets.withBothCases(set, (set.at(-1)?.[1] ?? 0) > 0x7f) : set;
   }
 
   private character(): number {
