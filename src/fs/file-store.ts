@@ -8,7 +8,15 @@ import { groupBy } from '../core/lists.js';
 import { Pacer } from '../core/runtime/pacer.js';
 import { Settings } from '../core/settings/settings.js';
 import type { ByteRange } from './byte-ranges.js';
-import type { Contents, DirectoryEntry, FileStatus, FileSystem, ListedFile, Publication } from './file-system.js';
+import type {
+  Contents,
+  Delivery,
+  DirectoryEntry,
+  FileStatus,
+  FileSystem,
+  ListedFile,
+  Publication,
+} from './file-system.js';
 import { ancestorsOf, canonical } from './location.js';
 import { ObjectCache, type Lease, type RemoteObject } from './object-cache.js';
 import type { PathGuard } from './path-guard.js';
@@ -84,17 +92,17 @@ export class FileStore {
   }
 
   /** Copies an object, or a local file that the caller has checked or staged, to a free location. */
-  async upload(source: string, location: string): Promise<void> {
+  async upload(source: string, location: string, writeId: string): Promise<Delivery> {
     const to = this.guard.writable(location);
     const system = await this.system(schemeOf(to));
     const upload = system.upload?.bind(system);
     if (!upload) throw new Error(`${to} is on a file system that takes no uploads`);
-    if (supports(source, 'direct-access')) return upload(source, to);
+    if (supports(source, 'direct-access')) return upload(source, to, writeId);
     const from = this.guard.readable(source);
     // Two buckets may be on different services.
     const isNear = ancestorsOf(canonical(from)).at(-1) === ancestorsOf(canonical(to)).at(-1);
-    if (isNear && system.copy) return system.copy(from, to, await this.existing(from));
-    return this.withLocalFile(from, (local) => upload(local, to));
+    const copied = isNear ? await system.copy?.(from, to, await this.existing(from), writeId) : undefined;
+    return copied ?? this.withLocalFile(from, (local) => upload(local, to, writeId));
   }
 
   /** Copies a file to a free path in a staging directory. It is not flushed. */

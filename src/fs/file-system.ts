@@ -14,6 +14,14 @@ export interface FileStatus {
   readonly modifiedMillis: number;
   /** Changes when the contents do. */
   readonly version: string;
+  /** What it was uploaded with. Listings do not give it. */
+  readonly writeId?: string | undefined;
+}
+
+/** The outcome of an upload. */
+export interface Delivery {
+  /** It was sent more than once, so an earlier request may yet make the file again. */
+  readonly mayRepeat: boolean;
 }
 
 export interface DirectoryEntry {
@@ -49,9 +57,9 @@ export interface FileSystem {
   makeDirectory(directory: string): Promise<void>;
   removeEmptyDirectories(directory: string): Promise<void>;
   /** Copies a local file to a free path. Absent where files are renamed into place. */
-  upload?(local: string, to: string): Promise<void>;
-  /** Copies a file without fetching it. Absent where that would save nothing. */
-  copy?(from: string, to: string, status: FileStatus): Promise<void>;
+  upload?(local: string, to: string, writeId: string): Promise<Delivery>;
+  /** Copies a file without fetching it. Absent where that would save nothing. Gives undefined if it has to be fetched after all. */
+  copy?(from: string, to: string, status: FileStatus, writeId: string): Promise<Delivery | undefined>;
 }
 
 export const isMissing = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(String(systemCodeOf(error)));

@@ -7,6 +7,8 @@ import { Settings } from '../../dist/core/settings/settings.js';
 import { FileStore } from '../../dist/fs/file-store.js';
 import { isTaken } from '../../dist/fs/file-system.js';
 import { PathGuard } from '../../dist/fs/path-guard.js';
+import { startServer } from '../../dist/index.js';
+import { Client } from '../support/client.js';
 import { fetchedBy } from '../support/s3.js';
 import { runScript } from '../support/script.js';
 import { projectRoot, temporaryDirectory, useServer } from '../support/server.js';
@@ -160,6 +162,52 @@ describe('SeaweedFS', () => {
     assert.ok((await s3.get(`${WAREHOUSE}/moved/${name}`)).equals(readFileSync(file)));
     assert.equal(String(await rows('SELECT sum(length(s)) FROM moved')), String(contents.length));
     assert.deepEqual(await s3.names(`${WAREHOUSE}/large`), []);
+  });
+
+  describe('encryption', () => {
+    const file = path.join(temporaryDirectory(), 'lines');
+    before(() => writeFileSync(file, `${'x'.repeat(999)}\n`.repeat(6000)));
+    const key = randomBytes(32).toString('base64');
+    const expectations = {
+      AES256: async (object) => assert.equal((await s3.head(object)).ServerSideEncryption, 'AES256', object),
+      'SSE-C': (object) => assert.rejects(s3.get(object), /encrypt/i, object),
+    };
+
+    for (const [algorithm, expectEncrypted] of Object.entries(expectations)) {
+      it(`covers small objects, parts and copies with ${algorithm}, by Hadoop's older keys`, async () => {
+        const warehouse = `s3a://lake/${algorithm}`;
+        const server = await startServer({
+          hiveconf: {
+            ...hiveconf,
+            'hive.metastore.warehouse.dir': warehouse,
+            'fs.s3a.server-side-encryption-algorithm': algorithm,
+            'fs.s3a.bucket.lake.server-side-encryption.key': algorithm === 'SSE-C' ? key : '',
+          },
+        });
+        try {
+          const client = await Client.connect(server.port);
+          await client.run(
+            'CREATE TABLE loaded (s STRING)',
+            `LOAD DATA LOCAL INPATH '${file}' INTO TABLE loaded`,
+            "INSERT INTO loaded VALUES ('small')",
+            'CREATE TABLE moving (s STRING)',
+            `LOAD DATA LOCAL INPATH '${file}' INTO TABLE moving`,
+            "INSERT INTO moving VALUES ('small')",
+            'ALTER TABLE moving RENAME TO moved',
+            'CREATE TABLE ice STORED BY ICEBERG AS SELECT * FROM moved',
+          );
+          for (const table of ['loaded', 'moved', 'ice']) {
+            const counts = await client.rows(`SELECT s, count(*) FROM ${table} GROUP BY s ORDER BY s`);
+            assert.equal(counts.join(' '), `small,1 ${'x'.repeat(999)},6000`, table);
+            const names = await s3.names(`${warehouse}/${table}`);
+            assert.ok(names.length >= 2);
+            for (const name of names) await expectEncrypted(`${warehouse}/${table}/${name}`);
+          }
+        } finally {
+          await server.stop();
+        }
+      });
+    }
   });
 
   it('lets one of several writers create a file, and refuses a wrong key', async () => {

@@ -128,6 +128,52 @@ describe('the file store', () => {
     assert.equal(await signer({ 'fs.s3a.access.key': '', 'fs.s3a.secret.key': '' }), process.env.AWS_ACCESS_KEY_ID);
   });
 
+  it('signs as the first listed provider that has credentials, and as no other', async () => {
+    const signer = async (providers, more) => {
+      const classes = providers.map((name) => `org.apache.hadoop.fs.s3a.${name}CredentialsProvider`);
+      await open({ 'fs.s3a.aws.credentials.provider': classes.join(',\n '), ...more }).replace('s3://lake/ok/x', 'x');
+      return /Credential=([^/]+)/.exec(s3.requests.at(-1).headers.authorization)?.[1];
+    };
+    const noKeys = { 'fs.s3a.access.key': '', 'fs.s3a.secret.key': '' };
+    assert.equal(await signer(['SimpleAWS', 'EnvironmentVariable']), s3.accessKey);
+    assert.equal(await signer(['EnvironmentVariable', 'SimpleAWS']), process.env.AWS_ACCESS_KEY_ID);
+    assert.equal(await signer(['SimpleAWS', 'DefaultAWS'], noKeys), process.env.AWS_ACCESS_KEY_ID);
+    assert.equal(await signer(['SimpleAWS', 'AnonymousAWS'], noKeys), undefined);
+    await assert.rejects(signer(['SimpleAWS'], noKeys), /No provider in fs.s3a.aws.credentials.provider gives/);
+    await assert.rejects(signer(['Profile']), /those of the environment first/);
+  });
+
+  it("encrypts as the most particular key says, under Hadoop's old names and new", async () => {
+    const [OLD, NEW] = ['server-side-encryption-algorithm', 'encryption.algorithm'];
+    for (const [values, expected] of [
+      [{ [OLD]: 'AES256' }, 'AES256'],
+      [{ [OLD]: 'AES256', [NEW]: '' }, 'AES256'],
+      [{ [OLD]: 'AES256', [NEW]: 'DSSE-KMS' }, 'aws:kms:dsse'],
+      [{ [OLD]: 'SSE-KMS', 'server-side-encryption.key': 'k1' }, 'aws:kms k1'],
+      [{ [NEW]: 'SSE-KMS', 'encryption.key': 'k1', 'bucket.lake.server-side-encryption.key': 'k2' }, 'aws:kms k2'],
+      [{ [NEW]: 'AES256', [`bucket.lake.${OLD}`]: 'SSE-KMS' }, 'aws:kms'],
+      [{ [OLD]: 'AES256', [`bucket.other.${OLD}`]: 'SSE-KMS' }, 'AES256'],
+      [{ [NEW]: 'SSE-KMS', 'encryption.context': 'a = 1, b=x=y' }, `aws:kms ${btoa('{"a":"1","b":"x=y"}')}`],
+      [{ 'acl.default': 'BucketOwnerFullControl' }, 'bucket-owner-full-control'],
+    ]) {
+      const store = open(Object.fromEntries(Object.entries(values).map(([key, value]) => [`fs.s3a.${key}`, value])));
+      s3.requests = [];
+      await store.replace('s3://lake/ok/x', 'x');
+      await store.upload('s3://lake/ok/x', 's3://lake/ok/copy', 'id');
+      await store.makeDirectory('s3://lake/ok/marker');
+      const sent = s3.requests
+        .filter(({ method }) => method === 'PUT')
+        .map(({ headers }) => Object.entries(headers).filter(([name]) => /^x-amz-(server-side|acl)/.test(name)))
+        .map((headers) =>
+          headers
+            .sort()
+            .map(([, value]) => value)
+            .join(' '),
+        );
+      assert.deepEqual(sent, [expected, expected, expected]);
+    }
+  });
+
   it('keeps the cache within its bounds, and never mixes versions', async () => {
     const scratch = temporaryDirectory();
     const store = open({ 'skep.s3.cache.megabytes': '1', 'skep.s3.cache.max.megabytes': '2' }, scratch);

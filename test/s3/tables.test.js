@@ -112,6 +112,76 @@ describe('native tables in S3', () => {
     assert.deepEqual(await rows(), [...NEW, 'a theirs'].sort());
   });
 
+  describe('an upload that S3 carries out late', () => {
+    /** Drops the connection of the first `wanted` uploads. Resolves to the function that carries them out after all. */
+    const loseUploads = (wanted, drop = (response) => response.destroy()) =>
+      new Promise((arrived) => {
+        const lost = [];
+        s3.intercept = ({ method, key }, serve, response) => {
+          if (method !== 'PUT' || key.endsWith('/') || lost.length === wanted) return serve();
+          serve();
+          lost.push([key, s3.objects.get(key)]);
+          s3.objects.delete(key);
+          if (lost.length === wanted) arrived(() => lost.forEach((object) => s3.objects.set(...object)));
+          drop(response);
+        };
+      });
+    /** Deleting is refused at first, so that the objects are there while the rows are read. */
+    async function expectUnseen(land, expected) {
+      s3.intercept = ({ method }, serve) => (method === 'DELETE' ? failure(503, 'SlowDown') : serve());
+      land();
+      assert.notDeepEqual(stored(), expected);
+      assert.deepEqual(await rows(), expected);
+      await fixture.stop('SIGKILL');
+      await fixture.start();
+      await fixture.client.run(`MSCK REPAIR TABLE ${table}`);
+      assert.deepEqual(
+        [await rows(), await fixture.client.rows(`SHOW PARTITIONS ${table}`)],
+        [expected, [['p=a'], ['p=b']]],
+      );
+      s3.intercept = undefined;
+      await eventually(() => assert.deepEqual(stored(), expected));
+    }
+
+    it('never shows after its statement failed', async () => {
+      const lost = loseUploads(NEW.length);
+      await assert.rejects(overwrite(NEW), /S3 did not answer/);
+      await expectUnseen(await lost, OLD);
+    });
+
+    it('never shows after a crash', async () => {
+      const lost = loseUploads(NEW.length, () => undefined);
+      const running = overwrite(NEW, await fixture.connect());
+      const land = await lost;
+      await restart(running);
+      await eventually(() =>
+        assert.equal(s3.requests.filter(({ method }) => method === 'DELETE').length >= NEW.length, true),
+      );
+      await expectUnseen(land, OLD);
+    });
+
+    it('does not bring back rows that its retry wrote and a later statement replaced', async () => {
+      hiveconf['fs.s3a.attempts.maximum'] = '2';
+      await restart(Promise.resolve()).finally(() => (hiveconf['fs.s3a.attempts.maximum'] = '1'));
+      const lost = loseUploads(1);
+      await overwrite(['a retried']);
+      assert.deepEqual(await rows(), ['a retried', 'b old']);
+      await overwrite(['a last']);
+      await expectUnseen(await lost, ['a last', 'b old']);
+    });
+
+    it("doubles no row when a failed rename is repeated, and spares another writer's object of its name", async () => {
+      const names = await s3.names(`s3://lake/w/${table}`);
+      const lost = loseUploads(OLD.length);
+      const rename = `ALTER TABLE ${table} RENAME TO ${(table += '_moved')}`;
+      await assert.rejects(fixture.client.run(rename), /S3 did not answer/);
+      await fixture.client.run(rename);
+      await expectUnseen(await lost, OLD);
+      await s3.put(`s3://lake/w/${table}/${names[0]}`, 'theirs\n');
+      assert.deepEqual(await rows(), ['a old', 'a theirs', 'b old']);
+    });
+  });
+
   it('loses none of the writes that race', async () => {
     const added = [1, 2, 3, 4].map((n) => `a ${n}`);
     await Promise.all(

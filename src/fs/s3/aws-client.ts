@@ -36,8 +36,21 @@ export function awsClientOptions(settings: Settings): AwsClientOptions {
   };
 }
 
-/** With each `fs.s3a.bucket.NAME.key` in place of `fs.s3a.key`. */
-export function settingsOfBucket(settings: Settings, bucket: string): Settings {
-  const own = [...settings.under(`fs.s3a.bucket.${bucket}.`)].map(([key, value]) => [`fs.s3a.${key}`, value] as const);
-  return new Settings(new Map([...settings.changed, ...own]));
+const OLDER_NAMES = [
+  ['encryption.algorithm', 'server-side-encryption-algorithm'],
+  ['encryption.key', 'server-side-encryption.key'],
+] as const;
+
+/** The values under `prefix`, by the present names of their `fs.s3a.` keys. */
+function valuesUnder(settings: Settings, prefix: string): (readonly [string, string])[] {
+  const values = settings.under(prefix);
+  for (const [name, older] of OLDER_NAMES) {
+    const value = values.get(older);
+    if (value !== undefined && !values.get(name)) values.set(name, value);
+  }
+  return [...values].map(([key, value]) => [`fs.s3a.${key}`, value]);
 }
+
+/** With each `fs.s3a.bucket.NAME.key` in place of `fs.s3a.key`. */
+export const settingsOfBucket = (settings: Settings, bucket: string): Settings =>
+  new Settings(new Map([...valuesUnder(settings, 'fs.s3a.'), ...valuesUnder(settings, `fs.s3a.bucket.${bucket}.`)]));

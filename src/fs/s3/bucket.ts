@@ -3,6 +3,8 @@ import { S3Client, S3ServiceException, type S3ClientConfig } from '@aws-sdk/clie
 import { executionError, HiveError, messageOf, systemCodeOf } from '../../core/errors.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { awsClientOptions } from './aws-client.js';
+import { withIdentity } from './identity.js';
+import { objectProtection, type ObjectProtection } from './protection.js';
 
 // Fewer than the SDK has sockets, so that no request spends its time-out in a queue. Transfers also hold memory.
 const MAX_REQUESTS = 32;
@@ -49,16 +51,11 @@ function reasonFor(error: unknown): string {
 function configOf(settings: Settings): S3ClientConfig {
   const endpoint = settings.text('fs.s3a.endpoint');
   const scheme = settings.flag('fs.s3a.connection.ssl.enabled') ? 'https' : 'http';
-  const isAnonymous = /^[\w.]*Anonymous\w*Provider$/.test(settings.text('fs.s3a.aws.credentials.provider').trim());
   return {
     ...awsClientOptions(settings),
     ...(endpoint && { endpoint: endpoint.includes('://') ? endpoint : `${scheme}://${endpoint}` }),
-    ...(isAnonymous && {
-      credentials: { accessKeyId: '', secretAccessKey: '' },
-      signer: { sign: (request) => Promise.resolve(request) },
-    }),
     forcePathStyle: settings.flag('fs.s3a.path.style.access'),
-    followRegionRedirects: true,
+    followRegionRedirects: settings.flag('fs.s3a.cross.region.access.enabled'),
     // Many other services lack the newer checksums. Uploads carry an MD5, which all of them check.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
@@ -73,14 +70,21 @@ export class Bucket {
   private constructor(
     readonly name: string,
     readonly settings: Settings,
+    readonly protection: ObjectProtection,
     private readonly client: S3Client,
   ) {}
 
   static async open(name: string, settings: Settings): Promise<Bucket> {
-    const config = configOf(settings);
+    const protection = objectProtection(settings);
+    const config = await withIdentity(configOf(settings), settings);
     const client = new S3Client(config);
     const hasRegion = await client.config.region().then(Boolean, () => false);
-    return new Bucket(name, settings, hasRegion ? client : new S3Client({ ...config, region: 'us-east-1' }));
+    return new Bucket(
+      name,
+      settings,
+      protection,
+      hasRegion ? client : new S3Client({ ...config, region: 'us-east-1' }),
+    );
   }
 
   /** The SDK retries what may pass. */

@@ -33,7 +33,13 @@ export async function download(bucket: Bucket, key: string, file: string, wanted
   const { range, version, bytes, signal } = wanted;
   if (range?.bytes === 0) return Buffer.alloc(0);
   const Range = range && `bytes=${range.offset}-${range.offset + range.bytes - 1}`;
-  const command = new GetObjectCommand({ Bucket: bucket.name, Key: key, Range, IfMatch: version });
+  const command = new GetObjectCommand({
+    Bucket: bucket.name,
+    Key: key,
+    Range,
+    IfMatch: version,
+    ...bucket.protection.customerKey,
+  });
   for (let attempt = 1; ; attempt++) {
     let isAnswered = false;
     try {

@@ -1,4 +1,5 @@
 // S3 as a file system. A directory is a prefix; as in Hadoop, an empty one is marked by an object whose key ends in `/`.
+import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { DeleteObjectCommand, ListObjectsV2Command, type ListObjectsV2Output } from '@aws-sdk/client-s3';
 import { executionError } from '../../core/errors.js';
@@ -7,6 +8,7 @@ import type { Settings } from '../../core/settings/settings.js';
 import type { ByteRange } from '../byte-ranges.js';
 import type {
   Contents,
+  Delivery,
   DirectoryEntry,
   Expected,
   FileStatus,
@@ -16,9 +18,9 @@ import type {
 } from '../file-system.js';
 import { ancestorsOf, bucketAndKey } from '../location.js';
 import { settingsOfBucket } from './aws-client.js';
-import { Bucket, codedError, explained, isNoSuchKey } from './bucket.js';
+import { Bucket, codedError, explained, isNoSuchKey, statusOf as httpStatusOf } from './bucket.js';
 import { download } from './downloads.js';
-import { copy, head, put, putIfAbsent, upload } from './uploads.js';
+import { copy, head, put, putIfAbsent, upload, writeIdOf } from './uploads.js';
 
 const prefixOf = (key: string) => (key === '' ? '' : `${key}/`);
 
@@ -84,7 +86,9 @@ export class S3Files implements FileSystem {
     return this.on('read', file, async (bucket, key) => {
       const found = key === '' ? undefined : await head(bucket, key);
       const isFile = found && !/^(application\/x|httpd\/unix)-directory/.test(found.ContentType ?? '');
-      return isFile ? statusOf(found.ContentLength, found.LastModified, found.ETag) : undefined;
+      return isFile
+        ? { ...statusOf(found.ContentLength, found.LastModified, found.ETag), writeId: writeIdOf(found) }
+        : undefined;
     });
   }
 
@@ -125,22 +129,29 @@ export class S3Files implements FileSystem {
     });
   }
 
-  replace(file: string, contents: Contents): Promise<void> {
-    return this.on('write', file, (bucket, key) => put(bucket, key, contents));
+  async replace(file: string, contents: Contents): Promise<void> {
+    await this.on('write', file, (bucket, key) => put(bucket, key, contents));
   }
 
-  upload(local: string, to: string): Promise<void> {
-    return this.on('write', to, (bucket, key) => upload(bucket, key, local));
+  upload(local: string, to: string, writeId: string): Promise<Delivery> {
+    return this.on('write', to, (bucket, key) => upload(bucket, key, local, writeId));
   }
 
   /** Within one bucket. */
-  copy(from: string, to: string, status: FileStatus): Promise<void> {
-    return this.on(`copy ${from} to`, to, (bucket, key) => copy(bucket, bucketAndKey(from).key, key, status));
+  copy(from: string, to: string, status: FileStatus, writeId: string): Promise<Delivery | undefined> {
+    return this.on(`copy ${from} to`, to, async (bucket, key) => {
+      // SeaweedFS garbles its copy of an SSE-C object, and refuses the ETag of other encrypted ones.
+      if (bucket.protection.customerKey) return undefined;
+      return copy(bucket, bucketAndKey(from).key, key, status, writeId).catch((error: unknown) => {
+        if (httpStatusOf(error) === 412) return undefined;
+        throw error;
+      });
+    });
   }
 
   async publish(files: readonly Publication[]): Promise<void> {
     await mapConcurrently(files, async ({ from, to }) => {
-      await this.upload(from, to);
+      await this.upload(from, to, randomUUID());
       await rm(from);
     });
   }
@@ -172,8 +183,15 @@ export class S3Files implements FileSystem {
 
   private on<T>(action: string, entry: string, work: (bucket: Bucket, key: string) => Promise<T>): Promise<T> {
     const { bucket: name, key } = bucketAndKey(entry);
-    const bucket = this.buckets.get(name) ?? Bucket.open(name, settingsOfBucket(this.settings, name));
-    this.buckets.set(name, bucket);
+    const bucket = this.buckets.get(name) ?? this.open(name);
     return explained(action, entry, async () => work(await bucket, key));
+  }
+
+  private open(name: string): Promise<Bucket> {
+    const bucket = Bucket.open(name, settingsOfBucket(this.settings, name));
+    this.buckets.set(name, bucket);
+    // Credentials that were missing may be there next time.
+    bucket.catch(() => this.buckets.delete(name));
+    return bucket;
   }
 }

@@ -10,12 +10,13 @@ import {
   PutObjectCommand,
   UploadPartCommand,
   UploadPartCopyCommand,
+  type HeadObjectOutput,
 } from '@aws-sdk/client-s3';
 import { executionError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { parseSize } from '../../core/settings/areas/s3.js';
 import { piecesOf, type ByteRange } from '../byte-ranges.js';
-import type { Contents, FileStatus } from '../file-system.js';
+import type { Contents, Delivery, FileStatus } from '../file-system.js';
 import { localFiles } from '../local-files.js';
 import { isNoSuchKey, statusOf, type Bucket } from './bucket.js';
 
@@ -26,22 +27,30 @@ const WRITE_ID = 'skep-write';
 
 const md5 = (contents: Contents) => createHash('md5').update(contents).digest('base64');
 
-function newObject({ name, settings }: Bucket, Key: string) {
-  const algorithm = settings.text('fs.s3a.encryption.algorithm').toUpperCase();
-  const ServerSideEncryption = algorithm === '' ? undefined : algorithm === 'AES256' ? 'AES256' : 'aws:kms';
-  const SSEKMSKeyId = (algorithm === 'SSE-KMS' && settings.text('fs.s3a.encryption.key')) || undefined;
-  return { Bucket: name, Key, ServerSideEncryption, SSEKMSKeyId } as const;
-}
+const newObject = ({ name, protection }: Bucket, Key: string, writeId?: string) => ({
+  Bucket: name,
+  Key,
+  ...protection.newObject,
+  ...(writeId !== undefined && { Metadata: { [WRITE_ID]: writeId } }),
+});
+
+export const writeIdOf = (object: HeadObjectOutput | undefined): string | undefined => object?.Metadata?.[WRITE_ID];
+
+const deliveryOf = ({ $metadata }: { $metadata: { attempts?: number } }): Delivery => ({
+  mayRepeat: $metadata.attempts !== 1,
+});
 
 export const head = (bucket: Bucket, Key: string) =>
   bucket
-    .request((client) => client.send(new HeadObjectCommand({ Bucket: bucket.name, Key })))
+    .request((client) =>
+      client.send(new HeadObjectCommand({ Bucket: bucket.name, Key, ...bucket.protection.customerKey })),
+    )
     .catch((error: unknown) => {
       if (isNoSuchKey(error)) return undefined;
       throw error;
     });
 
-export async function put(bucket: Bucket, key: string, Body: Contents, more = {}): Promise<void> {
+export async function put(bucket: Bucket, key: string, Body: Contents, more = {}): Promise<Delivery> {
   const command = new PutObjectCommand({
     ...newObject(bucket, key),
     Body,
@@ -49,7 +58,7 @@ export async function put(bucket: Bucket, key: string, Body: Contents, more = {}
     ContentMD5: md5(Body),
     ...more,
   });
-  await bucket.request((client) => client.send(command));
+  return deliveryOf(await bucket.request((client) => client.send(command)));
 }
 
 /** False if another writer has the name. */
@@ -59,14 +68,14 @@ export async function putIfAbsent(bucket: Bucket, key: string, contents: Content
   const id = randomUUID();
   for (let attempt = 1; ; attempt++) {
     try {
-      await put(bucket, key, contents, { Metadata: { [WRITE_ID]: id }, ...(isConditional && { IfNoneMatch: '*' }) });
+      await put(bucket, key, contents, { ...newObject(bucket, key, id), ...(isConditional && { IfNoneMatch: '*' }) });
       return true;
     } catch (error) {
       const status = statusOf(error);
       if (status !== 412 && status !== 409) throw error;
       // When a reply is lost, the retry finds the object that the first attempt made.
       const found = await head(bucket, key);
-      if (found) return found.Metadata?.[WRITE_ID] === id;
+      if (found) return writeIdOf(found) === id;
       if (attempt >= bucket.settings.number('fs.s3a.attempts.maximum')) throw error;
       await setTimeout(50 * attempt);
     }
@@ -86,17 +95,17 @@ interface Part {
   readonly PartNumber: number;
 }
 
-/** `send` gives the part's ETag. */
+/** `send` gives the part's ETag. An upload in parts completes only once, however often it is asked to. */
 async function inParts(
   bucket: Bucket,
   Key: string,
+  writeId: string,
   ranges: readonly ByteRange[],
   send: (part: Part, range: ByteRange) => Promise<string | undefined>,
-): Promise<void> {
-  const id = randomUUID();
-  const create = new CreateMultipartUploadCommand({ ...newObject(bucket, Key), Metadata: { [WRITE_ID]: id } });
+): Promise<Delivery> {
+  const create = new CreateMultipartUploadCommand(newObject(bucket, Key, writeId));
   const { UploadId } = await bucket.request((client) => client.send(create));
-  const upload = { Bucket: bucket.name, Key, UploadId };
+  const upload = { Bucket: bucket.name, Key, UploadId, ...bucket.protection.customerKey };
   try {
     const sendPart = async (range: ByteRange, i: number) => ({
       PartNumber: i + 1,
@@ -107,16 +116,21 @@ async function inParts(
     await bucket.request((client) => client.send(complete));
   } catch (error) {
     // A retry does not find the upload that an attempt with a lost reply completed.
-    if (statusOf(error) === 404 && (await head(bucket, Key))?.Metadata?.[WRITE_ID] === id) return;
-    await bucket.request((client) => client.send(new AbortMultipartUploadCommand(upload))).catch(() => undefined);
-    throw error;
+    if (statusOf(error) !== 404 || writeIdOf(await head(bucket, Key)) !== writeId) {
+      await bucket.request((client) => client.send(new AbortMultipartUploadCommand(upload))).catch(() => undefined);
+      throw error;
+    }
   }
+  return { mayRepeat: false };
 }
 
-export async function upload(bucket: Bucket, key: string, local: string): Promise<void> {
+export async function upload(bucket: Bucket, key: string, local: string, writeId: string): Promise<Delivery> {
   const parts = partsOf(bucket, (await stat(local)).size);
-  if (parts.length <= 1) return bucket.transfers.run(async () => put(bucket, key, await localFiles.read(local)));
-  return inParts(bucket, key, parts, (part, range) =>
+  if (parts.length <= 1)
+    return bucket.transfers.run(async () =>
+      put(bucket, key, await localFiles.read(local), newObject(bucket, key, writeId)),
+    );
+  return inParts(bucket, key, writeId, parts, (part, range) =>
     bucket.transfers.run(async () => {
       const Body = await localFiles.read(local, range);
       if (Body.length < range.bytes) throw executionError(`${local} shrank while it was uploaded`);
@@ -127,15 +141,25 @@ export async function upload(bucket: Bucket, key: string, local: string): Promis
 }
 
 /** Within the bucket, and without the bytes leaving S3. */
-export async function copy(bucket: Bucket, from: string, to: string, { bytes, version }: FileStatus): Promise<void> {
+export async function copy(
+  bucket: Bucket,
+  from: string,
+  to: string,
+  { bytes, version }: FileStatus,
+  writeId: string,
+): Promise<Delivery> {
   const CopySource = [bucket.name, ...from.split('/')].map(encodeURIComponent).join('/');
   const source = { CopySource, CopySourceIfMatch: version };
   const parts = partsOf(bucket, bytes);
   if (parts.length <= 1) {
-    await bucket.request((client) => client.send(new CopyObjectCommand({ ...newObject(bucket, to), ...source })));
-    return;
+    const command = new CopyObjectCommand({
+      ...newObject(bucket, to, writeId),
+      ...source,
+      MetadataDirective: 'REPLACE',
+    });
+    return deliveryOf(await bucket.request((client) => client.send(command)));
   }
-  return inParts(bucket, to, parts, async (part, { offset, bytes: length }) => {
+  return inParts(bucket, to, writeId, parts, async (part, { offset, bytes: length }) => {
     const CopySourceRange = `bytes=${offset}-${offset + length - 1}`;
     const command = new UploadPartCopyCommand({ ...part, ...source, CopySourceRange });
     return (await bucket.request((client) => client.send(command))).CopyPartResult?.ETag;

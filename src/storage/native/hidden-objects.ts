@@ -4,11 +4,14 @@ import { mapConcurrently } from '../../core/lists.js';
 import type { FileStore } from '../../fs/file-store.js';
 import type { ListedFile } from '../../fs/file-system.js';
 import { canonical, isWithin } from '../../fs/location.js';
+import type { LateUploads } from './late-uploads.js';
 
 export interface HiddenObject {
   readonly path: string;
   /** Another version under the name is someone else's. Absent for a name that only this server knows. */
   readonly version?: string | undefined;
+  /** Set for an upload of this server. */
+  readonly writeId?: string;
 }
 
 /** What is to be deleted from S3, whatever the outcome of a transaction. */
@@ -32,7 +35,10 @@ export class HiddenObjects {
   /** For each listing under way, what has been deleted since it began. It may have seen those. */
   private readonly listings = new Set<ByPath>();
 
-  constructor(private readonly fileStore: FileStore) {}
+  constructor(
+    private readonly fileStore: FileStore,
+    readonly late: LateUploads,
+  ) {}
 
   hide(objects: readonly HiddenObject[]): void {
     addAll(this.hidden, objects);
@@ -50,8 +56,10 @@ export class HiddenObjects {
     return index.get(canonical(path))?.some((object) => covers(object, version)) === true;
   }
 
-  hasName(path: string): boolean {
-    return this.hidden.has(canonical(path));
+  /** For a file that was found without `listVisible`. */
+  async hides(path: string): Promise<boolean> {
+    const isHidden = this.hidden.has(canonical(path)) && this.has({ path, ...(await this.fileStore.stat(path)) });
+    return isHidden || this.late.isLate(path);
   }
 
   hasAnyIn(directory: string): boolean {
@@ -63,9 +71,12 @@ export class HiddenObjects {
     const deleted: ByPath = new Map();
     this.listings.add(deleted);
     try {
-      return (await this.fileStore.walk(directory)).filter(({ name, version }) => {
+      const files = await this.fileStore.walk(directory);
+      const watched = files.map(({ name }) => `${directory}/${name}`).filter((path) => this.late.has(path));
+      const late = new Set(await mapConcurrently(watched, async (path) => (await this.late.isLate(path)) && path));
+      return files.filter(({ name, version }) => {
         const object = { path: `${directory}/${name}`, version };
-        return !this.has(object) && !this.has(object, deleted);
+        return !this.has(object) && !this.has(object, deleted) && !late.has(object.path);
       });
     } finally {
       this.listings.delete(deleted);
@@ -75,6 +86,7 @@ export class HiddenObjects {
   /** Safe to repeat. The caller then forgets them. */
   async delete({ objects = [], emptied = [] }: Leftovers): Promise<void> {
     const { fileStore } = this;
+    this.late.markDeleted(objects.map(({ path }) => path));
     await mapConcurrently(objects, async (object) => {
       if (object.version === undefined || covers(object, (await fileStore.stat(object.path))?.version))
         await fileStore.remove([object.path]);

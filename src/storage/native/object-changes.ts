@@ -5,10 +5,11 @@ import { executionError } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import type { FileStore } from '../../fs/file-store.js';
 import { isHidden } from '../../fs/globs.js';
-import { ancestorsOf, joinPath } from '../../fs/location.js';
+import { ancestorsOf, joinPath, parentOf } from '../../fs/location.js';
 import type { HiddenObject, HiddenObjects, Leftovers } from './hidden-objects.js';
+import type { SentObject } from './late-uploads.js';
 
-interface Upload extends HiddenObject {
+interface Upload extends SentObject {
   readonly source: string;
 }
 
@@ -85,7 +86,7 @@ export class ObjectChanges {
     for (const { name, version } of await this.hidden.listVisible(directory)) {
       const source = joinPath(directory, name);
       this.retired.push({ path: source, version });
-      if (to !== undefined) this.added.add({ source, path: joinPath(to, name) });
+      if (to !== undefined) this.added.add(this.copyOf(source, joinPath(to, name)));
     }
     this.emptied.push(directory);
   }
@@ -111,9 +112,15 @@ export class ObjectChanges {
     const key = JSON.stringify([source, directory]);
     const { name: stem, ext } = path.parse(name);
     const unique = `${stem}.${this.stamp}${String(this.named.size).padStart(4, '0')}${ext}`;
-    const upload = this.named.get(key) ?? { source, path: joinPath(directory, unique) };
+    const upload = this.named.get(key) ?? { source, path: joinPath(directory, unique), writeId: this.stamp };
     this.named.set(key, upload);
     return upload;
+  }
+
+  /** A copy keeps its name, unless an earlier upload may yet land on that. */
+  private copyOf(source: string, to: string): Upload {
+    if (!this.hidden.late.has(to)) return { source, path: to, writeId: this.stamp };
+    return this.uploadFor({ source, directory: parentOf(to), name: path.basename(to) });
   }
 
   private async send(uploads: readonly Upload[]): Promise<void> {
@@ -123,6 +130,10 @@ export class ObjectChanges {
     for (const upload of fresh) this.begun.add(upload);
     this.hidden.hide(fresh);
     this.record();
-    await mapConcurrently(fresh, (upload) => this.fileStore.upload(upload.source, upload.path));
+    const unsettled = new Set(fresh);
+    await mapConcurrently(fresh, async (upload) => {
+      const { mayRepeat } = await this.fileStore.upload(upload.source, upload.path, upload.writeId);
+      if (!mayRepeat) unsettled.delete(upload);
+    }).finally(() => this.hidden.late.watch([...unsettled]));
   }
 }

@@ -3,6 +3,7 @@ import type { Catalog } from '../../catalog/catalog.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { KeyedLock } from '../../core/runtime/keyed-lock.js';
 import type { FileStore } from '../../fs/file-store.js';
+import { isWithin } from '../../fs/location.js';
 import type { PathGuard } from '../../fs/path-guard.js';
 import { supports } from '../../fs/schemes.js';
 import type { Table } from '../../spi/catalog.js';
@@ -10,6 +11,7 @@ import type { StorageContext } from '../context.js';
 import { dataFilesAmong, listDataFiles, type DataFile } from './data-files.js';
 import { hasLanded, type EntryChange } from './entry-changes.js';
 import { HiddenObjects } from './hidden-objects.js';
+import { LateUploads } from './late-uploads.js';
 import { formatColumns } from './layouts.js';
 import { Snapshots } from './snapshots.js';
 import { recordedSteps } from './step-log.js';
@@ -35,11 +37,12 @@ export class NativeStore {
     this.catalog = catalog;
     this.guard = guard;
     this.fileStore = fileStore;
-    this.hidden = new HiddenObjects(fileStore);
+    this.hidden = new HiddenObjects(fileStore, new LateUploads(catalog.intents, fileStore));
     this.snapshots = new Snapshots(path.join(scratchDirectory, 'reads'), (directory) => this.dataFiles(directory));
   }
 
   async recover(): Promise<void> {
+    this.hidden.late.recover();
     const recorded = recordedSteps(this.catalog.intents);
     for (const [intent, details] of this.catalog.intents.pending<NativeIntent>(INTENT_OWNER).reverse()) {
       const { scratch, isAtomic, commit } = details;
@@ -51,6 +54,7 @@ export class NativeStore {
       intent.recordDurably({ scratch, steps: [], objects, emptied });
       await removeScratch(scratch);
       this.hidden.hide(objects);
+      this.hidden.late.watch(objects.flatMap(({ path, writeId }) => (writeId ? { path, writeId } : [])));
       // What is in S3 is hidden now, so the start need not wait for it to go.
       void sweep(intent, { objects, emptied }, this.hidden).catch(() => undefined);
     }
@@ -66,16 +70,15 @@ export class NativeStore {
 
   /** Leaves out the objects that a commit has yet to add, or has replaced. */
   async withoutHidden(files: readonly string[]): Promise<string[]> {
-    const areHidden = await mapConcurrently(files, async (file) =>
-      this.hidden.hasName(file) ? this.hidden.has({ path: file, ...(await this.fileStore.stat(file)) }) : false,
-    );
+    const areHidden = await mapConcurrently(files, (file) => this.hidden.hides(file));
     return files.filter((_, i) => !areHidden[i]);
   }
 
   /** Whether there is such a directory. One in S3 that holds only hidden objects is gone, or not yet there. */
   async hasDirectory(directory: string): Promise<boolean> {
     if ((await this.fileStore.kindOf(directory)) !== 'directory') return false;
-    return !this.hidden.hasAnyIn(directory) || (await this.hidden.listVisible(directory)).length > 0;
+    const mayHide = this.hidden.hasAnyIn(directory) || this.hidden.late.paths.some((file) => isWithin(file, directory));
+    return !mayHide || (await this.hidden.listVisible(directory)).length > 0;
   }
 
   begin(): Transaction {

@@ -9,6 +9,7 @@ import {
   server,
   type SettingDefinition,
 } from '../kinds.js';
+import { parseList } from '../values.js';
 
 /** Bytes in a size as Hadoop writes it, such as `64M`; NaN if it is none. */
 export function parseSize(text: string): number {
@@ -23,6 +24,30 @@ const size = (value: string, min: string, max: string, description: string): Set
     parseSize(text) >= parseSize(min) && parseSize(text) <= parseSize(max) ? undefined : `a size from ${min} to ${max}`,
 });
 
+const PROVIDER_CLASSES = [
+  ['keys', /^(Simple|Temporary)AWS$/],
+  ['anonymous', /^Anonymous(AWS)?$/],
+  ['environment', /^EnvironmentVariable$/],
+  ['profile', /^Profile(AWS)?$/],
+  ['web identity', /^WebIdentityToken(File)?$/],
+  ['instance', /^(IAMInstance|InstanceProfile|(EC2)?Container)$/],
+  ['any', /^Default(AWS)?$/],
+] as const;
+
+export type CredentialSource = (typeof PROVIDER_CLASSES)[number][0];
+
+/** What a provider class of Hadoop or of Java's AWS SDK stands for. Undefined for any other class. */
+export function credentialSourceOf(className: string): CredentialSource | undefined {
+  const standard =
+    /^(?:org\.apache\.hadoop|com\.amazonaws|software\.amazon)\.[\w.]*?(\w+)CredentialsProvider(?:Chain|Wrapper)?$/;
+  const name = standard.exec(className)?.[1] ?? '';
+  return PROVIDER_CLASSES.find(([, pattern]) => pattern.test(name))?.[0];
+}
+
+const ALGORITHMS = ['', 'AES256', 'SSE-KMS', 'DSSE-KMS', 'SSE-C'] as const;
+const CANNED_ACL =
+  /^(private|(public|authenticated|awsexec|bucketowner)read|publicreadwrite|bucketownerfullcontrol)?$/i;
+
 const OF_ANY_BUCKET = {
   'fs.s3a.endpoint': server(freeText("The host or URL of an S3 service. Empty means the AWS SDK's choice.")),
   'fs.s3a.endpoint.region': server(freeText("Empty means the AWS SDK's configuration, or else us-east-1.")),
@@ -31,13 +56,30 @@ const OF_ANY_BUCKET = {
   'fs.s3a.access.key': server(secret(freeText("Empty means the AWS SDK's credential chain."))),
   'fs.s3a.secret.key': server(secret(freeText('The secret of the access key.'))),
   'fs.s3a.session.token': server(secret(freeText('The token of temporary credentials.'))),
-  'fs.s3a.aws.credentials.provider': server(
-    freeText('If it names only AnonymousAWSCredentialsProvider, requests are not signed. Other classes are ignored.'),
-  ),
+  'fs.s3a.aws.credentials.provider': server({
+    ...freeText("The classes that may give credentials, in turn. Empty means the keys above, or else the SDK's chain."),
+    check: (text) =>
+      parseList(text).every(credentialSourceOf)
+        ? undefined
+        : "a list of Hadoop's or the AWS SDK's providers (to assume a role, use an AWS profile or web identity)",
+  }),
   'fs.s3a.encryption.algorithm': server(
-    choice(['', 'AES256', 'SSE-KMS'], "How S3 encrypts new objects. Empty means the bucket's default."),
+    choice(ALGORITHMS, "`AES256`, `SSE-KMS`, `DSSE-KMS` or `SSE-C`. Empty means the bucket's default."),
   ),
-  'fs.s3a.encryption.key': server(secret(freeText('The id of the KMS key for SSE-KMS.'))),
+  'fs.s3a.encryption.key': server(secret(freeText('The id of the KMS key, or for SSE-C the key in Base64.'))),
+  'fs.s3a.server-side-encryption-algorithm': server(
+    choice(ALGORITHMS, 'The older name of `fs.s3a.encryption.algorithm`.'),
+  ),
+  'fs.s3a.server-side-encryption.key': server(secret(freeText('The older name of `fs.s3a.encryption.key`.'))),
+  'fs.s3a.encryption.context': server({
+    ...freeText('The context of KMS encryption, as `a=1,b=2`.'),
+    check: (text) => (parseList(text).every((pair) => /^[^=]+=./.test(pair)) ? undefined : 'a list such as a=1,b=2'),
+  }),
+  'fs.s3a.acl.default': server({
+    ...freeText('The canned ACL of new objects, such as `BucketOwnerFullControl`.'),
+    check: (text) => (CANNED_ACL.test(text.replaceAll('-', '')) ? undefined : 'a canned ACL for objects'),
+  }),
+  'fs.s3a.cross.region.access.enabled': server(flag(true, "Follow S3 to a bucket's own region.")),
   'fs.s3a.connection.establish.timeout': server(duration('10s', 'How long connecting to S3 may take.', 'ms')),
   'fs.s3a.connection.timeout': server(duration('60s', 'How long S3 may stay silent during a request.', 'ms')),
   'fs.s3a.attempts.maximum': server(integer(5, 1, 20, 'How many times a request to S3 is tried.')),
