@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { SETTINGS } from '../dist/core/settings/definitions.js';
+import { REFUSALS } from '../dist/core/settings/refused.js';
 import { FAMILIES } from '../dist/functions/registry.js';
 
 const code = (text) => (text === '' ? '' : `\`${text}\``);
@@ -14,12 +15,20 @@ function settingsPage() {
     const rows = settings.map(([key, setting]) => [code(key), code(setting.default), setting.description]);
     return [`## ${title}`, table(['Key', 'Default', 'Meaning'], rows)];
   };
+  const refused = ({ keys, takes = [], takesIf, reason }) => [
+    keys.map(code).join(', '),
+    takesIf?.description ?? takes.map(code).join(', '),
+    reason,
+  ];
   return [
     '# Settings',
-    'These are the keys that Skep acts on. Any other key is accepted and kept, unless it starts with `skep.`.',
+    'These are the keys that Skep acts on. Any other key is accepted and kept, unless it is [refused](#refused) or starts with `skep.`.',
     'A duration other than 0 needs a unit, as in `30s`, unless its row says what a bare number means.',
     ...section('Fixed at start', true),
     ...section('Per session', false),
+    '## Refused',
+    'These change results, location or security in Hive, and Skep does not act on them. Each stops the start, or fails its `SET` or connection, unless it is empty or has a value in the middle column. An `fs.s3a.` key is refused for one bucket too.',
+    table(['Keys', 'Taken', 'Why'], REFUSALS.map(refused)),
   ];
 }
 

@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { statementsOf } from '../compiler/parser/split-script.js';
 import { compareText } from '../core/data/values.js';
 import { messageOf, StartupError } from '../core/errors.js';
 import type { Logger } from '../core/logger.js';
@@ -12,6 +11,7 @@ import { flush, makeDirectory, writeFlushed } from '../fs/durable.js';
 import { runStatement, withSession } from '../session/local-session.js';
 import { SessionManager } from '../session/session-manager.js';
 import { METASTORE_FILE } from '../spi/server-state.js';
+import { globalInitStatements, readScript } from './configuration.js';
 import { openServices, type ServiceOptions } from './services.js';
 
 /** Exists while scripts remain, and lists those that have run to their end. */
@@ -38,7 +38,7 @@ async function saveProgress(file: string, done: readonly string[]): Promise<void
 async function runScript(file: string, sessions: SessionManager): Promise<void> {
   let place = '';
   try {
-    const statements = statementsOf((await readFile(file, 'utf8')).replace(/^\ufeff/, ''));
+    const statements = readScript(file);
     await withSession(sessions, { user: USER }, async (session) => {
       for (const [index, text] of statements.entries()) {
         place = ` at statement ${index + 1}, ${shortened(redactText(text).trim(), SHOWN_LENGTH)}`;
@@ -65,7 +65,7 @@ export async function runInitScripts(directory: string, options: ServiceOptions,
   }
   // Scripts may load the files beside them.
   const { services, close } = await openServices({ ...options, allowedPaths: [...allowedPaths, directory] }, logger);
-  const sessions = new SessionManager(services, settings, logger);
+  const sessions = new SessionManager(services, settings, logger, globalInitStatements(settings));
   try {
     const { done } = JSON.parse(await readFile(progress, 'utf8')) as { done: string[] };
     for (const name of names.filter((each) => !done.includes(each))) {

@@ -9,7 +9,7 @@ import { resolveLinks } from '../fs/path-guard.js';
 import { passwordFilePath } from '../session/auth/exposure.js';
 import { hashPassword, passwordFileText, readPasswordFile } from '../session/auth/password-file.js';
 import { askSecret } from './ask-secret.js';
-import { dataDirectoryOf, loadSettings } from './configuration.js';
+import { dataDirectoryOf, readSettings } from './configuration.js';
 
 const USAGE = `Usage: skep passwd [options] USER     add USER, or change the password
        skep passwd [options] --delete USER
@@ -72,7 +72,7 @@ export async function passwd(args: string[]): Promise<void> {
   });
   if (flags.help) return console.log(USAGE);
   const file = resolveLinks(
-    path.resolve(flags.file ?? passwordFilePath(loadSettings([]), dataDirectoryOf(flags['data-dir']))),
+    path.resolve(flags.file ?? passwordFilePath(readSettings(), dataDirectoryOf(flags['data-dir']))),
   );
   const [user, ...others] = positionals;
   if (flags.list) {

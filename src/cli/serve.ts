@@ -6,6 +6,7 @@ import { StartupError } from '../core/errors.js';
 import { secretsAmong } from '../core/settings/redaction.js';
 import { favourEventLoop } from '../core/runtime/thread-priority.js';
 import type { Addresses } from '../index.js';
+import { webHost } from '../session/auth/exposure.js';
 import { dataDirectoryOf, loadSettings, parseAssignment, type Assignment } from './configuration.js';
 import { createLogger, redacting } from './logging.js';
 import { hostNameOf, jdbcUrlOf } from './server-url.js';
@@ -67,7 +68,7 @@ export async function serve(args: string[], runtimeThreads: readonly number[]): 
   const { host, port, httpPort, webPort } = server;
   const jdbcUrl = jdbcUrlOf(server);
   logger.info({ dataDirectory, httpPort, webPort, ms: Math.round(performance.now()) }, `Skep is ready at ${jdbcUrl}`);
-  const webUrl = `${server.webHasTls ? 'https' : 'http'}://${hostNameOf(host)}:${webPort}/`;
+  const webUrl = `${server.webHasTls ? 'https' : 'http'}://${hostNameOf(webHost(settings))}:${webPort}/`;
   process.send?.({
     host,
     port,

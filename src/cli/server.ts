@@ -3,10 +3,11 @@ import type net from 'node:net';
 import type { Logger } from '../core/logger.js';
 import type { Settings } from '../core/settings/settings.js';
 import { Authenticator } from '../session/auth/authenticator.js';
-import { bindHost, exposureWarning } from '../session/auth/exposure.js';
+import { bindHost, exposureWarning, webHost } from '../session/auth/exposure.js';
 import { drain } from '../session/drain.js';
 import { SessionManager } from '../session/session-manager.js';
 import { createWebRouter } from '../web/web-server.js';
+import { globalInitStatements } from './configuration.js';
 import { listen, type Listener } from './listen.js';
 import { createThriftPort, createWebPort } from './ports.js';
 import { recordUrl } from './server-url.js';
@@ -43,12 +44,12 @@ export async function runServer(options: ServerOptions): Promise<Server> {
   const thriftTls = () => (hasTls ? certificates?.createTlsServer(settings, 'thrift') : undefined);
 
   const { services, close } = await openServices(options, logger);
-  const sessions = new SessionManager(services, settings, logger);
+  const sessions = new SessionManager(services, settings, logger, globalInitStatements(settings));
   const frontEnd = { sessions, authenticator, logger };
   const host = bindHost(settings);
   const listeners: Listener[] = [];
-  const open = async (server: net.Server, port: number, flag: string) => {
-    const listener = await listen(server, host, port, flag);
+  const open = async (server: net.Server, port: number, flag: string, address = host) => {
+    const listener = await listen(server, address, port, flag);
     listeners.unshift(listener);
     return listener.port;
   };
@@ -69,7 +70,7 @@ export async function runServer(options: ServerOptions): Promise<Server> {
       ? await open(createThriftPort(frontEnd, thriftTls()), settings.number(httpKey), httpKey)
       : port;
     // Last, so that an answer from /health means that clients can connect.
-    const webPort = await open(web, settings.number('hive.server2.webui.port'), '--web-port');
+    const webPort = await open(web, settings.number('hive.server2.webui.port'), '--web-port', webHost(settings));
     recordUrl(dataDirectory, { host, port, hasTls });
     const warning = exposureWarning(settings);
     if (warning) logger.warn({ host }, warning);

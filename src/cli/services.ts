@@ -25,7 +25,8 @@ import { openStores } from '../metastore/open.js';
 import { credentialFiles } from '../session/auth/exposure.js';
 import type { Metastore } from '../spi/metastore.js';
 import { HandlerRegistry } from '../storage/registry.js';
-import { configurationDirectory } from './configuration.js';
+import { configurationDirectories, globalInitFile } from './configuration.js';
+import { formerTablesWarning } from './former-hive.js';
 
 export interface ServiceOptions {
   readonly dataDirectory: string;
@@ -60,8 +61,10 @@ function prepareDirectories(dataDirectory: string, settings: Settings): string {
   }
 }
 
-async function createDefaultDatabase(metastore: Metastore, warehouse: string): Promise<void> {
+async function createDefaultDatabase(metastore: Metastore, warehouse: string, logger: Logger): Promise<void> {
   if (await metastore.database(DEFAULT_DATABASE)) return;
+  const warning = formerTablesWarning(warehouse, configurationDirectories());
+  if (warning) logger.warn({}, warning);
   await metastore.createDatabase({
     name: DEFAULT_DATABASE,
     comment: 'Default Hive database',
@@ -85,19 +88,25 @@ export async function openServices(
   rmSync(scratchDirectory, { recursive: true, force: true });
   mkdirSync(scratchDirectory);
 
+  const initFile = globalInitFile(settings);
   // Both hold files of the machine's other programs, which a login is no right to.
   const isOpen = isEmbedded || !isAuthenticationOn(settings);
   const guard = new PathGuard({
     warehouse,
     writable: isOpen ? [os.tmpdir(), ...allowed] : allowed,
     readable: isOpen ? [process.cwd()] : [],
-    forbidden: [dataDirectory, configurationDirectory(), ...credentialFiles(settings, dataDirectory)],
+    forbidden: [
+      dataDirectory,
+      ...configurationDirectories(),
+      ...(initFile === undefined ? [] : [initFile]),
+      ...credentialFiles(settings, dataDirectory),
+    ],
   });
   const fileStore = new FileStore(guard, scratchDirectory, settings);
   const [engine, place] = await Promise.all([
     startEngine({ scratchDirectory, settings, fileStore }),
     DataDirectory.open(roots, metastore, state, guard, settings.flag('skep.copy.takeover')),
-    createDefaultDatabase(metastore, warehouse),
+    createDefaultDatabase(metastore, warehouse, logger),
   ]);
   const catalog = new Catalog(metastore, state, fileStore);
   const handlers = new HandlerRegistry({ catalog, guard, fileStore, scratchDirectory, settings });

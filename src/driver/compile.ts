@@ -1,4 +1,5 @@
 import { parseInSlices } from '../compiler/parser/parse.js';
+import { withoutCommandComments } from '../compiler/parser/session-commands.js';
 import type { Statement, StatementOf } from '../compiler/syntax/statements.js';
 import {
   action,
@@ -19,6 +20,7 @@ import { query } from './commands/query.js';
 import { createMacro, dropFunction, dropMacro, resource } from './commands/session-objects.js';
 import { reset, set } from './commands/settings.js';
 import { TABLE_COMMANDS } from './commands/tables/index.js';
+import { checkCommandWhitelist } from './statements/command-whitelist.js';
 import { isLight } from './statements/light-statements.js';
 import { checkReadOnly } from './statements/read-only.js';
 import { rethrowing, withRedactedErrors } from './statements/redacted-errors.js';
@@ -55,10 +57,13 @@ async function explain({ statement, analyze }: StatementOf<'explain'>, context: 
 
 export function compile(text: string, context: StatementContext): Promise<Command> {
   const { session, settings } = context;
-  const substituted = session.substitute(text);
+  const substituted = session.substitute(withoutCommandComments(text));
+  if (substituted.includes('${env:'))
+    context.log('WARN', 'An ${env:…} stays as text, since it is not set or not in skep.exposed.environment.');
   return withRedactedErrors(substituted, session, async () => {
     const statement = await parseInSlices(substituted, settings, context.signal);
     checkReadOnly(statement, session);
+    checkCommandWhitelist(statement, settings);
     const command = await rethrowing(
       () => compileStatement(statement, context),
       (error) => blameVanishedTable(error, context),

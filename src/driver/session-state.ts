@@ -1,25 +1,22 @@
-import { isReadOnlyUser, protectionOf } from '../core/settings/access.js';
+import { isReadOnlyUser } from '../core/settings/access.js';
+import { changeSetting } from '../core/settings/changes.js';
 import { settingError } from '../core/errors.js';
 import { DEFAULT_DATABASE, type TableName } from '../core/names.js';
 import { isHiddenSetting, redactText } from '../core/settings/redaction.js';
-import { settingProblem, type Settings } from '../core/settings/settings.js';
+import { canonicalKey, type Settings } from '../core/settings/settings.js';
+import { systemProperty, VARIABLE } from '../core/settings/system-properties.js';
 import type { DerivedFunction } from '../functions/definition.js';
 
 const MAX_SUBSTITUTION_DEPTH = 40;
-const VARIABLE = /\$\{([^}$ ]+)\}/g;
 
-/** `settings` with `key` set, as a session may do it: by SET, in its URL or for one statement. */
-export function changeSetting(settings: Settings, key: string, value: string): Settings {
-  const problem = protectionOf(settings, key) ?? settingProblem(key, value);
-  if (problem) throw settingError(problem);
-  return settings.with(key, value);
-}
+/** The setting that a name such as `hiveconf:x` may stand for. */
+export const keyOf = (name: string): string => canonicalKey(name.replace(/^(hiveconf|metaconf|system):/, ''));
 
 /** What statements of one session share. */
 export class SessionState {
   database = DEFAULT_DATABASE;
   settings: Settings;
-  /** By their full names: `hivevar:x` or `system:x`. The server's own environment is never exposed. */
+  /** By their full names: `hivevar:x` or `system:x`. */
   readonly variables = new Map<string, string>();
 
   /** The session's temporary tables: where the catalog keeps each, by the `database.name` that statements use. */
@@ -45,14 +42,29 @@ export class SessionState {
     return isReadOnlyUser(this.serverSettings, this.user);
   }
 
-  set(name: string, value: string): void {
+  set(name: string, value: string, warn?: (message: string) => void): void {
     if (name.startsWith('env:')) throw settingError('env:* variables can not be set.');
     if (/^(hivevar|system):/.test(name)) this.variables.set(name, value);
-    else this.settings = changeSetting(this.settings, name.replace(/^hiveconf:/, ''), value);
+    else this.settings = changeSetting(this.settings, keyOf(name), value, warn);
   }
 
+  /** Secrets too, which the caller must not show. */
   lookup(name: string): string | undefined {
-    return this.variables.get(name) ?? this.settings.lookup(name.replace(/^hiveconf:/, ''));
+    if (name.startsWith('hivevar:')) return this.variables.get(name);
+    if (name.startsWith('env:')) return this.isExposed(name) ? process.env[name.slice('env:'.length)] : undefined;
+    const key = keyOf(name);
+    // What Java would have as a property, from -Dkey=value, is among the server's settings.
+    if (name.startsWith('system:'))
+      return this.variables.get(name) ?? this.serverSettings.changed.get(key) ?? systemProperty(key);
+    // To Hadoop, a bare name in a setting's value is a system property or another setting.
+    return this.settings.lookup(key)?.replace(VARIABLE, (whole, inner: string) => {
+      if (this.variables.has(`system:${inner}`) || systemProperty(inner)) return `\${system:${inner}}`;
+      return this.settings.lookup(inner) === undefined ? whole : `\${hiveconf:${inner}}`;
+    });
+  }
+
+  private isExposed(name: string): boolean {
+    return this.serverSettings.list('skep.exposed.environment').some((variable) => name === `env:${variable}`);
   }
 
   /** Replaces each `${name}` that has a value. */
@@ -73,7 +85,7 @@ export class SessionState {
   /** A session may use the secrets that it brought, but not the server's. */
   private substitutionFor(name: string): string | undefined {
     if (!name.includes(':')) return this.variables.get(`hivevar:${name}`);
-    const key = name.replace(/^hiveconf:/, '');
+    const key = keyOf(name);
     const configured = this.serverSettings.changed.get(key);
     if (configured && (isHiddenSetting(this.serverSettings, key) || redactText(configured) !== configured))
       throw settingError(`${key} is a hidden config, and cannot be substituted.`);

@@ -9,6 +9,7 @@ export interface Caller {
   readonly sessions: SessionManager;
   /** The user who logged in. Only with authentication off can there be none. */
   readonly user: string | undefined;
+  readonly address?: string | undefined;
   /** The user that the URL asks to act as. */
   readonly doAs?: string | undefined;
   /** The sessions that were opened on this connection and are still open. */

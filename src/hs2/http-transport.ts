@@ -49,7 +49,8 @@ export function createHttpTransport({ sessions, authenticator, logger }: FrontEn
     const message = await bodyWithin(request, limit);
     if (!message) throw new HttpRefusal(413, `The request is over the limit of ${limit} bytes.`);
     const doAs = new URLSearchParams(query).get('doAs') ?? undefined;
-    const pieces = await processMessage(message, { sessions, user, doAs, opened: new Set() });
+    const address = request.socket.remoteAddress;
+    const pieces = await processMessage(message, { sessions, user, address, doAs, opened: new Set() });
     const length = sumOf(pieces, (piece) => piece.length);
     response.writeHead(200, { 'content-type': 'application/x-thrift', 'content-length': length });
     for (const piece of pieces) response.write(piece);

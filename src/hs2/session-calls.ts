@@ -14,7 +14,10 @@ const REPORTED_SETTINGS = ['hive.server2.thrift.resultset.default.fetch.size', '
 function effectiveUser(user: string, proxyUser: string | undefined, { sessions }: Caller): string {
   if (!proxyUser || proxyUser === user) return user;
   if (mayImpersonate(sessions.settings, user)) return proxyUser;
-  throw new HiveError(`Failed to validate proxy privilege of ${user} for ${proxyUser}; see skep.users.proxy`, '08S01');
+  throw new HiveError(
+    `Failed to validate proxy privilege of ${user} for ${proxyUser}; see skep.users.proxy and hive.server2.allow.user.substitution`,
+    '08S01',
+  );
 }
 
 async function openSession(request: wire.TOpenSessionReq, caller: Caller) {
@@ -22,6 +25,7 @@ async function openSession(request: wire.TOpenSessionReq, caller: Caller) {
   const protocolVersion = negotiateVersion(request);
   const session = await caller.sessions.open({
     user: effectiveUser(caller.user || request.username || ANONYMOUS, proxyUser || caller.doAs, caller),
+    address: caller.address,
     database: database ?? request.initialNamespace?.schemaName,
     assignments: Object.entries(others).map(([key, value]) => [key.replace(/^set:/, ''), value]),
     protocolVersion,

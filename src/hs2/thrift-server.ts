@@ -53,7 +53,7 @@ export async function serveBinary(socket: Socket, frontEnd: FrontEnd, refusal?: 
     }
     clearTimeout(deadline);
     const limit = settings.number('hive.server2.thrift.max.message.size');
-    const caller = { sessions, opened, user };
+    const caller = { sessions, opened, user, address: peer };
     for (;;) {
       const message = await framing.readMessage(reader, limit, MAX_REQUEST_VALUES);
       await send(socket, framing.frame(await processMessage(message, caller)));

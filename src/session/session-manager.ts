@@ -4,12 +4,13 @@ import type { Settings } from '../core/settings/settings.js';
 import type { Services } from '../driver/command.js';
 import { SessionState } from '../driver/session-state.js';
 import { Admission, defaultSlots } from './admission.js';
+import { runStatement } from './local-session.js';
 import { OperationRegister } from './operation-register.js';
 import type { Operation } from './operation.js';
+import { checkSessionLimits, type Opener } from './session-limits.js';
 import { Session, type SessionHost } from './session.js';
 
-export interface SessionRequest {
-  readonly user: string;
+export interface SessionRequest extends Opener {
   readonly database: string | undefined;
   /** Each as SET would take it. */
   readonly assignments: readonly (readonly [name: string, value: string])[];
@@ -28,15 +29,23 @@ const MAX_IDLE_CHECK_MS = 60_000;
 /** The open sessions. Handles are valid server-wide, since a client may use several connections. */
 export class SessionManager {
   readonly register: OperationRegister;
+  readonly settings: Settings;
   private readonly sessions = new Map<string, Session>();
+  /** Of those being opened too. */
+  private readonly openers = new Map<Session, Opener>();
   private readonly host: SessionHost;
   private readonly idleCheck: NodeJS.Timeout | undefined;
 
   constructor(
     services: Services,
-    readonly settings: Settings,
+    settings: Settings,
     logger: Logger,
+    /** Each session starts with these. */
+    private readonly initStatements: readonly string[] = [],
   ) {
+    const warehouse = 'hive.metastore.warehouse.dir';
+    // Scripts build locations from it.
+    this.settings = settings.with(warehouse, settings.text(warehouse) || services.warehouse.replace(/^file:/, ''));
     this.register = new OperationRegister(settings);
     this.host = {
       register: this.register,
@@ -62,19 +71,22 @@ export class SessionManager {
     return this.host.admission.queueLength;
   }
 
-  async open({ user, database, assignments, protocolVersion, strictDescribe }: SessionRequest): Promise<Session> {
+  async open(request: SessionRequest): Promise<Session> {
+    const { user, address, database, assignments, protocolVersion, strictDescribe } = request;
     const state = new SessionState(user, this.settings, strictDescribe);
-    const limit = this.settings.number('skep.server.max.sessions');
+    const session = new Session(state, protocolVersion, this.host);
     try {
+      checkSessionLimits(request, this.openers, this.settings);
+      this.openers.set(session, { user, address });
+      await this.initialize(session);
       for (const [name, value] of assignments) state.set(name, value);
       if (database) state.database = database.toLowerCase();
       if (!(await this.host.services.catalog.database(state.database)))
         throw new Error(`Database ${database} does not exist`);
-      if (this.sessions.size >= limit) throw new Error(`Too many are open (skep.server.max.sessions is ${limit})`);
     } catch (error) {
+      await this.close(session);
       throw new HiveError(`Failed to open new session: ${messageOf(error)}`, '08S01');
     }
-    const session = new Session(state, protocolVersion, this.host);
     this.sessions.set(session.id, session);
     this.host.logger.debug({ session: session.id, user }, 'Session opened');
     return session;
@@ -98,6 +110,7 @@ export class SessionManager {
 
   /** Safe to repeat. */
   async close(session: Session): Promise<void> {
+    this.openers.delete(session);
     if (this.sessions.delete(session.id)) this.host.logger.debug({ session: session.id }, 'Session closed');
     await session.close();
   }
@@ -105,6 +118,14 @@ export class SessionManager {
   async closeAll(): Promise<void> {
     clearInterval(this.idleCheck);
     await Promise.all([...this.sessions.values()].map((session) => this.close(session)));
+  }
+
+  /** As in Hive, a statement that fails is logged, and keeps nobody out. */
+  private async initialize(session: Session): Promise<void> {
+    for (const [index, text] of this.initStatements.entries())
+      await runStatement(session, text, 1).catch((error: unknown) =>
+        this.host.logger.warn({}, `Statement ${index + 1} of the global init file failed: ${messageOf(error)}`),
+      );
   }
 
   private closeIdle(idleMs: number): void {

@@ -15,7 +15,7 @@ describe('settings and secrets', () => {
     const hiveconf = [
       'hive.server2.authentication.ldap.bindpw=hush-1',
       'javax.jdo.option.ConnectionPassword=hush-2',
-      'javax.jdo.option.ConnectionURL=jdbc:mysql://me:hush-3@db/x?password=hush-4&ssl=true',
+      'team.url=jdbc:mysql://me:hush-3@db/x?password=hush-4&ssl=true',
       'hive.conf.hidden.list=team.private',
       'team.private.note=hush-5',
       'hive.conf.restricted.list=team.fixed',
@@ -50,15 +50,13 @@ describe('settings and secrets', () => {
     for (const statement of ['SET', 'SET -v', 'SET hiveconf:team.private.note', 'SET hivevar:db_password'])
       assert.doesNotMatch(await shown(statement), /hush/, statement);
     assert.deepEqual(await client.rows('SET my.api.token'), [['my.api.token is a hidden config']]);
-    assert.deepEqual(await client.rows('SET javax.jdo.option.ConnectionURL'), [
-      ['javax.jdo.option.ConnectionURL=jdbc:mysql://me:***@db/x?password=***&ssl=true'],
-    ]);
+    assert.deepEqual(await client.rows('SET team.url'), [['team.url=jdbc:mysql://me:***@db/x?password=***&ssl=true']]);
   });
 
   it("substitutes a session's own secrets, and not the server's", async () => {
     await client.run('SET own.password=mine', 'SET hivevar:key=hive.server2.authentication.ldap.bindpw');
     assert.deepEqual(await client.rows("SELECT '${hiveconf:own.password}'"), [['mine']]);
-    for (const key of ['${key}', 'javax.jdo.option.ConnectionURL', 'team.private.note'])
+    for (const key of ['${key}', 'team.url', 'team.private.note'])
       await assert.rejects(client.run(`SELECT '\${hiveconf:${key}}'`), /is a hidden config, and cannot be substituted/);
     assert.doesNotMatch(await shown("SELECT '${hiveconf:hiveconf:team.private.note}'"), /hush/);
   });
@@ -112,6 +110,7 @@ describe('redaction', () => {
       'SET hiveconf:hive.server2.authentication.ldap.bindpw=***',
     ],
     ["('dbcp.password' = 'it\\'s', \"s3.access-key\"=\"k\")", '(\'dbcp.password\' = \'***\', "s3.access-key"="***")'],
+    ['SET -- why\n my.secret=x', 'SET -- why\n my.secret=***'],
     ["CALL p(token => 'cut sho", "CALL p(token => '***"],
     ['{"client_secret": "s", "id": "1"}', '{"client_secret": "***", "id": "1"}'],
     ['jdbc:sqlserver://h;password={a;b};user=u', 'jdbc:sqlserver://h;password=***;user=u'],

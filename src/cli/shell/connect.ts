@@ -1,10 +1,10 @@
 // Decides what the shell connects to, and with which settings.
-import os from 'node:os';
 import { messageOf, StartupError, systemCodeOf } from '../../core/errors.js';
-import { definitionOf, type Settings } from '../../core/settings/settings.js';
+import { systemUser } from '../../core/settings/system-properties.js';
+import { canonicalKey, definitionOf, refusalOf, type Settings } from '../../core/settings/settings.js';
 import { bindHost } from '../../session/auth/exposure.js';
 import { ANONYMOUS } from '../../session/auth/authenticator.js';
-import { dataDirectoryOf, loadSettings, type Assignment } from '../configuration.js';
+import { dataDirectoryOf, loadSettings, readSettings, type Assignment } from '../configuration.js';
 import { jdbcUrlOf, recordedUrl } from '../server-url.js';
 import { openChannel } from './channels.js';
 import { Connection } from './connection.js';
@@ -53,16 +53,12 @@ async function remote(url: JdbcUrl, target: Target, { settings, variables }: She
   }
 }
 
-// A container's user may have no name.
-function systemUser(): string {
-  try {
-    return os.userInfo().username;
-  } catch {
-    return ANONYMOUS;
-  }
+/** A refused key is one too, so that the command line can take back what a file asks for. */
+function isServerSetting([name]: Assignment): boolean {
+  const key = canonicalKey(name);
+  const { serverOnly, guarded } = definitionOf(key) ?? {};
+  return serverOnly || guarded || refusalOf(key) !== undefined;
 }
-
-const isServerSetting = ([key]: Assignment) => definitionOf(key)?.serverOnly || definitionOf(key)?.guarded;
 
 async function embedded(url: JdbcUrl, target: Target, options: ShellOptions): Promise<Connected> {
   const { embeddedEndpoint } = await import('./embedded.js');
@@ -77,7 +73,7 @@ async function embedded(url: JdbcUrl, target: Target, options: ShellOptions): Pr
     options.variables,
   );
   return {
-    connection: await Connection.open(endpoint, { user: target.user ?? systemUser(), configuration }),
+    connection: await Connection.open(endpoint, { user: target.user ?? systemUser() ?? ANONYMOUS, configuration }),
     database: url.database,
   };
 }
@@ -116,7 +112,7 @@ export async function connect(target: Target, options: ShellOptions): Promise<Co
   // Whoever names a data directory does not mean the tables of some other server.
   if (target.url === undefined && options.dataDirectory === undefined && !process.env.SKEP_DATA_DIR) {
     try {
-      return await at(configuredUrl(loadSettings([])));
+      return await at(configuredUrl(readSettings()));
     } catch (error) {
       if (!(error instanceof Error) || systemCodeOf(error.cause) !== 'ECONNREFUSED') throw error;
     }

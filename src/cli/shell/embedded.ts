@@ -2,6 +2,7 @@
 import type { Logger } from '../../core/logger.js';
 import { processMessage } from '../../hs2/processor.js';
 import { SessionManager } from '../../session/session-manager.js';
+import { globalInitStatements } from '../configuration.js';
 import { openServices, type ServiceOptions } from '../services.js';
 import type { Endpoint } from './connection.js';
 
@@ -16,6 +17,7 @@ export async function embeddedEndpoint(options: ServiceOptions): Promise<Endpoin
     services,
     options.settings.with('hive.server2.idle.session.timeout', '0'),
     SILENT,
+    globalInitStatements(options.settings),
   );
   const exchange = async (message: readonly Buffer[]) =>
     Buffer.concat(await processMessage(Buffer.concat(message), { sessions, user: undefined, opened: new Set() }));

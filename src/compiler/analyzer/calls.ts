@@ -1,5 +1,6 @@
 import { ErrorCode, invalid, semanticError, unsupported } from '../../core/errors.js';
 import { at, groupBy } from '../../core/lists.js';
+import { mayCall } from '../../core/settings/access.js';
 import { plainType } from '../../core/data/type-text.js';
 import { BOOLEAN, isInteger, isInterval, isNumeric, isTemporal, type Field } from '../../core/data/types.js';
 import { asDecimal } from '../../functions/convert.js';
@@ -40,6 +41,8 @@ function lookUp({ name, synthetic, at: position }: CallExpression, { analysis }:
   if (!definition && HIVE_INTERNALS.has(name))
     throw unsupported(`The function ${name}`, "It serves Hive's own planner, tests or LLAP.", position);
   if (!definition) throw semanticError(ErrorCode.invalidFunction, `Invalid function ${name}`, position);
+  if (!synthetic && !analysis.macros.has(name) && !mayCall(analysis.environment.settings, name))
+    throw invalid(`UDF ${name} is not allowed; see hive.server2.builtin.udf.blacklist and .whitelist`, position);
   return definition;
 }
 

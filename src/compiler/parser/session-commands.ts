@@ -4,6 +4,15 @@ import type { Statement } from '../syntax/statements.js';
 
 const LEADING_COMMENTS = /^(?:\s|--[^\n]*|\/\*[^]*?\*\/)*/;
 
+const COMMAND_START = /^(?:set|reset|(?:add|delete|list)\s+(?:jar|file|archive)s?)\b/i;
+const QUOTE_OR_COMMENT = /\\['"]|'[^'\\]*(?:\\[^][^'\\]*)*'?|"[^"\\]*(?:\\[^][^"\\]*)*"?|(--.*)/g;
+
+/** Takes the `--` comments out of such a command, and leaves SQL as it is. Call before variables, which may hold `--`, go in. */
+export function withoutCommandComments(source: string): string {
+  const text = source.replace(LEADING_COMMENTS, '');
+  return COMMAND_START.test(text) ? text.replace(QUOTE_OR_COMMENT, (whole, comment) => (comment ? '' : whole)) : source;
+}
+
 function parseSet(rest: string): Statement {
   if (rest === '' || rest === '-v') return { kind: 'set', all: rest === '-v' };
   const zone = /^time\s+zone\s+'?([^']*)'?$/i.exec(rest)?.[1];

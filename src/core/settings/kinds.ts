@@ -9,6 +9,8 @@ export interface SettingDefinition {
   readonly description: string;
   /** Returns what a valid value looks like, when `value` is not one. */
   readonly check?: (value: string) => string | undefined;
+  /** A session may give it a value that fails the check, as Hive lets it. */
+  readonly uncheckedByHive?: boolean;
   /** Of a duration: the milliseconds in the unit of a number that names none. */
   readonly bareUnit?: number | undefined;
   /** Fixed when the server starts; a session cannot change it. */
@@ -26,13 +28,14 @@ export const flag = (value: boolean, description: string): SettingDefinition => 
   default: String(value),
   description,
   check: (text) => (/^(true|false)$/i.test(text) ? undefined : 'true or false'),
+  uncheckedByHive: true,
 });
 
 export const integer = (value: number, min: number, max: number, description: string): SettingDefinition => ({
   default: String(value),
   description,
   check: (text) =>
-    /^-?\d+$/.test(text) && Number(text) >= min && Number(text) <= max
+    /^[-+]?\d+$/.test(text) && Number(text) >= min && Number(text) <= max
       ? undefined
       : `a whole number from ${min} to ${max}`,
 });

@@ -5,7 +5,7 @@ import { definitionOf, type Settings } from './settings.js';
 export const REDACTED = '***';
 
 const SECRET_NAME =
-  /(?:pass(?:word|wd|phrase)\d?|pwd|secret|token|credentials?|authorization|signature|(?:secret|access|account|api|private|encryption)[._-]?key)$|account\.key\./i;
+  /(?:pass(?:word|wd|phrase)\d?|pwd|secret|token|credentials?|authorization|signature|(?:secret|access|account|api|private|encryption|session)[._-]?key|\.pass)$|account\.key\.|^fs\.azure\.sas\./i;
 
 /** For a setting, a variable, a property or a URL's parameter. */
 export const isSecretKey = (key: string): boolean =>
@@ -17,7 +17,7 @@ export const isHiddenSetting = (settings: Settings, key: string): boolean =>
 type Span = readonly [start: number, end: number];
 
 const LEADING_BLANKS = /\s+|--.*|\/\*[^]*?\*\//y;
-const SET_COMMAND = /set\s+([^=\s]+)\s*=\s*/iy;
+const SET_COMMAND = /set(?:\s|--.*\n)+([^=\s]+)(?:\s|--.*\n)*=\s*/iy;
 const URL_PASSWORD = /:\/\/[^\s:/@'"]*:([^\s/'"]+)@/dg;
 // A key, perhaps in quotes, and what joins it to its value: `'k'='v'`, `k => 'v'`, `"k": "v"`, `;k=v`.
 const KEY = /(?<![\w.-])([\w.-]{3,200})['"`]?\s*(?:=>?|:)\s*/g;

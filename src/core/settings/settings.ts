@@ -1,11 +1,12 @@
 import { SETTINGS, type SettingKey } from './definitions.js';
 import type { SettingDefinition } from './kinds.js';
+import { REFUSALS, type Refusal } from './refused.js';
 import { parseDuration, parseList, resolveTimeZone } from './values.js';
 
 const isFamily = (key: string) => /[<*]/.test(key);
 const literalLength = (family: string) => family.replace(/<\w+>|\*/g, '').length;
-const patternOf = (family: string) =>
-  new RegExp(`^${family.replaceAll('.', '\\.').replaceAll('*', '[^]*').replace(/<\w+>/g, '[^.]+')}$`);
+const patternOf = (family: string, flags = '') =>
+  new RegExp(`^${family.replaceAll('.', '\\.').replaceAll('*', '[^]*').replace(/<\w+>/g, '[^.]+')}$`, flags);
 
 const DECLARED: readonly (readonly [string, SettingDefinition])[] = Object.entries(SETTINGS);
 const DEFINITIONS = new Map(DECLARED.filter(([key]) => !isFamily(key)));
@@ -15,6 +16,37 @@ const FAMILIES = DECLARED.filter(([key]) => isFamily(key))
 
 export const definitionOf = (key: string): SettingDefinition | undefined =>
   DEFINITIONS.get(key) ?? FAMILIES.find(({ pattern }) => pattern.test(key))?.definition;
+
+const REFUSED = REFUSALS.map((refusal) => ({
+  ...refusal,
+  patterns: refusal.keys.flatMap((key) => [key, key.replace(/^fs\.s3a\./, '$&bucket.*.')]).map((key) => patternOf(key)),
+}));
+
+export const refusalOf = (key: string): Refusal | undefined =>
+  REFUSED.find(({ patterns }) => patterns.some((pattern) => pattern.test(key)));
+
+const OTHER_NAMES = new Map([
+  ['fs.default.name', 'fs.defaultFS'],
+  ['metastore.thrift.uris', 'hive.metastore.uris'],
+  ['metastore.default.partition.name', 'hive.exec.default.partition.name'],
+  ['metastore.msck.path.validation', 'hive.msck.path.validation'],
+]);
+
+/** The name under which Skep knows a key that Hadoop or the metastore also has another name for. */
+export function canonicalKey(key: string): string {
+  const inHive = `hive.${key}`;
+  const isMetastores = key.startsWith('metastore.') && (DEFINITIONS.has(inHive) || refusalOf(inHive));
+  return OTHER_NAMES.get(key) ?? (isMetastores ? inHive : key);
+}
+
+/** Why Skep cannot do as `value` asks, as sentences; undefined when it can. The value may hold a secret, so is left out. */
+export function refusalProblem(key: string, value: string, { changed }: Settings): string | undefined {
+  const { takes = [], takesIf, reason } = refusalOf(key) ?? {};
+  const text = value.trim();
+  if (reason === undefined || text === '' || takesIf?.test(text, changed)) return undefined;
+  if (takes.some((taken) => patternOf(taken, 'i').test(text))) return undefined;
+  return `The setting ${key} is not supported${takes.length > 0 || takesIf ? ' with this value' : ''}. ${reason}`;
+}
 
 /** Why `value` is not one that `key` takes, as a sentence; undefined when it is. */
 export function settingProblem(key: string, value: string): string | undefined {
@@ -55,8 +87,10 @@ export class Settings {
     return this.changed.get(key) ?? SETTINGS[key].default;
   }
 
+  /** As in Hadoop, a value that is neither true nor false means the default. */
   flag(key: SettingKey): boolean {
-    return this.text(key).toLowerCase() === 'true';
+    const text = this.text(key).trim().toLowerCase();
+    return (text === 'true' || text === 'false' ? text : SETTINGS[key].default) === 'true';
   }
 
   number(key: SettingKey): number {

@@ -8,6 +8,12 @@ export const isLoopback = (host: string): boolean => /^(localhost|(::ffff:)?127(
 
 export const bindHost = (settings: Settings): string => settings.text('hive.server2.thrift.bind.host') || '127.0.0.1';
 
+/** It can only narrow who reaches the web port: Hive's files often name an address that was never meant for Skep. */
+export function webHost(settings: Settings): string {
+  const [host, own] = [bindHost(settings), settings.text('hive.server2.webui.host')];
+  return isLoopback(host) || ['', '0.0.0.0'].includes(own) ? host : own;
+}
+
 export function exposureWarning(settings: Settings): string | undefined {
   const host = bindHost(settings);
   if (isLoopback(host)) return undefined;

@@ -6,6 +6,7 @@ import { refuseForeignEntry } from '../../catalog/foreign-tables.js';
 import { systemCodeOf } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { compareText } from '../../core/data/values.js';
+import type { Settings } from '../../core/settings/settings.js';
 import { codecOfFile } from '../../formats/hadoop-codecs.js';
 import { isHidden } from '../../fs/globs.js';
 import type { PathGuard } from '../../fs/path-guard.js';
@@ -59,8 +60,12 @@ export async function listDataFiles(directory: string, guard: PathGuard, below =
 }
 
 /** The name that Hive gives to the file of a bucket, or of an unbucketed write as bucket 0. A codec's ending stays. */
-export const writtenFileName = (file: { readonly path: string }, bucket: number): string =>
-  `${String(bucket).padStart(6, '0')}_0${codecOfFile(file.path) ? path.extname(file.path) : ''}`;
+export function writtenFileName(file: { readonly path: string }, bucket: number, settings?: Settings): string {
+  const codecEnding = (name: string) => (codecOfFile(name) ? path.extname(name) : '');
+  const name = `${String(bucket).padStart(6, '0')}_0${settings?.text('hive.output.file.extension') ?? ''}`;
+  // Readers choose a codec by the ending, so only the true one may stand there.
+  return name.slice(0, name.length - codecEnding(name).length) + codecEnding(file.path);
+}
 
 export function bucketOfFile(name: string): number | undefined {
   const digits = /^(\d+)_\d+/.exec(name)?.[1];

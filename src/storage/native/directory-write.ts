@@ -47,7 +47,11 @@ export async function beginDirectoryWrite(
   return {
     target: { directory: scratch, output: { format: 'hive', storage }, columns, partitionBy: [] },
     async commit(files) {
-      const placements = files.map((file, i) => ({ source: file.path, directory, name: writtenFileName(file, i) }));
+      const placements = files.map((file, i) => ({
+        source: file.path,
+        directory,
+        name: writtenFileName(file, i, request.settings),
+      }));
       if (supports(directory, 'atomic-rename')) await mapConcurrently(files, (file) => flush(file.path));
       else await transaction.objects.sendAhead(placements);
       try {

@@ -122,7 +122,7 @@ export async function beginWrite(
   ];
   const staged = (file: WrittenFile) => ({
     ...file,
-    name: writtenFileName(file, Number(file.partition[dynamic.length] ?? 0)),
+    name: writtenFileName(file, Number(file.partition[dynamic.length] ?? 0), settings),
   });
   const deliveries = async (current: Table, files: readonly WrittenFile[]): Promise<Delivery[]> => {
     if (ifNotExists && fixed.length > 0 && (await findPartition(current, fixed, store))) return [];

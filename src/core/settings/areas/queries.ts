@@ -27,7 +27,9 @@ export const QUERIES_SETTINGS = {
   ),
   'hive.mapred.mode': {
     default: '',
-    description: '`strict` turns on every `hive.strict.checks` setting below, and any other value turns them off.',
+    description: '`strict` turns on every `hive.strict.checks` setting below, and `nonstrict` turns them off.',
+    check: (text) => (/^((non)?strict)?$/i.test(text) ? undefined : 'strict or nonstrict'),
+    uncheckedByHive: true,
   },
   'hive.strict.checks.cartesian.product': flag(false, 'Refuse a join with no equality between its sides.'),
   'hive.strict.checks.no.partition.filter': flag(false, 'Refuse to read a partitioned table with no partition filter.'),
@@ -37,7 +39,6 @@ export const QUERIES_SETTINGS = {
     false,
     'Refuse to compare a bigint with text or a double, or a decimal with text.',
   ),
-  'hive.test.mode': choice(['false'], "Hive's mode that samples tables and renames targets is not supported."),
   'hive.display.partition.cols.separately': flag(true, 'DESCRIBE has a section for the partition columns.'),
   'hive.decode.partition.name': flag(false, 'SHOW PARTITIONS shows values without their escapes.'),
   'hive.ddl.output.format': choice(

@@ -63,14 +63,21 @@ export const SECURITY_SETTINGS = {
   'hive.server2.webui.keystore.password': secret(fixed('The password of that keystore.')),
   'skep.http.allowed.hosts': fixed('More names by which HTTP clients may call this server; `*` is any.'),
   'skep.users.readonly': fixed('Users who can read but change nothing.'),
-  'hive.security.authorization.enabled': server({
-    default: 'false',
-    description: 'Must be false: there are no roles and no grants.',
-    check: (text) => (/^false$/i.test(text) ? undefined : 'false (Skep has no grants; see skep.users.readonly)'),
-  }),
   'skep.users.proxy': fixed('Users who may act as others, through `hive.server2.proxy.user`.'),
+  'hive.server2.allow.user.substitution': server(flag(true, 'Without it, nobody may act as another.')),
   'hive.users.in.admin.role': fixed("Users who may see and stop others' queries."),
   'hive.conf.restricted.list': fixed('More keys, or starts of keys, that sessions cannot change.'),
+  'hive.conf.locked.list': fixed('Keys whose change by a session is passed over, with a warning.'),
+  'hive.security.command.whitelist': server({
+    default: 'set,reset,add,list,delete',
+    description: 'The commands other than SQL that sessions may run.',
+  }),
+  'hive.server2.builtin.udf.blacklist': fixed('Functions that no statement may call.'),
+  'hive.server2.builtin.udf.whitelist': fixed('If set, the only functions and operators that statements may use.'),
+  'skep.exposed.environment': server({
+    default: 'USER,HOME',
+    description: "The variables of the server's environment that `${env:NAME}` gives.",
+  }),
   'hive.conf.hidden.list': fixed('More keys, or starts of keys, that `SET` does not show.'),
   'hive.server2.authentication.*': fixed('Other authentication keys, which are kept but not acted on.'),
 } satisfies Record<string, SettingDefinition>;

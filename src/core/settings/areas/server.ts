@@ -1,9 +1,19 @@
 import { choice, duration, flag, integer, MAX_INT, server, type SettingDefinition } from '../kinds.js';
 
+const forScripts = (directory: string): SettingDefinition => ({
+  default: directory,
+  description: "For scripts to build paths from. Skep's own scratch files are in the data directory.",
+});
+
 export const SERVER_SETTINGS = {
   'hive.server2.thrift.bind.host': server({ default: '127.0.0.1', description: 'The address to listen on.' }),
   'hive.server2.thrift.port': server(integer(10000, 0, 65535, 'The Thrift port; 0 picks a free one.')),
   'hive.server2.webui.port': server(integer(10002, 0, 65535, 'The web port; 0 picks a free one.')),
+  'hive.server2.webui.host': server({
+    default: '0.0.0.0',
+    description:
+      "The web port's address, unless this is `0.0.0.0` or the Thrift port is on loopback. Then it has that port's.",
+  }),
   'hive.server2.transport.mode': server(
     choice(['binary', 'http', 'all'], 'The Thrift port always speaks both; `http` and `all` open the HTTP port too.'),
   ),
@@ -18,6 +28,16 @@ export const SERVER_SETTINGS = {
     integer(1000, 0, MAX_INT, 'How many statements may wait for their turn; more are refused.'),
   ),
   'skep.server.max.sessions': server(integer(10000, 1, MAX_INT, 'How many sessions may be open; more are refused.')),
+  'hive.server2.limit.connections.per.user': server(integer(0, 0, MAX_INT, 'The same for each user; 0 is no limit.')),
+  'hive.server2.limit.connections.per.ipaddress': server(integer(0, 0, MAX_INT, 'The same for each address.')),
+  'hive.server2.limit.connections.per.user.ipaddress': server(
+    integer(0, 0, MAX_INT, 'The same for each pair of those.'),
+  ),
+  'hive.server2.global.init.file.location': server({
+    default: '',
+    description:
+      'A script that each session starts with, or the directory of its `.hiverc`. Empty means that of `hive-site.xml`.',
+  }),
   'hive.server2.close.session.on.disconnect': server(flag(true, 'Close a session when its connection drops.')),
   'hive.server2.idle.session.timeout': server(
     duration('4h', 'Close a session that is idle this long; 0 is never.', 'ms'),
@@ -25,7 +45,12 @@ export const SERVER_SETTINGS = {
   'hive.metastore.warehouse.dir': server({
     default: '',
     description: 'Where tables go. Empty means `warehouse` in the data directory.',
+    check: (text) => (text.includes('${') ? 'a location whose variables have values' : undefined),
   }),
+  'hadoop.tmp.dir': forScripts('${system:java.io.tmpdir}/hadoop-${system:user.name}'),
+  'hive.exec.scratchdir': forScripts('${system:java.io.tmpdir}/hive'),
+  'hive.exec.local.scratchdir': forScripts('${system:java.io.tmpdir}/${system:user.name}'),
+  'fs.defaultFS': { default: 'file:///', description: 'Where a path with no scheme lies. It must be local.' },
   'skep.copy.takeover': server(
     flag(false, 'A copy of a data directory becomes the owner of the tables outside it, if its original is gone.'),
   ),

@@ -32,6 +32,11 @@ export const TABLES_SETTINGS = {
   'hive.insert.into.external.tables': flag(true, 'INSERT may write to an external table.'),
   'hive.constraint.notnull.enforce': flag(true, 'A write fails on a NULL in a NOT NULL column of a native table.'),
   'hive.error.on.empty.partition': flag(false, 'An INSERT with dynamic partitions fails when it has no rows.'),
+  'hive.output.file.extension': {
+    default: '',
+    description: "What the names of written files end in, such as `.csv`. A codec's ending comes after it.",
+    check: (text) => (/^[\w.-]{0,50}$/.test(text) ? undefined : 'an ending such as .csv'),
+  },
   'hive.fileformat.check': flag(true, "LOAD DATA refuses a file that is not in the table's format."),
   'hive.exec.dynamic.partition': flag(true, 'INSERT may take partition values from its rows.'),
   'hive.exec.dynamic.partition.mode': choice(['nonstrict', 'strict'], '`strict` needs one static partition value.'),
