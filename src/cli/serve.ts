@@ -45,7 +45,12 @@ export async function serve(args: string[], runtimeThreads: readonly number[]): 
   if (flags.temporary && flags['data-dir'] !== undefined)
     throw new StartupError('Give --temporary or --data-dir, not both.');
   // A hive-site.xml that happens to be in the environment must not send a throwaway server to a real warehouse.
-  const ownWarehouse: Assignment[] = flags.temporary ? [['hive.metastore.warehouse.dir', '']] : [];
+  const ownWarehouse: Assignment[] = flags.temporary
+    ? [
+        ['hive.metastore.warehouse.dir', ''],
+        ['hive.metastore.warehouse.external.dir', ''],
+      ]
+    : [];
   const fromFlags = (['host', 'port', 'web-port'] as const).flatMap((flag): Assignment[] =>
     flags[flag] === undefined ? [] : [[SETTING_FLAGS[flag], flags[flag]]],
   );

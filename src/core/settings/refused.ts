@@ -66,7 +66,7 @@ const LOCATION: readonly Refusal[] = [
     reason: "A managed table's directory follows its name. Give the table a LOCATION.",
   },
   {
-    keys: ['hive.typecheck.on.insert', 'hive.exec.dynamic.partition.type.conversion'],
+    keys: ['hive.exec.dynamic.partition.type.conversion'],
     takes: ['true'],
     reason: 'A partition is named by its value, so an int 01 is `p=1`. Use a string column to keep the spelling.',
   },

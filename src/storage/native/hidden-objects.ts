@@ -59,7 +59,7 @@ export class HiddenObjects {
   /** For a file that was found without `listVisible`. */
   async hides(path: string): Promise<boolean> {
     const isHidden = this.hidden.has(canonical(path)) && this.has({ path, ...(await this.fileStore.stat(path)) });
-    return isHidden || this.late.isLate(path);
+    return isHidden || this.isLate(path);
   }
 
   hasAnyIn(directory: string): boolean {
@@ -73,7 +73,7 @@ export class HiddenObjects {
     try {
       const files = await this.fileStore.walk(directory);
       const watched = files.map(({ name }) => `${directory}/${name}`).filter((path) => this.late.has(path));
-      const late = new Set(await mapConcurrently(watched, async (path) => (await this.late.isLate(path)) && path));
+      const late = new Set(await mapConcurrently(watched, async (path) => (await this.isLate(path)) && path));
       return files.filter(({ name, version }) => {
         const object = { path: `${directory}/${name}`, version };
         return !this.has(object) && !this.has(object, deleted) && !late.has(object.path);
@@ -97,5 +97,10 @@ export class HiddenObjects {
   forget(deleted: readonly HiddenObject[]): void {
     for (const listing of this.listings) addAll(listing, deleted);
     this.reveal(deleted);
+  }
+
+  /** A repeated upload may have another version than the one that is hidden. */
+  private isLate(path: string): Promise<boolean> {
+    return this.late.isLate(path, this.hidden.has(canonical(path)));
   }
 }

@@ -61,10 +61,10 @@ export class LateUploads {
     for (const record of new Set(entries.map((entry) => entry.record))) record();
   }
 
-  /** Whether what a listing has found at `path` came after it was deleted. */
-  async isLate(path: string): Promise<boolean> {
+  /** Whether what a listing has found at `path` is such an upload, and is no longer wanted. */
+  async isLate(path: string, isBeingDeleted: boolean): Promise<boolean> {
     const upload = this.watched.get(canonical(path))?.upload;
-    if (!upload?.isDeleted) return false;
+    if (!upload || !(upload.isDeleted || isBeingDeleted)) return false;
     const status = await this.fileStore.stat(path);
     return !status || status.writeId === upload.writeId;
   }

@@ -32,6 +32,10 @@ export const TABLES_SETTINGS = {
   'hive.insert.into.external.tables': flag(true, 'INSERT may write to an external table.'),
   'hive.constraint.notnull.enforce': flag(true, 'A write fails on a NULL in a NOT NULL column of a native table.'),
   'hive.error.on.empty.partition': flag(false, 'An INSERT with dynamic partitions fails when it has no rows.'),
+  'hive.typecheck.on.insert': flag(
+    true,
+    'Without it, a partition value that Skep would respell, as an int `01`, is refused.',
+  ),
   'hive.output.file.extension': {
     default: '',
     description: "What the names of written files end in, such as `.csv`. A codec's ending comes after it.",

@@ -6,7 +6,7 @@ import type { Value } from '../../../core/data/values.js';
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { firstDuplicate, mapConcurrently } from '../../../core/lists.js';
 import { allColumns, isTable, type Relation } from '../../../spi/catalog.js';
-import { DEFAULT_PARTITION, partitionValue, type PartitionKey } from '../../../spi/partition-values.js';
+import { DEFAULT_PARTITION, partitionText, partitionValue, type PartitionKey } from '../../../spi/partition-values.js';
 import type { PartitionFilter } from '../../../spi/table-definition.js';
 import { evaluateConstant } from '../../analysis/analysis.js';
 import { openTable } from '../../analysis/lookup.js';
@@ -25,6 +25,12 @@ export async function evaluatePartitionValue(
   const isPlain = column.type.kind !== 'timestamptz';
   const value =
     (isPlain ? partitionValue(text, column.type) : null) ?? (await evaluateConstant(node, column.type, context));
+  const name = value === null ? text : partitionText(value, column.type);
+  if (name !== text && !context.settings.flag('hive.typecheck.on.insert'))
+    throw invalid(
+      `With hive.typecheck.on.insert=false, Hive keeps '${text}' where Skep has '${name}'. Use a string column.`,
+      node.at,
+    );
   if (value !== null || text === context.settings.text('hive.exec.default.partition.name')) return value;
   const problem = `Cannot add partition column ${column.name} of value '${text}' as it cannot be converted to type`;
   throw semanticError(PARTITION_TYPE_MISMATCH, `${problem} ${typeName(column.type)}`, node.at);
