@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, readdirSync, rmSync, utimesSync, watch, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, utimesSync, watch, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { encodeRecord } from '../../dist/storage/hudi/format/avro-records.js';
@@ -63,20 +63,70 @@ describe('Hudi commits', () => {
     });
   });
 
-  it("ignores another engine's unfinished write, and rolls it back before the next", async () => {
-    const { root, dataFiles, named, timeline } = await create('unfinished');
-    const [committed] = dataFiles();
-    await fixture.client.run('UPDATE unfinished SET n = 1');
-    const [time] = named(/\.commit$/)
-      .at(-1)
-      .match(/\d{17}/);
-    rmSync(timeline(`${time}.commit`));
-    copyFileSync(path.join(root, committed), path.join(root, `another-0_1-2-3_${time}.parquet`));
+  /** Turns the update of the row to `1, 1` into a write that has not completed. */
+  async function withUnfinishedWrite(table) {
+    const created = await create(table);
+    await fixture.client.run(`UPDATE ${table} SET n = 1`);
+    const completed = created.named(/\.commit$/).at(-1);
+    const [time] = completed.match(/\d{17}/);
+    const [file, aside] = [path.join(created.root, completed), path.join(temporaryDirectory(), 'commit')];
+    renameSync(file, aside);
+    const leaveHeartbeat = (contents) => {
+      writeFileSync(created.timeline(`.heartbeat/${time}`), contents);
+      utimesSync(created.timeline(`.heartbeat/${time}`), 0, 0);
+    };
+    const files = () => created.named(new RegExp(`${time}\\.`));
+    return { ...created, time, files, leaveHeartbeat, complete: () => renameSync(aside, file) };
+  }
+
+  it("neither rolls back another engine's unfinished write nor commits after it", async () => {
+    const { time, files, complete } = await withUnfinishedWrite('unfinished');
+    const before = files();
     assert.deepEqual(await rowsOf('SELECT * FROM unfinished'), ['1|0']);
-    const { log } = await fixture.client.execute('INSERT INTO unfinished VALUES (2, 2)');
+    for (const statement of [
+      'INSERT INTO unfinished VALUES (2, 2)',
+      'DELETE FROM unfinished',
+      'TRUNCATE TABLE unfinished',
+      'OPTIMIZE TABLE unfinished REWRITE DATA',
+      'ALTER TABLE unfinished ADD COLUMNS (more INT)',
+    ])
+      await assert.rejects(fixture.client.run(statement), new RegExp(`has not finished its commit ${time}`));
+    await fixture.stop('SIGKILL');
+    await fixture.start();
+    assert.deepEqual(files(), before);
+    complete();
+    await fixture.client.run('INSERT INTO unfinished VALUES (2, 2)');
+    assert.deepEqual(await rowsOf('SELECT * FROM unfinished'), ['1|1', '2|2']);
+  });
+
+  it("goes on past another engine's write whose heartbeat has expired, and leaves its files", async () => {
+    const { files, leaveHeartbeat, named } = await withUnfinishedWrite('expired');
+    const before = files();
+    leaveHeartbeat('');
+    await fixture.client.run('INSERT INTO expired VALUES (2, 2)');
+    assert.deepEqual(await rowsOf('SELECT * FROM expired'), ['1|0', '2|2']);
+    assert.deepEqual(files(), before);
+    assert.equal(named(/\.heartbeat\/\d/).length, 1);
+  });
+
+  it('rolls back the write of a Skep server that has stopped', async () => {
+    const { time, named, leaveHeartbeat } = await withUnfinishedWrite('abandoned');
+    leaveHeartbeat('the id of the table in another catalog');
+    const { log } = await fixture.client.execute('INSERT INTO abandoned VALUES (2, 2)');
     assert.match(log.join('\n'), new RegExp(`Rolled back the unfinished commit ${time}`));
     assert.deepEqual(named(new RegExp(time)), []);
-    assert.deepEqual(await rowsOf('SELECT * FROM unfinished'), ['1|0', '2|2']);
+    assert.deepEqual(await rowsOf('SELECT * FROM abandoned'), ['1|0', '2|2']);
+  });
+
+  it('gives way to a write that another engine begins meanwhile', async () => {
+    const { markers, timeline } = await create('overtaken', { 'hoodie.parquet.max.file.size': 2000 });
+    const insert = await fixture.client.start(`INSERT INTO overtaken SELECT n + 2, 1 FROM (${numbers(4)}) t`);
+    // The second scratch directory is for the new base files, so the write has read the timeline by then.
+    await until(() => readdirSync(timeline('.temp')).length === 2);
+    writeFileSync(timeline('29990101000000000.commit.requested'), '');
+    await assert.rejects(fixture.client.drain(insert), /Another engine wrote to .* at the same time/);
+    assert.deepEqual(await rowsOf('SELECT count(*) FROM overtaken'), ['1']);
+    assert.equal(markers('.requested'), 2);
   });
 
   it('has all of a write or none after a kill, and nothing left of it after the next write', async () => {

@@ -47,7 +47,7 @@ export function totalsOf({ written }: Commit): Record<string, number> {
 export const historyOf = ({ commits, zone }: HudiTable): TableVersion[] =>
   commits.map((commit) => ({
     id: commit.time,
-    committedAt: millisOf(commit.completedAt ?? commit.time, zone),
+    committedAt: commit.madeAt ?? millisOf(commit.completedAt ?? commit.time, zone),
     operation: commit.operation.toLowerCase(),
     isCurrent: commit === commits.at(-1),
     summary: new Map(Object.entries(totalsOf(commit)).map(([key, total]) => [key, String(total)])),

@@ -64,11 +64,14 @@ class HudiHandle implements ChangeableTable {
 
 function travelled(table: HudiTable, asOf: TimeTravel): HudiTable {
   if (asOf.by === 'name') throw invalid(`A version of a Hudi table is the time of a commit, and not '${asOf.name}'`);
-  const time = asOf.by === 'time' ? instantTime(asOf.millis, table.zone) : String(asOf.id);
-  if (asOf.by === 'version' && !table.commits.some((commit) => commit.time === time))
+  if (asOf.by === 'version') {
+    const time = String(asOf.id);
+    if (table.commits.some((commit) => commit.time === time)) return table.asOf(time);
     throw invalid(`${table.name} has no commit ${time}. CALL show_commits lists them.`);
-  const first = table.commits[0]?.time;
-  if (first !== undefined && first <= time) return table.asOf(time);
+  }
+  const commit = table.commitAt(asOf.millis);
+  if (commit) return table.asOf(commit.time);
+  const time = instantTime(asOf.millis, table.zone);
   throw invalid(`${table.name} has no commit at or before ${time} in its active timeline`);
 }
 

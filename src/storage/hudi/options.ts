@@ -37,6 +37,7 @@ const CHOICES = {
     values: ['upsert', 'insert', 'bulk_insert'],
   },
   overwriteMode: { keys: ['hoodie.datasource.overwrite.mode'], values: ['dynamic', 'static'] },
+  hasBareKeys: { keys: ['hoodie.write.complex.keygen.new.encoding'], values: OFF },
   cleans: { keys: ['hoodie.clean.automatic'], values: ON },
   cleanPolicy: {
     keys: cleaner('policy'),
@@ -55,6 +56,8 @@ const CHOICES = {
 } as const;
 
 const TEXTS = {
+  indexType: { keys: ['hoodie.index.type'] },
+  deleteField: { keys: ['hoodie.payload.delete.field', 'hoodie.record.merge.property.hoodie.payload.delete.field'] },
   sortColumns: { keys: [`${PLAN}.sort.columns`, `${LAYOUT}.sort.columns`] },
   selectedPartitions: { keys: [`${PLAN}.partition.selected`] },
   partitionPattern: { keys: [`${PLAN}.partition.regex.pattern`] },
@@ -101,7 +104,7 @@ export class Options {
     return chosen;
   }
 
-  flag(option: 'cleans' | 'skips' | 'clustersInline' | 'clustersLoneFiles' | 'hasCurve'): boolean {
+  flag(option: 'hasBareKeys' | 'cleans' | 'skips' | 'clustersInline' | 'clustersLoneFiles' | 'hasCurve'): boolean {
     return this.choice(option) === 'true';
   }
 

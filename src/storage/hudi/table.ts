@@ -11,6 +11,7 @@ import type { Table } from '../../spi/catalog.js';
 import type { StorageContext } from '../context.js';
 import { decodeClusteringPlan, decodeCommit, type Commit } from './format/commits.js';
 import type { FileGroup } from './format/file-names.js';
+import { instantTime } from './format/instant-times.js';
 import { columnsOf, type TableColumn } from './format/schema.js';
 import { CONFIG_FILE, Key, parseProperties, TableConfig } from './format/table-config.js';
 import { Timeline, type Instant } from './format/timeline.js';
@@ -106,6 +107,15 @@ export class HudiTable {
     return new HudiTable(entry, context, settings, config, timeline, earlier, commits.slice(earlier.length));
   }
 
+  /** The last commit made by then. Those that record their moment are surer than a time in a guessed zone. */
+  commitAt(millis: number): Commit | undefined {
+    const time = instantTime(millis, this.zone);
+    const end = this.commits.findIndex(({ madeAt }) => madeAt !== undefined && madeAt > millis);
+    return this.commits
+      .slice(0, end < 0 ? undefined : end)
+      .findLast((commit) => commit.madeAt !== undefined || commit.time <= time);
+  }
+
   get name(): string {
     return fullName(this.entry);
   }
@@ -120,7 +130,7 @@ export class HudiTable {
 
   /** Unless the table says UTC, its writers used their own zones, and the server's is the best guess. */
   get zone(): string {
-    return this.config.properties.get(Key.timeZone)?.toUpperCase() === 'UTC' ? 'UTC' : this.context.settings.timeZone;
+    return this.config.isTimelineInUtc ? 'UTC' : this.context.settings.timeZone;
   }
 
   /** The columns of those of `names` that are columns. */

@@ -4,7 +4,8 @@ import { typeName } from '../../../core/data/types.js';
 import type { Column, Table } from '../../../spi/catalog.js';
 import { isPartitionType } from '../format/partition-paths.js';
 import { newSchema } from '../format/schema.js';
-import { identityProperties, Key, nameList, TableConfig } from '../format/table-config.js';
+import { identityProperties, inferredKeyGenerator, Key, nameList, TableConfig } from '../format/table-config.js';
+import { hasTwoKeyForms } from '../write/record-keys.js';
 import { isKeyType } from '../write/writability.js';
 import { checkDeclarations, declared } from './declarations.js';
 
@@ -19,6 +20,8 @@ const REFUSED = new Map([
   ['hoodie.populate.meta.fields', /^false$/i],
   [Key.dropsPartitionColumns, /^true$/i],
   ['hoodie.index.type', /bucket|global|record/i],
+  ['hoodie.write.complex.keygen.new.encoding', /^true$/i],
+  ['hoodie.payload.delete.field', /./],
   ['hoodie.table.base.file.format', /^(?!parquet$)/i],
 ]);
 
@@ -56,8 +59,7 @@ export function newConfig(table: Table): TableConfig {
   const keys = fieldsOf(declared(properties, 'key') ?? constrained, 'primaryKey', columns);
   const ordering = fieldsOf(declared(properties, 'ordering'), 'preCombineField', columns);
   if (ordering.length > 1) throw unsupported('More than one preCombineField');
-  const isSimple = keys.length <= 1 && partitionColumns.length === 1;
-  const generator = partitionColumns.length === 0 ? 'Nonpartitioned' : isSimple ? 'Simple' : 'Complex';
+  const generator = inferredKeyGenerator(keys.length, partitionColumns.length);
   const takesLatest =
     ordering.length === 0 || declared(properties, 'mergeMode')?.toUpperCase() === 'COMMIT_TIME_ORDERING';
   const entries = Object.entries({
@@ -83,7 +85,10 @@ export function newConfig(table: Table): TableConfig {
     new Map([...identityProperties(table.database, table.name), ...entries.filter(([, value]) => value !== '')]),
   );
   if (!config.hasPlainPartitions) throw unsupported(`The key generator ${config.keyGenerator}`);
+  if (config.plainKeyGenerator !== 'Complex' && config.plainKeyGenerator !== generator)
+    throw invalid(`${config.keyGenerator} does not fit the table's key and partition columns. Leave it out.`);
   if (config.mergeRule === 'custom') throw unsupported(`The payload class ${declared(properties, 'payload')}`);
   checkDeclarations(properties, config);
-  return config;
+  // Hudi will not write to a table whose keys might have either form, unless it is told that they have the usual one.
+  return hasTwoKeyForms(config) ? new TableConfig(new Map(config.properties).set(Key.validatesKeys, 'false')) : config;
 }

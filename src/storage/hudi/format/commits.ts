@@ -7,6 +7,8 @@ import type { Instant } from './timeline.js';
 /** The operation of a commit that moves rows and changes none. */
 export const CLUSTER = 'CLUSTER';
 
+const MADE_AT = 'skep.commit.millis';
+
 export interface WriteStat extends FileGroup {
   /** Below the table's directory. */
   readonly path: string;
@@ -27,6 +29,8 @@ export interface CommitContents {
   readonly replaced?: readonly FileGroup[] | undefined;
   /** The table's Avro schema. */
   readonly schema: string | undefined;
+  /** In milliseconds since 1970. Skep records it in a timeline without a zone, where an instant's time does not tell. */
+  readonly madeAt?: number | undefined;
 }
 
 export interface Commit extends CommitContents, Instant {
@@ -85,12 +89,13 @@ export async function decodeCommit(bytes: Buffer, instant: Instant): Promise<Com
     written: written.filter(({ path }) => path !== ''),
     replaced: flatten(stored.partitionToReplaceFileIds, (fileId, partition) => ({ partition, fileId })),
     schema: stored.extraMetadata?.schema || undefined,
+    madeAt: Number(stored.extraMetadata?.[MADE_AT]) || undefined,
     hasSchemaOnRead: Boolean(stored.extraMetadata?.latest_schema),
   };
 }
 
 export async function encodeCommit(contents: CommitContents, asAvro: boolean): Promise<Buffer | string> {
-  const { operation, written, replaced, schema } = contents;
+  const { operation, written, replaced, schema, madeAt } = contents;
   const long = asAvro ? BigInt : Number;
   const fields = {
     partitionToWriteStats: byPartition(written, (stat) => ({
@@ -107,7 +112,7 @@ export async function encodeCommit(contents: CommitContents, asAvro: boolean): P
       totalWriteErrors: long(0),
     })),
     compacted: false,
-    extraMetadata: { schema },
+    extraMetadata: { schema, ...(madeAt !== undefined && { [MADE_AT]: String(madeAt) }) },
     operationType: operation,
     ...(replaced && { partitionToReplaceFileIds: byPartition(replaced, ({ fileId }) => fileId) }),
   };

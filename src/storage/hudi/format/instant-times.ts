@@ -1,6 +1,8 @@
 // An instant's time is `yyyyMMddHHmmssSSS` on the clock of the timeline's zone. Times compare as text.
 import { javaZone } from '../../../formats/calendars.js';
 
+const WESTMOST_OFFSET_MILLIS = -12 * 3_600_000;
+
 const offsetMillis = (millis: number, zone: string) => javaZone(zone)(Math.floor(millis / 1000)) * 1000;
 
 const format = (clock: number) => new Date(clock).toISOString().replace(/\D/g, '');
@@ -16,8 +18,11 @@ export function millisOf(time: string, zone: string): number {
   return clock - offsetMillis(clock - offsetMillis(clock, zone), zone);
 }
 
-/** Now, unless the timeline is ahead of the clock. */
-export function timeAfter(last: string, zone: string): string {
-  const now = instantTime(Date.now(), zone);
+/**
+ * The time for a new instant. Hudi's writers read their own clocks and never the timeline, and a base file hides those
+ * with earlier times. So unless all of them use UTC, it must not be ahead of the clock of any zone.
+ */
+export function timeAfter(last: string, isUtc: boolean): string {
+  const now = format(Date.now() + (isUtc ? 0 : WESTMOST_OFFSET_MILLIS));
   return now > last ? now : format(parse(last) + 1);
 }

@@ -21,6 +21,9 @@ export const META_FIELDS = Object.values(Meta);
 export const isMetaField = ({ name }: { readonly name: string }): boolean =>
   META_FIELDS.some((field) => field.name === name);
 
+/** A table may have this boolean column. Writing a row in which it is true deletes the row with that key. */
+export const IS_DELETED = '_hoodie_is_deleted';
+
 export interface TableColumn extends Column {
   /** Its name and type as files have them, which keep the letter case of the Avro schema. */
   readonly stored: Field;
@@ -122,7 +125,9 @@ const avroFields = (columns: readonly Column[], space: string) =>
   columns.map(({ name, type, comment }) => {
     if (!/^[a-z_]\w*$/i.test(name))
       throw invalid(`The name '${name}' cannot be stored in a Hudi table. Use letters, digits and underscores.`);
-    if (name.startsWith('_hoodie_')) throw invalid(`The name ${name} is reserved for Hudi's meta columns`);
+    if (name === IS_DELETED && type.kind !== 'boolean') throw invalid(`The column ${name} must be a BOOLEAN`);
+    if (name !== IS_DELETED && name.startsWith('_hoodie_'))
+      throw invalid(`The name ${name} is reserved for Hudi's meta columns`);
     return { name, type: ['null', avroTypeOf(columnType(type), name, space)], doc: comment, default: null };
   });
 

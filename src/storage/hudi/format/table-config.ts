@@ -22,7 +22,23 @@ export const Key = {
   mergeMode: 'hoodie.record.merge.mode',
   keyGenerator: 'hoodie.table.keygenerator.class',
   timeZone: 'hoodie.table.timeline.timezone',
+  validatesKeys: 'hoodie.write.complex.keygen.validation.enable',
 } as const;
+
+/** The start of each one's class name, and its `hoodie.table.keygenerator.type`. */
+const PLAIN_KEY_GENERATORS = [
+  ['Simple', 'SIMPLE'],
+  ['Complex', 'COMPLEX'],
+  ['Nonpartitioned', 'NON_PARTITION'],
+] as const;
+
+type PlainKeyGenerator = (typeof PLAIN_KEY_GENERATORS)[number][0];
+
+/** Hudi's choice for a table that names none, by the numbers of its key and partition columns. */
+export function inferredKeyGenerator(keys: number, partitions: number): PlainKeyGenerator {
+  if (partitions === 0) return 'Nonpartitioned';
+  return keys <= 1 && partitions === 1 ? 'Simple' : 'Complex';
+}
 
 const ESCAPES: Readonly<Record<string, string>> = { t: '\t', n: '\n', r: '\r', f: '\f' };
 
@@ -93,6 +109,11 @@ export class TableConfig {
     return this.version >= 8;
   }
 
+  /** Otherwise each writer names instants by the clock of its own zone. */
+  get isTimelineInUtc(): boolean {
+    return this.properties.get(Key.timeZone)?.toUpperCase() === 'UTC';
+  }
+
   get timelineDirectory(): string {
     if (!this.hasNewTimeline) return META_DIRECTORY;
     return `${META_DIRECTORY}/${this.properties.get('hoodie.timeline.path') ?? 'timeline'}`;
@@ -102,12 +123,20 @@ export class TableConfig {
     return this.properties.get(Key.keyGenerator) ?? this.properties.get('hoodie.table.keygenerator.type');
   }
 
+  /** Undefined for a generator that does more than put the columns' values together. */
+  get plainKeyGenerator(): PlainKeyGenerator | undefined {
+    const { keyGenerator, keyFields, partitionFields } = this;
+    if (keyGenerator === undefined) return inferredKeyGenerator(keyFields.length, partitionFields.length);
+    const name = /^org\.apache\.hudi\.keygen\.(\w+?)(?:Avro)?KeyGenerator$/.exec(keyGenerator)?.[1];
+    return PLAIN_KEY_GENERATORS.find(
+      ([each, type]) => each === name || type === keyGenerator.replace(/_AVRO$/, ''),
+    )?.[0];
+  }
+
   /** Whether a partition's path is just its columns' values. */
   get hasPlainPartitions(): boolean {
-    const plain =
-      /^(org\.apache\.hudi\.keygen\.(Simple|Complex|Nonpartitioned)(Avro)?KeyGenerator|(SIMPLE|COMPLEX|NON_PARTITION)(_AVRO)?)$/;
     const isSlashed = this.flag('hoodie.datasource.write.slash.separated.date.partitioning');
-    return plain.test(this.keyGenerator ?? 'SIMPLE') && !isSlashed;
+    return this.plainKeyGenerator !== undefined && !isSlashed;
   }
 
   /** Which of two rows with one key stays: the one with the larger ordering value, or the later one. */

@@ -6,7 +6,7 @@ import type { PlanRunner } from '../../../spi/row-changes.js';
 import { encodeRecord } from '../format/avro-records.js';
 import { byPartition, type Commit } from '../format/commits.js';
 import { groupKey } from '../format/file-names.js';
-import { instantTime } from '../format/instant-times.js';
+import { millisOf } from '../format/instant-times.js';
 import type { Options } from '../options.js';
 import type { Listing, StoredFile } from '../scan/listing.js';
 import { isBeingRead, type TableReader } from '../scan/reader.js';
@@ -33,8 +33,8 @@ function earliestRetained({ commits, zone }: HudiTable, options: Options): Commi
       return commits.length > retained ? commits.at(-retained) : undefined;
     }
     case 'keep_latest_by_hours': {
-      const since = instantTime(Math.max(0, Date.now() - options.number('hoursRetained') * HOUR_MILLIS), zone);
-      const first = commits.find(({ time }) => time >= since) ?? commits.at(-1);
+      const since = Date.now() - options.number('hoursRetained') * HOUR_MILLIS;
+      const first = commits.find(({ time, madeAt }) => (madeAt ?? millisOf(time, zone)) >= since) ?? commits.at(-1);
       return first === commits[0] ? undefined : first;
     }
     case 'keep_latest_file_versions':

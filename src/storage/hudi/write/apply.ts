@@ -7,6 +7,7 @@ import { FILE } from '../scan/layouts.js';
 import type { Slice } from '../scan/snapshot.js';
 import { commit } from './commit.js';
 import { estimateRowBytes, place, type Edits } from './placement.js';
+import { keyFormOf } from './record-keys.js';
 import { rewriteGroups } from './rewrite.js';
 import { PARTITION, pathOfCode } from './row-texts.js';
 import { PRESENT, type StagedRows } from './staged-rows.js';
@@ -28,6 +29,8 @@ async function countChanges(changes: Rows, slices: readonly Slice[], { table, ru
   const edits = new Map<Slice, Edits>();
   const inserts = new Map<string, number>();
   for (const [file, code, isPresent, count] of counts) {
+    // A row that is flagged as deleted may have found none to delete.
+    if (file === null && !isPresent) continue;
     if (file === null) inserts.set(pathOfCode(table, String(code)), Number(count));
     else {
       const slice = at(slices, Number(file));
@@ -70,6 +73,7 @@ export async function applyChanges(
   };
   const bins = place(workload, table.options);
   if (bins.length === 0 && !replaced?.length) return false;
-  await commit({ operation, files: await rewriteGroups({ changes, bins, codes }, transaction), replaced }, transaction);
+  const files = await rewriteGroups({ changes, bins, codes, keyForm: await keyFormOf(transaction) }, transaction);
+  await commit({ operation, files, replaced }, transaction);
   return true;
 }

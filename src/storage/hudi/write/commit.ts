@@ -91,13 +91,19 @@ export async function removeOldIndexes({ files, root }: HudiTable, time: string)
 export async function commit(change: Change, transaction: Transaction): Promise<void> {
   const { operation, files, replaced, clusteringPlan } = change;
   const { table, reader, runner } = transaction;
-  const { hasNewTimeline } = table.config;
+  const { hasNewTimeline, isTimelineInUtc } = table.config;
   checkUnbucketed(table, (await reader.snapshot()).slices);
   await checkFree([...files, ...(replaced ?? [])], transaction);
   const indexed = await writeIndex(change, transaction);
   const written = files.map((file) => ({ ...file, rows: file.written.rows, bytes: file.written.bytes }));
   const contents = await encodeCommit(
-    { operation, written, replaced, schema: change.schema ?? table.schema },
+    {
+      operation,
+      written,
+      replaced,
+      schema: change.schema ?? table.schema,
+      madeAt: isTimelineInUtc ? undefined : Date.now(),
+    },
     hasNewTimeline,
   );
   const action = replaced ? 'replacecommit' : 'commit';

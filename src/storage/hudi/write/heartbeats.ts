@@ -21,8 +21,10 @@ export interface Heartbeat {
   readonly table: HudiTable;
   /** The instants of Skep servers that stopped in the middle of a write. */
   readonly abandoned: readonly string[];
+  /** Those of other engines whose heartbeats have expired. Hudi lets no such write complete. */
+  readonly expired: readonly string[];
   stop(): Promise<void>;
-  /** Stops, and leaves the file as a crash would. */
+  /** Stops, and leaves the file as a crash would. It marks the instant as one that Skep may roll back. */
   abandon(): void;
 }
 
@@ -57,7 +59,7 @@ export async function ownHeartbeats(table: HudiTable): Promise<string[]> {
 
 async function tryToStart(seen: HudiTable): Promise<Heartbeat | undefined> {
   const { files, entry } = seen;
-  const time = timeAfter(seen.timeline.lastTime, seen.zone);
+  const time = timeAfter(seen.timeline.lastTime, seen.config.isTimelineInUtc);
   const file = heartbeatFile(seen, time);
   try {
     await files.create(file, entry.id);
@@ -83,7 +85,8 @@ async function tryToStart(seen: HudiTable): Promise<Heartbeat | undefined> {
     if (others.some(({ isAlive }) => isAlive)) return undefined;
     const table = await seen.reopen();
     const abandoned = others.filter(({ isSkep }) => isSkep).map((other) => other.time);
-    return (started = time > table.timeline.lastTime ? { time, table, abandoned, stop, abandon } : undefined);
+    const expired = others.filter(({ isSkep }) => !isSkep).map((other) => other.time);
+    return (started = time > table.timeline.lastTime ? { time, table, abandoned, expired, stop, abandon } : undefined);
   } finally {
     if (!started) await stop();
   }

@@ -12,7 +12,7 @@ import { afterCommit } from '../upkeep/after-commit.js';
 import { applyChanges, type Application } from './apply.js';
 import { partitionTest } from './drop-partitions.js';
 import { Scratch } from './scratch.js';
-import { StagedRows, stagingTarget } from './staged-rows.js';
+import { isUnflagged, StagedRows, stagingTarget } from './staged-rows.js';
 import { Transaction } from './transaction.js';
 import { checkWritable } from './writability.js';
 
@@ -23,8 +23,9 @@ const staticPart = ({ partition }: WriteRequest): PartitionFilter =>
 
 /** The partitions whose rows have changed between two versions of a table. */
 function changedPartitions(seen: HudiTable, latest: HudiTable): Set<string> {
-  const since = seen.commits.at(-1)?.time ?? '';
-  const changes = latest.commits.filter(({ time, operation }) => time > since && operation !== CLUSTER);
+  // Hudi's concurrent writers complete their commits in any order of times.
+  const known = new Set(seen.commits.map(({ time }) => time));
+  const changes = latest.commits.filter(({ time, operation }) => !known.has(time) && operation !== CLUSTER);
   return new Set(
     changes.flatMap(({ written, replaced = [] }) => [...written, ...replaced]).map(({ partition }) => partition),
   );
@@ -60,7 +61,10 @@ export function beginInsert(seen: TableReader, request: WriteRequest): PendingWr
   if (stray !== undefined) throw invalid(`${stray} is not a partition column of the table ${table.entry.name}`);
   const scratch = new Scratch(table);
   const nowhere = [INT, BIGINT, STRING].map((type) => literal(null, type));
-  const target = stagingTarget(table, [...nowhere, TRUE, ...request.columns], scratch);
+  // Hudi's bulk insert stores rows without looking at them.
+  const present =
+    table.options.choice('operation') === 'bulk_insert' ? TRUE : isUnflagged(table, request.columns, request);
+  const target = stagingTarget(table, [...nowhere, present, ...request.columns], scratch);
   const intent = recordIntent('write', table.entry, table.context);
   return {
     isStaged: true,

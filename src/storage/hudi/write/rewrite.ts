@@ -13,7 +13,8 @@ import { FILE, layoutByName, splitOf } from '../scan/layouts.js';
 import { baseFileTarget, checkDistinct, keptFields } from './base-files.js';
 import type { NewFile } from './commit.js';
 import type { Bin } from './placement.js';
-import { PARTITION, recordKey, text } from './row-texts.js';
+import { recordKey, type KeyForm } from './record-keys.js';
+import { PARTITION, text } from './row-texts.js';
 import { ORDER, PRESENT } from './staged-rows.js';
 import type { Transaction } from './transaction.js';
 import { PLACE, without } from './upsert.js';
@@ -32,6 +33,7 @@ export interface Rewrite {
   readonly bins: readonly Bin[];
   /** By partition path. */
   readonly codes: ReadonlyMap<string, string>;
+  readonly keyForm: KeyForm;
 }
 
 const nameOf = ({ fileId }: Bin, time: string) => fileId + baseFileSuffix(time);
@@ -51,7 +53,11 @@ function newRows(rewrite: Rewrite, { table, runner, time }: Transaction): Rows {
     ? numbered(present, [route], order, runner)
     : { rows: present, number: literal(1, INT) };
   const sequence = call('concat', text(`${time}_0_`), cast(rows.column(ORDER), STRING));
-  const key = call('coalesce', rows.column(Meta.recordKey), recordKey(table, rows, runner) ?? sequence);
+  const key = call(
+    'coalesce',
+    rows.column(Meta.recordKey),
+    recordKey(table, rewrite.keyForm, rows, runner) ?? sequence,
+  );
   const values = [text(time), sequence, key, ...table.columns.map((column) => rows.column(column))];
   const kept = keptFields(table).map((field, i) => [field, at(values, i)] as const);
   return selectNamed(rows.plan, [...kept, [ROUTE, route], [SLOT, number]], runner);

@@ -1,6 +1,5 @@
 // Undoing writes that never completed. Readers ignore their files, so this only tidies up.
 import { joinPath } from '../../../fs/location.js';
-import { isWrite, type Instant } from '../format/timeline.js';
 import { listTable } from '../scan/listing.js';
 import { ZINDEX } from '../scan/zindex.js';
 import { readTimeline, type HudiTable } from '../table.js';
@@ -29,21 +28,12 @@ export async function rollBack(table: HudiTable, time: string): Promise<void> {
   await removeMarker(instant?.files.REQUESTED ?? instant?.files.INFLIGHT);
 }
 
-/**
- * As in Hudi, a pending write without a live heartbeat has failed. Another engine's clustering plan has not: it waits
- * to be run. Returns those plans' instants.
- */
-export async function rollBackFailed({ table, abandoned }: Heartbeat, log: (line: string) => void): Promise<Instant[]> {
-  const plans: Instant[] = [];
-  for (const instant of table.timeline.pending) {
-    const isSkeps = abandoned.includes(instant.time);
-    if (!isSkeps && (await table.clusteringPlan(instant))) plans.push(instant);
-    else if (isSkeps || isWrite(instant)) {
-      await rollBack(table, instant.time);
-      log(`Rolled back the unfinished ${instant.action} ${instant.time} of ${table.name}`);
-    }
+/** Rolls back the writes of Skep servers that stopped. Another engine's write may look the same and be alive. */
+export async function rollBackAbandoned({ table, abandoned }: Heartbeat, log: (line: string) => void): Promise<void> {
+  for (const { time, action } of table.timeline.pending.filter((instant) => abandoned.includes(instant.time))) {
+    await rollBack(table, time);
+    log(`Rolled back the unfinished ${action} ${time} of ${table.name}`);
   }
   await table.files.remove(abandoned.map((time) => heartbeatFile(table, time)));
   await Scratch.removeAbandoned(table.root, table.entry.id, table.files);
-  return plans;
 }

@@ -2,7 +2,7 @@
 import { executionError } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
 import { BOOLEAN } from '../../../core/data/types.js';
-import { conjunction, literal, TRUE } from '../../../spi/expr.js';
+import { conjunction, literal, TRUE, type Expr } from '../../../spi/expr.js';
 import type { Plan } from '../../../spi/plan.js';
 import { ConflictError, type RowChanger, type RowChanges } from '../../../spi/row-changes.js';
 import { Meta } from '../format/schema.js';
@@ -12,7 +12,7 @@ import type { HudiTable } from '../table.js';
 import { afterCommit } from '../upkeep/after-commit.js';
 import { applyChanges } from './apply.js';
 import { text } from './row-texts.js';
-import { StagedRows, stagingTarget } from './staged-rows.js';
+import { isUnflagged, StagedRows, stagingTarget } from './staged-rows.js';
 import { Transaction } from './transaction.js';
 import { checkWritable } from './writability.js';
 
@@ -42,12 +42,23 @@ function refusingMoves({ plan, identity, replacement }: RowChanges, { table, run
   return checks.length > 0 ? { kind: 'filter', input: plan, condition: conjunction(checks) } : plan;
 }
 
+/** Whether a row comes. As in Spark, a row that MERGE updates stays even if it is flagged as deleted. */
+function isPresent({ operation, identity, replacement }: RowChanges, { table, runner }: Transaction): Expr {
+  if (!replacement) return literal(false, BOOLEAN);
+  const unflagged = isUnflagged(table, replacement.columns, runner);
+  const isMatched = runner.call('isnotnull', at(identity, 0));
+  return conjunction([
+    replacement.present,
+    operation === 'merge' ? runner.call('or', isMatched, unflagged) : unflagged,
+  ]);
+}
+
 async function stage(changes: RowChanges, transaction: Transaction): Promise<StagedRows> {
   const { table, runner, scratch } = transaction;
   const { identity, replacement } = changes;
   const values = [
     ...identity.slice(0, OLD_ROW.length),
-    replacement?.present ?? literal(false, BOOLEAN),
+    isPresent(changes, transaction),
     ...(replacement?.columns ?? table.columns.map(({ type }) => literal(null, type))),
   ];
   const files = await runner.write(refusingMoves(changes, transaction), stagingTarget(table, values, scratch));

@@ -1,6 +1,5 @@
-// The record keys and partitions of rows, as Hudi's key generators spell them.
-import { at } from '../../../core/lists.js';
-import { BIGINT, decimal, STRING, type Field } from '../../../core/data/types.js';
+// The values and partitions of rows, as Hudi's key generators spell them.
+import { BIGINT, decimal, INT, STRING, type Field } from '../../../core/data/types.js';
 import { literal, type Expr } from '../../../spi/expr.js';
 import type { WriteRequest } from '../../../spi/write.js';
 import { DEFAULT_PARTITION, unescapePathName } from '../../../spi/partition-values.js';
@@ -8,32 +7,35 @@ import type { Rows } from '../../plans.js';
 import { partitionPath } from '../format/partition-paths.js';
 import type { HudiTable } from '../table.js';
 
-type Site = Pick<WriteRequest, 'call' | 'cast'>;
+export type Site = Pick<WriteRequest, 'call' | 'cast'>;
 
 /** The texts of a row's partition values, with slashes between them and none in them. */
 export const PARTITION: Field = { name: '$partition', type: STRING };
 
 export const text = (value: string): Expr => literal(value, STRING);
 
-function textOf(value: Expr, { call, cast }: Site): Expr {
+/** As Java's `BigDecimal` prints it: with an exponent where six zeros or more would follow the point. */
+function decimalText(plain: Expr, scale: number, { call, cast }: Site): Expr {
+  const replace = (value: Expr, pattern: string, by: string) => call('regexp_replace', value, text(pattern), text(by));
+  const digits = replace(plain, '^-?0[.]0*([0-9]+)$', '$1');
+  const exponent = cast(call('-', call('length', digits), literal(scale + 1, INT)), STRING);
+  const scientific = call(
+    'concat',
+    replace(plain, '[0-9.]', ''),
+    replace(digits, '^(.)(.+)$', '$1.$2'),
+    text('E'),
+    exponent,
+  );
+  return call('when', call('rlike', plain, text('^-?0[.]0{6}')), scientific, plain);
+}
+
+export function textOf(value: Expr, site: Site): Expr {
+  const { call, cast } = site;
+  if (value.type.kind === 'decimal' && value.type.scale > 6)
+    return decimalText(cast(value, STRING), value.type.scale, site);
   if (value.type.kind === 'boolean') return call('lower', cast(value, STRING));
   if (value.type.kind !== 'timestamp') return cast(value, STRING);
   return cast(cast(call('*', cast(value, decimal(18, 6)), literal(1_000_000n, decimal(7, 0))), BIGINT), STRING);
-}
-
-/** Undefined for a table without a key. It fails for a row whose key columns are all NULL or empty, as Hudi does. */
-export function recordKey(table: HudiTable, rows: Rows, site: Site): Expr | undefined {
-  const { call } = site;
-  const columns = table.columnsNamed(table.config.keyFields);
-  if (columns.length === 0) return undefined;
-  const texts = columns.map((column) => textOf(rows.column(column), site));
-  const parts = texts.flatMap((value, i) => [
-    text(`${i > 0 ? ',' : ''}${at(columns, i).stored.name}:`),
-    call('when', call('isnull', value), text('__null__'), call('=', value, text('')), text('__empty__'), value),
-  ]);
-  const isMissing = call('=', call('concat_ws', text(''), ...texts), text(''));
-  const message = `The record key (${table.config.keyFields.join(', ')}) of ${table.name} cannot be NULL or empty`;
-  return call('$fail_if', isMissing, text(message), columns.length === 1 ? at(texts, 0) : call('concat', ...parts));
 }
 
 export function partitionCode({ partitionColumns }: HudiTable, rows: Rows, site: Site): Expr {

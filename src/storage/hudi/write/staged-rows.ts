@@ -1,13 +1,13 @@
 import { at, sumOf } from '../../../core/lists.js';
 import { allOf, anyOf, ALWAYS, type Predicate } from '../../../core/filters/predicate.js';
 import { BIGINT, BOOLEAN, isFloating, type Field } from '../../../core/data/types.js';
-import type { Expr } from '../../../spi/expr.js';
+import { TRUE, type Expr } from '../../../spi/expr.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import { countOf, scanSplits, selectNamed, type Rows } from '../../plans.js';
-import { Meta } from '../format/schema.js';
+import { IS_DELETED, Meta } from '../format/schema.js';
 import { FILE, layoutByName, POSITION } from '../scan/layouts.js';
 import type { HudiTable } from '../table.js';
-import { PARTITION, partitionCode, pathOfCode } from './row-texts.js';
+import { PARTITION, partitionCode, pathOfCode, type Site } from './row-texts.js';
 import type { Scratch } from './scratch.js';
 import type { Transaction } from './transaction.js';
 
@@ -21,6 +21,12 @@ const stagedFields = ({ columns }: HudiTable): Field[] => [FILE, POSITION, Meta.
 
 /** The columns of `StagedRows.scan`. */
 export const changeFields = (table: HudiTable): Field[] => [...stagedFields(table), ORDER, PARTITION];
+
+/** Whether a row with these values for the table's columns is not flagged as deleted. */
+export function isUnflagged({ columns }: HudiTable, values: readonly Expr[], { call }: Site): Expr {
+  const flag = values[columns.findIndex(({ stored }) => stored.name === IS_DELETED && stored.type.kind === 'boolean')];
+  return flag ? call('not', call('<=>', flag, TRUE)) : TRUE;
+}
 
 /** `values` are the file, position and record key of the row that goes, whether one comes, and that one's columns. */
 export const stagingTarget = (table: HudiTable, values: readonly Expr[], scratch: Scratch): WriteTarget => ({

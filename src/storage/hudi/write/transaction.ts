@@ -12,7 +12,8 @@ import { recordIntent, type HudiIntent } from '../intents.js';
 import { TableReader } from '../scan/reader.js';
 import { readTimeline, type HudiTable } from '../table.js';
 import { startHeartbeat } from './heartbeats.js';
-import { rollBack, rollBackFailed } from './rollback.js';
+import { checkPendingInstants, hasOtherWrite } from './other-engines.js';
+import { rollBack, rollBackAbandoned } from './rollback.js';
 import { Scratch } from './scratch.js';
 import { checkWritable } from './writability.js';
 
@@ -26,7 +27,7 @@ export const withWriterLock = <T>(location: string, work: () => Promise<T>): Pro
 export class Transaction {
   readonly table: HudiTable;
   readonly scratch: Scratch;
-  private state: 'new' | 'pending' | 'in-doubt' | 'completed' = 'new';
+  private state: 'new' | 'pending' | 'in-doubt' | 'completed' | 'rolled-back' = 'new';
   private inflight = '';
 
   private constructor(
@@ -57,7 +58,8 @@ export class Transaction {
       let transaction: Transaction | undefined;
       try {
         checkWritable(heartbeat.table);
-        const plans = await rollBackFailed(heartbeat, warn);
+        await rollBackAbandoned(heartbeat, warn);
+        const plans = await checkPendingInstants(heartbeat);
         transaction = new Transaction(
           heartbeat.time,
           new TableReader(heartbeat.table, seen.owner, seen.readRows),
@@ -67,9 +69,9 @@ export class Transaction {
         );
         return await work(transaction);
       } finally {
-        if (transaction?.state === 'pending') await tidy(rollBack(heartbeat.table, heartbeat.time));
+        if (transaction?.state === 'pending') await tidy(transaction.rollBack());
         if (transaction) await tidy(transaction.scratch.close());
-        if (transaction?.state === 'in-doubt') heartbeat.abandon();
+        if (transaction?.state === 'pending' || transaction?.state === 'in-doubt') heartbeat.abandon();
         else await tidy(heartbeat.stop()).then(() => intent.remove());
       }
     });
@@ -95,14 +97,13 @@ export class Transaction {
 
   /** The commit point. */
   async complete(action: string, contents: Contents): Promise<void> {
-    const { root, config, files, commits, name, zone, entry } = this.table;
+    const { root, config, files, name, entry } = this.table;
     const timeline = await readTimeline(root, config, files);
-    const known = new Set(commits.map(({ time }) => time));
     const isStillPending = timeline.pending.some((instant) => instant.files.INFLIGHT === this.inflight);
-    if (!isStillPending || timeline.commits.some(({ time }) => !known.has(time)))
+    if (!isStillPending || hasOtherWrite(this.table.timeline, timeline, this.time))
       throw new ConflictError(executionError(`Another engine wrote to ${name} at the same time. Nothing was changed.`));
     this.runner.beginCommit();
-    const completedAt = config.hasNewTimeline ? `_${timeAfter(timeline.lastTime, zone)}` : '';
+    const completedAt = config.hasNewTimeline ? `_${timeAfter(timeline.lastTime, config.isTimelineInUtc)}` : '';
     const completed = `${this.time}${completedAt}.${action}`;
     const mayLandLate = !supports(root, 'offline');
     if (mayLandLate) {
@@ -125,6 +126,11 @@ export class Transaction {
       throw executionError(`The ${action} ${this.time} of ${name} is committed, but not flushed: ${messageOf(error)}`);
     });
     this.state = 'completed';
+  }
+
+  private async rollBack(): Promise<void> {
+    await rollBack(this.table, this.time);
+    this.state = 'rolled-back';
   }
 
   private createInTimeline(name: string, contents: Contents): Promise<void> {

@@ -64,7 +64,7 @@ function storedRows({ staged, hasEdits, candidates, codes }: Upsert, { table, re
 /** NULL is the smallest ordering value, and a tie goes to the new row. */
 function supersedes(arrival: Rows, stored: Rows, { table: { config }, runner: { call } }: Transaction): Expr {
   if (config.mergeRule === 'latest') return TRUE;
-  return config.orderingFields.reduceRight<Expr>((onTie, name) => {
+  const isNewer = config.orderingFields.reduceRight<Expr>((onTie, name) => {
     const [ours, theirs] = [arrival.column({ name }), stored.column({ name })];
     return call(
       'when',
@@ -73,6 +73,11 @@ function supersedes(arrival: Rows, stored: Rows, { table: { config }, runner: { 
       call('coalesce', call('>', ours, theirs), call('isnull', theirs)),
     );
   }, TRUE);
+  const [ordering, ...others] = config.orderingFields.map((name) => arrival.column({ name }));
+  if (ordering?.type.kind !== 'int' || others.length > 0) return isNewer;
+  // To Hudi, the INT 0 in a delete stands for no ordering value, and such a delete always wins.
+  const isUnordered = call('and', call('not', arrival.column(PRESENT)), call('<=>', ordering, literal(0, INT)));
+  return call('or', isUnordered, isNewer);
 }
 
 /** The arrivals that stay, each with the place of the row that it replaces, if there is one. */
