@@ -5,6 +5,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import grpc from '@grpc/grpc-js';
 import { tableFromArrays, tableToIPC } from 'apache-arrow';
 import { Message, MessageWriter } from '../../dist/formats/protobuf.js';
+import { cuttingFront } from '../support/cutting-front.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
 
 const response = (field, body) => new MessageWriter().bytes(field, body).finish();
@@ -13,7 +14,7 @@ const rowsResponse = (...numbers) =>
   response(2, new MessageWriter().bytes(2, tableToIPC(tableFromArrays({ n: Int32Array.from(numbers) }))));
 
 async function startStandIn() {
-  const standIn = { server: new grpc.Server(), requests: [] };
+  const standIn = { server: new grpc.Server(), requests: [], refusesOnce: new Set() };
   const register = (method, type, handle) =>
     standIn.server.register(
       `/spark.connect.SparkConnectService/${method}`,
@@ -26,7 +27,11 @@ async function startStandIn() {
       type,
     );
   for (const method of ['Config', 'Interrupt', 'ReleaseExecute', 'ReleaseSession'])
-    register(method, 'unary', (_, reply) => reply(null, response(method === 'Config' ? 4 : 2, 'an id')));
+    register(method, 'unary', (_, reply) =>
+      standIn.refusesOnce.delete(method)
+        ? reply({ code: grpc.status.UNAVAILABLE })
+        : reply(null, response(method === 'Config' ? 4 : 2, 'an id')),
+    );
   for (const method of ['ExecutePlan', 'ReattachExecute'])
     register(method, 'serverStream', (call) => standIn.answers.shift()(call));
   const bind = promisify(standIn.server.bindAsync).bind(standIn.server);
@@ -40,14 +45,31 @@ const sending =
     for (const each of responses) call.write(each);
     call.end();
   };
-const failing = (details) => (call) => call.emit('error', { code: grpc.status.INTERNAL, details });
+const failing =
+  (details, code = grpc.status.INTERNAL, metadata = undefined) =>
+  (call) =>
+    call.emit('error', { code, details, metadata });
+const UNAVAILABLE = failing('upstream connect error', grpc.status.UNAVAILABLE);
+const UNKNOWN_OPERATION = failing('[INVALID_HANDLE.OPERATION_NOT_FOUND] The handle is invalid.');
+/** A response with one row, whose number is also its id. */
+const numbered = (n) => Buffer.concat([rowsResponse(n), response(13, String(n))]);
+const failingAfter = (first, fail) => (call) => call.write(first, () => fail(call));
+
+function askingForRetry() {
+  const delay = new MessageWriter().bytes(1, new MessageWriter().number(2, 1_000_000));
+  const detail = new MessageWriter().bytes(1, 'type.googleapis.com/google.rpc.RetryInfo').bytes(2, delay);
+  const metadata = new grpc.Metadata();
+  metadata.set('grpc-status-details-bin', response(3, detail));
+  return failing('too many requests', grpc.status.RESOURCE_EXHAUSTED, metadata);
+}
 
 describe('the Spark engine', () => {
-  const hiveconf = {};
-  let spark, client;
+  const hiveconf = { 'skep.spark.connect.timeout': '3s' };
+  let spark, front, client;
   before(async () => {
     spark = await startStandIn();
-    hiveconf['skep.spark.remote'] = `sc://127.0.0.1:${spark.port}/;token=open-sesame`;
+    front = await cuttingFront(spark.port);
+    hiveconf['skep.spark.remote'] = `sc://127.0.0.1:${front.port}/;token=open-sesame`;
   });
   const fixture = useServer({ hiveconf });
   before(async () => {
@@ -117,6 +139,79 @@ describe('the Spark engine', () => {
     assert.equal(sent('ReattachExecute')[0].request.text(5), 'first');
   });
 
+  /** The calls that a query makes for its responses, each with the last one that it says it has. */
+  async function callsOf(answers, check) {
+    spark.answers = answers;
+    const start = spark.requests.length;
+    await check(client.rows('SELECT a FROM t').then((rows) => rows.flat()));
+    const calls = spark.requests.slice(start).filter(({ method }) => /^(ExecutePlan|ReattachExecute)$/.test(method));
+    const ids = calls.map(({ method, request }) => request.text(method === 'ExecutePlan' ? 6 : 3));
+    assert.equal(new Set(ids).size, 1);
+    return calls.map(({ method, request }) => (method === 'ExecutePlan' ? 'execute' : `after ${request.text(5)}`));
+  }
+  const giving = (expected) => async (rows) => assert.deepEqual(await rows, expected);
+
+  it("reattaches after each error that Spark's own clients retry", async () => {
+    const answers = [
+      failingAfter(numbered(1), UNAVAILABLE),
+      UNAVAILABLE,
+      failingAfter(numbered(2), failing('[INVALID_CURSOR.DISCONNECTED] The cursor is invalid.')),
+      failingAfter(numbered(3), askingForRetry()),
+      failingAfter(LAST, UNAVAILABLE),
+    ];
+    assert.deepEqual(await callsOf(answers, giving([1, 2, 3])), [
+      'execute',
+      'after 1',
+      'after 1',
+      'after 2',
+      'after 3',
+    ]);
+  });
+
+  it('has each row once when the connection is cut', async () => {
+    const all = [...new Array(300).keys()];
+    const resume = (call) => {
+      const from = call.getPath().endsWith('ExecutePlan') ? 0 : Number(call.request.text(5) ?? -1) + 1;
+      sending(...all.slice(from).map(numbered), LAST)(call);
+    };
+    front.cutAfter(30_000, 30_000);
+    const calls = await callsOf(new Array(50).fill(resume), giving(all)).finally(() => front.cutAfter(Infinity));
+    assert.ok(calls.length > 2 && calls.lastIndexOf('execute') === 0, String(calls));
+  });
+
+  it('sends a plan again only when Spark says that it never came', async () => {
+    const [done, first] = [sending(numbered(1), LAST), 'after undefined'];
+    assert.deepEqual(await callsOf([UNAVAILABLE, done], giving([1])), ['execute', first]);
+    assert.deepEqual(await callsOf([UNAVAILABLE, UNKNOWN_OPERATION, done], giving([1])), ['execute', first, 'execute']);
+    const overtaken = [UNAVAILABLE, UNKNOWN_OPERATION, failing('[INVALID_HANDLE.OPERATION_ALREADY_EXISTS]'), done];
+    assert.deepEqual(await callsOf(overtaken, giving([1])), ['execute', first, 'execute', first]);
+  });
+
+  it('fails when Spark has lost a statement that gave rows, or has an error of its own', async () => {
+    for (const [answer, message] of [
+      [UNKNOWN_OPERATION, /cannot be reached, or was lost/],
+      [failing('[INVALID_HANDLE.SESSION_NOT_FOUND]'), /cannot be reached, or was lost/],
+      [failing('[DIVIDE_BY_ZERO]'), /Spark failed: \[DIVIDE_BY_ZERO/],
+    ]) {
+      const answers = [failingAfter(numbered(1), UNAVAILABLE), answer];
+      assert.deepEqual(await callsOf(answers, (rows) => assert.rejects(rows, message)), ['execute', 'after 1']);
+    }
+  });
+
+  it('opens a session, and interrupts a cancelled statement, through an outage', async () => {
+    spark.refusesOnce = new Set(['Config']);
+    spark.answers = [failing('[INVALID_HANDLE.SESSION_NOT_FOUND]'), ...new Array(50).fill(UNAVAILABLE)];
+    const before = sent('ReattachExecute').length;
+    const operationHandle = await client.start('SELECT a FROM t');
+    while (sent('ReattachExecute').length === before) await new Promise(setImmediate);
+    spark.refusesOnce.add('Interrupt');
+    await client.call('CancelOperation', { operationHandle });
+    const id = sent('ExecutePlan').at(-1).request.text(6);
+    while (sent('ReleaseExecute').at(-1)?.request.text(3) !== id) await new Promise(setImmediate);
+    assert.equal(sent('Interrupt').filter(({ request }) => request.text(6) === id).length, 2);
+    assert.equal(spark.refusesOnce.size, 0);
+  });
+
   it('pins its settings again when Spark has lost the session', async () => {
     const before = sent('Config').length;
     spark.answers = [
@@ -164,7 +259,7 @@ describe('the Spark engine', () => {
     spark.server.forceShutdown();
     await assert.rejects(
       client.rows('SELECT a FROM t'),
-      new RegExp(`Spark at 127.0.0.1:${spark.port} cannot be reached`),
+      new RegExp(`Spark at 127.0.0.1:${front.port} cannot be reached`),
     );
   });
 });

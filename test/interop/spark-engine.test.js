@@ -5,6 +5,7 @@ import { TPCH_QUERIES } from '../../bench/tpch/queries.js';
 import { tpchFiles, tpchTables } from '../../bench/tpch/tables.js';
 import { startServer } from '../../dist/index.js';
 import { Client, wire } from '../support/client.js';
+import { cuttingFront } from '../support/cutting-front.js';
 import { useServer } from '../support/server.js';
 import { freePort } from '../support/ports.js';
 import { startCluster, until } from './spark/cluster.js';
@@ -29,13 +30,14 @@ const trustAsUsual = () => (usualRoots ? (process.env[ROOTS] = usualRoots) : del
 
 describe('Spark as the engine, on a standalone cluster', () => {
   const options = { hiveconf: { 'hive.local.time.zone': 'UTC' } };
-  let cluster, tpch, client, catalog, secured;
+  let cluster, tpch, client, catalog, network, secured;
   before(async () => {
     tpch = tpchFiles(0.01, 2);
     options.webPort = await freePort();
     catalog = await catalogFront(options.webPort);
     cluster = await startCluster(catalog.port, 'spark.connect.authenticate.token open-sesame');
-    const { port, certificateFile } = await tlsFront(cluster.port);
+    network = await cuttingFront(cluster.port);
+    const { port, certificateFile } = await tlsFront(network.port);
     process.env[ROOTS] = certificateFile;
     secured = `sc://localhost:${port}/;use_ssl=true`;
     options.hiveconf['skep.spark.remote'] = `${secured};token=open-sesame`;
@@ -367,6 +369,27 @@ describe('Spark as the engine, on a standalone cluster', () => {
     const operationHandle = await client.start(ENDLESS, { queryTimeout: 3 });
     assert.equal((await client.finish(operationHandle)).operationState, wire.TOperationState.TIMEDOUT_STATE);
     await idle();
+  });
+
+  it('gives each row once, and runs a write once, when its connection is cut', async () => {
+    const query = 'SELECT l_orderkey, l_linenumber, l_comment FROM lineitem ORDER BY l_orderkey, l_linenumber';
+    network.cutAfter(1, 900_000);
+    await sameOnBoth(query).finally(() => network.cutAfter(Infinity));
+    assert.ok(network.cuts > 2, `${network.cuts} cuts`);
+
+    await client.run('CREATE TABLE written_once (line INT, digest STRING) STORED AS PARQUET');
+    const started = () => cluster.workers.reduce((sum, worker) => sum + worker.count('Running task'), 0);
+    async function tasksOfWrite(bytesBeforeCut) {
+      await idle();
+      const before = started();
+      network.cutAfter(bytesBeforeCut);
+      await onSpark(`INSERT INTO written_once ${hashing(3)}`);
+      return started() - before;
+    }
+    const [cuts, usual] = [network.cuts, await tasksOfWrite(Infinity)];
+    assert.deepEqual([await tasksOfWrite(1), await tasksOfWrite(500)], [usual, usual]);
+    assert.equal(network.cuts, cuts + 2);
+    assert.deepEqual(await embedded('SELECT DISTINCT count(*) FROM written_once GROUP BY line'), [[3n]]);
   });
 
   it('gives the same rows when a worker is killed during a query', async () => {

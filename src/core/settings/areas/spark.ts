@@ -15,7 +15,9 @@ export const SPARK_SETTINGS = {
     ),
     default: 'skep',
   }),
-  'skep.spark.connect.timeout': server(duration('60s', 'How long Spark Connect may take to open a session.')),
+  'skep.spark.connect.timeout': server(
+    duration('60s', 'How long Spark Connect may take to open a session, or be out of reach while it runs a statement.'),
+  ),
   'skep.spark.auto.threshold.bytes': integer(
     10 * 2 ** 30,
     0,

@@ -1,4 +1,4 @@
-import { status } from '@grpc/grpc-js';
+import { status, type ServiceError } from '@grpc/grpc-js';
 import { executionError, messageOf, systemCodeOf, type HiveError } from '../../../core/errors.js';
 import { REFUSED_ROW, SparkRefusal } from '../../../functions/spark/sql.js';
 
@@ -7,6 +7,15 @@ const detailsOf = (error: unknown) => messageOf(error).replace(/^\d+ [A-Z_]+: /,
 
 /** The server restarted, or closed the session as idle. */
 export const isSessionLost = (error: unknown): boolean => /\[INVALID_HANDLE\.SESSION_/.test(detailsOf(error));
+
+export const isOperationUnknown = (error: unknown): boolean =>
+  detailsOf(error).includes('INVALID_HANDLE.OPERATION_NOT_FOUND');
+
+/** The `google.rpc.Status` of a failed call. It is empty if there is none. */
+export function statusOf(error: unknown): Buffer {
+  const [bytes] = (error as Partial<ServiceError>).metadata?.get('grpc-status-details-bin') ?? [];
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.alloc(0);
+}
 
 /** Spark's error classes for the plans and files that it cannot handle, and what each means to a user. */
 const LIMITS: readonly (readonly [RegExp, string])[] = [
@@ -42,7 +51,8 @@ export function sparkError(
 ): HiveError {
   const details = detailsOf(error);
   const code = systemCodeOf(error);
-  if (code === status.UNAVAILABLE || code === status.DEADLINE_EXCEEDED || code === status.CANCELLED)
+  const isUnreachable = code === status.UNAVAILABLE || code === status.DEADLINE_EXCEEDED || code === status.CANCELLED;
+  if (isUnreachable || isSessionLost(error) || isOperationUnknown(error))
     return executionError(`Spark at ${address} cannot be reached, or was lost: ${details}`, error);
   if (code === status.UNAUTHENTICATED)
     return executionError(`Spark at ${address} did not take the token in skep.spark.remote: ${details}`, error);

@@ -111,10 +111,19 @@ export const optionOf = (configResponse: Buffer): string | undefined => new Mess
 export const didInterrupt = (interruptResponse: Buffer): boolean =>
   new Message(interruptResponse).allBytes(2).length > 0;
 
-/** From the `google.rpc.Status` of a failed call, whose `ErrorInfo` has it among its entries. */
+/** One of the details in the `google.rpc.Status` of a failed call. */
+const detailOf = (status: Buffer, type: 'ErrorInfo' | 'RetryInfo') =>
+  new Message(status).messages(3).find((detail) => detail.text(1)?.endsWith(`/google.rpc.${type}`));
+
+/** In milliseconds. Undefined unless the server asks for another attempt. */
+export function retryDelayOf(status: Buffer): number | undefined {
+  const info = detailOf(status, 'RetryInfo');
+  const delay = info?.message(2)?.message(1);
+  return info && (delay?.number(1) ?? 0) * 1000 + (delay?.number(2) ?? 0) / 1e6;
+}
+
 export const errorIdOf = (status: Buffer): string | undefined =>
-  new Message(status)
-    .message(3)
+  detailOf(status, 'ErrorInfo')
     ?.message(2)
     ?.messages(3)
     .find((entry) => entry.text(1) === 'errorId')
