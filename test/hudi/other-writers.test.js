@@ -1,6 +1,6 @@
 // What Skep writes so that Hudi's own writers can go on from it. test/interop has the same with Spark.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { temporaryDirectory, useServer } from '../support/server.js';
@@ -66,6 +66,18 @@ describe('A Hudi table with other writers', () => {
       const cleaning = `CALL run_clean('${table}', clean_policy => 'KEEP_LATEST_BY_HOURS', hours_retained => 1)`;
       assert.deepEqual(await rowsOf(cleaning), []);
     });
+  });
+
+  it('gets instants by the clock in UTC, after an upgrade has given it completion times in another zone', async () => {
+    const { table, root } = await create('(id INT)', 'id', { 'hoodie.table.version': 9 });
+    await run(`INSERT INTO ${table} VALUES (1)`);
+    const timeline = path.join(root, '.hoodie/timeline');
+    const completed = readdirSync(timeline).find((name) => name.endsWith('.commit'));
+    const inTokyo = completed.replace(/_\d+/, `_${instant(Date.now() + 9 * HOUR)}`);
+    renameSync(path.join(timeline, completed), path.join(timeline, inTokyo));
+    await run(`INSERT INTO ${table} VALUES (2)`);
+    for (const [time] of await fixture.client.rows(`CALL show_commits('${table}')`))
+      assert.ok(time <= instant(Date.now()));
   });
 
   describe('has record keys', () => {

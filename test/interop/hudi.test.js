@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { readdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { COLUMNS, comparable, Model } from '../hudi/model.js';
+import { KEY_TYPES, writeBareKeys } from '../hudi/tables.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
 import { startPeer } from './python-peer.js';
 import { jars, python } from './tools.js';
@@ -109,5 +111,155 @@ describe('Hudi with hudi-rs and Spark', () => {
     // Java matches nested names by their exact letter case when it copies a row.
     await inSpark('REFRESH TABLE theirs', 'DELETE FROM theirs WHERE id = 0');
     assert.deepEqual(await inSkep('SELECT id, fareTotal, s.tipShare FROM theirs'), ['2|2.50|7', '4|4.50|null']);
+  });
+
+  describe('taking turns with Spark', () => {
+    const UPSERT = 'SET hoodie.spark.sql.insert.into.operation=upsert';
+    let tables = 0;
+    before(() => inSpark(UPSERT));
+
+    /** One engine makes the table, and the other declares it. */
+    async function shared(maker, columns, partitions, properties) {
+      const [name, location] = [`shared${tables++}`, temporaryDirectory()];
+      const ending = `LOCATION '${location}' TBLPROPERTIES (${Object.entries(properties).map(([key, value]) => `'${key}' = '${value}'`)})`;
+      const partitioning = partitions && `PARTITIONED BY (${partitions})`;
+      if (maker === 'Spark') {
+        await inSpark(`CREATE TABLE ${name} (${columns}) USING HUDI ${partitioning} ${ending}`);
+        await fixture.client.run(`CREATE TABLE ${name} STORED BY HUDI LOCATION '${location}'`);
+      } else {
+        await fixture.client.run(`CREATE TABLE ${name} (${columns}) ${partitioning} STORED BY HUDI ${ending}`);
+        await inSpark(`CREATE TABLE ${name} USING HUDI LOCATION '${location}'`);
+      }
+      return {
+        name,
+        location,
+        bySkep: (rows) => fixture.client.run(`INSERT INTO ${name} VALUES ${rows}`),
+        bySpark: (rows) => inSpark(`INSERT INTO ${name} VALUES ${rows}`),
+        async has(selected, expected) {
+          assert.deepEqual(await inSkep(`SELECT ${selected} FROM ${name}`), expected);
+          assert.deepEqual(await readBySpark(location, selected), expected);
+        },
+      };
+    }
+
+    for (const [maker, zone] of [
+      ['Spark', 'America/Los_Angeles'],
+      ['Spark', 'Asia/Tokyo'],
+      ['Skep', 'America/Los_Angeles'],
+      ['Skep', 'Asia/Tokyo'],
+    ]) {
+      it(`loses no upsert in a table of ${maker}'s, with Spark in ${zone}`, async () => {
+        await peers.ask('move_to', zone);
+        const table = await shared(maker, 'id INT, n INT', '', { primaryKey: 'id' });
+        for (const [n, write] of [table.bySkep, table.bySpark, table.bySkep, table.bySpark].entries()) {
+          await write(`(1, ${n})`);
+          await table.has(['n'], [String(n)]);
+        }
+      });
+    }
+
+    describe('in one zone', () => {
+      before(() => peers.ask('move_to', 'UTC'));
+      const COMPLEX = { 'hoodie.table.keygenerator.class': 'org.apache.hudi.keygen.ComplexKeyGenerator' };
+      const OLD = { 'hoodie.write.auto.upgrade': false, 'hoodie.write.complex.keygen.validation.enable': false };
+      const BARE = { ...OLD, 'hoodie.write.complex.keygen.new.encoding': true };
+      const LAYOUTS = [
+        ['id INT, k INT, n INT, a INT, b INT', ''],
+        ['id INT, k INT, n INT, a INT', 'b INT'],
+        ['id INT, k INT, n INT', 'a INT, b INT'],
+      ];
+
+      for (const [maker, partitions, primaryKey, properties, key] of [
+        ['Skep', 0, 'id', COMPLEX, 'id:2'],
+        ['Skep', 0, 'id,k', {}, 'id:2,k:0'],
+        ['Skep', 1, 'id', {}, '2'],
+        ['Skep', 2, 'id', {}, 'id:2'],
+        ['Skep', 2, 'id,k', {}, 'id:2,k:0'],
+        ['Spark', 0, 'id', {}, '2'],
+        ['Spark', 1, 'id', COMPLEX, 'id:2'],
+        ['Spark', 1, 'id,k', {}, 'id:2,k:0'],
+        ['Spark', 2, 'id', {}, 'id:2'],
+        ['Spark', 2, 'id', { ...OLD, 'hoodie.write.table.version': 6 }, 'id:2'],
+        ['Spark', 2, 'id', { ...BARE, 'hoodie.write.table.version': 8 }, '2'],
+      ]) {
+        it(`has the key ${key} in ${maker}'s table with ${partitions} partition columns and ${JSON.stringify(properties)}`, async () => {
+          const table = await shared(maker, ...LAYOUTS[partitions], { primaryKey, ...properties });
+          if (maker === 'Spark') await table.bySpark('(1, 0, 0, 3, 4)');
+          await table.bySkep('(1, 0, 1, 3, 4), (2, 0, 1, 3, 4)');
+          await table.bySpark('(1, 0, 2, 3, 4), (2, 0, 2, 3, 4)');
+          await table.has(['_hoodie_record_key', 'n'], [`${key.replace('2', '1')}|2`, `${key}|2`]);
+        });
+      }
+
+      it('lets Spark write to a table with the keys of Skep 0.1, given the options in the docs', async () => {
+        const location = ours('bare');
+        await fixture.client.run(
+          "CREATE TABLE bare (id INT, n INT) PARTITIONED BY (a INT, b INT) STORED BY HUDI TBLPROPERTIES ('primaryKey' = 'id')",
+        );
+        await writeBareKeys(fixture.client, location, 'INSERT INTO bare VALUES (1, 0, 3, 4)');
+        await fixture.client.run('INSERT INTO bare VALUES (2, 0, 3, 4)');
+        const upsert = 'INSERT INTO bare VALUES (1, 1, 3, 4), (2, 1, 3, 4)';
+        await assert.rejects(inSpark(`CREATE TABLE bare USING HUDI LOCATION '${location}'`, upsert), /HUDI-7001/);
+        await inSpark(
+          ...Object.entries(BARE).map(([key, value]) => `SET ${key}=${value}`),
+          upsert,
+          ...Object.keys(BARE).map((key) => `RESET ${key}`),
+        );
+        assert.deepEqual(await inSkep('SELECT _hoodie_record_key, n FROM bare'), ['1|1', '2|1']);
+      });
+
+      it('spells a key of every type alike', async () => {
+        const table = await shared('Skep', KEY_TYPES.columns, '', { primaryKey: KEY_TYPES.key });
+        await table.bySkep(KEY_TYPES.rows);
+        await table.bySpark(KEY_TYPES.rows);
+        await table.has(['_hoodie_record_key'], KEY_TYPES.keys);
+      });
+
+      it("does not write keys that have a timestamp as the clock of Spark's zone", async () => {
+        const option = 'hoodie.datasource.write.keygenerator.consistent.logical.timestamp.enabled';
+        const table = await shared('Spark', 't TIMESTAMP, n INT', '', { primaryKey: 't', [option]: true });
+        const row = "(TIMESTAMP '2024-01-02 03:04:05', 1)";
+        await table.bySpark(row);
+        await assert.rejects(table.bySkep(row), /read-only: its record keys have t as the clock/);
+      });
+
+      it('deletes the same rows for _hoodie_is_deleted', async () => {
+        const columns = 'id INT, ts INT, _hoodie_is_deleted BOOLEAN';
+        const properties = { primaryKey: 'id', preCombineField: 'ts' };
+        const statements = (name) => [
+          `INSERT INTO ${name} VALUES ${[1, 2, 3, 4, 5, 6, 10, 11].map((id) => `(${id}, 5, false)`)}, (7, 5, true)`,
+          `INSERT INTO ${name} VALUES (1, 6, true), (2, 5, true), (3, 4, true), (4, 0, true), (5, 6, true), (5, 7, NULL), (6, 7, true), (6, 6, false)`,
+          `UPDATE ${name} SET _hoodie_is_deleted = true WHERE id = 10`,
+          `MERGE INTO ${name} t USING (SELECT 11 AS id, 9 AS ts, true AS _hoodie_is_deleted UNION ALL SELECT 13, 9, true) s
+           ON t.id = s.id WHEN MATCHED THEN UPDATE SET ts = s.ts, _hoodie_is_deleted = s._hoodie_is_deleted
+           WHEN NOT MATCHED THEN INSERT (id, ts, _hoodie_is_deleted) VALUES (s.id, s.ts, s._hoodie_is_deleted)`,
+        ];
+        for (const [maker, write] of [
+          ['Skep', inSpark],
+          ['Spark', (...all) => fixture.client.run(...all)],
+        ]) {
+          const table = await shared(maker, columns, '', properties);
+          await write(...statements(table.name));
+          await table.has(['id', 'ts', '_hoodie_is_deleted'], ['11|9|true', '3|5|false', '5|7|null']);
+        }
+      });
+
+      it("leaves Spark's unfinished write to complete, or to be rolled back by Spark", async () => {
+        const table = await shared('Spark', 'id INT, n INT', '', { primaryKey: 'id' });
+        await table.bySkep('(1, 0)');
+        await table.bySpark('(1, 1)');
+        const timeline = path.join(table.location, '.hoodie/timeline');
+        const last = readdirSync(timeline).findLast((name) => /^\d+_\d+\.commit$/.test(name));
+        const [completed, aside] = [path.join(timeline, last), path.join(temporaryDirectory(), last)];
+        renameSync(completed, aside);
+        await assert.rejects(table.bySkep('(2, 2)'), /Another engine has not finished its commit/);
+        renameSync(aside, completed);
+        await table.has(['id', 'n'], ['1|1']);
+        renameSync(completed, aside);
+        await table.bySpark('(3, 3)');
+        await table.bySkep('(2, 2)');
+        await table.has(['id', 'n'], ['1|0', '2|2', '3|3']);
+      });
+    });
   });
 });

@@ -43,6 +43,17 @@ def sql(*statements):
     return results[-1]
 
 
+def move_to(zone):
+    """As if Spark were started anew on a machine in that zone."""
+    jvm = spark()._jvm
+    jvm.java.util.TimeZone.setDefault(jvm.java.util.TimeZone.getTimeZone(zone))
+    # Hudi would wait for the clock to pass the last time that it gave out.
+    generator = jvm.java.lang.Class.forName("org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator")
+    last = generator.getDeclaredField("LAST_INSTANT_TIME")
+    last.setAccessible(True)
+    last.get(None).set("0")
+
+
 def read(path, expressions, options):
     return spark().read.format("hudi").options(**options).load(path).selectExpr(*expressions).collect()
 

@@ -67,8 +67,16 @@ export class Timeline {
     return time < this.start && !this.writeTimes.has(time);
   }
 
-  /** Every new time must come after it. */
+  /**
+   * A new instant must come after it. Completion times do not count: when Hudi upgrades a table, it makes them up in
+   * its own zone whatever the timeline's is, and an instant that followed them would hide the next hours' upserts.
+   */
   get lastTime(): string {
+    return this.instants.at(-1)?.time ?? '';
+  }
+
+  /** A new completion time must come after it, since incremental readers go by those. */
+  get lastCompletion(): string {
     return this.instants.reduce((last, { time, completedAt = time }) => (completedAt > last ? completedAt : last), '');
   }
 }

@@ -103,7 +103,7 @@ export class Transaction {
     if (!isStillPending || hasOtherWrite(this.table.timeline, timeline, this.time))
       throw new ConflictError(executionError(`Another engine wrote to ${name} at the same time. Nothing was changed.`));
     this.runner.beginCommit();
-    const completedAt = config.hasNewTimeline ? `_${timeAfter(timeline.lastTime, config.isTimelineInUtc)}` : '';
+    const completedAt = config.hasNewTimeline ? `_${timeAfter(timeline.lastCompletion, config.isTimelineInUtc)}` : '';
     const completed = `${this.time}${completedAt}.${action}`;
     const mayLandLate = !supports(root, 'offline');
     if (mayLandLate) {
