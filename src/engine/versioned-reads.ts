@@ -29,8 +29,9 @@ export function fieldsToRead(
   return { wanted, needed: [...new Map([...keys, ...wanted].map((field) => [field.id, field])).values()] };
 }
 
-export const hasFallback = (field: IdentifiedField, { fallbacks }: Split): boolean =>
-  fallbacks !== undefined && withDescendants([field]).some(({ id }) => fallbacks.has(id));
+/** The ids of those of the fields, at any depth, for which splits like this one have fallbacks. */
+export const idsWithFallbacks = (fields: readonly IdentifiedField[], { fallbacks }: Split): number[] =>
+  fallbacks ? withDescendants(fields).flatMap(({ id }) => (fallbacks.has(id) ? id : [])) : [];
 
 interface FallbackDialect {
   /** The value of the field that goes with a row's file. */
@@ -39,14 +40,23 @@ interface FallbackDialect {
   readonly struct: (fields: readonly Field[], values: readonly Sql[]) => Sql;
 }
 
-/** A stored value with the fallbacks of the splits that are like `split`. */
-export function withFallbacks(field: IdentifiedField, stored: Sql, split: Split, dialect: FallbackDialect): Sql {
-  if (!hasFallback(field, split)) return stored;
+/** A stored value, with fallbacks in the fields that have these ids. */
+export function withFallbacks(
+  field: IdentifiedField,
+  stored: Sql,
+  ids: readonly number[],
+  dialect: FallbackDialect,
+): Sql {
+  if (ids.includes(field.id)) {
+    // In a file that lacks the field, the reader has put its initial default.
+    const hasDefault = (field.initialDefault ?? null) !== null;
+    return hasDefault ? dialect.fallback(field) : sql`coalesce(${stored}, ${dialect.fallback(field)})`;
+  }
   const { children } = field;
-  if (children.length === 0) return sql`coalesce(${stored}, ${dialect.fallback(field)})`;
-  const values = children.map((child) => withFallbacks(child, dialect.fieldOf(stored, child), split, dialect));
-  // A partition value shows that the struct is there, even in a file that lacks all of it.
-  const known = withDescendants(children).filter(({ id }) => split.fallbacks?.has(id));
+  const known = withDescendants(children).filter(({ id }) => ids.includes(id));
+  if (known.length === 0) return stored;
+  const values = children.map((child) => withFallbacks(child, dialect.fieldOf(stored, child), ids, dialect));
+  // A fallback shows that the struct is there, even in a file that lacks all of it.
   const tests = [stored, ...known.map(dialect.fallback)].map((value) => sql`${value} IS NOT NULL`);
   return sql`CASE WHEN ${join(tests, ' OR ')} THEN ${dialect.struct(children, values)} END`;
 }

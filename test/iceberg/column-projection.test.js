@@ -44,7 +44,18 @@ describe("Iceberg's column projection", () => {
     assert.deepEqual(await rows('SELECT * FROM lacking ORDER BY id'), expected);
   });
 
-  it("does so for a struct's field too", async () => {
+  it('puts the partition before an initial default', async () => {
+    await run(
+      "CREATE TABLE defaulted (id INT) STORED BY ICEBERG TBLPROPERTIES ('format-version'='3')",
+      "ALTER TABLE defaulted ADD COLUMNS (p STRING DEFAULT 'none')",
+      'ALTER TABLE defaulted SET PARTITION SPEC (p)',
+      "INSERT INTO defaulted VALUES (1, 'a')",
+    );
+    await replaceDataFile(fixture.client, 'defaulted', 'SELECT 1 AS id', ', FIELD_IDS {id: 1}');
+    assert.deepEqual(await rows('SELECT * FROM defaulted'), [[1, 'a']]);
+  });
+
+  it("takes the partition's value for a struct's field too", async () => {
     await run('CREATE TABLE within (id INT, s STRUCT<k: STRING, n: INT>) STORED BY ICEBERG');
     const spec = { fields: [{ name: 's.k', transform: 'identity', 'source-id': 3 }] };
     await commit('within', { action: 'add-spec', spec }, { action: 'set-default-spec', 'spec-id': -1 });

@@ -95,6 +95,14 @@ describe('Iceberg tables of other writers', () => {
     });
   }
 
+  it('writes no plain file into a table that is to be encrypted', async () => {
+    await fixture.client.run("CREATE TABLE sealed (id INT) STORED BY ICEBERG TBLPROPERTIES ('encryption.key-id'='k')");
+    await assert.rejects(
+      fixture.client.run('INSERT INTO sealed VALUES (1)'),
+      /encrypted Iceberg table is not supported/,
+    );
+  });
+
   it('registers a metadata file only as the table that it describes', async () => {
     const { client } = fixture;
     await client.run('CREATE TABLE described (id INT) STORED BY ICEBERG');

@@ -55,6 +55,19 @@ describe("Iceberg's metrics modes", () => {
     assert.deepEqual(await boundsOf('adopted'), ['open']);
   });
 
+  it('leave whole the paths by which deletes find their files', async () => {
+    await run(
+      "CREATE TABLE thinned (file_path STRING) STORED BY ICEBERG TBLPROPERTIES ('write.metadata.metrics.default'='none')",
+      "INSERT INTO thinned VALUES ('secret1'), ('secret2')",
+      "DELETE FROM thinned WHERE file_path = 'secret1'",
+    );
+    assert.deepEqual(await boundsOf('thinned'), []);
+    assert.deepEqual(
+      await fixture.client.rows('SELECT string(lower_bounds[2147483546]) FROM default.thinned.delete_files'),
+      await fixture.client.rows('SELECT file_path FROM default.thinned.data_files'),
+    );
+  });
+
   it('must name a column', () =>
     assert.rejects(run(`ALTER TABLE adopted SET TBLPROPERTIES ('${KEY}snn'='none')`), /column.snn names no column/));
 

@@ -5,11 +5,12 @@ import { fieldOf, structValue } from '../../../functions/duckdb/types.js';
 import { join, sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import { ROW_ID, ROW_POSITION, ROW_SEQUENCE, withDescendants } from '../../../spi/versioned-files.js';
-import type { IdentifiedField, VersionedLayout } from '../../../spi/versioned-files.js';
-import { fieldsToRead, hasFallback, withFallbacks } from '../../versioned-reads.js';
+import type { Container, IdentifiedField, VersionedLayout } from '../../../spi/versioned-files.js';
+import { fieldsToRead, idsWithFallbacks, withFallbacks } from '../../versioned-reads.js';
 import { readById, valueOfFile } from './by-id.js';
 import { antiJoins } from './deletes.js';
 import { readListed } from './listed-rows.js';
+import { shapesOf } from './parquet-shapes.js';
 import type { FileRows, FileScan } from './reader.js';
 
 const SPLIT = sql`stored.split`;
@@ -28,6 +29,13 @@ function withLineage({ id }: IdentifiedField, stored: Sql, splits: readonly Spli
   return stored;
 }
 
+/** The ids that some file may lack. DuckDB skips row groups by a join's keys only in a column that is read as it is. */
+async function lackingAmong(ids: number[], container: Container, { splits, connection }: FileScan): Promise<number[]> {
+  if (ids.length === 0 || container !== 'parquet') return ids;
+  const shapes = [...new Set(await shapesOf(splits, connection))].map(({ columns }) => withDescendants(columns));
+  return ids.filter((id) => !shapes.every((stored) => stored.some((each) => each.id === id)));
+}
+
 export async function readVersioned(layout: VersionedLayout, scan: FileScan): Promise<FileRows> {
   const { splits, columns } = scan;
   if (layout.format === 'listed') return readListed(layout.rows(columns.map(({ name }) => name)), scan);
@@ -42,10 +50,10 @@ export async function readVersioned(layout: VersionedLayout, scan: FileScan): Pr
     throw unsupported(`The default value of ${defaulted.name} in ${layout.container} files`);
   }
   const first = at(splits, 0);
-  const isAsStored = (field: IdentifiedField) =>
-    field.id !== ROW_SEQUENCE.id && !first.constants?.has(field.name) && !hasFallback(field, first);
+  const lacking = await lackingAmong(idsWithFallbacks(fields, first), layout.container, scan);
+  const isAsStored = ({ id, name }: IdentifiedField) => id !== ROW_SEQUENCE.id && !first.constants?.has(name);
   // Each further SELECT costs the engine's parser time.
-  if (!withPositions && wanted.every(isAsStored))
+  if (!withPositions && lacking.length === 0 && wanted.every(isAsStored))
     return {
       ...rows,
       values: wanted.map(({ id }) =>
@@ -61,7 +69,7 @@ export async function readVersioned(layout: VersionedLayout, scan: FileScan): Pr
       const constants = splits.map((split) => split.constants?.get(field.name) ?? null);
       return valueOfFile(constants, field.type, SPLIT);
     }
-    return withFallbacks(field, withLineage(field, sql`stored.id${field.id}`, splits), first, {
+    return withFallbacks(field, withLineage(field, sql`stored.id${field.id}`, splits), lacking, {
       fallback: ({ id, type }) =>
         valueOfFile(
           splits.map((split) => split.fallbacks?.get(id) ?? null),

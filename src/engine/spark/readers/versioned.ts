@@ -6,7 +6,7 @@ import { sql, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import { ROW_ID, ROW_POSITION, ROW_SEQUENCE } from '../../../spi/versioned-files.js';
 import type { IdentifiedField, VersionedLayout } from '../../../spi/versioned-files.js';
-import { fieldsToRead, withFallbacks } from '../../versioned-reads.js';
+import { fieldsToRead, idsWithFallbacks, withFallbacks } from '../../versioned-reads.js';
 import { readById } from './by-id.js';
 import { antiJoins } from './deletes.js';
 import { FileFacts } from './file-facts.js';
@@ -28,6 +28,7 @@ export async function readVersioned(
   if (layout.container !== 'parquet') spark.refuse(`Reading a table format's ${layout.container} files`);
   const { wanted, needed } = fieldsToRead(layout.fields, columns, splits);
   const fields = needed.filter(({ id }) => id !== ROW_POSITION.id);
+  const lacking = idsWithFallbacks(fields, at(splits, 0));
   const parts: FileRows[] = [];
   for (const rows of await readById(fields, splits, statement)) {
     const facts = new FileFacts(rows.splits);
@@ -39,7 +40,7 @@ export async function readVersioned(
         rows.values,
         fields.findIndex(({ id }) => id === field.id),
       );
-      return withFallbacks(field, withLineage(field, stored, facts), at(splits, 0), {
+      return withFallbacks(field, withLineage(field, stored, facts), lacking, {
         fallback: ({ id, type }) => facts.column((split) => split.fallbacks?.get(id) ?? null, type),
         fieldOf: spark.fieldOf,
         struct: (members, values) => spark.structValue({ fields: members }, values),

@@ -1,6 +1,6 @@
 // Describes data files and their deletes to an engine.
 import { executionError, unsupported } from '../../../core/errors.js';
-import { INT, isFloating, STRING, type Field } from '../../../core/data/types.js';
+import { INT, STRING, type Field } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
 import type { FileLayout, Split } from '../../../spi/scan.js';
 import {
@@ -52,14 +52,9 @@ interface IdentitySource extends LocatedField {
   readonly position: number;
 }
 
-/** Whether it need not be read at all. A struct has other fields, and the two zeros may share a partition. */
-const isConstant = ({ nested, field }: IdentitySource) => nested.length === 0 && !isFloating(field.type);
-
 function fallbacksOf({ partition }: DataFile, sources: readonly IdentitySource[]): Split['fallbacks'] {
-  const read = sources.filter((source) => !isConstant(source));
-  return read.length > 0
-    ? new Map(read.map(({ field, position }) => [field.id, partition[position] ?? null]))
-    : undefined;
+  if (sources.length === 0) return undefined;
+  return new Map(sources.map(({ field, position }) => [field.id, partition[position] ?? null]));
 }
 
 /** Makes the splits of one statement. It numbers each file that it meets, for the column `Internal.file`. */
@@ -140,7 +135,8 @@ export class SplitMaker {
     const constants = new Map(
       this.hiddenColumns.flatMap((each) => (facts.has(each) ? [[each.name, facts.get(each) ?? null]] : [])),
     );
-    for (const { column, position } of sources.filter(isConstant))
+    // Files that were taken over from another table usually lack their partition columns, so those are not read.
+    for (const { column, position } of this.names ? sources.filter(({ nested }) => nested.length === 0) : [])
       constants.set(column.name, file.partition[position] ?? null);
     return constants;
   }
