@@ -17,6 +17,7 @@ const OWN_METASTORE =
   "Skep has its own metastore, and would not see the other's tables. Once you have removed this, declare them again over their files.";
 const NO_JAVA = 'Skep runs no Java classes.';
 const NO_GRANTS = 'Skep has no grants; see skep.users.readonly.';
+const ONE_WAY_TO_S3 = "Every catalog's files are reached with the fs.s3a keys.";
 const NO_KERBEROS = 'Skep has no Kerberos or PAM; see hive.server2.authentication.';
 
 const bareLocation = (location: string) => location.replace(/^file:\/*/, '/').replace(/\/+$/, '');
@@ -144,7 +145,7 @@ const SECURITY: readonly Refusal[] = [
   },
   {
     keys: ['orc.encrypt', 'orc.mask', 'parquet.crypto.factory.class', 'parquet.encryption.*'],
-    reason: 'Skep does not encrypt columns.',
+    reason: 'Skep does not encrypt columns, and writes to no table that has this property.',
   },
 ];
 
@@ -217,9 +218,14 @@ const S3: readonly Refusal[] = [
     reason: 'A key needs fs.s3a.encryption.algorithm.',
   },
   {
+    keys: ['iceberg.catalog.<name>.s3.endpoint'],
+    takesIf: { description: 'any, beside `fs.s3a.endpoint`', test: (_, changed) => changed.has('fs.s3a.endpoint') },
+    reason: ONE_WAY_TO_S3,
+  },
+  {
     keys: ['s3.sse.type', 's3.acl', 'client.assume-role.arn'].map((key) => `iceberg.catalog.<name>.${key}`),
     takes: ['none'],
-    reason: "Every catalog's files are reached with the fs.s3a keys.",
+    reason: ONE_WAY_TO_S3,
   },
 ];
 

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { INT, sameType } from '../../core/data/types.js';
 import { executionError, invalid, semanticError } from '../../core/errors.js';
 import { at, groupBy, mapConcurrently } from '../../core/lists.js';
+import { refusalProblem, type Settings } from '../../core/settings/settings.js';
 import { Pacer } from '../../core/runtime/pacer.js';
 import { classify } from '../../formats/hive-formats.js';
 import { flush } from '../../fs/durable.js';
@@ -45,6 +46,14 @@ function staticValues(table: Table, { partition, settings }: WriteRequest): stri
     throw semanticError(DYNAMIC_STRICT, `${problem} To turn this off set hive.exec.dynamic.partition.mode=nonstrict`);
   }
   return fixed;
+}
+
+/** A table may have the settings of ORC and Parquet as properties. Its columns must not be written in the clear. */
+function refuseColumnEncryption(properties: ReadonlyMap<string, string>, settings: Settings): void {
+  for (const [key, value] of properties) {
+    const problem = /^(orc|parquet)\./.test(key) ? refusalProblem(key, value, settings) : undefined;
+    if (problem) throw invalid(problem);
+  }
 }
 
 /** `format` is the table or partition whose storage and buckets the files get. */
@@ -113,6 +122,7 @@ export async function beginWrite(
   const format = named && !overwrite && !haveSameFormat(named, table) ? named : table;
   const target = targetOf(table, format, fixed.length, request);
   const output = { format: 'hive', storage: await effectiveStorage(table, format, store.fileStore) } as const;
+  refuseColumnEncryption(output.storage.properties, settings);
 
   const limit = partitionLimit('hive.exec.max.dynamic.partitions', settings, dynamic.length);
   const defaultName = settings.text('hive.exec.default.partition.name');
