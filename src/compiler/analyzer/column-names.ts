@@ -59,6 +59,12 @@ export function windowLabels(items: readonly SelectItem[]): Map<Expression, stri
   return new Map(named.map((call) => [call, `${call.name}_window_${keys.indexOf(syntaxKey(call))}`]));
 }
 
+/** In a subquery or a set operation the first column keeps a repeated name, and the others are `_col1` and so on. */
+export function withoutRepeats(names: readonly string[]): string[] {
+  const seen = new Set<string>();
+  return names.map((name, i) => (seen.has(name) ? `_col${i}` : (seen.add(name), name)));
+}
+
 /** Clients see `SELECT k, k` as `k` and `k_1`. A name that has its table before it is left alone. */
 export function withRepeatsNumbered<Item extends Omit<OutputColumn, 'column'>>(items: readonly Item[]): Item[] {
   const taken = new Set(items.map(({ name, label }) => label ?? name));

@@ -79,22 +79,31 @@ export function sortKeyOf({ descending, nullsFirst }: OrderItem, expr: Expr, { e
   return { expr, descending, nullsFirst: nullsFirst ?? descending === nullsAreHigh };
 }
 
-function analyzeName(name: string, at: Position, { scope, aliases, grouping }: Place): Expr {
+function analyzeName(name: string, at: Position, place: Place): Expr {
+  const { scope, aliases, grouping } = place;
   const found =
     (aliases?.first ? aliases.find(name, at) : undefined) ??
     (name === 'grouping__id' ? grouping?.id : undefined) ??
-    columnUnlessUngrouped() ??
+    columnOrKey(name, at, place) ??
     aliases?.find(name, at) ??
-    scope.find(undefined, name, at)?.column;
+    scope.findLocal(undefined, name, at)?.column ??
+    outerColumn(name, at, place);
   if (found) return found;
   const names = scope.columns.flatMap((each) => (each.hidden ? [] : [each.name])).join(', ');
   const problem = `Invalid table alias or column reference '${name}': (possible column names are: ${names})`;
   throw semanticError(ErrorCode.invalidAliasOrColumn, problem, at);
+}
 
-  function columnUnlessUngrouped() {
-    const column = scope.findLocal(undefined, name, at)?.column;
-    return column && aliases && grouping?.isAggregating && !grouping.isKey(column) ? undefined : column;
-  }
+/** What a name means before the aliases get their turn. After `GROUP BY a.k`, `k` is that key whoever else has a `k`. */
+function columnOrKey(name: string, at: Position, { scope, aliases, grouping }: Place): Expr | undefined {
+  if (grouping && scope.candidates(undefined, name).length !== 1) return grouping.keyNamed(name);
+  const column = scope.findLocal(undefined, name, at)?.column;
+  return column && aliases && grouping?.isAggregating && !grouping.isKey(column) ? undefined : column;
+}
+
+function outerColumn(name: string, at: Position, { scope, analysis: { outer } }: Place): Expr | undefined {
+  const key = outer && scope.outer === outer.scope ? columnOrKey(name, at, outer) : undefined;
+  return key ?? scope.outer?.find(undefined, name, at)?.column;
 }
 
 /** The column that `t.c` or `db.t.c` names, if it is one. */

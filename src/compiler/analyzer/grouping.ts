@@ -27,6 +27,8 @@ export class Grouping {
   readonly id: Expr | undefined;
   private readonly keys = new Map<string, ColumnRef>();
   private readonly keysBySyntax = new Map<string, Expr>();
+  /** The keys that are written as `t.name` or `struct.name`, by that name. */
+  private readonly keysByName = new Map<string, Map<string, Expr>>();
   private readonly calls = new Map<string, AggregateCall>();
   private readonly sets: readonly (readonly ColumnRef[])[] | undefined;
   private readonly precomputed: Precomputed;
@@ -56,6 +58,12 @@ export class Grouping {
 
   keyWrittenAs(syntax: string): Expr | undefined {
     return this.keysBySyntax.get(syntax);
+  }
+
+  /** Undefined unless exactly one key has the name. */
+  keyNamed(name: string): Expr | undefined {
+    const [key, other] = this.keysByName.get(name)?.values() ?? [];
+    return other ? undefined : key;
   }
 
   add(call: AggregateCall): ColumnRef {
@@ -102,6 +110,10 @@ export class Grouping {
     const column = this.precomputed.column(expr);
     this.keys.set(expressionKey(expr), column);
     this.keysBySyntax.set(syntaxKey(node), expr);
+    if (node.kind === 'dot') {
+      const alike = this.keysByName.get(node.name) ?? new Map<string, Expr>();
+      this.keysByName.set(node.name, alike.set(expressionKey(expr), expr));
+    }
     return column;
   }
 

@@ -1,13 +1,14 @@
 // Whole queries: common tables, set operations, VALUES, ordering and limits.
+import { sameType, typeName, VOID, type HiveType } from '../../core/data/types.js';
 import { invalid, type Position } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
-import { sameType, typeName, VOID, type HiveType } from '../../core/data/types.js';
 import { unionType } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';
 import { keep, type Plan } from '../../spi/plan.js';
 import type { CommonTable, Query, QueryBody, Select, SetOperation, Values } from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery } from './analysis.js';
+import { withoutRepeats } from './column-names.js';
 import { analyzeExpression } from './expressions.js';
 import { Scope } from './scope.js';
 import { analyzeSelect, analyzeSelectFrom } from './select.js';
@@ -107,7 +108,8 @@ function analyzeSetOperation(operation: SetOperation, analysis: Analysis): Analy
   const branches = [left, ...bodies].map((body) => analyzeBody(body, analysis));
   const rows = branches.map((branch) => branch.columns.map(({ column }) => column));
   const types = commonTypes(rows, operator, operation.at);
-  const columns = at(branches, 0).columns.map(({ name }, i) => analysis.newColumn(name, at(types, i)));
+  const names = withoutRepeats(at(branches, 0).columns.map(({ name }) => name));
+  const columns = names.map((name, i) => analysis.newColumn(name, at(types, i)));
   const inputs = branches.map((branch) => convertColumns(branch, types, analysis));
   return {
     plan: { kind: 'set-operation', operator, all, inputs, columns },

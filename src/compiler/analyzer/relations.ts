@@ -1,14 +1,15 @@
 // The FROM clause.
-import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
-import { firstDuplicate } from '../../core/lists.js';
-import { ALWAYS } from '../../core/filters/predicate.js';
 import { STRING, withoutSpellings } from '../../core/data/types.js';
+import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
+import { ALWAYS } from '../../core/filters/predicate.js';
+import { firstDuplicate } from '../../core/lists.js';
 import { conjunction, TRUE } from '../../spi/expr.js';
 import { keep, outputOf, type Assignment, type Plan, type ScanColumn } from '../../spi/plan.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import type { JoinRelation, LateralView, Relation, TableReference } from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery } from './analysis.js';
 import { analyzeTableFunction } from './calls.js';
+import { withoutRepeats } from './column-names.js';
 import { analyzeCondition, callFunction } from './expressions.js';
 import { analyzePartitionedFunction } from './partitioned-functions.js';
 import { analyzeQuery } from './queries.js';
@@ -46,9 +47,15 @@ function named(
   if (names && names.length > query.columns.length) {
     throw invalid(`${table} has ${query.columns.length} columns, but ${names.length} names are given`, at);
   }
+  const written = query.columns.map(({ name }, i) => names?.[i] ?? name);
+  const unique = withoutRepeats(written);
+  const repeated = new Set(written.filter((name, i) => name !== unique[i]));
   return {
     plan: query.plan,
-    columns: query.columns.map(({ column, name }, i) => ({ column, table, name: names?.[i] ?? name })),
+    columns: query.columns.map(({ column }, i) => {
+      const name = unique[i] ?? column.name;
+      return { column, table, name, isRepeated: repeated.has(name) };
+    }),
   };
 }
 
@@ -112,7 +119,8 @@ function analyzeJoin(join: JoinRelation, analysis: Analysis): AnalyzedRelation {
   const [left, right] = [analyzeRelation(join.left, analysis), analyzeRelation(join.right, analysis)];
   const both = sideBySide(left.columns, right.columns, join.at);
   const keyIn = (side: AnalyzedRelation, name: string) => {
-    const key = new Scope(side.columns).find(undefined, name, join.at);
+    // Of several tables that have the column, Hive takes the last.
+    const key = new Scope(new Scope(side.columns).candidates(undefined, name).slice(-1)).find(undefined, name, join.at);
     if (!key) throw semanticError(ErrorCode.invalidColumn, `Invalid column reference '${name}' in USING`, join.at);
     return key;
   };
@@ -133,7 +141,7 @@ function analyzeJoin(join: JoinRelation, analysis: Analysis): AnalyzedRelation {
   if (join.type === 'semi' || join.type === 'anti') return { plan, columns: left.columns };
   if (!pairs) return { plan, columns: both };
 
-  const keys = new Set(pairs.flat());
+  const keys = new Set(pairs.flatMap(([{ name }]) => new Scope(both).candidates(undefined, name)));
   if (join.type !== 'full') {
     // As in Hive, a USING column belongs to one side alone, so `a.*, b.*` has it once.
     const kept = pairs.map(([first, second]) => (join.type === 'right' ? second : first));

@@ -1,4 +1,4 @@
-import { ErrorCode, semanticError, type Position } from '../../core/errors.js';
+import { ErrorCode, semanticError, type HiveError, type Position } from '../../core/errors.js';
 import type { ColumnRef } from '../../spi/expr.js';
 
 export interface ScopeColumn {
@@ -12,12 +12,19 @@ export interface ScopeColumn {
   readonly hidden?: 'virtual' | 'merged' | 'coalesced' | undefined;
   /** Its table has lost it since the view was made, so using it is an error. */
   readonly isGone?: boolean;
+  /** A later column of its subquery had the same name. Hive gives the name to this one, except in a select list. */
+  readonly isRepeated?: boolean;
 }
 
 function usable(column: ScopeColumn, at: Position): ScopeColumn {
   if (!column.isGone) return column;
   const problem = `Invalid table alias or column reference '${column.name}': a view uses it, and ${column.table} no longer has it`;
   throw semanticError(ErrorCode.invalidAliasOrColumn, problem, at);
+}
+
+export function ambiguous(name: string, among: readonly Pick<ScopeColumn, 'table'>[], at: Position): HiveError {
+  const tables = [...new Set(among.map(({ table }) => table ?? 'a subquery'))].join(' and ');
+  return semanticError(ErrorCode.ambiguousColumn, `Ambiguous column reference ${name} in ${tables}`, at);
 }
 
 /** The columns that names can refer to. */
@@ -27,16 +34,18 @@ export class Scope {
     readonly outer?: Scope,
   ) {}
 
-  /** Looks in this query only. */
-  findLocal(table: string | undefined, name: string, at: Position): ScopeColumn | undefined {
+  /** The columns of this query that a name could mean. */
+  candidates(table: string | undefined, name: string): ScopeColumn[] {
     const isUnqualified = ({ hidden }: ScopeColumn) => !hidden || hidden === 'virtual';
-    const [found, other] = this.columns.filter(
+    return this.columns.filter(
       (each) => each.name === name && (table === undefined ? isUnqualified(each) : each.table === table),
     );
-    if (found && other) {
-      const tables = [...new Set([found.table, other.table])].join(' and ');
-      throw semanticError(ErrorCode.ambiguousColumn, `Ambiguous column reference ${name} in ${tables}`, at);
-    }
+  }
+
+  /** Looks in this query only. */
+  findLocal(table: string | undefined, name: string, at: Position): ScopeColumn | undefined {
+    const [found, other] = this.candidates(table, name);
+    if (found && other) throw ambiguous(name, [found, other], at);
     return found && usable(found, at);
   }
 

@@ -14,7 +14,7 @@ import { expressionKey } from './expression-key.js';
 import { analyzeCondition, analyzeExpression, columnNamedBy, sortKeyOf, type Place } from './expressions.js';
 import { Grouping } from './grouping.js';
 import { analyzeRelation, type AnalyzedRelation } from './relations.js';
-import { Scope, type ScopeColumn } from './scope.js';
+import { ambiguous, Scope, type ScopeColumn } from './scope.js';
 import { Windows } from './windows.js';
 
 type Ordering = Pick<Query, 'orderBy' | 'distributeBy'>;
@@ -146,6 +146,7 @@ function analyzeItems({ items, from, distinct }: Select, input: Plan, place: Pla
   const labels = windowLabels(items);
   const selected: Selected[] = [];
   const castNames = new Map<number, string>();
+  const written = new Map<Expression, Expr>();
   const unusedName = (number: number): string =>
     items.some(({ aliases }) => aliases.includes(`${prefix}${number}`))
       ? unusedName(number + items.length)
@@ -158,6 +159,7 @@ function analyzeItems({ items, from, distinct }: Select, input: Plan, place: Pla
       continue;
     }
     const expr = analyzeExpression(node, place);
+    written.set(node, expr);
     const [alias] = aliases;
     const table = alias === undefined && node.kind === 'dot' ? columnNamedBy(node, place.scope)?.table : undefined;
     const own = alias ?? (node.kind === 'name' || node.kind === 'dot' ? node.name : undefined);
@@ -167,6 +169,7 @@ function analyzeItems({ items, from, distinct }: Select, input: Plan, place: Pla
     if (operand !== undefined) castNames.set(selected.length, operand);
     selected.push({ name, table, expr, label: own ? undefined : labels.get(node) });
   }
+  if (!place.grouping?.isAggregating) refuseRepeatedNames(written, place.scope);
   // Straight over a table, a cast has its column's name unless an earlier item does. ORDER BY then means the cast.
   const isOverTable = from?.kind === 'table' && input.kind === 'scan';
   if (isOverTable && !distinct && !place.grouping?.isAggregating && labels.size === 0) {
@@ -178,15 +181,20 @@ function analyzeItems({ items, from, distinct }: Select, input: Plan, place: Pla
   return withRepeatsNumbered(selected);
 }
 
+function refuseRepeatedNames(items: ReadonlyMap<Expression, Expr>, scope: Scope): void {
+  for (const repeated of scope.columns.filter(({ isRepeated }) => isRepeated)) {
+    for (const [node, expr] of items)
+      if (freeColumns(expr).includes(repeated.column)) throw ambiguous(repeated.name, [repeated], node.at);
+  }
+}
+
+/** As in Hive the last item of that name counts, unless the name is that of columns of two tables. */
 function aliased(selected: readonly Selected[], name: string, at: Position): Expr | undefined {
   const named = selected.filter((item) => item.name === name);
-  const [match, ...others] = named
-    .filter((item) => named.length === 1 || !item.isNamedAfterOperand)
-    .map((item) => item.expr);
-  if (match && others.some((other) => expressionKey(other) !== expressionKey(match))) {
-    throw semanticError(ErrorCode.ambiguousColumn, `Ambiguous column reference ${name} in the select list`, at);
-  }
-  return match;
+  const matches = named.filter((item) => named.length === 1 || !item.isNamedAfterOperand);
+  const qualified = matches.filter(({ table }) => table !== undefined);
+  if (new Set(qualified.map(({ expr }) => expressionKey(expr))).size > 1) throw ambiguous(name, qualified, at);
+  return matches.at(-1)?.expr;
 }
 
 function byPosition<T>(key: Expression, list: () => readonly T[], clause: string): T | undefined {

@@ -1,6 +1,6 @@
 import type { CommonTable, Relation } from '../syntax/query.js';
 import type { DirectoryClause, InsertClause, PartitionSpec, Statement } from '../syntax/statements.js';
-import { parseArithmetic } from './expressions.js';
+import { parsePartitionValue } from './partition-values.js';
 import { parseQuery, parseWith, seesParenthesizedQuery } from './queries.js';
 import { parseFrom, parseLateralViews } from './relations.js';
 import { parseFormatClauses } from './tables/formats.js';
@@ -10,7 +10,7 @@ export function parsePartitionSpec(tokens: TokenStream): PartitionSpec {
   if (!tokens.accept('PARTITION')) return [];
   return tokens.parenthesizedList(() => ({
     column: tokens.name('partition column'),
-    value: tokens.acceptOneOf('=', '==') ? parseArithmetic(tokens) : undefined,
+    value: tokens.acceptOneOf('=', '==') ? parsePartitionValue(tokens) : undefined,
   }));
 }
 

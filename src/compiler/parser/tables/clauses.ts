@@ -4,6 +4,7 @@ import type { Buckets, Skew } from '../../../spi/catalog.js';
 import type { Comparison } from '../../../spi/table-definition.js';
 import type { Owner, PartitionClause, PartitionTerm } from '../../syntax/table-statements.js';
 import { parseArithmetic } from '../expressions.js';
+import { parsePartitionValue } from '../partition-values.js';
 import type { TokenStream } from '../token-stream.js';
 import { parsePartitionTransform, parseSortColumn } from './iceberg-clauses.js';
 
@@ -34,7 +35,7 @@ function parsePartitionTerm(tokens: TokenStream): PartitionTerm {
   const transform = parsePartitionTransform(tokens);
   const symbol = tokens.acceptOneOf('=', '==', '!=', '<>', '<', '<=', '>', '>=');
   const operator: Comparison = OPERATORS[symbol ?? '='];
-  return { ...transform, operator, value: symbol && parseArithmetic(tokens) };
+  return { ...transform, operator, value: symbol && parsePartitionValue(tokens) };
 }
 
 /** Empty unless `PARTITION (` comes next. */

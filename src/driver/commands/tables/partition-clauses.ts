@@ -1,7 +1,7 @@
 // The values in PARTITION clauses.
 import type { Expression } from '../../../compiler/syntax/query.js';
 import type { PartitionClause, PartitionTerm } from '../../../compiler/syntax/table-statements.js';
-import { STRING, typeName, type Field } from '../../../core/data/types.js';
+import { isInteger, isText, STRING, typeName, type Field } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { firstDuplicate, mapConcurrently } from '../../../core/lists.js';
@@ -23,8 +23,11 @@ export async function evaluatePartitionValue(
   const text = await evaluateConstant(node, STRING, context);
   if (typeof text !== 'string' || text === DEFAULT_PARTITION) return null;
   const isPlain = column.type.kind !== 'timestamptz';
-  const value =
-    (isPlain ? partitionValue(text, column.type) : null) ?? (await evaluateConstant(node, column.type, context));
+  // A cast would cut '2.9' to 2, and name a partition that the statement does not mean.
+  const hasFraction = isInteger(column.type) && node.kind === 'literal' && isText(node.type) && /\.\d*[1-9]/.test(text);
+  const value = hasFraction
+    ? null
+    : ((isPlain ? partitionValue(text, column.type) : null) ?? (await evaluateConstant(node, column.type, context)));
   const name = value === null ? text : partitionText(value, column.type);
   if (name !== text && !context.settings.flag('hive.typecheck.on.insert'))
     throw invalid(
