@@ -32,7 +32,8 @@ function showExpr(expr: Expr): string {
 const showKeys = (keys: readonly SortKey[]) =>
   keys.map(({ expr, descending }) => `${showExpr(expr)}${descending ? ' DESC' : ''}`).join(', ');
 
-const showCall = ({ name, distinct, args }: AggregateCall) => `${name}(${distinct ? 'DISTINCT ' : ''}${list(args)})`;
+const showCall = ({ name, distinct, args, inputOrder }: AggregateCall) =>
+  `${name}(${distinct ? 'DISTINCT ' : ''}${list(args)}${inputOrder ? ` in order ${showKeys(inputOrder)}` : ''})`;
 
 /** What a scan read of what there is, or undefined before it has its splits. */
 export function scanSummary({ table, planned }: Scan): string | undefined {

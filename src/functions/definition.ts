@@ -101,6 +101,8 @@ export interface AggregateFunction extends Typed<AggregateContext> {
   readonly kind: 'aggregate' | 'window';
   /** Keeps all its input in a list, so it is computed once for a whole partition and not for each row. */
   readonly gathers?: boolean;
+  /** Its result depends on the order of the rows, so it is given the one that a subquery put them in. */
+  readonly followsInputOrder?: boolean;
   /**
    * The internal aggregate that stands in when the call has a WITHIN GROUP clause. After the call's own arguments it
    * takes three per sort key: the key, and whether it is descending and has NULL first, as constants.

@@ -47,6 +47,11 @@ const ON_TEXT = new Set(Object.values({ ...TEXT, ...STORAGE }).flat());
 export const readsCharacters = (definition: FunctionDefinition): boolean =>
   ON_TEXT.has(definition) && !definition.readsBytes;
 
+export function followsInputOrder({ name }: { readonly name: string }): boolean {
+  const definition = definitionOf(name);
+  return 'followsInputOrder' in definition && definition.followsInputOrder === true;
+}
+
 export const isVolatile = (expr: Expr): boolean =>
   someExpr(expr, (part) => {
     const definition = part.kind === 'call' ? definitionOf(part.name) : undefined;

@@ -1,3 +1,4 @@
+import type { HiveType } from '../core/data/types.js';
 import { childrenOf, mapChildren, someExpr, type ColumnRef, type Expr, type Subquery } from './expr.js';
 import { outputOf, type Plan, type Scan, type SortKey } from './plan.js';
 
@@ -30,7 +31,14 @@ export function mapExpressions(plan: Plan, map: (expr: Expr) => Expr): Plan {
     case 'join':
       return { ...plan, on: map(plan.on) };
     case 'aggregate':
-      return { ...plan, calls: plan.calls.map((call) => ({ ...call, args: call.args.map(map) })) };
+      return {
+        ...plan,
+        calls: plan.calls.map((call) => ({
+          ...call,
+          args: call.args.map(map),
+          inputOrder: call.inputOrder && mapKeys(call.inputOrder),
+        })),
+      };
     case 'window':
       return {
         ...plan,
@@ -63,7 +71,10 @@ export function expressionsOf(plan: Plan): readonly Expr[] {
     case 'join':
       return [plan.on];
     case 'aggregate':
-      return [...plan.keys, ...plan.calls.flatMap(({ args }) => args)];
+      return [
+        ...plan.keys,
+        ...plan.calls.flatMap(({ args, inputOrder = [] }) => [...args, ...inputOrder.map(({ expr }) => expr)]),
+      ];
     case 'window':
       return plan.calls.flatMap((call) => [...call.args, ...call.partitionBy, ...call.orderBy.map(({ expr }) => expr)]);
     case 'generate':
@@ -111,6 +122,15 @@ export function nodesOf(plan: Plan): Plan[] {
 }
 
 export const scansOf = (plan: Plan): Scan[] => nodesOf(plan).filter((node) => node.kind === 'scan');
+
+/** Makes columns with ids that neither the plan nor `others` have. */
+export function columnsBeyond(plan: Plan, ...others: ColumnRef[]): (name: string, type: HiveType) => ColumnRef {
+  let lastId: number | undefined;
+  return (name, type) => {
+    lastId ??= [...nodesOf(plan).flatMap(outputOf), ...others].reduce((highest, { id }) => Math.max(highest, id), 0);
+    return { kind: 'column', id: ++lastId, name, type };
+  };
+}
 
 /** The columns that an expression needs from the rows it is evaluated on, those its subqueries refer to included. */
 export function freeColumns(expr: Expr): ColumnRef[] {

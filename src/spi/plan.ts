@@ -20,6 +20,8 @@ export interface AggregateCall {
   readonly name: string;
   readonly args: readonly Expr[];
   readonly distinct: boolean;
+  /** The order in which a function that follows its input's takes the rows of a group. The keys are columns. */
+  readonly inputOrder?: readonly SortKey[] | undefined;
 }
 
 /** A frame's edge: a distance from the current row, negative before it. Infinite means unbounded. */
@@ -91,6 +93,8 @@ export type Plan =
       readonly args: readonly Expr[];
       readonly columns: readonly ColumnRef[];
       readonly outer: boolean;
+      /** A further column, which ascends over the rows that are made of one input row. */
+      readonly position?: ColumnRef | undefined;
     }
   | { readonly kind: 'sort'; readonly input: Plan; readonly keys: readonly SortKey[] }
   | { readonly kind: 'limit'; readonly input: Plan; readonly count: number; readonly offset: number }
@@ -131,6 +135,6 @@ export function outputOf(plan: Plan): readonly ColumnRef[] {
     case 'window':
       return [...outputOf(plan.input), ...columnsOf(plan.calls)];
     case 'generate':
-      return [...outputOf(plan.input), ...plan.columns];
+      return [...outputOf(plan.input), ...plan.columns, ...(plan.position ? [plan.position] : [])];
   }
 }

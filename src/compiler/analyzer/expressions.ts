@@ -30,6 +30,8 @@ export interface Place {
   readonly aliases?: { readonly find: (name: string, at: Position) => Expr | undefined; readonly first: boolean };
   /** Those that the arguments and keys of a window call see. */
   readonly windowAliases?: Place['aliases'];
+  /** The whole condition, where NULL does the same as false. */
+  readonly condition?: Expression;
 }
 
 export function analyzeExpression(node: Expression, place: Place): Expr {
@@ -69,7 +71,7 @@ export const callFunction = (name: string, args: readonly Expr[], at: Position, 
   resolveScalar(definitionOf(name), args, callSite(name, environment, at));
 
 export function analyzeCondition(node: Expression, place: Place): Expr {
-  const condition = analyzeExpression(node, place);
+  const condition = analyzeExpression(node, { ...place, condition: node });
   if (isPrimitive(condition.type) && isCastable(condition.type, BOOLEAN)) return convert(condition, BOOLEAN);
   throw invalid(`A condition must be a boolean, not ${typeName(condition.type)}`, node.at);
 }

@@ -1,5 +1,5 @@
 // Whole queries: common tables, set operations, VALUES, ordering and limits.
-import { sameType, typeName, VOID, type HiveType } from '../../core/data/types.js';
+import { typeName, VOID, type HiveType } from '../../core/data/types.js';
 import { invalid, type Position } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
 import { unionType } from '../../functions/coercion.js';
@@ -57,17 +57,19 @@ function analyzeBody(body: QueryBody, analysis: Analysis): AnalyzedQuery {
   }
 }
 
-export function convertColumns(
+/** The query's plan with each column replaced by what `restate` makes of it. */
+export function withColumns(
   { plan, columns }: AnalyzedQuery,
-  types: readonly HiveType[],
+  restate: (column: Expr, position: number) => Expr,
   { newColumn }: Analysis,
 ): Plan {
-  if (columns.every(({ column }, i) => sameType(column.type, at(types, i)))) return plan;
   const assignments = columns.map(({ column, name }, i) => {
-    const expr = convert(column, at(types, i));
+    const expr = restate(column, i);
     return expr === column ? keep(column) : { column: newColumn(name, expr.type), expr };
   });
-  return { kind: 'project', input: plan, assignments };
+  return assignments.every(({ column, expr }) => column === expr)
+    ? plan
+    : { kind: 'project', input: plan, assignments };
 }
 
 /** The type of each column over all rows or branches. */
@@ -110,7 +112,7 @@ function analyzeSetOperation(operation: SetOperation, analysis: Analysis): Analy
   const types = commonTypes(rows, operator, operation.at);
   const names = withoutRepeats(at(branches, 0).columns.map(({ name }) => name));
   const columns = names.map((name, i) => analysis.newColumn(name, at(types, i)));
-  const inputs = branches.map((branch) => convertColumns(branch, types, analysis));
+  const inputs = branches.map((branch) => withColumns(branch, (column, i) => convert(column, at(types, i)), analysis));
   return {
     plan: { kind: 'set-operation', operator, all, inputs, columns },
     columns: columns.map((column) => ({ column, name: column.name })),

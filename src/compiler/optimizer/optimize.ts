@@ -1,9 +1,10 @@
 import type { Plan } from '../../spi/plan.js';
 import { foldConstants, type Evaluate } from './fold-constants.js';
+import { keepRowOrder } from './keep-row-order.js';
 import { pruneColumns } from './prune-columns.js';
 import { pushDownFilters } from './push-down-filters.js';
 
-/** Does what decides how much is read. Join order and the like are left to the engine. */
+/** Does what decides how much is read, and keeps the orders that show. Join order and the like are left to the engine. */
 export async function optimize(plan: Plan, evaluate: Evaluate): Promise<Plan> {
-  return pruneColumns(pushDownFilters(await foldConstants(plan, evaluate)));
+  return keepRowOrder(pruneColumns(pushDownFilters(await foldConstants(plan, evaluate))));
 }

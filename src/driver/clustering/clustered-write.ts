@@ -1,8 +1,8 @@
 import { BIGINT } from '../../core/data/types.js';
 import { callSite } from '../../functions/resolve.js';
 import type { Clustering } from '../../spi/clustering.js';
-import { nodesOf } from '../../spi/plan-traversal.js';
-import { outputOf, type Plan } from '../../spi/plan.js';
+import { columnsBeyond } from '../../spi/plan-traversal.js';
+import type { Plan } from '../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
 import type { StatementContext } from '../command.js';
 import { withPrepared } from '../execution/planning.js';
@@ -11,11 +11,9 @@ import { sortKeys, withFileNumbers, type Builder } from './median-splits.js';
 
 /** Its columns get ids that the plan does not use. */
 function builderFor(plan: Plan, { fileNumber }: Clustering, context: StatementContext): Builder {
-  let lastId = nodesOf(plan)
-    .flatMap(outputOf)
-    .reduce((highest, { id }) => Math.max(highest, id), fileNumber?.id ?? 0);
+  const newColumn = columnsBeyond(plan, ...(fileNumber ? [fileNumber] : []));
   const { call, cast } = callSite('clustering', context);
-  return { call, cast, newColumn: (name) => ({ kind: 'column', id: ++lastId, name, type: BIGINT }) };
+  return { call, cast, newColumn: (name) => newColumn(name, BIGINT) };
 }
 
 /** The number of rows in all, and in the largest partition. */

@@ -1,8 +1,8 @@
 // DuckDB reads only local files, so what a plan needs from S3 is fetched before it runs.
 import { BIGINT } from '../../core/data/types.js';
 import { supports } from '../../fs/schemes.js';
-import { nodesOf, scansOf, transformUp } from '../../spi/plan-traversal.js';
-import { outputOf, type Plan, type Scan } from '../../spi/plan.js';
+import { columnsBeyond, scansOf, transformUp } from '../../spi/plan-traversal.js';
+import type { Plan, Scan } from '../../spi/plan.js';
 import { scanLimits } from '../../spi/scan-limits.js';
 import type { Split } from '../../spi/scan.js';
 import { SplitFetcher } from '../../storage/remote/fetch-splits.js';
@@ -20,8 +20,7 @@ const withSplits = (scan: Scan, splits: readonly Split[]): Scan =>
 
 /** The number of rows of a plan whose splits are local, or `limit` if it has more. */
 export async function countUpTo(limit: number, rows: Plan, context: StatementContext): Promise<number> {
-  const id = Math.max(0, ...[...nodesOf(rows)].flatMap(outputOf).map((column) => column.id)) + 1;
-  const column = { kind: 'column', id, name: 'count', type: BIGINT } as const;
+  const column = columnsBeyond(rows)('count', BIGINT);
   const input: Plan = { kind: 'limit', input: rows, count: limit, offset: 0 };
   const calls = [{ column, name: 'count', args: [], distinct: false }];
   const embedded = onThisMachine(context);

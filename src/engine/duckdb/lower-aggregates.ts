@@ -13,8 +13,9 @@ export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lower
     throw new Error(`${call.name} is not an aggregate`);
   const window = 'frame' in call ? call : undefined;
   const complete = (native: Sql) => impure(window ? overWindow(native, window, lowering) : native);
+  const keys = call.inputOrder?.map((key) => sortKeySql(lowerExpr(key.expr, lowering), key));
   const called = (name: string, args: readonly Sql[]) =>
-    sql`${keyword(name)}(${keyword(call.distinct ? 'DISTINCT ' : '')}${args})`;
+    sql`${keyword(name)}(${keyword(call.distinct ? 'DISTINCT ' : '')}${args}${keys ? sql` ORDER BY ${keys}` : EMPTY})`;
   const context: AggregateContext = {
     returns: call.column.type,
     settings: lowering.settings,

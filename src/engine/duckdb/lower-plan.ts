@@ -113,5 +113,12 @@ function lowerGenerate(plan: PlanOf<'generate'>, from: Sql, lowering: Lowering):
   const rows = plan.outer ? bind(made, (list) => sql`CASE WHEN len(${list}) > 0 THEN ${list} ELSE [NULL] END`) : made;
   const kept = outputOf(plan.input).map(columnName);
   const fields = plan.columns.map((column, i) => named(sql`struct_extract(made, ${text(`f${i}`)})`, column));
-  return sql`SELECT ${[...kept, ...fields]} FROM (SELECT ${[...kept, sql`unnest(${rows}) AS made`]} ${from})`;
+  if (!plan.position)
+    return sql`SELECT ${[...kept, ...fields]} FROM (SELECT ${[...kept, sql`unnest(${rows}) AS made`]} ${from})`;
+  const unnested = [
+    sql`unnest(made_rows) AS made`,
+    named(sql`CAST(generate_subscripts(made_rows, 1) AS INTEGER)`, plan.position),
+  ];
+  return sql`SELECT ${[...kept, ...fields, columnName(plan.position)]}
+    FROM (SELECT ${[...kept, ...unnested]} FROM (SELECT ${[...kept, sql`${rows} AS made_rows`]} ${from}))`;
 }

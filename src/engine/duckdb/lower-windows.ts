@@ -10,10 +10,12 @@ import { lowerExpr, type Lowering } from './lower-expr.js';
  * DuckDB's window operator copies a list for each row, which is quadratic in the size of the partition. An aggregate
  * that gathers a whole partition is computed once by GROUP BY instead, and joined back.
  */
-function isJoinedBack({ name, orderBy, frame }: WindowCall): boolean {
+function isJoinedBack({ name, distinct, orderBy, frame }: WindowCall): boolean {
   const definition = definitionOf(name);
-  const isWholePartition = orderBy.length === 0 && frame.start === -Infinity && frame.end === Infinity;
-  return isWholePartition && definition.kind === 'aggregate' && definition.gathers === true;
+  const isWholePartition = frame.start === -Infinity && frame.end === Infinity;
+  // The engine's DISTINCT aggregates take no other order than that of their values.
+  const canGroup = isWholePartition && (orderBy.length === 0 || !distinct);
+  return canGroup && definition.kind === 'aggregate' && definition.gathers === true;
 }
 
 /** For calls that have the same partition keys. */
@@ -24,10 +26,11 @@ function joinBack(calls: readonly WindowCall[], source: Sql, lowering: Lowering)
     .map((key, i) => ({ value: lowerExpr(key, lowering), alias: keyword(`key${column.id}_${i}`) }));
   const items = [
     ...keys.map(({ value, alias }) => sql`${value} AS ${alias}`),
-    ...calls.map(
-      ({ column, name, args, distinct }) =>
-        sql`${lowerAggregate({ column, name, args, distinct }, lowering)} AS ${columnName(column)}`,
-    ),
+    ...calls.map(({ column, name, args, distinct, orderBy }) => {
+      const inputOrder = followsInputOrder({ name }) ? orderBy.filter(({ expr }) => expr.kind !== 'literal') : [];
+      const call = { column, name, args, distinct, inputOrder: inputOrder.length > 0 ? inputOrder : undefined };
+      return sql`${lowerAggregate(call, lowering)} AS ${columnName(column)}`;
+    }),
   ];
   const grouping = keys.length > 0 ? sql`GROUP BY ${keys.map(({ alias }) => alias)}` : EMPTY;
   const matches = [sql`true`, ...keys.map(({ value, alias }) => sql`${value} IS NOT DISTINCT FROM ${alias}`)];

@@ -1,7 +1,7 @@
 import { asArguments, type AggregateContext } from '../../functions/definition.js';
 import { definitionOf } from '../../functions/registry.js';
 import { refuse, sortKeyOf } from '../../functions/spark/index.js';
-import { EMPTY, keyword, sql, typed, type Sql } from '../../functions/sql.js';
+import { EMPTY, join, keyword, sql, typed, type Sql } from '../../functions/sql.js';
 import type { AggregateCall, SortKey, WindowCall } from '../../spi/plan.js';
 import { frameSql, isDistance, nullsFrameOf, sortKeySql } from '../relations.js';
 import { lowerExpr, refuseCall, type Lowering } from './lower-expr.js';
@@ -15,6 +15,7 @@ export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lower
     throw new Error(`${call.name} is not an aggregate`);
   const window = 'frame' in call ? call : undefined;
   const native = (name: string, ...args: Sql[]) => {
+    if (call.inputOrder) return collectedInOrder(sql`${args}`, call.inputOrder, lowering);
     if (!window) return sql`${keyword(name)}(${keyword(call.distinct ? 'DISTINCT ' : '')}${args})`;
     if (!call.distinct) return overWindow(sql`${keyword(name)}(${args})`, window, lowering);
     const all = sql`array_distinct(${overWindow(sql`collect_list(${args})`, window, lowering)})`;
@@ -31,6 +32,19 @@ export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lower
   };
   const args = asArguments(call.args.map((argument) => lowerExpr(argument, lowering)));
   return definition.spark?.(args, context) ?? refuseCall(call);
+}
+
+/** Spark's `collect_list` takes no order, so each value is collected with its keys, and then sorted. */
+function collectedInOrder(value: Sql, order: readonly SortKey[], lowering: Lowering): Sql {
+  const fields = order.map(({ expr }, i) => sql`${sortKeyOf(lowerExpr(expr, lowering))} AS key${i}`);
+  const cases = order.map(({ descending, nullsFirst }, i) => {
+    const [a, b] = [sql`a.key${i}`, sql`b.key${i}`];
+    const [below, absent] = [descending ? 1 : -1, nullsFirst ? -1 : 1];
+    return sql`WHEN ${a} < ${b} THEN ${below} WHEN ${a} > ${b} THEN ${-below}
+      WHEN (${a} IS NULL) <> (${b} IS NULL) THEN if(${a} IS NULL, ${absent}, ${-absent})`;
+  });
+  const entries = sql`collect_list(if(${value} IS NULL, NULL, struct(${value} AS value, ${fields})))`;
+  return sql`transform(array_sort(${entries}, (a, b) -> CASE ${join(cases, ' ')} ELSE 0 END), a -> a.value)`;
 }
 
 /** Of the functions that work only over a window, these alone heed its frame. Spark rejects a frame on the others. */

@@ -104,6 +104,10 @@ function lowerGenerate(plan: PlanOf<'generate'>, from: Sql, lowering: Lowering):
   const context = { settings: lowering.settings, columns: plan.columns.map(({ type }) => type) };
   const args = plan.args.map((argument) => lowerExpr(argument, lowering));
   const rows = spark.share(args, (shared) => definition.spark?.(shared, context) ?? refuseCall(plan));
-  return sql`SELECT ${outputOf(plan).map(columnName)} ${from}
-    LATERAL VIEW ${keyword(plan.outer ? 'OUTER' : '')} inline(${rows}) made AS ${plan.columns.map(columnName)}`;
+  const outer = keyword(plan.outer ? 'OUTER' : '');
+  const views = plan.position
+    ? sql`${outer} posexplode(${rows}) numbered AS ${columnName(plan.position)}, made_row
+        LATERAL VIEW OUTER inline(array(made_row))`
+    : sql`${outer} inline(${rows})`;
+  return sql`SELECT ${outputOf(plan).map(columnName)} ${from} LATERAL VIEW ${views} made AS ${plan.columns.map(columnName)}`;
 }

@@ -23,6 +23,7 @@ const collector = (name: string, description: string, collect: (value: Sql, cont
     usage: 'a',
     description,
     gathers: true,
+    followsInputOrder: true,
     takes: [anyType],
     returns: ([value]) => arrayOf(value.type),
     duckdb: ([value], context) => sql`coalesce(${collect(value, context)}, [])`,

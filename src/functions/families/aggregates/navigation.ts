@@ -11,6 +11,7 @@ const nullTreatment = (args: readonly Sql[], ignoreNulls: boolean) =>
 const neighbour = (name: string, side: string) =>
   windowFunction({
     names: [name],
+    followsInputOrder: true,
     usage: 'a[, n[, default]]',
     description: `\`a\` in the row that comes \`n\` (1) rows ${side}, or \`default\` (NULL) when there is none.`,
     isConstantAt: afterFirst,
@@ -37,6 +38,7 @@ const neighbour = (name: string, side: string) =>
 const frameEnd = (name: string, end: string) =>
   windowFunction({
     names: [name],
+    followsInputOrder: true,
     usage: 'a[, ignore_nulls]',
     description: `\`a\` in the ${end} row of the frame. With \`true\` or IGNORE NULLS, the ${end} one that is not NULL.`,
     takes: signature([anyType], { optional: [types.BOOLEAN] }),

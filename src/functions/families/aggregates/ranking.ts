@@ -67,7 +67,7 @@ function ranking(name: string, returns: HiveType, description: string, imagine?:
 }
 
 export const rankings = [
-  ranking('row_number', INT, 'The number of the row in its partition, from 1.'),
+  { ...ranking('row_number', INT, 'The number of the row in its partition, from 1.'), followsInputOrder: true },
   ranking(
     'rank',
     INT,
@@ -92,6 +92,7 @@ export const rankings = [
   ),
   windowFunction({
     names: ['ntile'],
+    followsInputOrder: true,
     usage: 'n',
     description: 'Which of `n` nearly equal runs of the partition the row is in, from 1.',
     isConstantAt: () => true,

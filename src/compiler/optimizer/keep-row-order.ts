@@ -1,0 +1,62 @@
+// Scripts count on the order that a subquery or a window put the rows in. This makes it explicit where it shows.
+import type { Expr } from '../../spi/expr.js';
+import { columnsBeyond, transformUp } from '../../spi/plan-traversal.js';
+import { keep, outputOf, type AggregateCall, type Plan, type PlanOf, type WindowCall } from '../../spi/plan.js';
+import type { NewColumn } from '../analyzer/analysis.js';
+import { rowOrderOf, type RowOrder } from './row-order.js';
+
+export function keepRowOrder(root: Plan): Plan {
+  const newColumn = columnsBeyond(root);
+  return transformUp(root, (plan) => {
+    if (plan.kind === 'aggregate') return inGroups(plan, newColumn) ?? plan;
+    if (plan.kind === 'window') return inPartitions(plan, newColumn) ?? plan;
+    return plan.kind === 'limit' ? (firstRows(plan, newColumn) ?? plan) : plan;
+  });
+}
+
+/** The keys that differ among rows with the same `constants`. */
+const keysWithin = (order: RowOrder | undefined, constants: readonly Expr[]) =>
+  order?.keys.filter(({ expr }) => !constants.some((each) => each.kind === 'column' && each.id === expr.id)) ?? [];
+
+const withColumnsOf = (original: Plan, input: Plan): Plan => ({
+  kind: 'project',
+  input,
+  assignments: outputOf(original).map(keep),
+});
+
+const showsOrder = (call: AggregateCall) => !call.distinct && followsInputOrder(call);
+
+function inGroups(plan: PlanOf<'aggregate'>, newColumn: NewColumn): Plan | undefined {
+  if (!plan.calls.some(showsOrder)) return undefined;
+  const order = rowOrderOf(plan.input, { newColumn, takesGroups: true });
+  const inputOrder = keysWithin(order, plan.grouping ? [] : plan.keys);
+  if (!order || inputOrder.length === 0) return undefined;
+  const calls = plan.calls.map((call) => (showsOrder(call) ? { ...call, inputOrder } : call));
+  return { ...plan, input: order.plan, calls };
+}
+
+function lacksOrder(call: WindowCall): boolean {
+  const { unit, start, end } = call.frame;
+  const slides = start !== -Infinity || end !== Infinity;
+  return call.orderBy.length === 0 && unit === 'rows' && (slides || showsOrder(call));
+}
+
+function inPartitions(plan: PlanOf<'window'>, newColumn: NewColumn): Plan | undefined {
+  if (!plan.calls.some(lacksOrder)) return undefined;
+  const order = rowOrderOf(plan.input, { newColumn, takesGroups: false });
+  if (!order) return undefined;
+  const calls = plan.calls.map((call) =>
+    lacksOrder(call) ? { ...call, orderBy: keysWithin(order, call.partitionBy) } : call,
+  );
+  return withColumnsOf(plan, { ...plan, input: order.plan, calls });
+}
+
+/** A sort keeps its order up to a LIMIT by itself. A window gives its partitions in any order. */
+function isOverWindow(plan: Plan): boolean {
+  return plan.kind === 'project' || plan.kind === 'filter' ? isOverWindow(plan.input) : plan.kind === 'window';
+}
+
+function firstRows(plan: PlanOf<'limit'>, newColumn: NewColumn): Plan | undefined {
+  const order = isOverWindow(plan.input) ? rowOrderOf(plan, { newColumn, takesGroups: false }) : undefined;
+  return order && withColumnsOf(plan, order.plan);
+}

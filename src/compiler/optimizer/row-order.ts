@@ -1,0 +1,152 @@
+// The order in which Hive's rows leave a plan. An engine that works in parallel loses it, so it is carried as sort keys.
+import { INT } from '../../core/data/types.js';
+import type { ColumnRef, Expr } from '../../spi/expr.js';
+import {
+  keep,
+  WHOLE_PARTITION,
+  type JoinType,
+  type Plan,
+  type PlanOf,
+  type SortKey,
+  type WindowCall,
+} from '../../spi/plan.js';
+import type { NewColumn } from '../analyzer/analysis.js';
+import { expressionKey } from '../analyzer/expression-key.js';
+import { Precomputed } from '../analyzer/precomputed.js';
+
+export interface ColumnKey extends SortKey {
+  readonly expr: ColumnRef;
+}
+
+export interface RowOrder {
+  /** The same rows in any order, with the keys among their columns. */
+  readonly plan: Plan;
+  readonly keys: readonly ColumnKey[];
+  /** No two rows have the same keys. */
+  readonly isTotal: boolean;
+}
+
+export interface OrderSearch {
+  readonly newColumn: NewColumn;
+  /** Whether the order of a GROUP BY, DISTINCT or UNION counts: Hive sorts by their keys. */
+  readonly takesGroups: boolean;
+}
+
+const ascending = (expr: ColumnRef): ColumnKey => ({ expr, descending: false, nullsFirst: true });
+
+const columnsAmong = (exprs: readonly Expr[]) => exprs.filter((expr) => expr.kind === 'column');
+
+/** Undefined where nothing in the plan orders its rows. */
+export function rowOrderOf(plan: Plan, search: OrderSearch): RowOrder | undefined {
+  const over = (node: PlanOf<'filter' | 'window'>) => {
+    const below = rowOrderOf(node.input, search);
+    return below && { ...below, plan: { ...node, input: below.plan } };
+  };
+  const grouped = (columns: readonly ColumnRef[]) =>
+    search.takesGroups && columns.length > 0 ? { plan, keys: columns.map(ascending), isTotal: true } : undefined;
+  switch (plan.kind) {
+    case 'scan':
+    case 'values':
+      return undefined;
+    case 'filter':
+      return over(plan);
+    case 'project':
+      return throughProject(plan, search);
+    case 'sort':
+      return ofSort(plan, search);
+    case 'limit':
+      return throughLimit(plan, search);
+    case 'window':
+      return ofWindow(plan, search) ?? over(plan);
+    case 'generate':
+      return throughGenerate(plan, search);
+    case 'join':
+      return throughJoin(plan, search);
+    case 'aggregate':
+      return plan.grouping ? undefined : grouped(plan.keys);
+    case 'set-operation':
+      return plan.all ? undefined : grouped(plan.columns);
+  }
+}
+
+function throughProject(plan: PlanOf<'project'>, search: OrderSearch): RowOrder | undefined {
+  const below = rowOrderOf(plan.input, search);
+  if (!below) return undefined;
+  const assignments = [...plan.assignments];
+  const keys = below.keys.map((key) => {
+    const copy = assignments.find(({ expr }) => expr.kind === 'column' && expr.id === key.expr.id);
+    if (!copy) assignments.push(keep(key.expr));
+    return { ...key, expr: copy?.column ?? key.expr };
+  });
+  return { ...below, keys, plan: { ...plan, input: below.plan, assignments } };
+}
+
+/** Tied rows stay in the order that they came in. */
+function ofSort(plan: PlanOf<'sort'>, search: OrderSearch): RowOrder {
+  const below = rowOrderOf(plan.input, search);
+  const precomputed = new Precomputed(below?.plan ?? plan.input, search.newColumn);
+  const keys = plan.keys.map((key) => ({ ...key, expr: precomputed.column(key.expr) }));
+  return { plan: precomputed.plan(), keys: [...keys, ...(below?.keys ?? [])], isTotal: below?.isTotal ?? false };
+}
+
+function throughLimit(plan: PlanOf<'limit'>, search: OrderSearch): RowOrder | undefined {
+  const below = rowOrderOf(plan.input, search);
+  return below && { ...below, plan: { ...plan, input: { kind: 'sort', input: below.plan, keys: below.keys } } };
+}
+
+const rowNumber = (column: ColumnRef, window: Pick<WindowCall, 'partitionBy' | 'orderBy'>): WindowCall => ({
+  ...window,
+  column,
+  name: 'row_number',
+  args: [],
+  distinct: false,
+  ignoreNulls: false,
+  frame: WHOLE_PARTITION,
+});
+
+const specOf = ({ partitionBy, orderBy }: WindowCall) =>
+  JSON.stringify([partitionBy.map(expressionKey), orderBy.map((key) => ({ ...key, expr: expressionKey(key.expr) }))]);
+
+/** Hive sorts for each window in turn. The row's number stands for the last order, and settles its ties as the calls did. */
+function ofWindow(plan: PlanOf<'window'>, { newColumn }: OrderSearch): RowOrder | undefined {
+  const last = plan.calls.findLast(({ orderBy }) => orderBy.length > 0);
+  if (!last) return undefined;
+  const { partitionBy, orderBy } = last;
+  const known = plan.calls.find((call) => call.name === 'row_number' && specOf(call) === specOf(last));
+  const number = known ?? rowNumber(newColumn('row_number', INT), { partitionBy, orderBy });
+  return {
+    plan: known ? plan : { ...plan, calls: [...plan.calls, number] },
+    keys: [...columnsAmong(partitionBy), number.column].map(ascending),
+    isTotal: true,
+  };
+}
+
+/** The rows that are made of one row stay together, in their own order. */
+function throughGenerate(plan: PlanOf<'generate'>, search: OrderSearch): RowOrder | undefined {
+  const below = rowOrderOf(plan.input, search);
+  if (!below) return undefined;
+  const peers = { partitionBy: below.keys.map(({ expr }) => expr), orderBy: [] };
+  const calls = below.isTotal ? [] : [rowNumber(search.newColumn('row_number', INT), peers)];
+  const input: Plan = below.isTotal ? below.plan : { kind: 'window', input: below.plan, calls };
+  const position = plan.position ?? search.newColumn('position', INT);
+  const keys = [...below.keys, ...[...calls.map(({ column }) => column), position].map(ascending)];
+  return { plan: { ...plan, input, position }, keys, isTotal: true };
+}
+
+const STREAMED_SIDES: Readonly<Record<JoinType, readonly ('left' | 'right')[]>> = {
+  inner: ['left', 'right'],
+  left: ['left'],
+  semi: ['left'],
+  anti: ['left'],
+  right: ['right'],
+  full: [],
+};
+
+/** A map join keeps the order of the side that it streams. */
+function throughJoin(plan: PlanOf<'join'>, search: OrderSearch): RowOrder | undefined {
+  for (const side of STREAMED_SIDES[plan.type]) {
+    const below = rowOrderOf(plan[side], { ...search, takesGroups: false });
+    if (below) return { keys: below.keys, plan: { ...plan, [side]: below.plan }, isTotal: false };
+  }
+  return undefined;
+}
