@@ -53,6 +53,11 @@ function showNode(plan: Plan): string[] {
         ...(isAlways(plan.predicate) ? [] : [`  pushed: ${formatPredicate(plan.predicate)}`]),
         ...indent(plan.planned?.notes ?? []),
       ];
+    case 'materialize':
+      return [
+        `Materialize: ${list(plan.columns) || 'no columns'}`,
+        ...indent(explainPlan(plan.stored?.plan ?? plan.source)),
+      ];
     case 'values':
       return [`Values: ${plan.rows.length} row${plan.rows.length === 1 ? '' : 's'}`];
     case 'filter':

@@ -1,11 +1,11 @@
 // The queries that Hive refuses in strict mode, because they are likely to be mistakes that run for long.
+import { isText } from '../core/data/types.js';
 import { invalid, type Position } from '../core/errors.js';
 import { mapTests } from '../core/filters/predicate.js';
 import { fullName } from '../core/names.js';
 import type { Settings } from '../core/settings/settings.js';
-import { isText } from '../core/data/types.js';
 import { conjunctsOf, type ColumnRef, type Expr } from '../spi/expr.js';
-import { freeColumns, nodesOf } from '../spi/plan-traversal.js';
+import { freeColumns, nodesOf, withSourcesInline } from '../spi/plan-traversal.js';
 import { outputOf, type Plan, type PlanOf, type Scan } from '../spi/plan.js';
 import { pushDownFilters } from './optimizer/push-down-filters.js';
 import type { Query } from './syntax/query.js';
@@ -49,7 +49,7 @@ export function checkStrictly(query: Query, plan: Plan, settings: Settings): voi
   if (!ordersAll && limit?.offset && isOn('offset.no.orderby', settings))
     throw refusal('offset.no.orderby', 'Offsets without ORDER BY', at);
   const [products, partitions] = [isOn('cartesian.product', settings), isOn('no.partition.filter', settings)];
-  for (const node of products || partitions ? nodesOf(pushDownFilters(plan)) : []) {
+  for (const node of products || partitions ? nodesOf(pushDownFilters(withSourcesInline(plan))) : []) {
     if (products && node.kind === 'join' && isProduct(node)) throw refusal('cartesian.product', 'Cartesian products');
     if (partitions && node.kind === 'scan' && readsEveryPartition(node)) {
       const what = `Queries of a partitioned table without a partition filter, here of ${fullName(node.table.table)},`;

@@ -7,8 +7,8 @@ import type { Settings } from '../core/settings/settings.js';
 import { supports } from '../fs/schemes.js';
 import { SparkRefusal } from '../functions/spark/sql.js';
 import type { EngineChoice, ExecutionContext, ExecutionEngine } from '../spi/engine.js';
-import { scansOf } from '../spi/plan-traversal.js';
-import type { Plan } from '../spi/plan.js';
+import { materializedIn, scansOf } from '../spi/plan-traversal.js';
+import type { Plan, StoredRows } from '../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../spi/write.js';
 import type { SparkEngine } from './spark/spark-engine.js';
 
@@ -23,10 +23,14 @@ const modeOf = (settings: Settings) => settings.text('hive.execution.engine').to
 
 const splitsOf = (plan: Plan) => scansOf(plan).flatMap(({ planned }) => planned?.splits ?? []);
 
+const firstStoredIn = (plan: Plan) => materializedIn(plan)[0]?.stored;
+
 /** Undefined where the setting leaves nothing to choose. */
 function preferred(plan: Plan, settings: Settings): EngineChoice | undefined {
   const mode = modeOf(settings);
   if (mode !== 'spark' && mode !== 'auto') return undefined;
+  const stored = firstStoredIn(plan);
+  if (stored) return choice(stored.isOnCluster, 'it has the materialized rows');
   const splits = splitsOf(plan);
   const files = splits.filter(({ layout }) => layout.format === 'hive' || layout.format === 'by-id');
   if (files.length === 0 && splits.length > 0) return choice(false, 'the rows are not in files');
@@ -65,13 +69,18 @@ export class ChoosingEngine implements ExecutionEngine {
 
   /** Folding constants and selecting partitions read no files, and are not worth a trip to the cluster. */
   values(plan: Plan, context: ExecutionContext): Promise<Value[][]> {
-    if (splitsOf(plan).length === 0) return this.embedded.values(plan, context);
+    if (splitsOf(plan).length === 0 && !firstStoredIn(plan)) return this.embedded.values(plan, context);
     return this.run(plan, context, (engine) => engine.values(plan, context));
   }
 
   write(plan: Plan, target: WriteTarget, context: ExecutionContext): Promise<WrittenFile[]> {
     const discard = () => rm(target.directory, { recursive: true, force: true, maxRetries: 3 });
     return this.run(plan, context, (engine) => engine.write(plan, target, context), discard);
+  }
+
+  /** The driver has settled `auto` by then. */
+  async store(plan: Plan, context: ExecutionContext): Promise<StoredRows> {
+    return (modeOf(context.settings) === 'spark' ? await this.cluster() : this.embedded).store(plan, context);
   }
 
   async close(): Promise<void> {
@@ -102,7 +111,9 @@ export class ChoosingEngine implements ExecutionEngine {
       return await work(await this.cluster());
     } catch (error) {
       const mayFallBack =
-        modeOf(context.settings) === 'auto' && splitsOf(plan).every(({ path }) => supports(path, 'direct-access'));
+        modeOf(context.settings) === 'auto' &&
+        !firstStoredIn(plan) &&
+        splitsOf(plan).every(({ path }) => supports(path, 'direct-access'));
       if (!(error instanceof SparkRefusal && mayFallBack)) throw error;
       context.log?.('INFO', refused(error).summary);
       await discard?.();

@@ -2,7 +2,7 @@
 import type { Settings } from '../core/settings/settings.js';
 import { join, keyword, sql, type Sql } from '../functions/sql.js';
 import type { ColumnRef } from '../spi/expr.js';
-import type { SortKey, WindowFrame } from '../spi/plan.js';
+import type { Materialize, SortKey, StoredRows, WindowFrame } from '../spi/plan.js';
 
 export const columnName = ({ id }: ColumnRef): Sql => keyword(`c${id}`);
 
@@ -10,6 +10,11 @@ export const columnName = ({ id }: ColumnRef): Sql => keyword(`c${id}`);
 export const selectList = (items: readonly Sql[]): Sql => (items.length > 0 ? join(items) : sql`true AS present`);
 
 export const named = (value: Sql, column: ColumnRef): Sql => sql`${value} AS ${columnName(column)}`;
+
+export function storedRowsOf({ stored }: Materialize): StoredRows {
+  if (!stored) throw new Error('A materialized source was not evaluated before its plan');
+  return stored;
+}
 
 export const sortKeySql = (value: Sql, { descending, nullsFirst }: SortKey): Sql =>
   sql`${value} ${keyword(descending ? 'DESC' : 'ASC')} NULLS ${keyword(nullsFirst ? 'FIRST' : 'LAST')}`;

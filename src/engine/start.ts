@@ -19,6 +19,6 @@ export async function startEngine({ scratchDirectory, settings, fileStore }: Eng
   });
   return new ChoosingEngine(embedded, async () => {
     const { SparkEngine } = await import('./spark/spark-engine.js');
-    return new SparkEngine(settings, fileStore);
+    return new SparkEngine(settings, fileStore, scratchDirectory);
   });
 }

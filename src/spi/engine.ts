@@ -1,7 +1,7 @@
 import type { BatchStream } from '../core/data/column-batch.js';
 import type { Settings } from '../core/settings/settings.js';
 import type { Value } from '../core/data/values.js';
-import type { Plan } from './plan.js';
+import type { Plan, StoredRows } from './plan.js';
 import type { WriteTarget, WrittenFile } from './write.js';
 
 /** How much of a plan's work is done, from 0 to 1, or undefined when unknown. It is cheap, and never throws. */
@@ -33,5 +33,7 @@ export interface ExecutionEngine {
   /** All rows of a small result with primitive columns, as exact values. */
   values(plan: Plan, context: ExecutionContext): Promise<Value[][]>;
   write(plan: Plan, target: WriteTarget, context: ExecutionContext): Promise<WrittenFile[]>;
+  /** Evaluates a plan for `materialize` nodes. Plans that read the rows run where they are kept. */
+  store(plan: Plan, context: ExecutionContext): Promise<StoredRows>;
   close(): Promise<void>;
 }

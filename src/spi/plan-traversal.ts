@@ -1,6 +1,6 @@
 import type { HiveType } from '../core/data/types.js';
 import { childrenOf, mapChildren, someExpr, type ColumnRef, type Expr, type Subquery } from './expr.js';
-import { outputOf, type Plan, type Scan, type SortKey } from './plan.js';
+import { outputOf, type Materialize, type Plan, type Scan, type SortKey } from './plan.js';
 
 export function mapInputs(plan: Plan, map: (input: Plan) => Plan): Plan {
   if (plan.kind === 'join') return { ...plan, left: map(plan.left), right: map(plan.right) };
@@ -19,6 +19,7 @@ export function mapExpressions(plan: Plan, map: (expr: Expr) => Expr): Plan {
   const mapKeys = (keys: readonly SortKey[]) => keys.map((key) => ({ ...key, expr: map(key.expr) }));
   switch (plan.kind) {
     case 'scan':
+    case 'materialize':
     case 'limit':
     case 'set-operation':
       return plan;
@@ -59,6 +60,7 @@ export function mapExpressions(plan: Plan, map: (expr: Expr) => Expr): Plan {
 export function expressionsOf(plan: Plan): readonly Expr[] {
   switch (plan.kind) {
     case 'scan':
+    case 'materialize':
     case 'limit':
     case 'set-operation':
       return [];
@@ -123,11 +125,31 @@ export function nodesOf(plan: Plan): Plan[] {
 
 export const scansOf = (plan: Plan): Scan[] => nodesOf(plan).filter((node) => node.kind === 'scan');
 
+/** The first node from the top that does more than take each row in turn. */
+export const belowRowSteps = (plan: Plan): Plan =>
+  plan.kind === 'project' || plan.kind === 'filter' ? belowRowSteps(plan.input) : plan;
+
+/** Whether the plan ends in an ORDER BY, SORT BY or CLUSTER BY, its own or a subquery's. */
+export function isSorted(plan: Plan): boolean {
+  const node = belowRowSteps(plan);
+  return node.kind === 'limit' ? isSorted(node.input) : node.kind === 'sort';
+}
+
+export const materializedIn = (plan: Plan): Materialize[] =>
+  nodesOf(plan).filter((node) => node.kind === 'materialize');
+
+/** The plan as if each consumer evaluated its source for itself. */
+export const withSourcesInline = (plan: Plan): Plan =>
+  transformUp(plan, (node) => (node.kind === 'materialize' ? withSourcesInline(node.source) : node));
+
 /** Makes columns with ids that neither the plan nor `others` have. */
 export function columnsBeyond(plan: Plan, ...others: ColumnRef[]): (name: string, type: HiveType) => ColumnRef {
   let lastId: number | undefined;
   return (name, type) => {
-    lastId ??= [...nodesOf(plan).flatMap(outputOf), ...others].reduce((highest, { id }) => Math.max(highest, id), 0);
+    lastId ??= [...nodesOf(withSourcesInline(plan)).flatMap(outputOf), ...others].reduce(
+      (highest, { id }) => Math.max(highest, id),
+      0,
+    );
     return { kind: 'column', id: ++lastId, name, type };
   };
 }

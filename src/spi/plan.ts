@@ -60,10 +60,43 @@ export interface Scan {
   readonly planned?: ScanPlan;
 }
 
+/** The order that Hive would give a plan's rows in, by columns that the plan has. */
+export interface ColumnOrder {
+  readonly keys: readonly (SortKey & { readonly expr: ColumnRef })[];
+  /** No two rows have the same keys. */
+  readonly isTotal: boolean;
+}
+
+/**
+ * Rows that several consumers read, in one plan or in several: the nodes that have the same `source` object share one
+ * evaluation of it. The source is a plan of its own, which traversals do not enter.
+ */
+export interface Materialize {
+  readonly kind: 'materialize';
+  readonly source: Plan;
+  /** Those of the source's that this consumer reads. */
+  readonly columns: readonly ColumnRef[];
+  /** The rows are kept in no order, so this says which they had. */
+  readonly order?: ColumnOrder | undefined;
+  /** The driver has the source evaluated before an engine sees the node. */
+  readonly stored?: StoredRows | undefined;
+}
+
+/** A plan's rows, which the engine that made them keeps until they are released. */
+export interface StoredRows {
+  readonly plan: Plan;
+  readonly isOnCluster: boolean;
+  /** What that engine finds them by. */
+  readonly name: string;
+  readonly mayHaveStrayBytes: boolean;
+  release(): Promise<void>;
+}
+
 export type JoinType = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti';
 
 export type Plan =
   | Scan
+  | Materialize
   | {
       readonly kind: 'values';
       readonly columns: readonly ColumnRef[];
@@ -120,6 +153,7 @@ export function outputOf(plan: Plan): readonly ColumnRef[] {
     case 'scan':
       return columnsOf(plan.columns);
     case 'values':
+    case 'materialize':
     case 'set-operation':
       return plan.columns;
     case 'filter':

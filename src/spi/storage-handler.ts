@@ -83,6 +83,8 @@ export interface TableHandle {
   readonly columns: readonly Column[];
   /** Columns that `*` leaves out. They come from a split's constants or from its reader, like any other. */
   readonly hiddenColumns?: readonly Column[];
+  /** Set when the handle cannot pin a version, so that two scans may give other rows. */
+  readonly isUnpinned?: boolean;
   describe(): TableDescription;
   /** Oldest first. Absent when the format keeps no versions. */
   history?(): Promise<TableVersion[]>;

@@ -4,8 +4,9 @@ import type { DerivedFunction, QueryEnvironment } from '../../functions/definiti
 import type { ColumnRef, Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import { checkCount, type StatementSize } from '../limits.js';
-import type { CommonTable, Expression } from '../syntax/query.js';
+import type { CommonTable, Expression, Relation } from '../syntax/query.js';
 import type { Place } from './expressions.js';
+import type { AnalyzedRelation } from './relations.js';
 import type { LoadedTables } from './tables.js';
 
 export type NewColumn = (name: string, type: HiveType) => ColumnRef;
@@ -19,6 +20,13 @@ export function columnFactory(): NewColumn {
   };
 }
 
+export interface VisibleCommonTable {
+  readonly definition: CommonTable;
+  /** At the place of its definition. */
+  readonly analysis: () => Analysis;
+  readonly isNamedOften: boolean;
+}
+
 /** What a query can see from where it stands in its statement. */
 export interface Analysis {
   readonly environment: QueryEnvironment;
@@ -28,8 +36,11 @@ export interface Analysis {
   /** The values of the arguments that must be constants and are not literals. */
   readonly constants?: ReadonlyMap<Expression, Expr>;
   readonly macros: ReadonlyMap<string, DerivedFunction>;
-  /** Each with the analysis at the place of its definition. */
-  readonly commonTables?: ReadonlyMap<string, { readonly definition: CommonTable; readonly analysis: () => Analysis }>;
+  readonly commonTables?: ReadonlyMap<string, VisibleCommonTable>;
+  /** The common tables so far whose uses share one evaluation. */
+  readonly materialized: Map<CommonTable, AnalyzedQuery>;
+  /** The FROM of a multi-insert, which all its clauses share. */
+  readonly sharedFrom?: { readonly relation: Relation; readonly analyzed: AnalyzedRelation } | undefined;
   /** The enclosing query, for correlated subqueries. */
   readonly outer?: Place | undefined;
 }

@@ -1,24 +1,33 @@
 // Fits the rows of an INSERT to its table.
+import { typeName, type Field, type HiveType } from '../../core/data/types.js';
 import { ErrorCode, semanticError } from '../../core/errors.js';
 import { at, firstDuplicate } from '../../core/lists.js';
 import type { Pacer } from '../../core/runtime/pacer.js';
-import { typeName, type Field, type HiveType } from '../../core/data/types.js';
 import { isCastable, prohibitedConversion } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import type { Expression } from '../syntax/query.js';
-import type { InsertClause } from '../syntax/statements.js';
+import type { InsertClause, StatementOf } from '../syntax/statements.js';
 import type { Analysis } from './analysis.js';
 import { defaultOf, enforcingConstraints } from './constraints.js';
 import { analyzeExpression } from './expressions.js';
 import { analyzeInsertedRows } from './inserted-rows.js';
 import { analyzeQuery, withCommonTables } from './queries.js';
+import { analyzeRelation } from './relations.js';
 import { Scope } from './scope.js';
+import { evaluatedOnce } from './shared-sources.js';
 
 export const analyzeConstant = (node: Expression, analysis: Analysis): Expr =>
   analyzeExpression(node, { analysis, scope: new Scope([]) });
+
+/** The analysis for the clauses of an insert. Those of a multi-insert read one evaluation of its FROM. */
+export function withSharedFrom({ from, clauses }: StatementOf<'insert'>, analysis: Analysis): Analysis {
+  if (!from || clauses.length < 2) return analysis;
+  const { plan, columns } = analyzeRelation(from, withCommonTables(at(clauses, 0).query, analysis));
+  return { ...analysis, sharedFrom: { relation: from, analyzed: { plan: evaluatedOnce(plan, analysis), columns } } };
+}
 
 /** A plan whose columns are the table's, in its order and types. */
 export async function analyzeInsert(

@@ -15,6 +15,7 @@ import { analyzePartitionedFunction } from './partitioned-functions.js';
 import { analyzeQuery } from './queries.js';
 import { sampled } from './sampling.js';
 import { Scope, type ScopeColumn } from './scope.js';
+import { useCommonTable } from './shared-sources.js';
 
 export interface AnalyzedRelation {
   readonly plan: Plan;
@@ -22,6 +23,7 @@ export interface AnalyzedRelation {
 }
 
 export function analyzeRelation(relation: Relation, analysis: Analysis): AnalyzedRelation {
+  if (relation === analysis.sharedFrom?.relation) return analysis.sharedFrom.analyzed;
   switch (relation.kind) {
     case 'table':
       analysis.size.add('table references');
@@ -62,8 +64,12 @@ function named(
 function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRelation {
   const { table: name, alias = name.part ?? name.name, at } = reference;
   const common = name.database === undefined ? analysis.commonTables?.get(name.name) : undefined;
-  if (common)
-    return named(analyzeQuery(common.definition.query, common.analysis()), alias, common.definition.columnAliases, at);
+  if (common) {
+    const { definition } = common;
+    const own = analyzeQuery(definition.query, common.analysis());
+    const query = common.isNamedOften ? useCommonTable(definition, own, analysis) : own;
+    return named(query, alias, definition.columnAliases, at);
+  }
   const [table, seen] = [analysis.tables.get(reference), analysis.tables.columnsSeenBy(reference)];
   const relation =
     'view' in table

@@ -1,6 +1,7 @@
 // Scripts count on the order that a subquery or a window put the rows in. This makes it explicit where it shows.
+import { followsInputOrder } from '../../functions/registry.js';
 import type { Expr } from '../../spi/expr.js';
-import { columnsBeyond, transformUp } from '../../spi/plan-traversal.js';
+import { belowRowSteps, columnsBeyond, transformUp } from '../../spi/plan-traversal.js';
 import { keep, outputOf, type AggregateCall, type Plan, type PlanOf, type WindowCall } from '../../spi/plan.js';
 import type { NewColumn } from '../analyzer/analysis.js';
 import { rowOrderOf, type RowOrder } from './row-order.js';
@@ -52,9 +53,7 @@ function inPartitions(plan: PlanOf<'window'>, newColumn: NewColumn): Plan | unde
 }
 
 /** A sort keeps its order up to a LIMIT by itself. A window gives its partitions in any order. */
-function isOverWindow(plan: Plan): boolean {
-  return plan.kind === 'project' || plan.kind === 'filter' ? isOverWindow(plan.input) : plan.kind === 'window';
-}
+const isOverWindow = (plan: Plan) => ['window', 'materialize'].includes(belowRowSteps(plan).kind);
 
 function firstRows(plan: PlanOf<'limit'>, newColumn: NewColumn): Plan | undefined {
   const order = isOverWindow(plan.input) ? rowOrderOf(plan, { newColumn, takesGroups: false }) : undefined;

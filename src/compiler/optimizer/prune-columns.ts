@@ -40,6 +40,7 @@ function withoutUnused(plan: Plan, needed: ReadonlySet<number>): Plan {
   const used = <T extends { column: ColumnRef }>(items: readonly T[]) =>
     items.filter(({ column }) => needed.has(column.id));
   if (plan.kind === 'scan') return { ...plan, columns: used(plan.columns) };
+  if (plan.kind === 'materialize') return { ...plan, columns: plan.columns.filter(({ id }) => needed.has(id)) };
   if (plan.kind === 'project') return { ...plan, assignments: used(plan.assignments) };
   if (plan.kind === 'window') return { ...plan, calls: used(plan.calls) };
   return plan.kind === 'aggregate' ? { ...plan, calls: used(plan.calls) } : plan;

@@ -15,7 +15,7 @@ const MAX_INLINED_WEIGHT = 1000;
 
 const idsOf = (columns: readonly ColumnRef[]) => new Set(columns.map((column) => column.id));
 
-const isMovable = (expr: Expr) => !hasSubquery(expr) && !isVolatile(expr);
+export const isMovable = (expr: Expr) => !hasSubquery(expr) && !isVolatile(expr);
 
 /** Splits conditions into those that can move and need only `columns`, and the rest. */
 function split(conditions: readonly Expr[], columns: readonly ColumnRef[]): [Expr[], Expr[]] {
@@ -91,6 +91,7 @@ function push(node: Plan, conditions: readonly Expr[]): Plan {
       return through(outputOf(plan.input).filter(partitions));
     }
     case 'values':
+    case 'materialize':
     case 'limit':
       return filter(mapInputs(plan, pushDownFilters), conditions);
   }

@@ -1,29 +1,15 @@
 // The order in which Hive's rows leave a plan. An engine that works in parallel loses it, so it is carried as sort keys.
 import { INT } from '../../core/data/types.js';
 import type { ColumnRef, Expr } from '../../spi/expr.js';
-import {
-  keep,
-  WHOLE_PARTITION,
-  type JoinType,
-  type Plan,
-  type PlanOf,
-  type SortKey,
-  type WindowCall,
-} from '../../spi/plan.js';
+import { keep, WHOLE_PARTITION } from '../../spi/plan.js';
+import type { ColumnOrder, JoinType, Materialize, Plan, PlanOf, WindowCall } from '../../spi/plan.js';
 import type { NewColumn } from '../analyzer/analysis.js';
 import { expressionKey } from '../analyzer/expression-key.js';
 import { Precomputed } from '../analyzer/precomputed.js';
 
-export interface ColumnKey extends SortKey {
-  readonly expr: ColumnRef;
-}
-
-export interface RowOrder {
+export interface RowOrder extends ColumnOrder {
   /** The same rows in any order, with the keys among their columns. */
   readonly plan: Plan;
-  readonly keys: readonly ColumnKey[];
-  /** No two rows have the same keys. */
-  readonly isTotal: boolean;
 }
 
 export interface OrderSearch {
@@ -32,7 +18,7 @@ export interface OrderSearch {
   readonly takesGroups: boolean;
 }
 
-const ascending = (expr: ColumnRef): ColumnKey => ({ expr, descending: false, nullsFirst: true });
+const ascending = (expr: ColumnRef) => ({ expr, descending: false, nullsFirst: true });
 
 const columnsAmong = (exprs: readonly Expr[]) => exprs.filter((expr) => expr.kind === 'column');
 
@@ -48,6 +34,8 @@ export function rowOrderOf(plan: Plan, search: OrderSearch): RowOrder | undefine
     case 'scan':
     case 'values':
       return undefined;
+    case 'materialize':
+      return ofMaterialized(plan);
     case 'filter':
       return over(plan);
     case 'project':
@@ -67,6 +55,12 @@ export function rowOrderOf(plan: Plan, search: OrderSearch): RowOrder | undefine
     case 'set-operation':
       return plan.all ? undefined : grouped(plan.columns);
   }
+}
+
+function ofMaterialized(plan: Materialize): RowOrder | undefined {
+  const { order, columns } = plan;
+  const missing = order?.keys.map(({ expr }) => expr).filter((key) => !columns.some(({ id }) => id === key.id)) ?? [];
+  return order && { ...order, plan: { ...plan, columns: [...columns, ...new Set(missing)] } };
 }
 
 function throughProject(plan: PlanOf<'project'>, search: OrderSearch): RowOrder | undefined {

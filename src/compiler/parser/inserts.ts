@@ -43,5 +43,5 @@ export function parseQueryOrInsert(tokens: TokenStream): Statement {
   if (!tokens.sees('INSERT')) return parseQuery(tokens, commonTables, from);
   const clauses = [parseInsertClause(tokens, commonTables, from)];
   while (from && tokens.sees('INSERT')) clauses.push(parseInsertClause(tokens, commonTables, from));
-  return { kind: 'insert', clauses };
+  return { kind: 'insert', from, clauses };
 }

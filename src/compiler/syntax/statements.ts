@@ -2,7 +2,7 @@ import type { CallStatement } from './call-statement.js';
 import type { IcebergStatement } from './iceberg-statements.js';
 import type { IndexStatement } from './index-statements.js';
 import type { InspectionStatement } from './inspection-statements.js';
-import type { Expression, Macro, Node, QualifiedName, Query } from './query.js';
+import type { Expression, Macro, Node, QualifiedName, Query, Relation } from './query.js';
 import type { FormatClauses, TableStatement } from './table-statements.js';
 
 /** `PARTITION (a = 1, b)`: a column with no value is dynamic. */
@@ -25,8 +25,12 @@ export interface DirectoryClause extends Node {
 
 export type Statement =
   | Query
-  /** Several clauses make a multi-insert. */
-  | { readonly kind: 'insert'; readonly clauses: readonly (InsertClause | DirectoryClause)[] }
+  /** Several clauses make a multi-insert. `from` is the clause before them, which each one's query has too. */
+  | {
+      readonly kind: 'insert';
+      readonly from?: Relation | undefined;
+      readonly clauses: readonly (InsertClause | DirectoryClause)[];
+    }
   | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Statement }
   | TableStatement
   | InspectionStatement

@@ -32,6 +32,7 @@ const analysisOf = (
   newColumn: columnFactory(),
   size: new StatementSize(),
   macros: session.macros,
+  materialized: new Map(),
 });
 
 /** Opens the tables that `tree` reads, each version of each of them once. */

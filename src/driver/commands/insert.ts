@@ -1,19 +1,19 @@
 import type { Analysis } from '../../compiler/analyzer/analysis.js';
-import { analyzeInsert } from '../../compiler/analyzer/inserts.js';
+import { analyzeInsert, withSharedFrom } from '../../compiler/analyzer/inserts.js';
 import { analyzeQuery } from '../../compiler/analyzer/queries.js';
 import { indent } from '../../compiler/explain.js';
 import { checkStrictly } from '../../compiler/strict-checks.js';
 import type { DirectoryClause, InsertClause, StatementOf } from '../../compiler/syntax/statements.js';
 import type { Value } from '../../core/data/values.js';
 import { executionError, semanticError } from '../../core/errors.js';
-import { mapConcurrently } from '../../core/lists.js';
+import { at, mapConcurrently } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
 import { Pacer } from '../../core/runtime/pacer.js';
 import type { Table } from '../../spi/catalog.js';
 import { beginAnalysis } from '../analysis/analysis.js';
 import { openTable, resolveTarget } from '../analysis/lookup.js';
 import type { Command, StatementContext } from '../command.js';
-import { explain } from '../execution/explaining.js';
+import { explainEach } from '../execution/explaining.js';
 import { runWrites, tableWrite, writeRequest, type Write } from '../execution/writing.js';
 import { autoUpdateIndexes } from './indexes/rebuild.js';
 import { evaluatePartitionValue } from './tables/partition-clauses.js';
@@ -70,7 +70,7 @@ function intoDirectory(
 }
 
 export async function insert(statement: StatementOf<'insert'>, context: StatementContext): Promise<Command> {
-  const analysis = await beginAnalysis(statement, context);
+  const analysis = withSharedFrom(statement, await beginAnalysis(statement, context));
   const writes = await mapConcurrently(statement.clauses, async (clause) => {
     const write =
       'directory' in clause ? intoDirectory(clause, analysis, context) : await intoTable(clause, analysis, context);
@@ -84,9 +84,12 @@ export async function insert(statement: StatementOf<'insert'>, context: Statemen
       return { modifiedRows };
     },
     async explain(analyze) {
-      const lines: string[] = [];
-      for (const { title, plan } of writes) lines.push(title, ...indent(await explain(plan, analyze, context)));
-      return lines;
+      const lines = await explainEach(
+        writes.map(({ plan }) => plan),
+        analyze,
+        context,
+      );
+      return writes.flatMap(({ title }, i) => [title, ...indent(at(lines, i))]);
     },
   };
 }

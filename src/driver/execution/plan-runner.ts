@@ -6,12 +6,14 @@ import type { WriteTarget, WrittenFile } from '../../spi/write.js';
 import { writeClustered } from '../clustering/clustered-write.js';
 import type { StatementContext } from '../command.js';
 import { withPrepared } from './planning.js';
+import { withQueryOrder } from './sorted-write.js';
 
 /** Writes the rows of an analyzed plan to a target's scratch directory. */
-export const writeFiles = (plan: Plan, target: WriteTarget, context: StatementContext): Promise<WrittenFile[]> =>
-  target.clustering
-    ? writeClustered(plan, target, target.clustering, context)
-    : withPrepared(plan, context, (ready) => context.engine.write(ready, target, context));
+export function writeFiles(analyzed: Plan, asked: WriteTarget, context: StatementContext): Promise<WrittenFile[]> {
+  if (asked.clustering) return writeClustered(analyzed, asked, asked.clustering, context);
+  const { plan, target } = withQueryOrder(analyzed, asked);
+  return withPrepared(plan, context, (ready) => context.engine.write(ready, target, context));
+}
 
 /** `newColumn` is the statement's, if the handler is to build on a plan of its analysis. */
 export function planRunner(context: StatementContext, newColumn: NewColumn = columnFactory()): PlanRunner {

@@ -5,6 +5,7 @@ import { countFromMetadata } from '../../compiler/optimizer/count-from-metadata.
 import { optimize } from '../../compiler/optimizer/optimize.js';
 import { sumOf } from '../../core/lists.js';
 import { callSite } from '../../functions/resolve.js';
+import type { EngineChoice } from '../../spi/engine.js';
 import { scansOf, transformUp } from '../../spi/plan-traversal.js';
 import type { Plan, Scan } from '../../spi/plan.js';
 import { scanLimits } from '../../spi/scan-limits.js';
@@ -13,6 +14,7 @@ import { evaluate } from '../analysis/analysis.js';
 import { onThisMachine, type StatementContext } from '../command.js';
 import { earlyStops } from './early-stop.js';
 import { withLocalFiles } from './local-files.js';
+import { storeSources } from './materializing.js';
 import { partitionSelector } from './partition-selector.js';
 
 export interface ReadyPlan {
@@ -43,7 +45,7 @@ function lookupFor({ conditions = [] }: Scan, context: StatementContext): ScanLo
 }
 
 /** Optimizes a plan and gives each scan its splits. */
-export async function withSplits(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
+async function withSplits(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
   const logical = await optimized(analyzed, context);
   // By their column lists, which a rewrite leaves as they are.
   const planned = new Map<unknown, ScanPlan>();
@@ -74,19 +76,37 @@ export async function withSplits(analyzed: Plan, context: StatementContext): Pro
   return { plan, release };
 }
 
+/** Which engine would run a plan and why, where there is a choice. That depends on the files left after pruning. */
+export async function engineChoice(analyzed: Plan, context: StatementContext): Promise<EngineChoice | undefined> {
+  if (!/^(spark|auto)$/i.test(context.settings.text('hive.execution.engine'))) return undefined;
+  const { plan, release } = await withSplits(analyzed, context);
+  try {
+    return await context.engine.choose?.(plan, context);
+  } finally {
+    release();
+  }
+}
+
 /** Makes a plan ready for the engine. */
 export async function prepare(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
-  const ready = await withSplits(analyzed, context);
-  for (const scan of scansOf(ready.plan)) context.log('INFO', scanSummary(scan) ?? '');
-  const local = await withLocalFiles(ready, context);
-  const endStep = context.activity.beginStep(local.plan);
-  return {
-    plan: local.plan,
-    release() {
-      endStep();
-      local.release();
-    },
-  };
+  const sources = await storeSources([analyzed], context);
+  try {
+    const ready = await withSplits(sources.attachTo(analyzed), context);
+    for (const scan of scansOf(ready.plan)) context.log('INFO', scanSummary(scan) ?? '');
+    const local = await withLocalFiles(ready, context);
+    const endStep = context.activity.beginStep(local.plan);
+    return {
+      plan: local.plan,
+      release() {
+        endStep();
+        local.release();
+        sources.release();
+      },
+    };
+  } catch (error) {
+    sources.release();
+    throw error;
+  }
 }
 
 export async function withPrepared<T>(

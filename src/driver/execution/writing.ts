@@ -1,11 +1,12 @@
-import { sumOf } from '../../core/lists.js';
 import { unsupported } from '../../core/errors.js';
+import { sumOf } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
 import { callSite } from '../../functions/resolve.js';
 import { outputOf, type Plan } from '../../spi/plan.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import type { PendingWrite, WriteRequest, WrittenFile } from '../../spi/write.js';
 import type { StatementContext } from '../command.js';
+import { storeSources } from './materializing.js';
 import { planRunner, writeFiles } from './plan-runner.js';
 
 export type WriteMode = Partial<Pick<WriteRequest, 'overwrite' | 'partition' | 'ifNotExists'>>;
@@ -37,11 +38,15 @@ export async function runWrites(writes: readonly Write[], context: StatementCont
   const begun: PendingWrite[] = [];
   const written = new Map<PendingWrite, WrittenFile[]>();
   context.activity.expectSteps(...writes.map((_, i) => (writes.length > 1 ? `Write ${i + 1}` : 'Write')));
+  const sources = await storeSources(
+    writes.map(({ plan }) => plan),
+    context,
+  );
   try {
     for (const { plan, begin } of writes) {
       const pending = await begin();
       begun.push(pending);
-      written.set(pending, await writeFiles(plan, pending.target, context));
+      written.set(pending, await writeFiles(sources.attachTo(plan), pending.target, context));
     }
     for (const [pending, files] of written) {
       if (!pending.isStaged) context.beginCommit();
@@ -49,6 +54,7 @@ export async function runWrites(writes: readonly Write[], context: StatementCont
     }
     return sumOf([...written.values()].flat(), (file) => file.rows);
   } finally {
+    sources.release();
     await Promise.all(begun.map((pending) => pending.close()));
   }
 }

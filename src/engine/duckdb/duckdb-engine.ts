@@ -1,15 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { DuckDBInstance, type DuckDBDataChunk } from '@duckdb/node-api';
 import { encodingOf, streamOf, type BatchStream } from '../../core/data/column-batch.js';
-import { at, sumOf } from '../../core/lists.js';
 import type { Value } from '../../core/data/values.js';
+import { at, sumOf } from '../../core/lists.js';
 import { decodesBytes } from '../../functions/duckdb/utf8.js';
-import { sql, type Operand, type Sql } from '../../functions/sql.js';
+import { identifier, sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext, ExecutionEngine } from '../../spi/engine.js';
 import { nodesOf } from '../../spi/plan-traversal.js';
-import { outputOf, type Plan } from '../../spi/plan.js';
+import { outputOf, type Plan, type StoredRows } from '../../spi/plan.js';
 import { scanLimits } from '../../spi/scan-limits.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
 import { mostThreadsUnder } from '../memory-limit.js';
+import { storedRowsOf } from '../relations.js';
 import { readBatch, toBatchForm } from './batches.js';
 import { ConnectionPool } from './connection-pool.js';
 import { Connection } from './connection.js';
@@ -37,7 +39,9 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
   const [limits, nodes] = [scanLimits(plan), nodesOf(plan)];
   const splits = nodes.flatMap((node) => (node.kind === 'scan' && node.planned?.splits) || []);
   connection.reportProgress(sumOf(splits, ({ bytes }) => bytes));
-  connection.mayHaveStrayBytes = nodes.some(convertsBinary);
+  connection.mayHaveStrayBytes = nodes.some(
+    (node) => convertsBinary(node) || (node.kind === 'materialize' && storedRowsOf(node).mayHaveStrayBytes),
+  );
   for (const node of nodes) {
     if (node.kind === 'scan') sources.set(node, await lowerScan(node, connection, limits.get(node)));
     else if (isLongValues(node)) sources.set(node, await lowerLongValues(node, lowering, connection));
@@ -67,7 +71,7 @@ interface Run {
   readonly nextChunk: () => Promise<DuckDBDataChunk | undefined>;
 }
 
-/** Executes on this machine. It stores nothing: every table is files that a handler names. */
+/** Executes on this machine. It keeps nothing past a statement: every table is files that a handler names. */
 export class DuckDbEngine implements ExecutionEngine {
   private readonly hostFunctions = new Set<string>();
   private readonly connections = new Set<Connection>();
@@ -148,6 +152,20 @@ export class DuckDbEngine implements ExecutionEngine {
     return this.execute(plan, context, async (connection) =>
       writeFiles(plan, target, await prepareLowering(plan, connection), connection),
     );
+  }
+
+  /** In a table in memory, which spills as a sort does. */
+  store(plan: Plan, context: ExecutionContext): Promise<StoredRows> {
+    const name = `stored_${randomUUID()}`;
+    const release = () =>
+      this.connected({ settings: context.settings, signal: new AbortController().signal }, async (connection) => {
+        await connection.run(sql`DROP TABLE IF EXISTS ${identifier(name)}`);
+      });
+    return this.execute(plan, context, async (connection) => {
+      const lowering = await prepareLowering(plan, connection);
+      await connection.run(sql`CREATE TABLE ${identifier(name)} AS ${lowering.plan(plan)}`);
+      return { plan, name, isOnCluster: false, mayHaveStrayBytes: connection.mayHaveStrayBytes, release };
+    });
   }
 
   async close(): Promise<void> {

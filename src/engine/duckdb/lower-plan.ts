@@ -2,9 +2,9 @@
 import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { definitionOf } from '../../functions/registry.js';
-import { bind, EMPTY, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
+import { bind, EMPTY, identifier, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
 import { outputOf, type Plan, type PlanOf } from '../../spi/plan.js';
-import { columnName, named, selectList, sortKeySql } from '../relations.js';
+import { columnName, named, selectList, sortKeySql, storedRowsOf } from '../relations.js';
 import { needsFence } from './join-fences.js';
 import { lowerAggregate } from './lower-aggregates.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
@@ -35,6 +35,8 @@ function lowerNode(plan: Plan, lowering: Lowering): Sql {
   switch (plan.kind) {
     case 'scan':
       throw new Error('A scan was not lowered before its plan');
+    case 'materialize':
+      return sql`SELECT ${selectList(plan.columns.map(columnName))} FROM ${identifier(storedRowsOf(plan).name)}`;
     case 'values':
       return lowerValues(plan, lowering);
     case 'filter':

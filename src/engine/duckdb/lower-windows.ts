@@ -1,5 +1,5 @@
 import { at, groupBy } from '../../core/lists.js';
-import { definitionOf } from '../../functions/registry.js';
+import { definitionOf, followsInputOrder } from '../../functions/registry.js';
 import { EMPTY, join, keyword, sql, type Sql } from '../../functions/sql.js';
 import { outputOf, type PlanOf, type WindowCall } from '../../spi/plan.js';
 import { columnName } from '../relations.js';

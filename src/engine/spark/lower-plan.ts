@@ -1,31 +1,36 @@
 // Each node becomes a SELECT over its inputs, with a column named after each id. Spark flattens them.
+import { BIGINT } from '../../core/data/types.js';
 import { at } from '../../core/lists.js';
 import { MAX_INT } from '../../core/settings/kinds.js';
-import { BIGINT } from '../../core/data/types.js';
 import { definitionOf } from '../../functions/registry.js';
 import * as spark from '../../functions/spark/index.js';
 import { join, keyword, sql, type Sql } from '../../functions/sql.js';
 import { conjunctsOf, TRUE, type ColumnRef } from '../../spi/expr.js';
-import { scansOf } from '../../spi/plan-traversal.js';
-import { outputOf, type Plan, type PlanOf, type Scan } from '../../spi/plan.js';
+import { materializedIn, scansOf } from '../../spi/plan-traversal.js';
+import { outputOf, type Materialize, type Plan, type PlanOf, type Scan } from '../../spi/plan.js';
 import { columnName, named, selectList } from '../relations.js';
 import { lowerAggregate, lowerSortKey } from './lower-aggregates.js';
 import { lowerConjunct, lowerExpr, refuseCall, type Lowering } from './lower-expr.js';
 import { lowerScan } from './lower-scan.js';
 import type { Statement } from './statement.js';
+import { lowerStored } from './stored-rows.js';
 
 /** Adds the plan's files to the statement, and gives the way to lower it. */
 export async function prepareLowering(plan: Plan, statement: Statement): Promise<Lowering> {
-  const scans = new Map<Scan, Sql>();
-  for (const scan of new Set(scansOf(plan))) scans.set(scan, await lowerScan(scan, statement));
+  const sources = new Map<Plan, Sql>();
+  for (const scan of new Set(scansOf(plan))) sources.set(scan, await lowerScan(scan, statement));
+  for (const node of new Set(materializedIn(plan))) sources.set(node, await lowerStored(node, statement));
   const lowering: Lowering = {
     settings: statement.settings,
-    plan: (node) => (node.kind === 'scan' ? (scans.get(node) ?? sql`NULL`) : lowerNode(node, lowering)),
+    plan: (node) =>
+      node.kind === 'scan' || node.kind === 'materialize'
+        ? (sources.get(node) ?? sql`NULL`)
+        : lowerNode(node, lowering),
   };
   return lowering;
 }
 
-function lowerNode(plan: Exclude<Plan, Scan>, lowering: Lowering): Sql {
+function lowerNode(plan: Exclude<Plan, Scan | Materialize>, lowering: Lowering): Sql {
   const from = (input: Plan) => sql`FROM (${lowering.plan(input)})`;
   switch (plan.kind) {
     case 'values':

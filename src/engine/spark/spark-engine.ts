@@ -1,11 +1,11 @@
 import { encodingOf, type BatchStream } from '../../core/data/column-batch.js';
+import type { Value } from '../../core/data/values.js';
 import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
-import type { Value } from '../../core/data/values.js';
 import type { FileStore } from '../../fs/file-store.js';
 import { sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext, ExecutionEngine } from '../../spi/engine.js';
-import { outputOf, type Plan } from '../../spi/plan.js';
+import { outputOf, type Plan, type StoredRows } from '../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
 import { batchesOf, textRows, toBatchForm } from './batches.js';
 import { SparkClient } from './connect/client.js';
@@ -15,6 +15,7 @@ import { fromAsciiText, toAsciiText } from './exact-text.js';
 import { lowerExpr } from './lower-expr.js';
 import { prepareLowering } from './lower-plan.js';
 import { Statement } from './statement.js';
+import { storeRows } from './stored-rows.js';
 import { writeFiles } from './writers/write-files.js';
 
 type Form = (value: Operand, settings: Settings) => Sql;
@@ -34,6 +35,7 @@ export class SparkEngine implements ExecutionEngine {
   constructor(
     settings: Settings,
     private readonly fileStore: FileStore,
+    private readonly scratchDirectory: string,
   ) {
     this.client = new SparkClient(
       parseRemote(settings.text('skep.spark.remote')),
@@ -75,6 +77,12 @@ export class SparkEngine implements ExecutionEngine {
 
   write(plan: Plan, target: WriteTarget, context: ExecutionContext): Promise<WrittenFile[]> {
     return writeFiles(plan, target, this.statement(context));
+  }
+
+  async store(plan: Plan, context: ExecutionContext): Promise<StoredRows> {
+    const statement = this.statement(context);
+    const select = (await prepareLowering(plan, statement)).plan(plan);
+    return storeRows(plan, select, this.scratchDirectory, statement);
   }
 
   close(): Promise<void> {

@@ -35,6 +35,7 @@ export class JdbcHandler implements StorageHandler {
         outputFormat: `${PACKAGE}.JdbcOutputFormat`,
         properties: new Map([...table.properties, ['storage_handler', `${PACKAGE}.JdbcStorageHandler`]]),
       }),
+      isUnpinned: true,
       // The scan checks what the database cannot, but leaves NaN and the two zeros to the engine.
       pushdown: (predicate) => (testedColumns(predicate).some(({ type }) => isFloating(type)) ? 'inexact' : 'exact'),
       planScan: async (request) =>

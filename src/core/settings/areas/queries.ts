@@ -1,4 +1,4 @@
-import { choice, duration, flag, type SettingDefinition } from '../kinds.js';
+import { choice, duration, flag, integer, MAX_INT, type SettingDefinition } from '../kinds.js';
 
 export const QUERIES_SETTINGS = {
   'hive.query.timeout.seconds': duration('0s', 'Cancel a statement that runs this long; 0 is never.', 's'),
@@ -17,6 +17,16 @@ export const QUERIES_SETTINGS = {
   },
   'hive.autogen.columnalias.prefix.includefuncname': flag(false, 'Name an unnamed column after its function call.'),
   'hive.orderby.position.alias': flag(true, 'A number in ORDER BY is a position in the select list.'),
+  'hive.optimize.cte.materialize.threshold': integer(
+    3,
+    -1,
+    MAX_INT,
+    'A common table that a query names this often is evaluated once, so each use gets the same rows; -1 is never.',
+  ),
+  'hive.optimize.cte.materialize.full.aggregate.only': flag(
+    true,
+    'That holds only for one that aggregates to one row.',
+  ),
   'hive.compat': choice(
     ['0.12', '0.13', 'latest'],
     'Above `0.12`, dividing two integers gives a decimal, not a double.',

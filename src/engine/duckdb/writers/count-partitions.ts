@@ -8,6 +8,7 @@ import { keyword, sql, type Sql } from '../../../functions/sql.js';
 import { inputsOf } from '../../../spi/plan-traversal.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { PartitionLimit } from '../../../spi/write.js';
+import { storedRowsOf } from '../../relations.js';
 import type { Connection } from '../connection.js';
 
 const NAME = 'skep_count_partition';
@@ -46,6 +47,7 @@ const createCounter = () =>
 
 function mostRowsFrom(node: Plan): number {
   if (node.kind === 'scan') return sumOf(node.planned?.splits ?? [], ({ rows, bytes }) => rows ?? bytes);
+  if (node.kind === 'materialize') return mostRowsFrom(storedRowsOf(node).plan);
   if (node.kind === 'values') return node.rows.length;
   const multiplies = node.kind === 'generate' || node.kind === 'join' || (node.kind === 'aggregate' && node.grouping);
   return multiplies ? Infinity : sumOf(inputsOf(node), mostRowsFrom);

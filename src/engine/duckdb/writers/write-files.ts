@@ -6,6 +6,7 @@ import { at, mapConcurrently } from '../../../core/lists.js';
 import { keepsStrayBytes } from '../../../formats/text/charsets.js';
 import { identifier, sql, text, type Sql } from '../../../functions/sql.js';
 import type { ColumnRef, Expr } from '../../../spi/expr.js';
+import { freeColumns } from '../../../spi/plan-traversal.js';
 import type { Plan, SortKey } from '../../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import { sortKeySql } from '../../relations.js';
@@ -31,15 +32,23 @@ type CopyRow = [
 
 const mapOf = <T>(entries: Entries<T>) => new Map(entries?.map(({ key, value }) => [key, value]));
 
+const writtenAs = ({ id }: ColumnRef, columns: WriteTarget['columns']) =>
+  columns.find(({ expr }) => expr.kind === 'column' && expr.id === id)?.name;
+
+const sortKeys = (sortBy: readonly SortKey[], lowering: Lowering) =>
+  sortBy.map((key) => sortKeySql(lowerExpr(key.expr, lowering), key));
+
 /** A query's own ORDER BY is lost once COPY splits files. This option keeps it, but sees only the written columns. */
-function orderOption(sortBy: readonly SortKey[], columns: WriteTarget['columns'], lowering: Lowering): Sql {
-  const column = ({ id, name }: ColumnRef) => {
-    const written = columns.find(({ expr }) => expr.kind === 'column' && expr.id === id);
-    if (!written) throw new Error(`Cannot sort by ${name}, which is not written`);
-    return identifier(written.name);
-  };
-  return sql`ORDER_BY (${sortBy.map((key) => sortKeySql(lowerExpr(key.expr, { ...lowering, column }), key))})`;
+function orderOption({ sortBy = [], columns }: WriteTarget, lowering: Lowering): Sql | undefined {
+  const used = sortBy.flatMap(({ expr }) => freeColumns(expr));
+  if (sortBy.length === 0 || used.some((each) => writtenAs(each, columns) === undefined)) return undefined;
+  const column = (each: ColumnRef) => identifier(writtenAs(each, columns) ?? each.name);
+  return sql`ORDER_BY (${sortKeys(sortBy, { ...lowering, column })})`;
 }
+
+/** For other keys: numbering the sorted rows takes one thread, which then hands them to COPY in order. */
+const sortedForOneThread = (rows: Sql, sortBy: readonly SortKey[], lowering: Lowering) =>
+  sql`SELECT * FROM (SELECT * FROM (${rows}) ORDER BY ${sortKeys(sortBy, lowering)}) QUALIFY row_number() OVER () > 0`;
 
 export async function writeFiles(
   plan: Plan,
@@ -60,32 +69,35 @@ export async function writeFiles(
   const keys = partitionBy.map((key) => sql`coalesce('v' || ${toExactText(lower(key, false))}, 'n')`);
   const keepsBytes = target.output.format === 'hive' && keepsStrayBytes(target.output.storage);
   const values = columns.map(({ name, expr }) => ({ name, value: lower(expr, keepsBytes) }));
-  const writer = chooseWriter(target.output, { columns: values, isSorted: sortBy.length > 0, connection });
+  const order = orderOption(target, lowering);
+  const writer = chooseWriter(target.output, { columns: values, isSorted: !!order, connection });
   const items = [...writer.items, ...keys.map((key, i) => sql`${key} AS ${identifier(at(keyNames, i))}`)];
   const options = [
     ...writer.options,
     // Without directories, whose names could not hold a long value.
     ...(keys.length > 0 ? [sql`PARTITION_BY (${keyNames.map(identifier)}), HIVE_FILE_PATTERN false`] : []),
     ...(targetFileBytes === undefined ? [] : [sql`FILE_SIZE_BYTES ${targetFileBytes}`]),
-    ...(sortBy.length > 0 ? [orderOption(sortBy, columns, lowering)] : []),
+    ...(order ? [order] : []),
     sql`RETURN_STATS`,
   ];
   await mkdir(directory, { recursive: true });
   // DuckDB sorts only the rows that it has gathered when it reaches this many, and starts new files for the next lot.
-  if (sortBy.length > 0) await connection.set(sql`partitioned_write_flush_threshold = ${Number.MAX_SAFE_INTEGER}`);
+  if (order) await connection.set(sql`partitioned_write_flush_threshold = ${Number.MAX_SAFE_INTEGER}`);
   const isOneFile = keys.length === 0 && targetFileBytes === undefined;
   const destination = isOneFile ? path.join(directory, 'rows') : directory;
-  const select = sql`SELECT ${items} FROM (${lowering.plan(plan)})`;
+  const rows =
+    sortBy.length > 0 && !order ? sortedForOneThread(lowering.plan(plan), sortBy, lowering) : lowering.plan(plan);
+  const select = sql`SELECT ${items} FROM (${rows})`;
   const counted = withCountedPartitions(select, plan, keyNames.map(identifier), target.partitionLimit, connection);
   const copy = sql`COPY (${counted}) TO ${text(destination)} (${options})`;
   const written = (await connection.rows(copy)) as CopyRow[];
   // What COPY says of a staged file is not true of the finished one, whose columns may be others.
   const fields = writer.finish ? [] : columns.map(({ name, expr }) => ({ name, type: expr.type }));
   const files = written
-    .filter(([, rows]) => rows > 0 || target.keepsEmptyFile)
-    .map(([file, rows, bytes, , statistics, partitionKeys]) => ({
+    .filter(([, count]) => count > 0 || target.keepsEmptyFile)
+    .map(([file, count, bytes, , statistics, partitionKeys]) => ({
       path: file,
-      rows: Number(rows),
+      rows: Number(count),
       bytes: Number(bytes),
       partition: partitionBy.map(({ type }, i) => {
         const key = mapOf(partitionKeys).get(at(keyNames, i));

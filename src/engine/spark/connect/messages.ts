@@ -57,6 +57,8 @@ export interface FileSink {
 }
 
 const FAIL_IF_EXISTS = 3;
+// In this version only the attempt of a task that Spark accepts leaves files.
+const COMMITTER = { 'mapreduce.fileoutputcommitter.algorithm.version': '1' };
 
 export function writePlan(select: Sql, views: readonly FileView[], sink: FileSink): MessageWriter {
   const observed = message()
@@ -65,7 +67,7 @@ export function writePlan(select: Sql, views: readonly FileView[], sink: FileSin
     .bytes(3, expression(sink.observed));
   const write = message().bytes(1, relation('observed', observed)).bytes(2, sink.format).bytes(3, sink.path);
   write.number(5, FAIL_IF_EXISTS).each(7, sink.partitionColumns);
-  return message().bytes(2, message().bytes(2, withEntries(write, 9, sink.options)));
+  return message().bytes(2, message().bytes(2, withEntries(write, 9, { ...sink.options, ...COMMITTER })));
 }
 
 export interface SessionIds {

@@ -8,7 +8,7 @@ import { readTail } from '../../../formats/orc/tail.js';
 import { bind, identifier, refuseRow } from '../../../functions/spark/index.js';
 import { EMPTY, keyword, sql, type Operand, type Sql } from '../../../functions/sql.js';
 import type { Expr } from '../../../spi/expr.js';
-import { scansOf } from '../../../spi/plan-traversal.js';
+import { isSorted, materializedIn, scansOf } from '../../../spi/plan-traversal.js';
 import type { Plan } from '../../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import { textRows } from '../batches.js';
@@ -33,19 +33,17 @@ const directoryName = (key: Operand, { settings }: Statement) =>
     return sql`CASE WHEN length(${text}) > ${2 * MAX_KEY_BYTES} THEN ${refusal} ELSE coalesce('v' || ${text}, 'n') END`;
   });
 
-const isOrdered = (plan: Plan): boolean =>
-  plan.kind === 'sort' ||
-  (['project', 'filter', 'limit'].includes(plan.kind) && 'input' in plan && isOrdered(plan.input));
+const readsFiles = (plan: Plan) => scansOf(plan).length + materializedIn(plan).length > 0;
 
-const isOneTask = (plan: Plan, { partitionBy }: WriteTarget) => partitionBy.length === 0 && scansOf(plan).length === 0;
+const isOneTask = (plan: Plan, { partitionBy }: WriteTarget) => partitionBy.length === 0 && !readsFiles(plan);
 
 /** Each task writes a file for each key that it has, so this decides what files there are. */
 function distribution(plan: Plan, { targetFileBytes, keepsEmptyFile }: WriteTarget, keys: readonly Sql[]): Sql {
   if (keys.length > 0)
     return targetFileBytes === undefined ? sql`/*+ REPARTITION(${keys}) */` : sql`/*+ REBALANCE(${keys}) */`;
   if (keepsEmptyFile && targetFileBytes === undefined) return sql`/*+ REPARTITION(1) */`;
-  if (scansOf(plan).length === 0) return sql`/*+ COALESCE(1) */`;
-  return isOrdered(plan) ? EMPTY : sql`/*+ REBALANCE */`;
+  if (!readsFiles(plan)) return sql`/*+ COALESCE(1) */`;
+  return isSorted(plan) ? EMPTY : sql`/*+ REBALANCE */`;
 }
 
 async function lowerWrite(
@@ -144,8 +142,7 @@ export async function writeFiles(plan: Plan, target: WriteTarget, statement: Sta
     format: writer.format,
     path: hadoopPath(directory),
     partitionColumns: target.partitionBy.map((_, i) => `${KEY}${i}`),
-    // In this version only the attempt of a task that Spark accepts leaves files.
-    options: { ...writer.options, 'mapreduce.fileoutputcommitter.algorithm.version': '1' },
+    options: writer.options,
     observed: sql`count(1)`,
   });
   const written = await runWrite(write, directory, target, statement);

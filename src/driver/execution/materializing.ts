@@ -1,0 +1,66 @@
+// Evaluates the sources of `materialize` nodes, each once, before the plans that read them.
+import { narrowSource } from '../../compiler/optimizer/narrow-source.js';
+import { materializedIn, transformUp, withSourcesInline } from '../../spi/plan-traversal.js';
+import type { Plan, StoredRows } from '../../spi/plan.js';
+import { onThisMachine, type StatementContext } from '../command.js';
+import { engineChoice, optimized, withPrepared } from './planning.js';
+
+export interface StoredSources {
+  /** One of the plans, with its nodes pointing at their rows. */
+  readonly attachTo: (plan: Plan) => Plan;
+  /** Call once the engine has stopped reading. Safe to repeat. */
+  readonly release: () => void;
+}
+
+/** One that another reads comes before it. */
+function sourcesOf(plans: readonly Plan[], found = new Set<Plan>()): Set<Plan> {
+  for (const { source, stored } of plans.flatMap(materializedIn))
+    if (!stored && !found.has(source)) sourcesOf([source], found).add(source);
+  return found;
+}
+
+/** Rows stay with the engine that made them, so that must be one that can run all of the plans. */
+async function onOneEngine(plans: readonly Plan[], context: StatementContext): Promise<StatementContext> {
+  for (const plan of plans)
+    if (!(await engineChoice(withSourcesInline(plan), context))?.isCluster) return onThisMachine(context);
+  return { ...context, settings: context.settings.with('hive.execution.engine', 'spark') };
+}
+
+/** Each source with only the columns and rows that are read of it, in the order to evaluate them. */
+export async function narrowedSources(plans: readonly Plan[], context: StatementContext): Promise<Map<Plan, Plan>> {
+  const sources = [...sourcesOf(plans)];
+  const consumers = sources.length > 0 ? await Promise.all(plans.map((plan) => optimized(plan, context))) : [];
+  const narrowed: [Plan, Plan][] = [];
+  for (const source of sources.reverse()) {
+    const plan = narrowSource(source, consumers);
+    consumers.push(await optimized(plan, context));
+    narrowed.unshift([source, plan]);
+  }
+  return new Map(narrowed);
+}
+
+export async function storeSources(plans: readonly Plan[], context: StatementContext): Promise<StoredSources> {
+  const sources = await narrowedSources(plans, context);
+  if (sources.size === 0) return { attachTo: (plan) => plan, release: () => undefined };
+  const stored = new Map<Plan, StoredRows>();
+  const attachTo = (plan: Plan) =>
+    transformUp(plan, (node) =>
+      node.kind === 'materialize' ? { ...node, stored: node.stored ?? stored.get(node.source) } : node,
+    );
+  const release = () => {
+    // What cannot be released now goes when the server next starts.
+    for (const rows of stored.values()) rows.release().catch(() => undefined);
+    stored.clear();
+  };
+  try {
+    const pinned = await onOneEngine(plans, context);
+    for (const [source, plan] of sources) {
+      context.activity.insertStep('Materialize');
+      stored.set(source, await withPrepared(attachTo(plan), pinned, (ready) => context.engine.store(ready, pinned)));
+    }
+  } catch (error) {
+    release();
+    throw error;
+  }
+  return { attachTo, release };
+}
