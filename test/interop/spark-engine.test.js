@@ -12,11 +12,18 @@ import { startCluster, until } from './spark/cluster.js';
 import { restCall } from '../catalogs/support.js';
 import { deleteEqual } from '../support/equality-deletes.js';
 import { replaceDataFile } from '../support/foreign-files.js';
+import { ORDERED_QUERIES, ORDERED_ROWS } from '../sql/row-order.js';
 import { catalogFront, tlsFront } from './spark/fronts.js';
 import { onEngine, ranOnSpark, REFUSALS, runOnSpark } from './spark/scripts.js';
 
 /** As many as there is time for; spark-scripts.test.js runs all. */
-const SCRIPTS = ['functions/casts.slt', 'functions/operators.slt', 'functions/text/hashes.slt', 'queries/grouping.slt'];
+const SCRIPTS = [
+  'functions/casts.slt',
+  'functions/operators.slt',
+  'functions/text/hashes.slt',
+  'queries/grouping.slt',
+  'statements/shared-sources.slt',
+];
 
 /** Each of the two tasks hashes `count` times for each of its 30,000 rows. */
 const hashing = (count, from = 'lineitem') => `SELECT l_linenumber AS line, max(md5(concat(l_comment, pos))) AS digest
@@ -114,6 +121,12 @@ describe('Spark as the engine, on a standalone cluster', () => {
       );
     });
   }
+
+  it('keeps the orders that scripts count on', async () => {
+    await client.run(...ORDERED_ROWS);
+    for (const [name, query] of Object.entries(ORDERED_QUERIES))
+      assert.deepEqual((await onSpark(query)).rows.map(String), ['0'], name);
+  });
 
   it('streams a result of many batches, in order', async () => {
     const rows = await sameOnBoth(
