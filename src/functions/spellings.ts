@@ -3,6 +3,7 @@
 export const INTEGER = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)`;
 export const NUMBER = String.raw`${INTEGER}(?:[eE][+-]?\d+)?`;
 export const FLOATING = `(?:${NUMBER}[dDfF]?|[+-]?(?:NaN|Infinity))`;
+export const BASE64 = '(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?';
 
 export const DAY = String.raw`\d{1,4}-\d\d?-\d\d?`;
 const CLOCK = String.raw`(?:[01]?\d|2[0-3]):[0-5]?\d:[0-5]?\d`;
@@ -16,6 +17,8 @@ export const ZONE = String.raw`${OFFSET}|(?:GMT|UTC)${OFFSET}|[A-Z][\w/+-]*`;
 export const USUAL = String.raw`${PADDED_DAY} ${PADDED_CLOCK}(?:\.\d{1,6})?`;
 export const LOCAL = String.raw`${DAY} ${CLOCK}${FRACTION}|${PADDED_DAY}[Tt](?:${PADDED_MINUTE}|${PADDED_CLOCK}${FRACTION})`;
 export const PADDED = String.raw`${PADDED_DAY}(?: ${PADDED_CLOCK}${FRACTION})?`;
+/** What a cast to a timestamp with local time zone passes over, and a text table's reader does not. */
+export const LOOSE_INSTANT = String.raw`^\s|\.\d{10}|\D\s$`;
 
 /** With no date. */
 export const TIME_OF_DAY = String.raw`${PADDED_MINUTE}(?::[0-5]\d(?:\.\d*)?)?`;

@@ -40,6 +40,15 @@ function hiveJars() {
   return path.join(lib, '*');
 }
 
+/** For ADD JAR. It holds the older of the two JsonSerDe classes. */
+export function hcatalogJar() {
+  const [directory, settings] = [path.join(cache, 'hcatalog'), path.join(import.meta.dirname, 'settings.xml')];
+  const jar = path.join(directory, 'hive-hcatalog-core-4.0.1.jar');
+  const goal = ['dependency:copy', '-Dartifact=org.apache.hive.hcatalog:hive-hcatalog-core:4.0.1'];
+  if (!existsSync(jar)) execFileSync('mvn', ['-B', '-q', '-gs', settings, ...goal, `-DoutputDirectory=${directory}`]);
+  return jar;
+}
+
 const configuration = (home, port) => ({
   'hive.server2.thrift.bind.host': '127.0.0.1',
   'hive.server2.thrift.port': port,

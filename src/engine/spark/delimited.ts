@@ -4,13 +4,12 @@ import type { StorageFormat } from '../../core/data/storage-format.js';
 import { STRING, structOf, type Field, type HiveType } from '../../core/data/types.js';
 import { classify } from '../../formats/hive-formats.js';
 import { UTF8 } from '../../formats/text/charsets.js';
-import { delimitersOf, separatorAt, type Delimiters } from '../../formats/text/delimiters.js';
 import { RECORD_DELIMITER } from '../../formats/text/record-delimiters.js';
+import { delimitersOf, MIN_TIME_BYTES, separatorAt, type Delimiters } from '../../formats/text/delimiters.js';
 import { textOptionsOf } from '../../formats/text/text-files.js';
 import * as spark from '../../functions/spark/index.js';
+import { BASE64 } from '../../functions/spellings.js';
 import { sql, typed, unlessNull, type Operand, type Sql } from '../../functions/sql.js';
-
-const BASE64 = String.raw`([\w+/-]{4})*([\w+/-]{2}(==)?|[\w+/-]{3}=?)?`;
 
 export class DelimitedSerde {
   private readonly delimiters: Delimiters;
@@ -28,9 +27,9 @@ export class DelimitedSerde {
     if (this.delimiters.timestampFormats.length > 0) spark.refuse('The property timestamp.formats');
   }
 
-  /** The array of a line's fields. */
-  fields(line: Sql, count: number): Sql {
-    return this.split(line, 0, this.delimiters.lastColumnTakesRest ? count : -1);
+  /** The array of the fields of a line, or of a struct. */
+  fields(line: Sql, count: number, depth = 0): Sql {
+    return this.split(line, depth, this.delimiters.lastColumnTakesRest ? count : -1);
   }
 
   /** The value that a piece stands for. `depth` is that of the separators inside it. */
@@ -44,7 +43,7 @@ export class DelimitedSerde {
           return this.decodeMap(items(), type.key, type.value, depth + 1);
         case 'struct': {
           const fields = type.fields.map((field, i) =>
-            this.decode(sql`${this.split(raw, depth)}[${i}]`, field.type, depth + 1),
+            this.decode(sql`${this.fields(raw, type.fields.length, depth)}[${i}]`, field.type, depth + 1),
           );
           return unlessNull(raw, spark.structValue(type, fields));
         }
@@ -79,8 +78,10 @@ export class DelimitedSerde {
       return sql`CASE WHEN lower(${raw}) IN (${yes}) THEN true WHEN lower(${raw}) IN (${no}) THEN false END`;
     }
     if (type.kind === 'uniontype') return spark.nullOf(type);
+    if (type.kind === 'date')
+      return sql`CASE WHEN octet_length(${raw}) >= ${MIN_TIME_BYTES} THEN ${spark.lowerStoredText(raw, type, this.settings)} END`;
     if (type.kind !== 'binary' || !base64) return spark.lowerStoredText(raw, type, this.settings);
-    return sql`CASE WHEN ${spark.matches(raw, BASE64)} THEN unbase64(translate(replace(${raw}, '='), '-_', '+/'))
+    return sql`CASE WHEN ${spark.matches(raw, BASE64)} THEN unbase64(replace(${raw}, '='))
       ELSE CAST(${raw} AS BINARY) END`;
   }
 
@@ -127,7 +128,7 @@ export class DelimitedSerde {
         return unlessNull(value, parts(value, type.fields, depth));
       default:
         return type.kind === 'binary' && this.delimiters.base64
-          ? sql`base64(${value})`
+          ? sql`replace(base64(${value}), '=')`
           : spark.displayText(value, this.settings);
     }
   }

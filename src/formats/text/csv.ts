@@ -1,11 +1,18 @@
 // The dialect and the parser of opencsv 2.3, which OpenCSVSerde uses.
 import { invalid } from '../../core/errors.js';
+import { firstDuplicate } from '../../core/lists.js';
 
 interface CsvCharacters {
   readonly separator: string;
   readonly quote: string;
   readonly escape: string;
 }
+
+/** As the quote or the escape, it stands for having none. */
+export const NO_CHARACTER = '\0';
+
+/** Java's, which leaves out the spaces that do not break. */
+const WHITE_SPACE = /^(?:(?![\xa0\u2007\u202f\ufeff])[\s\x1c-\x1f])+$/;
 
 export interface CsvDialect extends CsvCharacters {
   /** What is written before a quote inside a field. */
@@ -18,10 +25,10 @@ export function csvDialectOf(properties: ReadonlyMap<string, string>): CsvDialec
   // The default is a double quote in name only: Hive then reads with a backslash.
   const named = character('escapeChar', '"');
   const escape = named === '"' ? '\\' : named;
-  if (new Set([separator, quote, escape]).size < 3) {
+  if (firstDuplicate([separator, quote, escape].filter((each) => each !== NO_CHARACTER)) !== undefined) {
     throw invalid('The separator, quote, and escape characters must be different!');
   }
-  return { separator, quote, escape, quotePrefix: named === '"' ? quote : named };
+  return { separator, quote, escape, quotePrefix: named === '"' || named === NO_CHARACTER ? quote : named };
 }
 
 /** A field whose quote is never closed is left out. */
@@ -37,7 +44,7 @@ export function splitCsv(whole: string, { separator, quote, escape }: CsvCharact
       if ((inQuotes || inField) && next === quote) field += line[++i];
       else {
         const isEmbedded = i > 2 && line[i - 1] !== separator && next !== undefined && next !== separator;
-        if (isEmbedded) field = /^\s+$/.test(field) ? '' : field + current;
+        if (isEmbedded) field = WHITE_SPACE.test(field) ? '' : field + current;
         inQuotes = !inQuotes;
       }
       inField = !inField;

@@ -13,6 +13,9 @@ const CONTROL_SEPARATORS = [
 
 const ALL_SEPARATORS = [...CONTROL_SEPARATORS, ...Array.from({ length: 128 }, (_, i) => 128 + i)];
 
+/** Hive takes a shorter field for no date or timestamp, whatever its format. */
+export const MIN_TIME_BYTES = 8;
+
 export const ADDITIONAL_LEVELS = 'hive.serialization.extend.additional.nesting.levels';
 
 /** Whether the bytes from 128 up are separators too, though they also occur within UTF-8's characters. */
@@ -38,7 +41,7 @@ export interface Delimiters {
 /** A delimiter is its first character, or a byte given as a number. */
 function delimiterOf(spelled: string | undefined): string | undefined {
   if (!spelled) return undefined;
-  const byte = /^-?\d+$/.test(spelled) ? Number(spelled) : NaN;
+  const byte = /^[+-]?\d+$/.test(spelled) ? Number(spelled) : NaN;
   return String.fromCodePoint(byte >= -128 && byte < 128 ? byte & 0xff : (spelled.codePointAt(0) ?? 0));
 }
 

@@ -12,7 +12,8 @@ import {
 } from '../../core/data/types.js';
 import { classify } from '../hive-formats.js';
 import { csvDialectOf, splitCsv } from './csv.js';
-import { delimitersOf, separatorAt } from './delimiters.js';
+import { delimitersOf, MIN_TIME_BYTES, separatorAt } from './delimiters.js';
+import { firstJsonObject } from './json.js';
 
 const COMMON_DELIMITERS = [',', '\t', ';', '|', '\x01'];
 const MAX_COLUMN_WARNINGS = 5;
@@ -25,6 +26,10 @@ function shown(value: string): string {
   return `'${short.replaceAll('\t', '\\t').replace(/\p{Cc}/gu, octal)}'`;
 }
 
+/** It needs a time of day, and takes no zone. */
+const isStoredTimestamp = (value: string) =>
+  /\d:\d+(\.\d+)?$/.test(value.trim()) && parseTimestamp(value.trim()) !== undefined;
+
 function fits(value: string, type: HiveType): boolean {
   if (isInteger(type)) {
     const digits = /^([+-]?\d+)(\.\d*)?$/.exec(value)?.[1];
@@ -32,7 +37,9 @@ function fits(value: string, type: HiveType): boolean {
   }
   if (type.kind === 'decimal' && Math.abs(Number(value)) >= 10 ** (type.precision - type.scale)) return false;
   if (isNumeric(type)) return /^\s*([+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|NaN|-?Infinity)\s*$/i.test(value);
-  if (type.kind === 'date') return parseDate(value.trim().replace(/[ T].*/, '')) !== undefined;
+  if (type.kind === 'date')
+    return value.length >= MIN_TIME_BYTES && parseDate(value.trim().replace(/[ T].*/, '')) !== undefined;
+  if (type.kind === 'timestamp') return isStoredTimestamp(value);
   if (isTimestamp(type))
     return parseTimestamp(value.trim().replace(/(:[\d.]+) ?([A-Z][\w/]*|[+-][\d:]+)$/, '$1')) !== undefined;
   return type.kind !== 'boolean' || /^(true|false)$/i.test(value);
@@ -166,14 +173,12 @@ function fieldWarnings(
   ];
 }
 
-function jsonWarnings(lines: readonly string[], columns: readonly Field[]): string[] {
+function jsonWarnings(lines: readonly string[], storage: StorageFormat, columns: readonly Field[]): string[] {
   const objects: Map<string, unknown>[] = [];
   for (const line of lines) {
     try {
-      if (!line.trimStart().startsWith('{')) throw new SyntaxError();
-      objects.push(
-        new Map(Object.entries(JSON.parse(line) as object).map(([key, value]) => [key.toLowerCase(), value])),
-      );
+      const object = JSON.parse(firstJsonObject(line) ?? '') as object;
+      objects.push(new Map(Object.entries(object).map(([key, value]) => [key.toLowerCase(), value])));
     } catch {
       return [`Queries will fail on ${shown(line)}: JsonSerDe needs one whole JSON object on each line.`];
     }
@@ -181,6 +186,13 @@ function jsonWarnings(lines: readonly string[], columns: readonly Field[]): stri
   const warnings = columns.flatMap(({ name, type }, i) => {
     if (!objects.some((object) => object.has(name) || object.has(`_col${i}`))) {
       return `The column ${name} is NULL, since none of the first ${objects.length} rows has that key.`;
+    }
+    if (type.kind === 'timestamp' && !storage.properties.has('timestamp.formats')) {
+      const spelled = objects.flatMap((object) => JSON.stringify(object.get(name) ?? '').replace(/^"|"$/g, '') || []);
+      const unread = spelled.find((value) => !isStoredTimestamp(value));
+      return unread === undefined
+        ? []
+        : `The column ${name} (timestamp) is NULL for ${shown(unread)}. ${remedyFor(unread, type)}`;
     }
     const isBad = (value: unknown): value is string =>
       typeof value === 'string' && (isNumeric(type) || type.kind === 'date') && !fits(value, type);
@@ -209,7 +221,7 @@ export function fitWarnings(
       ? "An empty line fails a query, unless 'text.null.empty.line'='true' makes it a row of NULLs."
       : 'Each empty line is read as a row.';
   return [
-    ...(encoding === 'json' ? jsonWarnings(lines, columns) : fieldWarnings(lines, storage, columns, skipped)),
+    ...(encoding === 'json' ? jsonWarnings(lines, storage, columns) : fieldWarnings(lines, storage, columns, skipped)),
     ...(hasEmptyRows ? [empty] : []),
   ];
 }

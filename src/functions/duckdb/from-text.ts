@@ -1,7 +1,7 @@
 // Reads values from text as Hive's casts do. DuckDB's own casts take more ('0x10', '1_0', 'epoch') and round '1.7' up.
 import type { Settings } from '../../core/settings/settings.js';
 import { isInteger, type HiveType } from '../../core/data/types.js';
-import { FLOATING, INTEGER } from '../spellings.js';
+import { FLOATING, INTEGER, LOOSE_INSTANT } from '../spellings.js';
 import { bind, sql, text, type Operand, type Sql } from '../sql.js';
 import { decimalFromText } from './decimals.js';
 import { dateFromText, storedTimestampFromText, timestampFromText } from './time-from-text.js';
@@ -77,5 +77,7 @@ export function fromText(value: Operand, type: HiveType, settings: Settings): Sq
 /** `fromText` for a field of a text table, whose reader is stricter than CAST. */
 export function fromStoredText(value: Operand, type: HiveType, settings: Settings): Sql {
   if (isInteger(type)) return integerFrom(value, type, '');
+  if (type.kind === 'timestamptz')
+    return sql`CASE WHEN NOT regexp_matches(${value}, ${text(LOOSE_INSTANT)}) THEN ${fromText(value, type, settings)} END`;
   return type.kind === 'timestamp' ? storedTimestampFromText(value, type) : fromText(value, type, settings);
 }

@@ -2,7 +2,18 @@
 import type { Settings } from '../../core/settings/settings.js';
 import { serverTimeZone } from '../../core/settings/values.js';
 import { isInteger, isTimestamp, typeName, type HiveType, type TimestampType } from '../../core/data/types.js';
-import { DAY, FLOATING, INTEGER, LOCAL, NUMBER, PADDED, TIME_OF_DAY, USUAL, ZONE } from '../spellings.js';
+import {
+  DAY,
+  FLOATING,
+  INTEGER,
+  LOCAL,
+  LOOSE_INSTANT,
+  NUMBER,
+  PADDED,
+  TIME_OF_DAY,
+  USUAL,
+  ZONE,
+} from '../spellings.js';
 import { sql, type Operand, type Sql } from '../sql.js';
 import { bind, extract, matches, refuse, text } from './sql.js';
 import { instantOf, makeTimestamp, wallClock } from './timestamps.js';
@@ -92,6 +103,8 @@ export function fromText(value: Operand, type: HiveType, settings: Settings): Sq
 /** `fromText` for a field of a text table, whose reader is stricter than CAST. */
 export function fromStoredText(value: Operand, type: HiveType, settings: Settings): Sql {
   if (isInteger(type)) return castIf(value, INTEGER, type);
+  if (type.kind === 'timestamptz')
+    return sql`CASE WHEN NOT ${value} RLIKE ${text(LOOSE_INSTANT)} THEN ${fromText(value, type, settings)} END`;
   if (type.kind !== 'timestamp') return fromText(value, type, settings);
   const isLocal = sql`${matches(value, spaced(LOCAL))} AND NOT ${value} RLIKE ${text(String.raw`\.\d{10}`)}`;
   return timestampOf(value, type, (clock) => clock, sql`CASE WHEN ${isLocal} THEN ${localIn(value, type)} END`);

@@ -1,6 +1,5 @@
 // From ROW FORMAT and STORED AS to the classes that they stand for.
 import type { FormatClauses } from '../../../compiler/syntax/table-statements.js';
-import { invalid } from '../../../core/errors.js';
 import type { Settings } from '../../../core/settings/settings.js';
 import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { classify, storedAs } from '../../../formats/hive-formats.js';
@@ -36,6 +35,5 @@ export function resolveFormat(
   const hasOwnEncoding = ['parquet', 'orc', 'avro'].includes(container);
   if (hasOwnEncoding && encoding !== 'native' && clauses.inputFormat !== undefined && clauses.serde === undefined)
     return { ...format, serde: storedAs(container).serde };
-  if (format.properties.get('field.delim') === '') throw invalid('The field delimiter cannot be empty');
   return format;
 }

@@ -85,8 +85,7 @@ function pairsAsMap(pair: Reading): Reading | undefined {
       ]),
     ),
   );
-  const asMap = (entries: Sql) =>
-    sql`map_from_entries(list_reverse(map_entries(${mapOfEntries(sql`list_reverse(${entries})`, key.type)})))`;
+  const asMap = (entries: Sql) => mapOfEntries(entries, key.type, 'last');
   return { type: types.mapOf(key.type, value.type), convert: overElements(entry, asMap) };
 }
 

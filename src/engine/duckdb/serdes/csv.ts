@@ -2,10 +2,10 @@
 import { unsupported } from '../../../core/errors.js';
 import type { Settings } from '../../../core/settings/settings.js';
 import { isPrimitive, STRING, typeName, type Field } from '../../../core/data/types.js';
-import { splitCsv, type CsvDialect } from '../../../formats/text/csv.js';
+import { NO_CHARACTER, splitCsv, type CsvDialect } from '../../../formats/text/csv.js';
 import { unpaddedText } from '../../../functions/duckdb/to-text.js';
 import { hostFunction } from '../../../functions/host.js';
-import { mapList, sql, text, type Operand, type Sql } from '../../../functions/sql.js';
+import { bind, mapList, sql, text, type Operand, type Sql } from '../../../functions/sql.js';
 import { inPattern, type LineSerde } from './line-serde.js';
 import { fromStoredText } from './primitives.js';
 
@@ -31,9 +31,11 @@ export class CsvSerde implements LineSerde {
     const fields = sql`regexp_extract_all(${line} || ${separator}, ${text(`(${field})${s}`)}, 1)`;
     const unquoted = (piece: Sql) =>
       sql`CASE WHEN starts_with(${piece}, ${quote}) THEN replace(${piece}[2:-2], ${quote} || ${quote}, ${quote}) ELSE ${piece} END`;
+    const areDistinct = new Set([s, q, e]).size === 3;
+    const isRegular = areDistinct ? sql`regexp_full_match(${line}, ${text(`${field}(?:${s}${field})*`)})` : sql`false`;
     return sql`CASE WHEN ${line} = '' THEN []
       WHEN NOT contains(${line}, ${quote}) AND NOT contains(${line}, ${escape}) THEN string_split(${line}, ${separator})
-      WHEN regexp_full_match(${line}, ${text(`${field}(?:${s}${field})*`)}) THEN ${mapList(fields, STRING, unquoted)}
+      WHEN ${isRegular} THEN ${mapList(fields, STRING, unquoted)}
       ELSE from_json(${splitInHost(line, separator, quote, escape)}, '["VARCHAR"]') END`;
   }
 
@@ -42,14 +44,27 @@ export class CsvSerde implements LineSerde {
   }
 
   encodeRow(values: readonly Operand[]): Sql {
-    const { separator, quote, escape, quotePrefix } = this.dialect;
     const fields = values.map((value) => {
       if (!isPrimitive(value.type)) throw unsupported(`The type ${typeName(value.type)} with OpenCSVSerde`);
-      // Hive doubles only an escape character that the table names, and so loses backslashes.
-      const doubled = sql`replace(${unpaddedText(value, this.settings)}, ${text(escape)}, ${text(escape + escape)})`;
-      const inner = sql`replace(${doubled}, ${text(quote)}, ${text(quotePrefix + quote)})`;
-      return sql`coalesce(${text(quote)} || ${inner} || ${text(quote)}, '')`;
+      return sql`coalesce(${this.encode(unpaddedText(value, this.settings))}, '')`;
     });
-    return sql`concat_ws(${text(separator)}, ${fields})`;
+    return sql`concat_ws(${text(this.dialect.separator)}, ${fields})`;
+  }
+
+  private encode(shown: Sql): Sql {
+    const { separator, quote, escape, quotePrefix } = this.dialect;
+    if (quote === escape) return shown;
+    const quoted = (plain: Sql) => {
+      // Hive doubles only an escape character that the table names, and so loses backslashes.
+      const doubled = sql`replace(${plain}, ${text(escape)}, ${text(escape + escape)})`;
+      return sql`${text(quote)} || replace(${doubled}, ${text(quote)}, ${text(quotePrefix + quote)}) || ${text(quote)}`;
+    };
+    if (quote !== NO_CHARACTER) return quoted(shown);
+    // Hive's reader still takes NUL for a quote, so that saves the fields that would not survive bare.
+    const special = text(`[${[separator, quote, escape].map(inPattern).join('')}]`);
+    return bind(
+      shown,
+      (plain) => sql`CASE WHEN regexp_matches(${plain}, ${special}) THEN ${quoted(plain)} ELSE ${plain} END`,
+    );
   }
 }

@@ -1,7 +1,7 @@
 // LazySimpleSerDe and MultiDelimitSerDe, as engine expressions.
 import type { Settings } from '../../../core/settings/settings.js';
-import { isText, STRING, type Field, type HiveType } from '../../../core/data/types.js';
-import { separatorAt, type Delimiters } from '../../../formats/text/delimiters.js';
+import { isText, isTimestamp, STRING, type Field, type HiveType } from '../../../core/data/types.js';
+import { MIN_TIME_BYTES, separatorAt, type Delimiters } from '../../../formats/text/delimiters.js';
 import { rebuiltStruct } from '../../../functions/duckdb/conversions.js';
 import { displayText } from '../../../functions/duckdb/to-text.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
@@ -25,8 +25,13 @@ export class DelimitedSerde implements LineSerde {
   }
 
   column(pieces: Sql, { type }: Field, index: number): Sql {
-    const takesRest = this.delimiters.lastColumnTakesRest && index === this.columnCount - 1;
-    return this.decode(takesRest ? this.rest(pieces, index + 1, 0) : sql`${pieces}[${index + 1}]`, type);
+    return this.decode(this.pieceAt(pieces, index, this.columnCount, 0), type);
+  }
+
+  /** The piece for one of the `count` fields of a row or a struct. */
+  private pieceAt(pieces: Sql, index: number, count: number, depth: number): Sql {
+    const takesRest = this.delimiters.lastColumnTakesRest && index === count - 1;
+    return takesRest ? this.rest(pieces, index + 1, depth) : sql`${pieces}[${index + 1}]`;
   }
 
   /** The list of pieces between the separators of one depth. Escapes stay in them. */
@@ -68,14 +73,15 @@ export class DelimitedSerde implements LineSerde {
       case 'map': {
         const key = part((pieces) => sql`${pieces}[1]`, this.decoding(type.key, depth + 2));
         const value = part((pieces) => this.rest(pieces, 2, depth + 1), this.decoding(type.value, depth + 2));
-        return mapOfPairs(items, key, value, type.key, (pair) => this.split(pair, depth + 1));
+        return mapOfPairs(items, key, value, type.key, 'first', (pair) => this.split(pair, depth + 1));
       }
       case 'struct':
       case 'uniontype': {
-        const pieceOf = (pieces: Sql, i: number) =>
-          type.kind === 'uniontype' && i > 0
-            ? sql`CASE WHEN ${pieces}[1] = ${text(String(i - 1))} THEN ${this.rest(pieces, 2, depth)} END`
-            : sql`${pieces}[${i + 1}]`;
+        const pieceOf = (pieces: Sql, i: number) => {
+          if (type.kind === 'struct') return this.pieceAt(pieces, i, type.fields.length, depth);
+          if (i === 0) return sql`${pieces}[1]`;
+          return sql`CASE WHEN ${pieces}[1] = ${text(String(i - 1))} THEN ${this.rest(pieces, 2, depth)} END`;
+        };
         const fields = storedFields(type).map(
           (field, i) =>
             [field.name, part((pieces) => pieceOf(pieces, i), this.decoding(field.type, depth + 1))] as const,
@@ -96,7 +102,7 @@ export class DelimitedSerde implements LineSerde {
   }
 
   private decodePrimitive(raw: Sql, type: HiveType): Sql {
-    const { escape, extendedBooleans, base64, isBytewise } = this.delimiters;
+    const { escape, extendedBooleans, base64, isBytewise, timestampFormats } = this.delimiters;
     if (type.kind === 'boolean') {
       const [yes, no] =
         extendedBooleans || this.settings.flag('hive.lazysimple.extended_boolean_literal')
@@ -110,7 +116,9 @@ export class DelimitedSerde implements LineSerde {
     const decoded = (stored: Sql) => (isBytewise ? fromBytewise(stored) : stored);
     if (type.kind === 'binary' && base64) return sql`coalesce(${fromBase64(raw)}, ${encodeUtf8(decoded(raw))})`;
     const plain = decoded(escape !== undefined && isText(type) ? this.unescape(raw, escape) : raw);
-    return fromStoredText(plain, type, this.delimiters.timestampFormats, this.settings);
+    const value = fromStoredText(plain, type, timestampFormats, this.settings);
+    const mayBeShort = type.kind === 'date' || (isTimestamp(type) && timestampFormats.length > 0);
+    return mayBeShort ? sql`CASE WHEN strlen(${raw}) >= ${MIN_TIME_BYTES} THEN ${value} END` : value;
   }
 
   private unescape(raw: Sql, escape: string): Sql {
@@ -155,7 +163,7 @@ export class DelimitedSerde implements LineSerde {
   }
 
   private encodePrimitive(value: Operand): Sql {
-    if (value.type.kind === 'binary' && this.delimiters.base64) return sql`to_base64(${value})`;
+    if (value.type.kind === 'binary' && this.delimiters.base64) return sql`rtrim(to_base64(${value}), '=')`;
     const shown = displayText(value, this.settings);
     return this.escaped(this.delimiters.isBytewise ? toBytewise(shown) : shown);
   }

@@ -4,11 +4,15 @@ import type { Settings } from '../../../core/settings/settings.js';
 import * as types from '../../../core/data/types.js';
 import type { Field, HiveType } from '../../../core/data/types.js';
 import { timestampFormatsOf } from '../../../formats/text/delimiters.js';
+import { firstJsonObject, withJavaDoubles } from '../../../formats/text/json.js';
 import { lowerCast } from '../../../functions/duckdb/cast.js';
 import { rebuiltStruct } from '../../../functions/duckdb/conversions.js';
+import { wrapTo } from '../../../functions/duckdb/integers.js';
+import { instantOf, makeTimestamp, microsOf, nanosOf } from '../../../functions/duckdb/timestamps.js';
 import { jsonLikeText, unpaddedText, type JsonSpelling } from '../../../functions/duckdb/to-text.js';
-import { nullOf, structValue } from '../../../functions/duckdb/types.js';
+import { engineType, nullOf, structValue } from '../../../functions/duckdb/types.js';
 import { eachOf, leaf, level, lowerWalk, part, type Walk } from '../../../functions/duckdb/walk.js';
+import { hostFunction } from '../../../functions/host.js';
 import { bind, mapList, sql, text, typed, type Operand, type Sql } from '../../../functions/sql.js';
 import { at } from '../../../core/lists.js';
 import type { Fail, LineSerde } from './line-serde.js';
@@ -18,6 +22,18 @@ import { fromBase64, fromStoredText } from './primitives.js';
 const { STRING } = types;
 const DIGITS_IN_A_DOUBLE = 15;
 const STRING_OR_LONG_NUMBER = String.raw`"((?:[^"\\]|\\.)*)"|(-?[\d.]{16,}(?:[eE][+-]?\d+)?)`;
+/** Starts a string that stands for a long number. Its first character is one that Unicode keeps out of text. */
+const NUMBER_MARK = '\uFDD0#';
+/** Found in every number that Java writes with an exponent and the engine may not. */
+const MAY_HAVE_EXPONENT = String.raw`[:,\[]-?(?:\d{8,}\.|0\.000|[\d.]+[eE])`;
+
+const firstObject = hostFunction({
+  name: 'first_json_object',
+  takes: ['text'],
+  returns: 'text',
+  run: (line) => firstJsonObject(line) ?? null,
+});
+const respelled = hostFunction({ name: 'java_doubles', takes: ['text'], returns: 'text', run: withJavaDoubles });
 
 const quoted = (value: Sql) => sql`CAST(to_json(${value}) AS VARCHAR)`;
 const nodesAt = (json: Sql, path: string) => sql`CAST(json_extract(${json}, ${text(path)}) AS VARCHAR[])`;
@@ -25,8 +41,15 @@ const isObject = (node: Sql) => sql`starts_with(${node}, '{')`;
 const isArray = (node: Sql) => sql`starts_with(${node}, '[')`;
 const isWideDecimal = (type: HiveType) => type.kind === 'decimal' && type.precision > DIGITS_IN_A_DOUBLE;
 
+/** The engine reads a fraction as a double, so the longer numbers pass through it as marked strings. */
+const withNumbersMarked = (json: Sql) =>
+  sql`replace(regexp_replace(${json}, ${text(STRING_OR_LONG_NUMBER)}, ${text(`"\\1${NUMBER_MARK}\\2"`)}, 'g'), ${text(`${NUMBER_MARK}"`)}, '"')`;
+const withNumbersUnmarked = (node: Sql) => sql`CASE WHEN contains(${node}, ${text(NUMBER_MARK)})
+  THEN regexp_replace(${node}, ${text(`"${NUMBER_MARK}([^"]*)"`)}, '\1', 'g') ELSE ${node} END`;
+
 export class JsonSerde implements LineSerde {
   private readonly rawBinary: boolean;
+  private readonly marksNumbers: boolean;
 
   constructor(
     private readonly properties: ReadonlyMap<string, string>,
@@ -34,24 +57,26 @@ export class JsonSerde implements LineSerde {
     private readonly settings: Settings,
   ) {
     this.rawBinary = properties.get('json.binary.format')?.toLowerCase() === 'rawstring';
+    this.marksNumbers = columns.some(({ type }) => types.containsType(type, isWideDecimal));
   }
 
   parse(line: Sql, fail: Fail): Sql {
-    // The engine reads a fraction as a double, so the longer ones are put in quotes first.
-    const exact = this.columns.some(({ type }) => types.containsType(type, isWideDecimal))
-      ? sql`regexp_replace(${line}, ${text(STRING_OR_LONG_NUMBER)}, '"\1\2"', 'g')`
-      : line;
     const empty = this.isOn('text.null.empty.line', false)
       ? sql`NULL`
       : fail(text("It has an empty line. Set 'text.null.empty.line'='true' to read that as a row of NULLs."));
-    return sql`CASE WHEN ${line} = '' THEN ${empty}
-      WHEN starts_with(ltrim(${line}, ${text(' \t')}), '{') AND json_valid(${line}) THEN ${this.members(exact, this.columns, fail)}
-      ELSE ${fail(sql`'A line is not one whole JSON object: ' || left(${line}, 80)`)} END`;
+    const broken = fail(sql`'A line is not one whole JSON object: ' || left(${line}, 80)`);
+    const untidy = bind(
+      firstObject(line),
+      (first) => sql`CASE WHEN json_valid(${first}) THEN ${first} ELSE ${broken} END`,
+    );
+    const object = sql`CASE WHEN ${line} = '' THEN ${empty}
+      WHEN starts_with(ltrim(${line}, ${text(' \t')}), '{') AND json_valid(${line}) THEN ${line} ELSE ${untidy} END`;
+    return this.members(this.marksNumbers ? withNumbersMarked(object) : object, this.columns, fail);
   }
 
-  column(members: Sql, { name, type }: Field, index: number, fail: Fail): Sql {
+  column(members: Sql, { name, type }: Field, _index: number, fail: Fail): Sql {
     const failHere: Fail = (problem) => fail(sql`${text(`In the column ${name}, `)} || ${problem}`);
-    return lowerWalk(this.member(members, name, index), this.decoding(type, failHere));
+    return lowerWalk(this.member(members, name), this.decoding(type, failHere));
   }
 
   encodeRow(values: readonly Operand[]): Sql {
@@ -72,14 +97,18 @@ export class JsonSerde implements LineSerde {
     return (this.properties.get(key)?.toLowerCase() ?? String(usually)) === 'true';
   }
 
-  /** An object's keys in lower case and its nodes, last first, since the last of equal keys wins. */
+  /** The fields that an object's keys name, and its nodes. Both are last first, since the last of equal keys wins. */
   private members(json: Sql, fields: readonly Field[], fail: Fail): Sql {
-    const known = fields.flatMap(({ name }, i) => [text(name.toLowerCase()), text(`_col${i}`)]);
+    const known = fields.map(({ name }) => text(name.toLowerCase()));
+    const byPosition = (key: Sql) =>
+      sql`[${known}][TRY_CAST(regexp_extract(${key}, '^_col(\d+)$', 1) AS UINTEGER) + 1::BIGINT]`;
+    const nameOf = (key: Sql) => sql`CASE WHEN starts_with(${key}, '_col') AND ${key} NOT IN (${known})
+      THEN coalesce(${byPosition(key)}, lower(${key})) ELSE lower(${key}) END`;
     const unknown = (key: Sql) => fail(sql`'Field found in JSON does not match table definition: ' || ${key}`);
     const keyOf = (key: Sql) =>
       this.isOn('text.ignore.extra.fields', true)
-        ? sql`lower(${key})`
-        : sql`CASE WHEN lower(${key}) IN (${known}) THEN lower(${key}) ELSE ${unknown(key)} END`;
+        ? nameOf(key)
+        : sql`CASE WHEN ${nameOf(key)} IN (${known}) THEN ${nameOf(key)} ELSE ${unknown(key)} END`;
     return bind(json, (object) =>
       structValue([
         ['keys', sql`list_reverse(${mapList(sql`json_keys(${object})`, STRING, keyOf)})`],
@@ -88,9 +117,8 @@ export class JsonSerde implements LineSerde {
     );
   }
 
-  private member(members: Sql, name: string, index: number): Sql {
-    const find = (key: string) => sql`list_position(struct_extract(${members}, 'keys'), ${text(key)})`;
-    return sql`struct_extract(${members}, 'nodes')[coalesce(${find(name.toLowerCase())}, ${find(`_col${index}`)})]`;
+  private member(members: Sql, name: string): Sql {
+    return sql`struct_extract(${members}, 'nodes')[list_position(struct_extract(${members}, 'keys'), ${text(name.toLowerCase())})]`;
   }
 
   private decoding(type: HiveType, fail: Fail): Walk {
@@ -109,20 +137,17 @@ export class JsonSerde implements LineSerde {
           checked(node, isObject(node), sql`list_zip(json_keys(${node}), ${nodesAt(node, '$.*')})`);
         const key = part((pair) => quoted(sql`${pair}[1]`), within(type.key));
         const value = part((pair) => sql`${pair}[2]`, within(type.value));
-        return mapOfPairs(pairs, key, value, type.key);
+        return mapOfPairs(pairs, key, value, type.key, 'last');
       }
       case 'struct':
         return rebuiltStruct(
-          type.fields.map(({ name, type }, i) => [
-            name,
-            part((members) => this.member(members, name, i), within(type)),
-          ]),
+          type.fields.map(({ name, type }) => [name, part((members) => this.member(members, name), within(type))]),
           (node) => checked(node, isObject(node), this.members(node, type.fields, fail)),
         );
       case 'uniontype':
         throw unsupported('Reading a uniontype from JSON');
-      default:
-        return (node) => {
+      default: {
+        const decode = (node: Sql) => {
           const takesAll = type.kind === 'string' && this.isOn('json.stringify.complex.fields', true);
           const spelled = sql`CASE WHEN starts_with(${node}, '"') THEN json_extract_string(${node}, '$') ELSE ${node} END`;
           const value = bind(spelled, (shared) => this.decodeLeaf(node, shared, type, misfit(node)));
@@ -133,6 +158,8 @@ export class JsonSerde implements LineSerde {
             nullOf(type),
           );
         };
+        return this.marksNumbers ? (node) => bind(withNumbersUnmarked(node), decode) : decode;
+      }
     }
   }
 
@@ -141,17 +168,35 @@ export class JsonSerde implements LineSerde {
     const read = (as: HiveType) => fromStoredText(spelled, as, timestampFormatsOf(this.properties), this.settings);
     const convert = (value: Sql, from: HiveType) => lowerCast(typed(value, from), type, this.settings);
     const otherwise = sql`CAST(${node} = 'true' AS INTEGER)`;
+    const isString = sql`starts_with(${node}, '"')`;
     if (types.isInteger(type)) {
-      const rounded = sql`TRY_CAST(trunc(${read(types.DOUBLE)}) AS BIGINT)`;
-      return convert(sql`coalesce(${read(types.BIGINT)}, ${rounded}, ${otherwise})`, types.BIGINT);
+      // Out of range, a whole number keeps its low bits, the text of one is 0, and a fraction is the nearest bound.
+      const via = type.kind === 'bigint' ? type : types.INT;
+      const whole = sql`TRY_CAST(${spelled} AS ${engineType(via)})`;
+      const other = sql`CASE WHEN NOT regexp_full_match(${spelled}, '\s*[+-]?\d+\s*')
+        THEN ${lowerCast(typed(read(types.DOUBLE), types.DOUBLE), via, this.settings)}
+        WHEN ${isString} THEN ${whole} ELSE ${wrapTo(sql`TRY_CAST(${node} AS HUGEINT)`, 'bigint')} END`;
+      const number = sql`CASE WHEN CAST(${whole} AS VARCHAR) = ${spelled} THEN ${whole} ELSE coalesce(${other}, ${otherwise}) END`;
+      return convert(number, types.BIGINT);
     }
     if (types.isFloating(type)) return convert(sql`coalesce(${read(types.DOUBLE)}, ${otherwise})`, types.DOUBLE);
-    if (types.isTemporal(type)) return sql`coalesce(${read(type)}, ${misfit})`;
+    if (type.kind === 'timestamptz') {
+      // Hive takes a clock with no zone for UTC's here, and not for the session's.
+      const inUtc = bind(typed(read(types.TIMESTAMP), types.TIMESTAMP), (clock) =>
+        makeTimestamp(instantOf(microsOf(clock), 'UTC'), nanosOf(clock), type),
+      );
+      return sql`coalesce(${inUtc}, ${read(type)}, ${misfit})`;
+    }
+    if (type.kind === 'date') return sql`coalesce(${read(type)}, ${misfit})`;
     if (type.kind === 'boolean') return sql`(trim(${spelled}) = 'true' OR regexp_full_match(${node}, '-?[1-9]\d*'))`;
-    if (type.kind === 'binary' && !this.rawBinary) return sql`coalesce(${fromBase64(spelled)}, ${misfit})`;
+    if (type.kind === 'binary' && !this.rawBinary) {
+      const digits = sql`translate(${spelled}, ${text('-_ \t\r\n')}, '+/')`;
+      return sql`CASE WHEN ${isString} THEN coalesce(${fromBase64(digits)}, ${misfit}) END`;
+    }
     if (!types.isText(type)) return read(type);
-    const isFraction = sql`NOT starts_with(${node}, '"') AND regexp_matches(${node}, '^-?\d+[.eE]')`;
-    return sql`CASE WHEN ${isFraction} THEN ${convert(read(types.DOUBLE), types.DOUBLE)} ELSE ${read(type)} END`;
+    const isFraction = sql`regexp_matches(${node}, '^-?\d+[.eE]')`;
+    return sql`CASE WHEN ${isString} THEN ${read(type)} WHEN ${isFraction} THEN ${convert(read(types.DOUBLE), types.DOUBLE)}
+      WHEN regexp_matches(${node}, ${text(MAY_HAVE_EXPONENT)}) THEN ${respelled(node)} ELSE ${read(type)} END`;
   }
 
   private encodePrimitive(value: Operand): Sql {

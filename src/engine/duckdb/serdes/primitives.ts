@@ -3,7 +3,8 @@ import type { Settings } from '../../../core/settings/settings.js';
 import { isTimestamp, STRING, type HiveType } from '../../../core/data/types.js';
 import { lowerStoredText } from '../../../functions/duckdb/cast.js';
 import { parseWithPattern } from '../../../functions/families/time/patterns/lower-parse.js';
-import { bind, sql, typed, type Sql } from '../../../functions/sql.js';
+import { BASE64 } from '../../../functions/spellings.js';
+import { bind, sql, text, typed, type Sql } from '../../../functions/sql.js';
 
 /** NULL for text that is no value of the type. A timestamp tries `timestampFormats` before the usual spelling. */
 export const fromStoredText = (spelled: Sql, type: HiveType, timestampFormats: readonly string[], settings: Settings) =>
@@ -13,10 +14,10 @@ export const fromStoredText = (spelled: Sql, type: HiveType, timestampFormats: r
     return sql`coalesce(${timestampFormats.map((format) => parseWithPattern(value, format, type, settings))}, ${usual})`;
   });
 
-/** Takes either alphabet, with or without padding. NULL for other text. */
+/** Takes it with or without padding. NULL for other text. */
 export const fromBase64 = (spelled: Sql): Sql =>
   bind(
     spelled,
-    (value) => sql`CASE WHEN regexp_full_match(${value}, '([\w+/-]{4})*([\w+/-]{2}(==)?|[\w+/-]{3}=?)?')
-      THEN from_base64(translate(${value}, '-_', '+/') || repeat('=', (4 - length(${value}) % 4) % 4)) END`,
+    (value) => sql`CASE WHEN regexp_full_match(${value}, ${text(BASE64)})
+      THEN from_base64(${value} || repeat('=', (4 - length(${value}) % 4) % 4)) END`,
   );
