@@ -48,13 +48,19 @@ const HOLDS: Readonly<Record<Comparison, (order: number) => boolean>> = {
   '>=': (order) => order >= 0,
 };
 
-function conditionTest(relation: Relation, condition: PartitionCondition): (values: readonly Value[]) => boolean {
+/** The test gets a partition's values, and the texts that they are read from. */
+function conditionTest(
+  relation: Relation,
+  condition: PartitionCondition,
+): (values: readonly Value[], texts: readonly string[]) => boolean {
   const { column, operator, value, transform } = condition;
   if (transform !== 'identity') throw unsupported(`The partition transform ${transform} on a native table`);
   const index = partitionIndex(relation, column);
   if (value === null || partitionText(value, at(relation.partitionColumns, index).type) === DEFAULT_PARTITION) {
     if (operator !== '=' && operator !== '!=') throw invalid(`Only = and != can be used with ${DEFAULT_PARTITION}`);
-    return (values) => (values[index] === null) === (operator === '=');
+    // Text that is no value is NULL too, but its partition is not the default one.
+    const names = [DEFAULT_PARTITION, condition.defaultName];
+    return (values, texts) => (values[index] === null && names.includes(texts[index])) === (operator === '=');
   }
   return (values) => {
     const own = at(values, index);
@@ -69,7 +75,7 @@ export function partitionTest(
   const tests = filter.map((condition) => conditionTest(relation, condition));
   return (partition) => {
     const values = comparableValues(partition.values, relation.partitionColumns);
-    return tests.every((test) => test(values));
+    return tests.every((test) => test(values, partition.values));
   };
 }
 

@@ -2,11 +2,11 @@
 import { deflateRawSync, inflateRawSync, brotliDecompressSync } from 'node:zlib';
 import { messageOf } from '../core/errors.js';
 import { corrupt } from './codec.js';
-import { decompressLzo } from './lzo.js';
+import { compressLzo, decompressLzo } from './lzo.js';
 import { bytesOf } from './vectors.js';
 
-export type Compression = 'deflate' | 'snappy' | 'lz4' | 'zstd';
-export type ReadableCompression = Compression | 'lzo' | 'brotli';
+export type Compression = 'deflate' | 'snappy' | 'lz4' | 'zstd' | 'lzo';
+export type ReadableCompression = Compression | 'brotli';
 
 export type Compress = (bytes: Uint8Array) => Uint8Array;
 /** Fails rather than allocate more than `limit` bytes. */
@@ -98,6 +98,8 @@ export async function compressor(compression: Compression): Promise<Compress> {
   switch (compression) {
     case 'deflate':
       return (bytes) => deflateRawSync(bytes, { level: DEFLATE_LEVEL });
+    case 'lzo':
+      return compressLzo;
     case 'snappy':
       return (await import('snappy')).compressSync;
     case 'lz4': {

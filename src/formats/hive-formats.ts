@@ -69,10 +69,26 @@ export function storedAs(name: string): StorageFormat {
   return { serde, inputFormat, outputFormat, properties: new Map() };
 }
 
+/** Whether the table's own files are manifests, which list the files that have its rows. */
+export const hasManifests = ({ inputFormat }: StorageFormat): boolean =>
+  simpleName(inputFormat) === 'SymlinkTextInputFormat';
+
+function containerOf(storage: StorageFormat): Container | undefined {
+  const formats = [...STORED_AS.values()];
+  if (hasManifests(storage)) {
+    const own = formats.find(([, serde]) => serde === storage.serde && ENCODINGS.get(simpleName(serde)) === 'native');
+    return own?.[0] ?? 'text';
+  }
+  // Hadoop's combining formats only group the same files into fewer tasks.
+  const name = simpleName(storage.inputFormat).replace(/^Combine(?=Text|SequenceFile)/, '');
+  return formats.find(([, , input]) => simpleName(input) === name)?.[0];
+}
+
 /** Throws for a class that Skep has no equivalent of. */
-export function classify({ serde, inputFormat }: StorageFormat): { container: Container; encoding: Encoding } {
+export function classify(storage: StorageFormat): { container: Container; encoding: Encoding } {
+  const { serde, inputFormat } = storage;
   const instead = 'Skep loads no Java; use one of the built-in formats.';
-  const container = [...STORED_AS.values()].find(([, , input]) => simpleName(input) === simpleName(inputFormat))?.[0];
+  const container = containerOf(storage);
   if (!container) throw unsupported(`The input format ${inputFormat}`, instead);
   const encoding = serde.startsWith('org.apache.') ? ENCODINGS.get(simpleName(serde)) : undefined;
   if (!encoding) throw unsupported(`The SerDe ${serde}`, instead);

@@ -6,7 +6,7 @@ import type { StorageFormat } from '../core/data/storage-format.js';
 import type { Field } from '../core/data/types.js';
 import type { FileStore } from '../fs/file-store.js';
 import { codecOfFile } from './hadoop-codecs.js';
-import { classify } from './hive-formats.js';
+import { classify, hasManifests } from './hive-formats.js';
 import { loadCharset, UTF8 } from './text/charsets.js';
 import { fitWarnings } from './text/fit.js';
 import { textOptionsOf } from './text/text-files.js';
@@ -55,6 +55,7 @@ export async function loadWarnings(
   columns: readonly Field[],
   fileStore: FileStore,
 ): Promise<string[]> {
+  if (hasManifests(storage)) return [];
   const warnings = await textWarnings(file, storage, columns, fileStore).catch(() => []);
   return warnings.map((warning) => `${path.basename(file)}: ${warning}`);
 }

@@ -54,3 +54,52 @@ export function decompressLzo(input: Uint8Array, limit: number): Uint8Array {
     copied = literals(trailing);
   }
 }
+
+const MIN_MATCH = 4;
+const MAX_DISTANCE = 3 * END_DISTANCE - 1;
+const HASH_BITS = 14;
+
+/** Greedy: at each byte it tries only the last place where the next four had the same hash. */
+export function compressLzo(bytes: Uint8Array): Uint8Array {
+  const input = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const output = Buffer.allocUnsafe(input.length + (input.length >> 4) + 64);
+  const lastSeen = new Int32Array(1 << HASH_BITS).fill(-MAX_DISTANCE - 1);
+  let written = 0;
+  const instruction = (bits: number, length: number, mask: number) => {
+    output[written++] = length <= mask ? bits | length : bits;
+    if (length <= mask) return;
+    for (length -= mask; length > 255; length -= 255) output[written++] = 0;
+    output[written++] = length;
+  };
+  const literals = (start: number, end: number) => {
+    const count = end - start;
+    if (count > 3) instruction(0, count - 3, 15);
+    // Fewer are counted in the match before them, or in a first byte of their own.
+    else if (written > 0) output[written - 2] = (output[written - 2] ?? 0) | count;
+    else if (count > 0) output[written++] = 17 + count;
+    written += input.copy(output, written, start, end);
+  };
+
+  let pending = 0;
+  for (let place = 0; place + MIN_MATCH <= input.length;) {
+    const word = input.readInt32LE(place);
+    const slot = Math.imul(word, 0x9e3779b1) >>> (32 - HASH_BITS);
+    const distance = place - (lastSeen[slot] ?? 0);
+    lastSeen[slot] = place;
+    if (distance > MAX_DISTANCE || input.readInt32LE(place - distance) !== word) {
+      place++;
+      continue;
+    }
+    let length = MIN_MATCH;
+    while (place + length < input.length && input[place + length] === input[place + length - distance]) length++;
+    literals(pending, place);
+    const far = distance - END_DISTANCE;
+    if (far > 0) instruction(16 | ((far >> 11) & 8), length - 2, 7);
+    else instruction(32, length - 2, 31);
+    written = output.writeUInt16LE(((far > 0 ? far : distance - 1) << 2) & 0xffff, written);
+    pending = place += length;
+  }
+  literals(pending, input.length);
+  output.set([17, 0, 0], written);
+  return output.subarray(0, written + 3);
+}

@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { compareText } from '../core/data/values.js';
 import { invalid } from '../core/errors.js';
+import { mapConcurrently } from '../core/lists.js';
 import type { FileStore } from './file-store.js';
 import { unlessMissing } from './file-system.js';
 import { ancestorsOf, joinPath, pathOf } from './location.js';
@@ -55,10 +56,9 @@ async function visibleIn(directory: string, fileStore: FileStore): Promise<strin
   return entries.filter(({ name }) => !isHidden(name)).map(({ name }) => joinPath(directory, name));
 }
 
-async function expand(pattern: string, fileStore: FileStore): Promise<string[]> {
-  const root = ancestorsOf(pattern).at(-1) ?? path.sep;
+async function expand(root: string, pattern: string, fileStore: FileStore): Promise<string[]> {
   let found = [root];
-  for (const part of pattern.slice(root.length).split(path.sep)) {
+  for (const part of pattern.split(path.sep)) {
     if (!/[*?[\\]/.test(part)) found = found.map((directory) => joinPath(directory, part));
     else {
       const entries = await Promise.all(found.map((directory) => visibleIn(directory, fileStore)));
@@ -66,6 +66,22 @@ async function expand(pattern: string, fileStore: FileStore): Promise<string[]> 
     }
   }
   return found;
+}
+
+export const isPattern = (given: string): boolean => /[*?[{\\]/.test(given);
+
+/** The files and directories that a path matches, sorted. `root` is a start of it that is taken as it is. */
+export async function expandPattern(
+  pattern: string,
+  fileStore: FileStore,
+  root = ancestorsOf(pattern).at(-1) ?? path.sep,
+): Promise<string[]> {
+  const lists = await mapConcurrently(expandBraces(pattern.slice(root.length)), (each) =>
+    expand(root, each, fileStore),
+  );
+  const entries = [...new Set(lists.flat())].sort(compareText);
+  const kinds = await mapConcurrently(entries, (entry) => fileStore.kindOf(entry));
+  return entries.filter((_, i) => kinds[i]);
 }
 
 async function objectsAt(entry: string, fileStore: FileStore): Promise<string[]> {
@@ -91,9 +107,8 @@ export async function findFiles(location: string, fileStore: FileStore): Promise
   const given = pathOf(location);
   const isThere = () =>
     (supports(given, 'direct-access') ? stat(given) : fileStore.kindOf(given)).catch(() => undefined);
-  const isPattern = /[*?[{\\]/.test(given) && !(await isThere());
-  const entries = isPattern ? await Promise.all(expandBraces(given).map((each) => expand(each, fileStore))) : [[given]];
+  const entries = isPattern(given) && !(await isThere()) ? await expandPattern(given, fileStore) : [given];
   const files = new Set<string>();
-  for (const entry of entries.flat()) for (const file of (await filesAt(entry, fileStore)) ?? []) files.add(file);
+  for (const entry of entries) for (const file of (await filesAt(entry, fileStore)) ?? []) files.add(file);
   return files.size > 0 ? [...files].sort(compareText) : undefined;
 }

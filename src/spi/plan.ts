@@ -56,6 +56,8 @@ export interface Scan {
   readonly conditions?: readonly Expr[];
   /** Read only as many of the files as make up this much of the table. */
   readonly sample?: { readonly unit: 'percent' | 'bytes'; readonly amount: number };
+  /** Hive would answer the query without a job, and so with other readers. */
+  readonly isFetched?: boolean;
   /** The files to read. The driver asks the handler for them once the plan is optimized. */
   readonly planned?: ScanPlan;
 }

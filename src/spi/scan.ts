@@ -41,6 +41,8 @@ export interface Split extends VersionedSplit {
   readonly bytes: number;
   /** Changes whenever the file does. */
   readonly version?: string;
+  /** The table only reads it, through a pattern or a manifest. */
+  readonly isBorrowed?: boolean;
   readonly layout: FileLayout;
   /** Columns that are not in the file and have one value for all of it. Splits of one layout name the same ones. */
   readonly constants?: ReadonlyMap<string, Value>;
@@ -73,6 +75,8 @@ export interface ScanRequest {
     columns: readonly Field[],
     partitions: readonly (readonly Value[])[],
   ) => Promise<boolean[]>;
+  /** That of the plan's scan. */
+  readonly isFetched?: boolean | undefined;
   /** Absent unless the scan is a query's. */
   readonly lookup?: ScanLookup | undefined;
   readonly signal: AbortSignal;

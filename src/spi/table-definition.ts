@@ -50,6 +50,8 @@ export interface PartitionCondition extends PartitionTransform {
   readonly operator: Comparison;
   /** In the column's type for the identity transform, and otherwise as text. */
   readonly value: Value;
+  /** The session's name for the default partition. */
+  readonly defaultName?: string;
 }
 
 /** The partitions that pass every condition: with none, the whole table. */

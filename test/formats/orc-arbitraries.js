@@ -93,7 +93,7 @@ export const anyTable = fc
   .chain((columns) => fc.record({ columns: fc.constant(columns), rows: rowsOf(columns) }));
 
 export const anyWriteOptions = fc.record({
-  compression: fc.constantFrom('none', 'deflate', 'snappy', 'lz4', 'zstd'),
+  compression: fc.constantFrom('none', 'deflate', 'snappy', 'lz4', 'zstd', 'lzo'),
   chunkBytes: fc.constantFrom(64, 1000, 1 << 18),
   stripeBytes: fc.constantFrom(2000, 1 << 26),
   rowIndexStride: fc.constantFrom(0, 7, 100),

@@ -6,7 +6,7 @@ import { isPrimitive } from '../../dist/core/data/types.js';
 import { compareValues } from '../../dist/core/data/values.js';
 import { ByteSink } from '../../dist/formats/byte-sink.js';
 import { fromHybridDay, javaZone } from '../../dist/formats/calendars.js';
-import { decompressor } from '../../dist/formats/compression.js';
+import { compressor, decompressor } from '../../dist/formats/compression.js';
 import { memoryFile } from '../../dist/formats/files.js';
 import { InputStream } from '../../dist/formats/orc/input-stream.js';
 import { IntegerDecoder } from '../../dist/formats/orc/integer-decoder.js';
@@ -233,6 +233,21 @@ describe('a damaged ORC file', () => {
       const decompress = await decompressor(compression);
       assert.throws(() => decompress(hex(bytes), 1000), /at most 1000|too long/);
     }
+  });
+});
+
+describe('LZO', () => {
+  it('comes back as it was, with matches and gaps of every length and distance', async () => {
+    const [compress, decompress] = [await compressor('lzo'), await decompressor('lzo')];
+    const size = fc.oneof(fc.nat(40), fc.nat(600), fc.integer({ min: 16_370, max: 16_390 }), fc.nat(50_000));
+    await check(100, fc.array(fc.tuple(fc.uint8Array({ maxLength: 300 }), size, fc.nat(5))), async (pieces) => {
+      const plain = Buffer.concat(
+        pieces.flatMap(([bytes, gap, cut]) => [bytes, Buffer.alloc(gap, cut), bytes.subarray(cut), bytes]),
+      );
+      const packed = compress(plain);
+      assert.ok(plain.equals(decompress(packed, plain.length)));
+      assert.ok(plain.length < 50_000 || packed.length < plain.length / 2);
+    });
   });
 });
 

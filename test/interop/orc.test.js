@@ -10,7 +10,7 @@ const COLUMNS = `id int, flag boolean, tiny tinyint, big bigint, ratio double, p
   counts map<string,int>`;
 const DIGEST =
   'count(*), sum(hash(id, flag, tiny, big, ratio, price, wide, label, kind, raw, day, ts, points, counts))';
-const CODECS = ['NONE', 'ZLIB', 'SNAPPY', 'LZ4', 'ZSTD'];
+const CODECS = ['NONE', 'ZLIB', 'SNAPPY', 'LZ4', 'ZSTD', 'LZO'];
 
 describe('ORC with PyArrow and Spark', () => {
   const fixture = useServer({ hiveconf: { 'hive.local.time.zone': 'UTC' } });

@@ -167,8 +167,8 @@ const NUMBER_VALUES = ['0', '1', '-129', '70000', '16777217', '3000000000', '1.5
 const TEXT_VALUES = ['1', '1.5', ' 7 ', 'true', '', 'abcdef', 'ab  ', '2020-07-30', '2020-07-30 15:20:05.5', 'é'];
 const TIME_VALUES = ['2020-07-30 15:20:05.123456789', '1969-12-31 23:59:59', '1970-01-01 00:00:00'];
 
-/** The columns of a Parquet file: each a type, and an expression for each row. */
-export const PARQUET_COLUMNS = [
+/** What is written: for each column a type, and an expression for each row. */
+export const COLUMNS = [
   ...IN_PARQUET.map((type) => {
     const values = /char|string|binary|bool/.test(type)
       ? TEXT_VALUES
@@ -186,6 +186,37 @@ export const PARQUET_COLUMNS = [
     values: ["array(named_struct('key', 'a', 'value', 1), named_struct('key', 'a', 'value', 2))"],
   },
 ];
+
+const ODD_TEXT = [
+  'a,b',
+  'a"b',
+  "a'b",
+  'a|b:c',
+  'a\tb',
+  '\x01\x02\x03',
+  ' a ',
+  'é😀\u2028',
+  '',
+  '\x7f\x1b/',
+  'a\\b',
+  '\\N',
+];
+const TEXT = { type: 'string', values: [...ODD_TEXT.map(literal), 'CAST(NULL AS STRING)'] };
+const BREAKS = { type: 'string', values: [literal('a\r\nb')] };
+
+export const WRITES = [
+  ['LazySimpleSerDe', [...COLUMNS, TEXT], 'lazy.LazySimpleSerDe', {}],
+  [
+    'LazySimpleSerDe',
+    [...COLUMNS, TEXT, BREAKS],
+    'lazy.LazySimpleSerDe',
+    { 'field.delim': ',', 'collection.delim': '|', 'escape.delim': '\\', 'serialization.escape.crlf': 'true' },
+  ],
+  ['JsonSerDe', [...COLUMNS, TEXT, BREAKS], 'JsonSerDe', {}],
+  ...[{}, { separatorChar: ';', quoteChar: "'", escapeChar: '\\' }, { quoteChar: '\0', escapeChar: '\0' }].map(
+    (properties) => ['OpenCSVSerde', [TEXT, TEXT], 'OpenCSVSerde', properties],
+  ),
+].map(([serde, columns, name, properties]) => ({ serde, columns, format: format(`${SERDE}.${name}`, properties) }));
 
 export const PARQUET_DECLARED = [
   ...IN_PARQUET,

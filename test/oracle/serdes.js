@@ -1,4 +1,4 @@
-// Reads the same files in Skep and in a real Hive, and prints the values that differ.
+// Reads the same files and writes the same rows in Skep and in a real Hive, and prints what differs.
 //   --seed N, --count N   which random lines, and how many to a table
 //   --only PATTERN        only the SerDes whose names match
 //   --hive-port PORT      a Hive that hive.js has started already
@@ -11,7 +11,7 @@ import { startServer } from '../../dist/index.js';
 import { temporaryDirectory } from '../support/server.js';
 import { connect } from './connect.js';
 import { hcatalogJar, startHive } from './hive.js';
-import { PARQUET_COLUMNS, PARQUET_DECLARED, samplesOf } from './serde-samples.js';
+import { COLUMNS, PARQUET_DECLARED, samplesOf, WRITES } from './serde-samples.js';
 
 const { values: options } = parseArgs({
   options: {
@@ -67,27 +67,22 @@ function readLines(client, { types, format, lines }) {
   });
 }
 
-const parquetRows = Array.from({ length: Math.max(...PARQUET_COLUMNS.map(({ values }) => values.length)) }, (_, row) =>
-  PARQUET_COLUMNS.map(({ values }) => values[row % values.length]),
-);
-
-/** Hive writes the file that both read. */
-async function parquetFile(hive) {
-  const [directory, types] = [temporaryDirectory(), PARQUET_COLUMNS.map(({ type }) => type)];
-  const cells = PARQUET_COLUMNS.map(
-    (_, i) => `CASE pos ${parquetRows.map((row, pos) => `WHEN ${pos} THEN ${row[i]}`).join(' ')} END`,
-  );
-  const rows = `(SELECT posexplode(split(space(${parquetRows.length - 1}), ' '))) numbers`;
-  await withTable(hive, declared(types), 'STORED AS PARQUET', directory, () =>
-    hive.select(`INSERT INTO t SELECT ${cells} FROM ${rows}`),
-  );
-  return readFileSync(path.join(directory, '000000_0')).toString('base64');
+/** The file that an INSERT of the columns' values makes, in Base64. */
+async function written(client, columns, format) {
+  const [directory, count] = [temporaryDirectory(), Math.max(...columns.map(({ values }) => values.length))];
+  const cells = columns.map(({ values }) => {
+    const cases = Array.from({ length: count }, (_, row) => `WHEN ${row} THEN ${values[row % values.length]}`);
+    return `CASE pos ${cases.join(' ')} END`;
+  });
+  const insert = `INSERT INTO t SELECT ${cells} FROM (SELECT posexplode(split(space(${count - 1}), ' '))) numbers`;
+  await withTable(client, declared(columns.map(({ type }) => type)), format, directory, () => client.select(insert));
+  return readFileSync(path.join(directory, '000000_0'), 'base64');
 }
 
 /** Per column of the file, its cells or `{ error }` when it is declared as `type`. */
 async function readParquet(client, directory, type) {
   const columns = [];
-  for (const i of PARQUET_COLUMNS.keys()) {
+  for (const i of COLUMNS.keys()) {
     const read = () => attempt(client, 'SELECT * FROM t', [type]);
     const rows = await withTable(client, `${NAMES[i]} ${type}`, 'STORED AS PARQUET', directory, read);
     columns.push(rows.error ? rows : rows.flat());
@@ -138,14 +133,31 @@ for (const [serde, samples] of Object.entries(samplesOf(Number(options.seed), Nu
     }
   }
 }
+for (const { serde, columns, format } of WRITES.filter(({ serde }) => isChosen(serde))) {
+  const files = [
+    await remembered([columns, format], () => written(hive, columns, format)),
+    await written(skep, columns, format),
+  ];
+  const [theirs, ours] = files.map((file) => Buffer.from(file, 'base64').toString().trimEnd().split('\n').map(show));
+  compare(
+    serde,
+    theirs.map((_, i) => `${format} writes line ${i + 1}`),
+    theirs,
+    ours,
+  );
+}
 if (isChosen('Parquet')) {
   const directory = path.join(temporaryDirectory(), 'parquet');
   mkdirSync(directory);
-  writeFileSync(path.join(directory, 'file'), await remembered(parquetRows, () => parquetFile(hive)), 'base64');
+  writeFileSync(
+    path.join(directory, 'file'),
+    await remembered(COLUMNS, () => written(hive, COLUMNS, 'STORED AS PARQUET')),
+    'base64',
+  );
   for (const type of PARQUET_DECLARED) {
-    const theirs = await remembered([type, parquetRows], () => readParquet(hive, directory, type));
+    const theirs = await remembered([type, COLUMNS], () => readParquet(hive, directory, type));
     const ours = await readParquet(skep, directory, type);
-    for (const [i, { values }] of PARQUET_COLUMNS.entries()) {
+    for (const [i, { values }] of COLUMNS.entries()) {
       const labels = values.map((value) => `${value} as ${type}`);
       compare('Parquet', labels, theirs[i], ours[i]);
     }

@@ -56,13 +56,13 @@ async function withSplits(analyzed: Plan, context: StatementContext): Promise<Re
   const [limits, stops] = [scanLimits(logical), earlyStops(logical, context)];
   try {
     for (const scan of scansOf(logical)) {
-      const { table, columns, predicate } = scan;
+      const { table, columns, predicate, isFetched } = scan;
       if (planned.has(columns)) continue;
       const names = columns.flatMap(({ column, virtual }) => (virtual ? [] : [column.name]));
       const selectPartitions = partitionSelector(scan, context);
       // A sample picks among the files, so it must see the same ones with an index as without.
       const lookup = scan.sample ? undefined : lookupFor(scan, context);
-      const request = { columns: names, predicate, selectPartitions, lookup, limit: limits.get(scan) };
+      const request = { columns: names, predicate, isFetched, selectPartitions, lookup, limit: limits.get(scan) };
       const whole = await table.planScan({ ...request, isEnough: stops.get(scan), signal: context.signal });
       planned.set(columns, scan.sample ? sampleOf(whole, scan.sample) : whole);
     }

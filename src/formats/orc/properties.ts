@@ -7,6 +7,7 @@ const WRITABLE = new Map<string, OrcWriteOptions['compression']>([
   ['NONE', 'none'],
   ['ZLIB', 'deflate'],
   ['SNAPPY', 'snappy'],
+  ['LZO', 'lzo'],
   ['LZ4', 'lz4'],
   ['ZSTD', 'zstd'],
 ]);

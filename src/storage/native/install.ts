@@ -12,6 +12,7 @@ import { addAmounts, amountsOf, recordedAmounts, withAmounts } from '../../spi/s
 import { visibleEntries } from './data-files.js';
 import { stagingHome } from './directory-steps.js';
 import { recording, type EntryChange } from './entry-changes.js';
+import { refusePattern } from './sources.js';
 import type { NativeStore } from './store.js';
 import type { Transaction } from './transaction.js';
 
@@ -79,6 +80,7 @@ async function deliverFiles(table: Table, delivery: Delivery, transaction: Trans
 
 async function deliver(table: Table, delivery: Delivery, transaction: Transaction, store: NativeStore) {
   const { part, files } = delivery;
+  await refusePattern(part.location, store);
   const keepsFiles = await (supports(part.location, 'atomic-rename') ? deliverFiles : deliverObjects)(
     table,
     delivery,

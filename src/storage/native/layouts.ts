@@ -28,9 +28,20 @@ export const formatColumns = async (table: Table, fileStore: FileStore): Promise
   columnsOfFormat(await effectiveStorage(table, table, fileStore), table.columns, urlReader(fileStore));
 
 /** A partition's columns stand for the table's by position. Files that name their columns are read as the table's. */
-export async function layoutOf(table: Table, part: TableOrPartition, fileStore: FileStore): Promise<HiveLayout> {
+export async function layoutOf(
+  table: Table,
+  part: TableOrPartition,
+  fileStore: FileStore,
+  isFetched = false,
+): Promise<HiveLayout> {
   const storage = await effectiveStorage(table, part, fileStore);
-  const { encoding } = classify(storage);
+  const { container, encoding } = classify(storage);
+  if (container === 'parquet' && isFetched) {
+    // Without a job, Hive shows NULL for a column that was added after the partition, even if the files have it.
+    const isKnown = ({ name }: Column, i: number) =>
+      i < part.columns.length || part.columns.some((own) => own.name === name);
+    return { format: 'hive', storage, columns: table.columns.filter(isKnown) };
+  }
   if (encoding === 'native' || encoding === 'json') return { format: 'hive', storage, columns: table.columns };
   const columns = part.columns.map(({ type }, i) => ({ name: table.columns[i]?.name ?? `.dropped${i}`, type }));
   return { format: 'hive', storage, columns };

@@ -15,6 +15,7 @@ import type { EntryChange } from './entry-changes.js';
 import { install } from './install.js';
 import { formatColumns } from './layouts.js';
 import { selectParts } from './partition-lookup.js';
+import { matchesOf } from './sources.js';
 import type { NativeStore } from './store.js';
 import type { Transaction } from './transaction.js';
 
@@ -24,15 +25,12 @@ const notDirectory = (location: string) =>
   ddlError(`MetaException(message:${location} is not a directory or unable to create one)`);
 
 /** Checks a location that `table` is to keep rows in. One that it only reads need not be writable. */
-export async function usableDirectory(
-  table: Table,
-  location: string,
-  { guard, catalog }: NativeStore,
-): Promise<string> {
+export async function usableDirectory(table: Table, location: string, store: NativeStore): Promise<string> {
+  const { guard, catalog } = store;
   const directory = guard.readable(location);
   const status = supports(directory, 'direct-access') ? statSync(directory, { throwIfNoEntry: false }) : undefined;
   if (status?.isDirectory() === false) throw notDirectory(location);
-  if (!ownsFiles(table)) return status ? directory : guard.writable(location);
+  if (!ownsFiles(table)) return (status ?? (await matchesOf(location, store))) ? directory : guard.writable(location);
   await catalog.ownership.checkOwnable(directory);
   return guard.replaceable(location);
 }
@@ -59,9 +57,10 @@ export async function createTable(definition: TableDefinition, store: NativeStor
     throw invalid(
       `CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: ${table.location}`,
     );
-  if (!kind) await store.fileStore.makeDirectory(directory);
+  const matches = await matchesOf(directory, store);
+  if (!kind && !matches) await store.fileStore.makeDirectory(directory);
   const entries = kind ? await store.fileStore.list(directory) : [];
-  const isEmpty = table.partitionColumns.length === 0 && entries.every(({ name }) => isHidden(name));
+  const isEmpty = !matches && table.partitionColumns.length === 0 && entries.every(({ name }) => isHidden(name));
   return store.catalog.create({
     ...table,
     properties: withAmounts(table.properties, isEmpty ? NOTHING : UNKNOWN_AMOUNTS),

@@ -5,7 +5,7 @@ import type { StorageFormat } from '../../core/data/storage-format.js';
 import { executionError, invalid } from '../../core/errors.js';
 import { firstDuplicate, mapConcurrently } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
-import { classify } from '../../formats/hive-formats.js';
+import { classify, hasManifests } from '../../formats/hive-formats.js';
 import { flush, linkOrCopy } from '../../fs/durable.js';
 import type { FileStore } from '../../fs/file-store.js';
 import { isWithin, pathOf } from '../../fs/location.js';
@@ -27,7 +27,7 @@ async function checkFormat(
   fileStore: FileStore,
 ): Promise<void> {
   if (!settings.flag('hive.fileformat.check')) return;
-  const { container } = classify(storage);
+  const container = hasManifests(storage) ? 'text' : classify(storage).container;
   await mapConcurrently(files, async (file) => {
     const found = (await containerOfFile(file, fileStore)) ?? container;
     if (found === container) return;

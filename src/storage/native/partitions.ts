@@ -17,6 +17,7 @@ import { discardDirectories, moveDirectory } from './directory-steps.js';
 import type { EntryChange } from './entry-changes.js';
 import { usableDirectory } from './lifecycle.js';
 import { findPartition, placedPartition } from './partition-lookup.js';
+import { matchesOf } from './sources.js';
 import type { NativeStore } from './store.js';
 import type { Transaction } from './transaction.js';
 
@@ -51,8 +52,10 @@ export function addPartitions(
           ? await store.catalog.directories.forPartition(current, name, { attaches: true })
           : resolved(current, location);
       const directory = await usableDirectory(current, given, store);
+      const partition = newPartition(current, values, locationOf(directory));
+      if (await matchesOf(directory, store)) return partition;
       transaction.makeDirectory(directory);
-      return withListedAmounts(newPartition(current, values, locationOf(directory)), store);
+      return withListedAmounts(partition, store);
     });
     await store.catalog.foreignTables.checkAbove(put.map(({ location }) => location));
     return { put };

@@ -1,5 +1,6 @@
 // MSCK: compares a table's partitions with its directories.
 import { newPartition, partitionTest } from '../../catalog/partitions.js';
+import { isNumeric } from '../../core/data/types.js';
 import { ddlError } from '../../core/errors.js';
 import { chunksOf, mapConcurrently } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
@@ -17,6 +18,7 @@ import {
   unescapePathName,
 } from '../../spi/partition-values.js';
 import { withListedAmounts } from './partitions.js';
+import { matchesOf } from './sources.js';
 import type { NativeStore } from './store.js';
 
 const PARTITIONS_AT_ONCE = 128;
@@ -55,7 +57,9 @@ async function discover(
       const text = unescapePathName(escaped);
       const value = partitionValue(text, column.type);
       if (!isNamed) refuse(inner, `is not named ${column.name}=value`);
-      else if (value === null && !defaultNames.includes(text)) refuse(inner, `has no valid value for ${column.name}`);
+      // Hive checks only numbers. Any other text that is no value names a partition whose rows have NULL.
+      else if (value === null && isNumeric(column.type) && !defaultNames.includes(text))
+        refuse(inner, `has no valid value for ${column.name}`);
       else await visit(inner, [...values, partitionText(value, column.type, text)]);
     }
   };
@@ -77,7 +81,10 @@ export async function repairTable(table: Table, request: RepairRequest, store: N
         known.add(comparablePath(location));
       }
       const meant = page.filter(isMeant);
-      const arePresent = await mapConcurrently(meant, ({ location }) => store.hasDirectory(pathOf(location)));
+      const arePresent = await mapConcurrently(
+        meant,
+        async ({ location }) => (await store.hasDirectory(pathOf(location))) || matchesOf(location, store),
+      );
       missing.push(...meant.filter((_, i) => !arePresent[i]));
     }
     const [unknown, unknownNames]: [Found[], Set<string>] = [[], new Set()];

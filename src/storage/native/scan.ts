@@ -5,7 +5,7 @@ import { mapTests, NEVER, type Predicate } from '../../core/filters/predicate.js
 import { constantSummary, mightMatch } from '../../core/filters/pruner.js';
 import { at, sumOf } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
-import { joinPath, locationOf, pathOf } from '../../fs/location.js';
+import { pathOf } from '../../fs/location.js';
 import type { Column, Partition, Table } from '../../spi/catalog.js';
 import type { PartitionTotals } from '../../spi/metastore.js';
 import { isPartition, type TableOrPartition } from '../../spi/native-tables.js';
@@ -14,6 +14,7 @@ import type { Amounts, HiveLayout, ScanPlan, ScanRequest, Split } from '../../sp
 import { addAmounts, listedAmounts, recordedAmounts } from '../../spi/statistics.js';
 import { layoutOf } from './layouts.js';
 import type { Snapshot } from './snapshot.js';
+import { sourceFiles } from './sources.js';
 import type { NativeStore } from './store.js';
 
 /** Under a LIMIT, this many partitions are tried first, and each try takes this many times more. */
@@ -146,16 +147,17 @@ export class NativeScan {
     const isAsPlanned = (a: Column, i: number) => sameType(a.type, at(current.partitionColumns, i).type);
     if (!table.partitionColumns.every(isAsPlanned)) throw vanished(table);
     await store.catalog.foreignTables.checkPartitions(directories);
+    const listPinned = async (directory: string) => {
+      if (!snapshot.pinned.has(directory)) await snapshot.pin([directory]);
+      return snapshot.list(directory);
+    };
     return this.pacer.mapConcurrently(parts, async (part) => {
-      const shared = layouts.get(part.storage) ?? layoutOf(table, part, store.fileStore);
+      const shared = layouts.get(part.storage) ?? layoutOf(table, part, store.fileStore, this.request.isFetched);
       layouts.set(part.storage, shared);
-      const [layout, directory, values] = [await shared, pathOf(part.location), valuesOf(table, part)];
-      const { link, files } = await snapshot.list(directory);
+      const [layout, values] = [await shared, valuesOf(table, part)];
+      const files = await sourceFiles(part, store, listPinned);
       const constants = new Map(table.partitionColumns.map(({ name }, i) => [name, at(values, i)]));
-      const splits = files.map(({ name, ...file }): Split => {
-        const location = locationOf(joinPath(directory, name));
-        return { path: joinPath(link, name), location, ...file, layout, constants };
-      });
+      const splits = files.map((file): Split => ({ ...file, layout, constants }));
       const { name, properties } = part;
       return { name, splits, amounts: listedAmounts(files, properties), recorded: recordedAmounts(properties) };
     });

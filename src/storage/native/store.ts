@@ -14,6 +14,7 @@ import { HiddenObjects } from './hidden-objects.js';
 import { LateUploads } from './late-uploads.js';
 import { formatColumns } from './layouts.js';
 import { Snapshots } from './snapshots.js';
+import { refusePattern } from './sources.js';
 import { recordedSteps } from './step-log.js';
 import { releaseNames, removeScratch, undoSteps, type NativeIntent } from './steps.js';
 import { sweep } from './sweeper.js';
@@ -89,9 +90,11 @@ export class NativeStore {
 
   /** A scratch path in the table's directory. It takes the table's lock, so as not to bring back one that is being dropped. */
   stage(table: Table, transaction: Transaction): Promise<string> {
-    return this.catalog.withLock(table, async () =>
-      transaction.scratchPath(this.guard.writable((await this.catalog.current(table)).location)),
-    );
+    return this.catalog.withLock(table, async () => {
+      const { location } = await this.catalog.current(table);
+      await refusePattern(location, this);
+      return transaction.scratchPath(this.guard.writable(location));
+    });
   }
 
   /**

@@ -3,8 +3,7 @@ import { typeName } from '../../core/data/types.js';
 import { executionError, invalid } from '../../core/errors.js';
 import { at, sumOf } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
-import { classify } from '../../formats/hive-formats.js';
-import { joinPath, locationOf, pathOf } from '../../fs/location.js';
+import { classify, hasManifests } from '../../formats/hive-formats.js';
 import type { Table } from '../../spi/catalog.js';
 import { storageOf, type Rewrite, type RowCounter, type TableOrPartition } from '../../spi/native-tables.js';
 import { filterOf, keyTexts, type PartitionKey } from '../../spi/partition-values.js';
@@ -15,6 +14,7 @@ import { recording } from './entry-changes.js';
 import { NativeHandle } from './handle.js';
 import { haveSameFormat } from './layouts.js';
 import { selectParts } from './partition-lookup.js';
+import { refusePattern, sourceFiles } from './sources.js';
 import type { NativeStore } from './store.js';
 import { beginWrite } from './write.js';
 
@@ -25,7 +25,7 @@ export async function analyze(
   store: NativeStore,
   countRows?: RowCounter,
 ): Promise<void> {
-  const list = ({ location }: TableOrPartition) => store.dataFiles(location);
+  const list = (part: TableOrPartition) => sourceFiles(part, store);
   const pacer = new Pacer();
   const counted = countRows ? await selectParts(table, filter, store) : [];
   const listings = new Map<string, string>();
@@ -36,10 +36,11 @@ export async function analyze(
     const parts = await pacer.mapConcurrently(await selectParts(current, filter, store), async (part) => {
       const files = await list(part);
       const amounts = listedAmounts(files, part.properties);
-      const rowsOf = (name: string) => counts?.get(locationOf(joinPath(pathOf(part.location), name))) ?? 0;
       // A count says nothing about files that have changed since.
       const isCounted = listings.get(part.name) === JSON.stringify(files);
-      const rows = isCounted ? sumOf(files, ({ name }) => rowsOf(name)) : amounts.rows;
+      // A manifest may list a file twice, and its count then has both readings.
+      const locations = [...new Set(files.map(({ location }) => location))];
+      const rows = isCounted ? sumOf(locations, (location) => counts?.get(location) ?? 0) : amounts.rows;
       return { ...part, properties: withAmounts(part.properties, { ...amounts, rows }) };
     });
     return recording(parts);
@@ -51,6 +52,8 @@ const columnTypes = ({ columns }: TableOrPartition) => columns.map(({ type }) =>
 export async function beginRewrite(table: Table, key: PartitionKey, store: NativeStore): Promise<Rewrite> {
   keyTexts(table, key);
   const part = at(await selectParts(table, filterOf(key), store), 0);
+  await refusePattern(part.location, store);
+  if (hasManifests(storageOf(part))) throw invalid('The files that a manifest lists cannot be rewritten');
   // Text may hold what its columns don't show, and rewriting would lose that.
   if (!['orc', 'rc', 'parquet'].includes(classify(storageOf(part)).container))
     throw invalid('Only ORC, RCFile and Parquet files can be rewritten in place. Use INSERT OVERWRITE for others.');

@@ -5,7 +5,7 @@ import { executionError, invalid, semanticError } from '../../core/errors.js';
 import { at, groupBy, mapConcurrently } from '../../core/lists.js';
 import { refusalProblem, type Settings } from '../../core/settings/settings.js';
 import { Pacer } from '../../core/runtime/pacer.js';
-import { classify } from '../../formats/hive-formats.js';
+import { classify, hasManifests } from '../../formats/hive-formats.js';
 import { flush } from '../../fs/durable.js';
 import { supports } from '../../fs/schemes.js';
 import { allColumns, isSet, nameOf, type Table } from '../../spi/catalog.js';
@@ -120,6 +120,8 @@ export async function beginWrite(
   if (ifNotExists && dynamic.length > 0) throw invalid('Dynamic partitions do not support IF NOT EXISTS');
   const named = dynamic.length === 0 && fixed.length > 0 ? await findPartition(table, fixed, store) : undefined;
   const format = named && !overwrite && !haveSameFormat(named, table) ? named : table;
+  if (hasManifests(storageOf(format)) && classify(storageOf(format)).container !== 'text')
+    throw invalid(`The files of ${nameOf(table)} are manifests. Use LOAD DATA to add one.`);
   const target = targetOf(table, format, fixed.length, request);
   const output = { format: 'hive', storage: await effectiveStorage(table, format, store.fileStore) } as const;
   refuseColumnEncryption(output.storage.properties, settings);

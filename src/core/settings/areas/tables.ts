@@ -26,7 +26,7 @@ export const TABLES_SETTINGS = {
   'hive.external.table.purge.default': flag(false, 'New external tables own their files.'),
   'hive.ddl.createtablelike.properties.whitelist': {
     default: '',
-    description: 'Further properties that CREATE TABLE LIKE copies, with commas between them.',
+    description: 'The table properties that CREATE TABLE LIKE copies, with commas between them.',
   },
   'hive.ctas.external.tables': flag(true, 'CREATE TABLE AS SELECT may make an external table.'),
   'hive.insert.into.external.tables': flag(true, 'INSERT may write to an external table.'),

@@ -67,7 +67,7 @@ export async function partitionFilter(
     const value = await evaluatePartitionValue(term.value, column, context);
     if (value === null && term.operator !== '=' && term.operator !== '!=')
       throw invalid(`Only = and != can be used with NULL or ${DEFAULT_PARTITION}`, term.value.at);
-    return [{ ...term, value }];
+    return [{ ...term, value, defaultName: context.settings.text('hive.exec.default.partition.name') }];
   });
   return conditions.flat();
 }

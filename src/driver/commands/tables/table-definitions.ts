@@ -18,9 +18,6 @@ import { hiddenDatabase } from './temporary-tables.js';
 
 const TRANSACTIONAL_HANDLER = 'iceberg';
 
-/** The properties that say how files are read, which are the ones that LIKE copies. */
-const FORMAT_PROPERTY = /^(avro|orc|parquet|serialization|skip|timestamp|json)\.|\.delim$|^bucketing_version$/;
-
 function chooseHandler(statement: CreateTable, like: Table | undefined, context: StatementContext): StorageHandler {
   const { storedBy, format, properties } = statement;
   const { handlers, settings } = context;
@@ -40,7 +37,9 @@ function propertiesOf(statement: CreateTable, like: Table | undefined, settings:
     ...defaults.flatMap((pair) =>
       pair.includes('=') ? [[pair.replace(/=.*/s, ''), pair.replace(/.*?=/s, '')] as const] : [],
     ),
-    ...[...(like?.storage ? like.properties : [])].filter(([key]) => FORMAT_PROPERTY.test(key) || copied.includes(key)),
+    ...[...(like?.storage ? like.properties : [])].filter(
+      ([key]) => key === 'bucketing_version' || copied.includes(key),
+    ),
     ...(statement.external && settings.flag('hive.external.table.purge.default')
       ? [['external.table.purge', 'true'] as const]
       : []),
@@ -76,9 +75,10 @@ function shapeOf(statement: CreateTable, like: Relation | undefined): Shape {
 
 function nativeLayout(statement: CreateTable, like: Table | undefined, settings: Settings) {
   const { format } = statement;
-  const hasRowFormat = format.isDelimited === true || format.serde !== undefined;
+  const hasOwnFormat =
+    format.isDelimited === true || (format.serde ?? format.storedAs ?? format.inputFormat) !== undefined;
   const usual = defaultFormat(settings, !statement.external);
-  const inherited = like?.storage && hasRowFormat ? { ...like.storage, properties: new Map() } : like?.storage;
+  const inherited = like?.storage && hasOwnFormat ? { ...like.storage, properties: new Map() } : like?.storage;
   return {
     storage: resolveFormat(format, settings, inherited ?? usual),
     buckets: statement.buckets ?? like?.buckets,

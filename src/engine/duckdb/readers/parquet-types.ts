@@ -1,5 +1,5 @@
 // Parquet values as DuckDB reads them, turned into the representation of a Hive type.
-import { DuckDBTypeId as Id, type DuckDBDecimalType, type DuckDBType } from '@duckdb/node-api';
+import { DuckDBTypeId as Id, LIST, STRUCT, type DuckDBDecimalType, type DuckDBType } from '@duckdb/node-api';
 import { unsupported } from '../../../core/errors.js';
 import * as types from '../../../core/data/types.js';
 import type { HiveType } from '../../../core/data/types.js';
@@ -137,6 +137,10 @@ export function readingOf(stored: DuckDBType, wanted: HiveType | undefined, cloc
       return nested(types.arrayOf(element.type), [element], overElements(walkOf(element)));
     }
     case Id.MAP: {
+      if (wanted?.kind === 'array' && wanted.element.kind === 'struct') {
+        const pairs = readingOf(LIST(STRUCT({ key: stored.keyType, value: stored.valueType })), wanted, clock);
+        return { ...pairs, convert: level([part((map) => sql`map_entries(${map})`, walkOf(pairs))], ([list]) => list) };
+      }
       const [key, value] = [readingOf(stored.keyType, first, clock), readingOf(stored.valueType, second, clock)];
       return nested(types.mapOf(key.type, value.type), [key, value], rebuiltMap(walkOf(key), walkOf(value)));
     }

@@ -5,6 +5,7 @@ import type { Predicate } from '../../../core/filters/predicate.js';
 import { containsType, TIMESTAMP_MICROS } from '../../../core/data/types.js';
 import { toBigInt } from '../../../core/data/values.js';
 import type { Block } from '../../../formats/blocks.js';
+import { sharesNoField } from '../../../formats/parquet/matching.js';
 import { timestampLiteral } from '../../../functions/duckdb/timestamps.js';
 import { nullOf } from '../../../functions/duckdb/types.js';
 import { lowerWalk } from '../../../functions/duckdb/walk.js';
@@ -92,6 +93,7 @@ async function readAlike(
     if (type.kind === 'timestamp' && typeId === Id.TIMESTAMP)
       conditions.push(...timestampBounds(scan.predicate, name, stored));
     const reading = readingOf(storedType, type, { ...stated, hasHybridDates });
+    if (!byPosition && sharesNoField(reading.type, type)) return nullOf(type);
     checkParquetColumns([{ name, type: reading.type }]);
     return lowerEvolution(typed(applied(reading, stored), reading.type), type, connection.settings, !byPosition);
   });

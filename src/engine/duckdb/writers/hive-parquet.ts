@@ -4,6 +4,7 @@ import { at } from '../../../core/lists.js';
 import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { containsType, isInterval, isTimestamp, typeName, type HiveType } from '../../../core/data/types.js';
 import { FIRST_GREGORIAN_DAY, SECONDS_PER_DAY } from '../../../formats/calendars.js';
+import { parquetCodecOf } from '../../../formats/parquet/codecs.js';
 import { HYBRID_INT96 } from '../../../formats/writer-zones.js';
 import { mapPrimitiveValues } from '../../../functions/duckdb/conversions.js';
 import { epochNanos, microsOf, nanosOf } from '../../../functions/duckdb/timestamps.js';
@@ -61,7 +62,7 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
     containsType(value.type, (type) => isInterval(type) || type.kind === 'uniontype'),
   );
   if (odd) throw unsupported(`The type ${typeName(odd.value.type)} in a Parquet file`, 'Use TEXTFILE or ORC.');
-  const compression = (properties.get('parquet.compression') ?? 'snappy').toLowerCase();
+  const compression = parquetCodecOf(properties.get('parquet.compression'));
   const plain = parquetWriter({ compression }, write);
   const direct = { ...plain, options: [...plain.options, sql`KV_METADATA {${CLOCK}}`] };
   if (!columns.some(({ value }) => containsType(value.type, isTimestamp))) return direct;

@@ -5,6 +5,7 @@ import * as types from '../../../core/data/types.js';
 import type { HiveType } from '../../../core/data/types.js';
 import { JULIAN_DAY_OF_1970, START_OF_1900 } from '../../../formats/calendars.js';
 import { ELEMENT, LOGICAL, Physical, TIME_UNIT, TIMESTAMP } from '../../../formats/parquet/ids.js';
+import { sharesNoField } from '../../../formats/parquet/matching.js';
 import type { SchemaNode } from '../../../formats/parquet/schema.js';
 import { clockOf, type ParquetClock } from '../../../formats/writer-zones.js';
 import * as spark from '../../../functions/spark/index.js';
@@ -67,7 +68,9 @@ function timesOf(footer: Footer, { columns, statement }: FileScan): Times {
     const stored = schema.children.find((column) => column.name.toLowerCase() === name);
     if (stored && withDescendants([stored]).some(isUnsigned))
       spark.refuse(`The unsigned integers of ${name} in Parquet`);
-    if (!readsAlike(inFile.get(name) ?? type, type)) spark.refuse("A Parquet file whose types are not the table's");
+    const storedType = inFile.get(name) ?? type;
+    if (!readsAlike(storedType, type) || sharesNoField(storedType, type))
+      spark.refuse("A Parquet file whose types are not the table's");
     if (!stored || !types.containsType(type, types.isTimestamp)) return undefined;
     const [first, ...others] = new Set(withDescendants([stored]).flatMap(encodingsOf));
     return first && others.length === 0 ? first : spark.refuse(`The way that a file keeps the timestamps of ${name}`);

@@ -3,6 +3,7 @@ import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { containsType, isPrimitive, isTimestamp, type HiveType } from '../../../core/data/types.js';
 import { FIRST_GREGORIAN_DAY, SECONDS_PER_DAY } from '../../../formats/calendars.js';
 import { classify } from '../../../formats/hive-formats.js';
+import { parquetCodecOf } from '../../../formats/parquet/codecs.js';
 import { textOptionsOf } from '../../../formats/text/text-files.js';
 import * as spark from '../../../functions/spark/index.js';
 import { sql, type Operand, type Sql } from '../../../functions/sql.js';
@@ -48,7 +49,7 @@ function hiveParquet({ properties }: StorageFormat, columns: readonly Column[], 
   statement.config[`${PARQUET}.datetimeRebaseModeInWrite`] = 'CORRECTED';
   return {
     format: 'parquet',
-    options: parquetCodec(properties.get('parquet.compression') ?? 'snappy'),
+    options: parquetCodec(parquetCodecOf(properties.get('parquet.compression'))),
     columns: columns.map(({ name, value }) => ({ name, value: spark.mapLeaves(value, isTimestamp, inMicros) })),
     footer: { fieldIds: [], metadata: { 'writer.time.zone': 'UTC', 'writer.date.proleptic': 'true' }, measured: [] },
   };

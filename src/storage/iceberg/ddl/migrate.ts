@@ -201,6 +201,8 @@ export async function migrate(
   );
   const base = withMapping(empty, currentMapping(withMapping(empty, '[]')));
   const splits = await listSplits(source, guard, runner);
+  if (splits.some(({ isBorrowed }) => isBorrowed))
+    throw invalid(`${fullName(table)} cannot be converted, since it reads files through a pattern or a manifest`);
   const shared = firstDuplicate(splits.map(({ location }) => location));
   if (shared !== undefined)
     throw invalid(
