@@ -3,7 +3,11 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { deflateSync, gzipSync } from 'node:zlib';
 import avro from 'avsc';
+import { memoryFile } from '../../dist/formats/files.js';
 import { hadoopCompressor } from '../../dist/formats/hadoop-codecs.js';
+import { withTrailer } from '../../dist/formats/parquet/footer.js';
+import { Converted, ELEMENT, FILE } from '../../dist/formats/parquet/ids.js';
+import { footerOf } from '../../dist/formats/parquet/schema.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
 import { COLUMNS, ROWS, STORAGES } from './every-type.js';
 
@@ -64,6 +68,18 @@ describe("Hive's file formats", () => {
       [7, ''],
       [42, null],
     ]);
+  });
+
+  it("reads a Parquet value whole that is too wide for its column's UINT_8", async () => {
+    await fixture.client.run('CREATE TABLE wide STORED AS PARQUET AS SELECT explode(array(7, 300)) n');
+    const file = fileOf('wide');
+    const footer = footerOf(memoryFile(file));
+    const [root, column] = footer.structs(FILE.schema);
+    const schema = [root, column.without([ELEMENT.logical]).withInt32(ELEMENT.converted, Converted.uint8)];
+    const narrow = Buffer.concat([file, withTrailer(footer.with(FILE.schema, schema).encode())]);
+    const table = await tableOver({ narrow }, '(n INT) STORED AS PARQUET');
+    assert.deepEqual(await fixture.client.rows(`SELECT n FROM ${table}`), [[7], [300]]);
+    assert.deepEqual(await fixture.client.rows(`SELECT n FROM ${table} WHERE n > 255`), [[300]]);
   });
 
   it('reads and writes the Avro files of another library', async () => {

@@ -62,9 +62,11 @@ function fieldOf(node: SchemaNode): Field {
   return types.spelledField(node.name, isRepeated ? types.arrayOf(typeOf(node)) : typeOf(node));
 }
 
-export function parquetColumns(file: InputFile): Field[] {
+export function footerOf(file: InputFile): Struct {
   const bytes = footerBytes(file.read(Math.max(file.size - 8, 0), Math.min(file.size, 8)));
   if (bytes === undefined) throw new Error('It is not a Parquet file');
-  const elements = Struct.decode(file.read(file.size - bytes, bytes)).structs(FILE.schema);
-  return treeOf(elements.values()).children.map(fieldOf);
+  return Struct.decode(file.read(file.size - bytes, bytes));
 }
+
+export const parquetColumns = (file: InputFile): Field[] =>
+  treeOf(footerOf(file).structs(FILE.schema).values()).children.map(fieldOf);

@@ -2,6 +2,7 @@
 // answers are kept for as long as a file stays the same.
 import type { DuckDBType } from '@duckdb/node-api';
 import { executionError, messageOf } from '../../../core/errors.js';
+import { mapConcurrently } from '../../../core/lists.js';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { clockOf, type ParquetClock } from '../../../formats/writer-zones.js';
 import { sql, type Sql } from '../../../functions/sql.js';
@@ -17,6 +18,7 @@ export interface ParquetFile {
   readonly schema: string;
   /** The timestamp columns that count milliseconds, which DuckDB's types don't show. */
   readonly millis: readonly string[];
+  readonly hasSmallUnsigned: boolean;
   readonly clock: ParquetClock;
 }
 
@@ -30,6 +32,7 @@ type Facts = [
   path: string,
   schema: string,
   millis: string[] | null,
+  hasSmallUnsigned: boolean | null,
   createdBy: string | null,
   [string, string][] | null,
 ];
@@ -59,10 +62,11 @@ async function readFacts(splits: readonly Split[], connection: Connection): Prom
   if (splits.length === 0) return new Map();
   const files = fileList([...new Set(splits.map(({ path }) => path))]);
   const rows = await connection.rows(sql`
-    SELECT file_name, shape, millis, created_by, metadata
+    SELECT file_name, shape, millis, small_unsigned, created_by, metadata
     FROM (SELECT file_name, md5(CAST(list((name, type, repetition_type, num_children, converted_type, logical_type, scale, precision)
             ORDER BY column_id) AS VARCHAR)) AS shape,
-            list(lower(name)) FILTER (converted_type = 'TIMESTAMP_MILLIS' OR contains(logical_type, 'MILLIS=Milli')) AS millis
+            list(lower(name)) FILTER (converted_type = 'TIMESTAMP_MILLIS' OR contains(logical_type, 'MILLIS=Milli')) AS millis,
+            bool_or(converted_type IN ('UINT_8', 'UINT_16')) AS small_unsigned
           FROM parquet_schema(${files}) GROUP BY ALL)
     JOIN (SELECT file_name, created_by FROM parquet_file_metadata(${files})) USING (file_name)
     LEFT JOIN (SELECT file_name, list([decode(key, 'replace'), left(decode(value, 'replace'), 100)]) AS metadata
@@ -70,7 +74,7 @@ async function readFacts(splits: readonly Split[], connection: Connection): Prom
   return new Map((rows as Facts[]).map((row) => [row[0], row]));
 }
 
-export async function inspect(splits: readonly Split[], connection: Connection): Promise<ParquetFile[]> {
+async function inspectAsStored(splits: readonly Split[], connection: Connection): Promise<ParquetFile[]> {
   const remembered = splits.map((split) => knownFacts.get(split));
   const read = await readFacts(
     splits.filter((_, i) => !remembered[i]),
@@ -78,14 +82,28 @@ export async function inspect(splits: readonly Split[], connection: Connection):
   );
   return splits.map((split, index) => {
     const facts = remembered[index] ?? knownFacts.set(split, read.get(split.path));
-    const [, schema = split.path, millis, createdBy, metadata] = facts ?? [];
+    const [, schema = split.path, millis, hasSmallUnsigned, createdBy, metadata] = facts ?? [];
     try {
       const clock = clockOf(new Map(metadata), createdBy ?? '', connection.settings);
-      return { index, split, schema, millis: millis ?? [], clock };
+      return { index, split, schema, millis: millis ?? [], hasSmallUnsigned: hasSmallUnsigned === true, clock };
     } catch (error) {
       throw executionError(`Cannot read ${split.location}. ${messageOf(error)}`, error);
     }
   });
+}
+
+/** A file that the engine would misread is replaced by a corrected copy. */
+export async function inspect(splits: readonly Split[], connection: Connection): Promise<ParquetFile[]> {
+  const files = await inspectAsStored(splits, connection);
+  if (!files.some(({ hasSmallUnsigned }) => hasSmallUnsigned)) return files;
+  const { copyIfOverflowing } = await import('../../../formats/parquet/unsigned.js');
+  const readable = await mapConcurrently(files, async ({ split, hasSmallUnsigned }): Promise<Split> => {
+    const path = hasSmallUnsigned ? await copyIfOverflowing(split.path, () => connection.scratchFile()) : undefined;
+    if (path === undefined) return split;
+    connection.locations.set(path, split.location);
+    return { ...split, path, ...(split.version !== undefined && { version: `${split.version} widened` }) };
+  });
+  return inspectAsStored(readable, connection);
 }
 
 export async function storedColumnsOf(split: Split, connection: Connection): Promise<StoredColumns> {
