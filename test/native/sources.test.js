@@ -43,15 +43,17 @@ describe('the files that a native table borrows', () => {
   it('are never written or deleted through a pattern', async () => {
     const directory = directoryWith(FILES);
     const before = contents(directory);
-    await run(`CREATE TABLE owner (n INT) LOCATION '${directory}/d*'`);
+    await run(`CREATE EXTERNAL TABLE reader (n INT) LOCATION '${directory}/d*'`);
     for (const statement of [
-      'INSERT INTO owner VALUES (5)',
-      'INSERT OVERWRITE TABLE owner VALUES (5)',
-      `LOAD DATA INPATH '${directory}/e/a' INTO TABLE owner`,
-      'TRUNCATE TABLE owner',
+      'INSERT INTO reader VALUES (5)',
+      'INSERT OVERWRITE TABLE reader VALUES (5)',
+      `LOAD DATA INPATH '${directory}/e/a' INTO TABLE reader`,
+      'TRUNCATE TABLE reader FORCE',
     ])
       await assert.rejects(run(statement), /is a pattern/);
-    await run('DROP TABLE owner');
+    await run("ALTER TABLE reader SET TBLPROPERTIES ('external.table.purge' = 'true')");
+    await assert.rejects(run('SELECT * FROM reader'), /only an external table that does not purge/);
+    await run('DROP TABLE reader');
     assert.deepEqual(contents(directory), before);
   });
 

@@ -118,7 +118,7 @@ describe('containment', function () {
         await refuses(`CREATE TABLE nul (id INT, \`a\0b\` INT) ${stored}`, /NUL/);
       });
 
-      it('takes a location as one directory, not as a pattern', async () => {
+      it('takes the location of a table that owns its files as one directory, not as a pattern', async () => {
         const locations = ['ab', 'a*', 'a?', '[a]b', `it's "{a,b}"`];
         for (const [i, name] of locations.entries()) {
           const place = quoteText(path.join(server.temporary, handler, name));

@@ -80,7 +80,7 @@ async function deliverFiles(table: Table, delivery: Delivery, transaction: Trans
 
 async function deliver(table: Table, delivery: Delivery, transaction: Transaction, store: NativeStore) {
   const { part, files } = delivery;
-  await refusePattern(part.location, store);
+  await refusePattern(table, part.location, store);
   const keepsFiles = await (supports(part.location, 'atomic-rename') ? deliverFiles : deliverObjects)(
     table,
     delivery,

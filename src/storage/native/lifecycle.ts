@@ -30,7 +30,8 @@ export async function usableDirectory(table: Table, location: string, store: Nat
   const directory = guard.readable(location);
   const status = supports(directory, 'direct-access') ? statSync(directory, { throwIfNoEntry: false }) : undefined;
   if (status?.isDirectory() === false) throw notDirectory(location);
-  if (!ownsFiles(table)) return (status ?? (await matchesOf(location, store))) ? directory : guard.writable(location);
+  if (!ownsFiles(table))
+    return (status ?? (await matchesOf(table, location, store))) ? directory : guard.writable(location);
   await catalog.ownership.checkOwnable(directory);
   return guard.replaceable(location);
 }
@@ -57,7 +58,7 @@ export async function createTable(definition: TableDefinition, store: NativeStor
     throw invalid(
       `CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: ${table.location}`,
     );
-  const matches = await matchesOf(directory, store);
+  const matches = await matchesOf(table, directory, store);
   if (!kind && !matches) await store.fileStore.makeDirectory(directory);
   const entries = kind ? await store.fileStore.list(directory) : [];
   const isEmpty = !matches && table.partitionColumns.length === 0 && entries.every(({ name }) => isHidden(name));

@@ -53,7 +53,7 @@ export function addPartitions(
           : resolved(current, location);
       const directory = await usableDirectory(current, given, store);
       const partition = newPartition(current, values, locationOf(directory));
-      if (await matchesOf(directory, store)) return partition;
+      if (await matchesOf(current, directory, store)) return partition;
       transaction.makeDirectory(directory);
       return withListedAmounts(partition, store);
     });

@@ -83,7 +83,7 @@ export async function repairTable(table: Table, request: RepairRequest, store: N
       const meant = page.filter(isMeant);
       const arePresent = await mapConcurrently(
         meant,
-        async ({ location }) => (await store.hasDirectory(pathOf(location))) || matchesOf(location, store),
+        async ({ location }) => (await store.hasDirectory(pathOf(location))) || matchesOf(current, location, store),
       );
       missing.push(...meant.filter((_, i) => !arePresent[i]));
     }

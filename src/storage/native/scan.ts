@@ -155,7 +155,7 @@ export class NativeScan {
       const shared = layouts.get(part.storage) ?? layoutOf(table, part, store.fileStore, this.request.isFetched);
       layouts.set(part.storage, shared);
       const [layout, values] = [await shared, valuesOf(table, part)];
-      const files = await sourceFiles(part, store, listPinned);
+      const files = await sourceFiles(table, part, store, listPinned);
       const constants = new Map(table.partitionColumns.map(({ name }, i) => [name, at(values, i)]));
       const splits = files.map((file): Split => ({ ...file, layout, constants }));
       const { name, properties } = part;

@@ -6,6 +6,7 @@ import { mapConcurrently } from '../../core/lists.js';
 import { hasManifests } from '../../formats/hive-formats.js';
 import { expandPattern, isHidden, isPattern } from '../../fs/globs.js';
 import { ancestorsOf, joinPath, locationOf, pathOf } from '../../fs/location.js';
+import { ownsFiles, type Table } from '../../spi/catalog.js';
 import { storageOf, type TableOrPartition } from '../../spi/native-tables.js';
 import type { Split } from '../../spi/scan.js';
 import type { Listing } from './snapshot.js';
@@ -18,7 +19,7 @@ type ListDirectory = (directory: string) => Promise<Listing>;
 const MAX_MANIFEST_BYTES = 64 << 20;
 
 /** The paths that a location matches, or undefined when it stands only for itself. */
-export async function matchesOf(location: string, store: NativeStore): Promise<string[] | undefined> {
+async function expanded(location: string, store: NativeStore): Promise<string[] | undefined> {
   const given = pathOf(location);
   if (!isPattern(given)) return undefined;
   // An allowed path is never a pattern, whatever is in its name.
@@ -30,9 +31,13 @@ export async function matchesOf(location: string, store: NativeStore): Promise<s
   return matches.some((match) => match !== given) ? matches : undefined;
 }
 
+/** What the location of a table or of its partition matches. A table that owns its files has plain directories. */
+export const matchesOf = async (table: Table, location: string, store: NativeStore): Promise<string[] | undefined> =>
+  ownsFiles(table) ? undefined : expanded(location, store);
+
 /** Rows that are written under a pattern's own name would hide those that it matches, or fail to replace them. */
-export async function refusePattern(location: string, store: NativeStore): Promise<void> {
-  if (await matchesOf(location, store))
+export async function refusePattern(table: Table, location: string, store: NativeStore): Promise<void> {
+  if (await matchesOf(table, location, store))
     throw invalid(`The location ${location} is a pattern, through which files can only be read`);
 }
 
@@ -67,7 +72,7 @@ async function listedIn(manifest: SourceFile, store: NativeStore): Promise<strin
       .match(/[^\r\n]+/g) ?? [];
   const lists = await mapConcurrently(lines, async (line) => {
     const entry = guard.readable(line);
-    const matches = (await fileStore.kindOf(entry)) === 'file' ? [entry] : await matchesOf(entry, store);
+    const matches = (await fileStore.kindOf(entry)) === 'file' ? [entry] : await expanded(entry, store);
     if (matches ?? (await fileStore.kindOf(entry))) return matches ?? [entry];
     throw executionError(`The manifest ${manifest.location} lists ${line.slice(0, 500)}, which does not exist`);
   });
@@ -76,12 +81,17 @@ async function listedIn(manifest: SourceFile, store: NativeStore): Promise<strin
 
 /** `list` gives the files of one directory; by default, as they are now. */
 export async function sourceFiles(
+  table: Table,
   part: TableOrPartition,
   store: NativeStore,
   list: ListDirectory = async (directory) => ({ link: directory, files: await store.dataFiles(directory) }),
 ): Promise<SourceFile[]> {
-  const matches = await matchesOf(part.location, store);
+  const matches = await matchesOf(table, part.location, store);
   const files = await (matches ? borrowedFiles(matches, list, store) : filesIn(pathOf(part.location), list));
+  if (files.length === 0 && ownsFiles(table) && (await expanded(part.location, store)))
+    throw invalid(
+      `The location ${part.location} is a pattern, which only an external table that does not purge can have`,
+    );
   if (!hasManifests(storageOf(part))) return files;
   const listed = await mapConcurrently(files, (manifest) => listedIn(manifest, store), 1);
   return borrowedFiles(listed.flat(), list, store);

@@ -91,9 +91,9 @@ export class NativeStore {
   /** A scratch path in the table's directory. It takes the table's lock, so as not to bring back one that is being dropped. */
   stage(table: Table, transaction: Transaction): Promise<string> {
     return this.catalog.withLock(table, async () => {
-      const { location } = await this.catalog.current(table);
-      await refusePattern(location, this);
-      return transaction.scratchPath(this.guard.writable(location));
+      const current = await this.catalog.current(table);
+      await refusePattern(current, current.location, this);
+      return transaction.scratchPath(this.guard.writable(current.location));
     });
   }
 

@@ -25,7 +25,7 @@ export async function analyze(
   store: NativeStore,
   countRows?: RowCounter,
 ): Promise<void> {
-  const list = (part: TableOrPartition) => sourceFiles(part, store);
+  const list = (part: TableOrPartition) => sourceFiles(table, part, store);
   const pacer = new Pacer();
   const counted = countRows ? await selectParts(table, filter, store) : [];
   const listings = new Map<string, string>();
@@ -52,7 +52,7 @@ const columnTypes = ({ columns }: TableOrPartition) => columns.map(({ type }) =>
 export async function beginRewrite(table: Table, key: PartitionKey, store: NativeStore): Promise<Rewrite> {
   keyTexts(table, key);
   const part = at(await selectParts(table, filterOf(key), store), 0);
-  await refusePattern(part.location, store);
+  await refusePattern(table, part.location, store);
   if (hasManifests(storageOf(part))) throw invalid('The files that a manifest lists cannot be rewritten');
   // Text may hold what its columns don't show, and rewriting would lose that.
   if (!['orc', 'rc', 'parquet'].includes(classify(storageOf(part)).container))
