@@ -57,6 +57,17 @@ describe('the files that a native table borrows', () => {
     assert.deepEqual(contents(directory), before);
   });
 
+  it("are not a Delta table's, unless a manifest lists them", async () => {
+    const directory = directoryWith({ '_delta_log/0.json': '{}', 'k=1/a': '1\n', 'k=1/deleted': '2\n' });
+    await assert.rejects(
+      run(`CREATE EXTERNAL TABLE raw (n INT) LOCATION '${directory}*/k=*'`, 'SELECT * FROM raw'),
+      /Delta Lake files/,
+    );
+    directoryWith({ '_symlink_format_manifest/manifest': `file:${directory}/k=1/a\n` }, directory);
+    await run(`CREATE EXTERNAL TABLE live (n INT) ${MANIFESTS} LOCATION '${directory}/_symlink_format_manifest'`);
+    assert.deepEqual(await column('SELECT n FROM live'), [1]);
+  });
+
   it('leave a directory with brackets in its name its own files', async () => {
     const directory = directoryWith({ 'd[1]/a': '5\n', 'd1/a': '1\n' });
     await run(

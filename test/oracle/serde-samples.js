@@ -71,7 +71,7 @@ const JSON_LINES = [
 ];
 
 const literal = (value) =>
-  `'${value.replace(/[\\'\0-\x1f]/g, (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
+  `'${value.replace(/[\\'\p{Cc}]/gu, (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
 
 function format(serde, properties = {}) {
   const pairs = Object.entries(properties).map(([key, value]) => `'${key}'=${literal(value)}`);

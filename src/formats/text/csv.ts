@@ -11,8 +11,8 @@ interface CsvCharacters {
 /** As the quote or the escape, it stands for having none. */
 export const NO_CHARACTER = '\0';
 
-/** Java's, which leaves out the spaces that do not break. */
-const WHITE_SPACE = /^(?:(?![\xa0\u2007\u202f\ufeff])[\s\x1c-\x1f])+$/;
+/** Java leaves out the spaces that do not break. */
+const WHITE_SPACE = /^[^\S\xa0\u2007\u202f\ufeff]+$/;
 
 export interface CsvDialect extends CsvCharacters {
   /** What is written before a quote inside a field. */

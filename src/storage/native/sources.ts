@@ -88,6 +88,7 @@ export async function sourceFiles(
 ): Promise<SourceFile[]> {
   const matches = await matchesOf(table, part.location, store);
   const files = await (matches ? borrowedFiles(matches, list, store) : filesIn(pathOf(part.location), list));
+  if (matches) await store.catalog.foreignTables.checkFiles(files.map(({ location }) => pathOf(location)));
   if (files.length === 0 && ownsFiles(table) && (await expanded(part.location, store)))
     throw invalid(
       `The location ${part.location} is a pattern, which only an external table that does not purge can have`,
