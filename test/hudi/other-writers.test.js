@@ -10,6 +10,7 @@ import { changeConfig, KEY_TYPES, writeBareKeys } from './tables.js';
 const HOUR = 3_600_000;
 const clock = (millis) => new Date(millis).toISOString().slice(0, -1).replace('T', ' ');
 const instant = (millis) => clock(millis).replace(/\D/g, '');
+const configOf = (root) => readFileSync(path.join(root, '.hoodie/hoodie.properties'), 'utf8');
 
 describe('A Hudi table with other writers', () => {
   const fixture = useServer({ hiveconf: { 'hive.local.time.zone': 'Asia/Tokyo' } });
@@ -110,8 +111,7 @@ describe('A Hudi table with other writers', () => {
 
     it('that Hudi is told it can trust', async () => {
       const { root } = await create(LAYOUTS[2], 'id');
-      const config = readFileSync(path.join(root, '.hoodie/hoodie.properties'), 'utf8');
-      assert.match(config, /^hoodie.write.complex.keygen.validation.enable=false$/m);
+      assert.match(configOf(root), /^hoodie.write.complex.keygen.validation.enable=false$/m);
     });
 
     it('without the name of their column, where its rows have them so', async () => {
@@ -119,6 +119,17 @@ describe('A Hudi table with other writers', () => {
       await writeBareKeys(fixture.client, root, `INSERT INTO ${table} VALUES (1, 0, 3, 4), (2, 0, 3, 4)`);
       await run(`INSERT INTO ${table} VALUES (2, 1, 3, 4), (3, 1, 5, 6)`);
       assert.deepEqual(await rowsOf(`SELECT _hoodie_record_key, k FROM ${table}`), ['1|0', '2|1', '3|1']);
+      assert.match(configOf(root), /validation.enable=false\n.*new.encoding=true\n.*auto.upgrade=false\n$/);
+      await run(`TRUNCATE TABLE ${table}`, `INSERT INTO ${table} VALUES (4, 0, 3, 4)`);
+      assert.deepEqual(await keysOf(table), ['4']);
+    });
+
+    it("in that form without a change to another engine's configuration", async () => {
+      const { table, root } = await create(LAYOUTS[2], 'id', { '#Updated at 2024-01-01': '' });
+      await writeBareKeys(fixture.client, root, `INSERT INTO ${table} VALUES (1, 0, 3, 4)`);
+      const before = configOf(root);
+      await run(`INSERT INTO ${table} VALUES (2, 0, 3, 4)`);
+      assert.deepEqual([await keysOf(table), configOf(root)], [['1', '2'], before]);
     });
 
     it("with Java's text of each type", async () => {

@@ -7,9 +7,9 @@ export function changeConfig(root, changes) {
   const file = path.join(root, '.hoodie/hoodie.properties');
   const kept = readFileSync(file, 'latin1')
     .split('\n')
-    .filter((line) => !(line.split('=')[0] in changes));
+    .filter((line) => line !== '' && !(line.split('=')[0] in changes));
   const added = Object.entries(changes).flatMap(([key, value]) => (value === undefined ? [] : `${key}=${value}`));
-  writeFileSync(file, [...kept, ...added].join('\n'), 'latin1');
+  writeFileSync(file, [...kept, ...added, ''].join('\n'), 'latin1');
 }
 
 /** Fills an empty table as Hudi 0.14.1 to 1.0.2 and Skep 0.1 did, with keys such as `2` from the complex generator. */

@@ -191,21 +191,24 @@ describe('Hudi with hudi-rs and Spark', () => {
         });
       }
 
-      it('lets Spark write to a table with the keys of Skep 0.1, given the options in the docs', async () => {
+      it('lets Spark write to a table with the keys of Skep 0.1, once Skep has written to it again', async () => {
         const location = ours('bare');
         await fixture.client.run(
           "CREATE TABLE bare (id INT, n INT) PARTITIONED BY (a INT, b INT) STORED BY HUDI TBLPROPERTIES ('primaryKey' = 'id')",
         );
         await writeBareKeys(fixture.client, location, 'INSERT INTO bare VALUES (1, 0, 3, 4)');
-        await fixture.client.run('INSERT INTO bare VALUES (2, 0, 3, 4)');
         const upsert = 'INSERT INTO bare VALUES (1, 1, 3, 4), (2, 1, 3, 4)';
         await assert.rejects(inSpark(`CREATE TABLE bare USING HUDI LOCATION '${location}'`, upsert), /HUDI-7001/);
-        await inSpark(
-          ...Object.entries(BARE).map(([key, value]) => `SET ${key}=${value}`),
-          upsert,
-          ...Object.keys(BARE).map((key) => `RESET ${key}`),
-        );
-        assert.deepEqual(await inSkep('SELECT _hoodie_record_key, n FROM bare'), ['1|1', '2|1']);
+        await fixture.client.run('INSERT INTO bare VALUES (2, 0, 3, 4)');
+        await inSpark(upsert, 'DELETE FROM bare WHERE id = 1');
+        assert.deepEqual(await inSkep('SELECT _hoodie_record_key, n FROM bare'), ['2|1']);
+      });
+
+      it('lets a DataFrame be the first to write to our table with two partition columns', async () => {
+        const table = await shared('Skep', ...LAYOUTS[2], { primaryKey: 'id' });
+        await table.bySkep('(1, 0, 0, 3, 4)');
+        await peers.ask('append', table.location, 'SELECT 1 AS id, 0 AS k, 1 AS n, 3 AS a, 4 AS b');
+        await table.has(['_hoodie_record_key', 'n'], ['id:1|1']);
       });
 
       it('spells a key of every type alike', async () => {

@@ -54,6 +54,11 @@ def move_to(zone):
     last.get(None).set("0")
 
 
+def append(path, query):
+    options = {"hoodie.metadata.enable": "false", "hoodie.embed.timeline.server": "false"}
+    spark().sql(query).write.format("hudi").options(**options).mode("append").save(path)
+
+
 def read(path, expressions, options):
     return spark().read.format("hudi").options(**options).load(path).selectExpr(*expressions).collect()
 

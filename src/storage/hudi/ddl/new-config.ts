@@ -5,6 +5,7 @@ import type { Column, Table } from '../../../spi/catalog.js';
 import { isPartitionType } from '../format/partition-paths.js';
 import { newSchema } from '../format/schema.js';
 import { identityProperties, inferredKeyGenerator, Key, nameList, TableConfig } from '../format/table-config.js';
+import { keyOf } from '../options.js';
 import { hasTwoKeyForms } from '../write/record-keys.js';
 import { isKeyType } from '../write/writability.js';
 import { checkDeclarations, declared } from './declarations.js';
@@ -20,7 +21,7 @@ const REFUSED = new Map([
   ['hoodie.populate.meta.fields', /^false$/i],
   [Key.dropsPartitionColumns, /^true$/i],
   ['hoodie.index.type', /bucket|global|record/i],
-  ['hoodie.write.complex.keygen.new.encoding', /^true$/i],
+  [keyOf('hasBareKeys'), /^true$/i],
   ['hoodie.payload.delete.field', /./],
   ['hoodie.table.base.file.format', /^(?!parquet$)/i],
 ]);

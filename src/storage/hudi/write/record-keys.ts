@@ -1,10 +1,13 @@
 // `_hoodie_record_key`. Skep finds a row by its key columns, but Hudi by this text, so another spelling is another row.
 import { compareText } from '../../../core/data/values.js';
 import { at } from '../../../core/lists.js';
+import { unlessMissing } from '../../../fs/file-system.js';
+import { joinPath } from '../../../fs/location.js';
 import type { Expr } from '../../../spi/expr.js';
 import { scanSplits, select, type Rows } from '../../plans.js';
 import { Meta } from '../format/schema.js';
-import type { TableConfig } from '../format/table-config.js';
+import { CONFIG_FILE, formatProperties, Key, type TableConfig } from '../format/table-config.js';
+import { keyOf } from '../options.js';
 import { layoutByName, splitOf } from '../scan/layouts.js';
 import type { HudiTable } from '../table.js';
 import { text, textOf, type Site } from './row-texts.js';
@@ -52,6 +55,21 @@ async function sampleKey({ table, reader, runner }: Transaction): Promise<string
   return undefined;
 }
 
+/** Hudi's writers take options from `hoodie.properties`. With these they keep to bare keys, which version 9 does not have. */
+const BARE_KEY_OPTIONS = [
+  [Key.validatesKeys, 'false'],
+  [keyOf('hasBareKeys'), 'true'],
+  ['hoodie.write.auto.upgrade', 'false'],
+] as const;
+
+/** Only in a file that Skep wrote. One of Java's starts with a comment. */
+async function declareBareKeys({ config: { properties }, files, root }: HudiTable): Promise<void> {
+  if (properties.has(keyOf('hasBareKeys'))) return;
+  const file = joinPath(root, CONFIG_FILE);
+  if (String(await unlessMissing(files.read(file), '')) === formatProperties(properties))
+    await files.replace(file, formatProperties(new Map([...properties, ...BARE_KEY_OPTIONS])));
+}
+
 /** Where a writer's settings decide the form, only the table's rows tell. Throws for a form that Skep cannot make. */
 export async function keyFormOf(transaction: Transaction): Promise<KeyForm> {
   const { table } = transaction;
@@ -66,5 +84,6 @@ export async function keyFormOf(transaction: Transaction): Promise<KeyForm> {
   if (!hasTwoKeyForms(config))
     return config.keyFields.length > 1 || config.plainKeyGenerator === 'Complex' ? 'named' : 'bare';
   const isBare = key === undefined ? table.options.flag('hasBareKeys') : !key.endsWith(`:${at(values, 0)}`);
+  if (isBare) await declareBareKeys(table);
   return isBare ? 'bare' : 'named';
 }
