@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { checkPushdown, createJdbc, quoted, remoteWork, TEXTS } from '../jdbc/support.js';
 import { eventually } from '../support/eventually.js';
 import { useServer } from '../support/server.js';
-import { PASSWORD, startMariadb, startPostgres } from './sql-servers.js';
+import { java, QUICK_START } from './java.js';
+import { PASSWORD, startMariadb, startPostgres, strangeCertificate } from './sql-servers.js';
+import { jars, run } from './tools.js';
 
 const FILTERS = Number(process.env.JDBC_FILTERS ?? 80);
 const TEXT_LITERALS = TEXTS.map(quoted);
@@ -21,6 +24,12 @@ const TIMES = [
   '2024-03-10 02:30:00.000001',
   '2024-03-10 02:30:00.0000005',
   '2024-03-10 11:30:00',
+];
+
+const DRIVERS = [
+  'org.postgresql:postgresql:42.7.4',
+  'com.mysql:mysql-connector-j:8.4.0',
+  'org.mariadb.jdbc:mariadb-java-client:3.4.1',
 ];
 
 const POSTGRES = {
@@ -52,12 +61,38 @@ const POSTGRES = {
     ['string', '{"a": 1}'],
     ['string', '{1,2}'],
   ],
+  // The database's type, its values, the type that Skep finds or is given, and what it reads.
+  extremes: [
+    ['numeric', ['1e20', '1.5'], 'decimal(38,9)', ['100000000000000000000.000000000', '1.500000000']],
+    ['numeric', ['1e-20'], 'decimal(38,29)', ['0.00000000000000000001000000000']],
+    ['numeric', ['1.5'], 'decimal(38,18)', ['1.500000000000000000']],
+    ['numeric', ['1e40', "'NaN'"], 'string', [`1${'0'.repeat(40)}`, 'NaN']],
+    ['numeric(2,-3)', ['12000'], 'string', ['12000']],
+    ['float4', ['1234567', "'-Infinity'", '3.4028235e38'], 'float', [1234567, -Infinity, 3.4028235e38]],
+    ['float8', ['5e-324', "'NaN'"], 'double', [5e-324, NaN]],
+    ['int8', ['-9223372036854775808'], 'bigint', [-(2n ** 63n)]],
+    ['money', ['1234.5'], { declared: 'decimal(8,2)' }, ['1234.50']],
+    ['timetz', ["'10:20:30.5+02'"], 'string', ['10:20:30.5+02']],
+    ['bit(3)', ["B'011'"], 'string', ['011']],
+    ['timestamptz', ["'0001-01-01 00:00:00+00'"], 'timestamplocaltz', ['0001-01-01 00:00:00.0 UTC']],
+  ],
+  lost: { 'numeric(6,2)': 'NaN', date: 'infinity', timestamp: '0044-03-15 BC', timestamptz: '12000-01-01' },
+  widen: 'ALTER TABLE people ALTER id TYPE int8',
+  urls: (certificate, stranger) =>
+    [
+      ...['', 'ssl=true', 'ssl', 'ssl=false', 'sslmode=require', 'sslmode=disable', 'ssl=true&sslmode=require'],
+      ...['channelBinding=prefer', 'gssEncMode=disable', 'ApplicationName=x&connectTimeout=5'],
+      ...['ssl=true', 'sslmode=verify-ca', 'sslmode=verify-full'].flatMap((mode) =>
+        [certificate, stranger].map((file) => `${mode}&sslrootcert=${file}`),
+      ),
+    ].map((parameters) => ['postgresql', parameters]),
   odd: { number: ['NaN'], double: ['NaN', 'Infinity', '-0'], time: ['infinity', '0044-03-15 BC', '12000-01-01'] },
   parameter: (i) => `$${i + 1}`,
   sleep: 'SELECT pg_sleep(600) AS nap',
   sessions: "SELECT pid, query FROM pg_stat_activity WHERE usename = 'reader' AND backend_type = 'client backend'",
   kill: (id) => `SELECT pg_terminate_backend(${id})`,
   isEncrypted: 'SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()',
+  tlsVersion: 'SELECT version FROM pg_stat_ssl WHERE pid = pg_backend_pid()',
   writes: ['SELECT * INTO other FROM numbers', 'WITH gone AS (DELETE FROM numbers RETURNING i) SELECT * FROM gone'],
 };
 
@@ -93,6 +128,60 @@ const MARIADB = {
     ['int', 2024],
     ['string', '10:20:30'],
   ],
+  extremes: [
+    [
+      'float',
+      ['1234567', '16777216', '0.1', '-3.4028234e38', '1e-45'],
+      'float',
+      [1234567, 16777216, 0.1, -3.4028235e38, 1.4e-45],
+    ],
+    ['float', ['1234567', '0.1'], { declared: 'double' }, [1234567, 0.1]],
+    ['float', ['1234567', '0.1'], { declared: 'string' }, ['1234567', '0.1']],
+    ['float(10,2)', ['1234567.88'], { declared: 'decimal(10,2)' }, ['1234567.88']],
+    ['float(10,2)', ['1234567.88'], 'float', [1234567.9]],
+    ['double', ['5e-324', '1.7976931348623157e308'], 'double', [5e-324, Number.MAX_VALUE]],
+    ['decimal(65,30)', ['1.5'], 'string', [`1.5${'0'.repeat(29)}`]],
+    ['decimal(5,2) zerofill', ['1.5'], 'decimal(5,2)', ['1.50']],
+    ['int unsigned', ['4294967295'], 'bigint', [4294967295n]],
+    ['tinyint(1)', ['-128'], 'tinyint', [-128]],
+    ['bit(64)', ['18446744073709551615'], 'decimal(20,0)', ['18446744073709551615']],
+    ['bit(16)', ['65'], { declared: 'binary' }, [Buffer.from([0, 65])]],
+    ['time(6)', ["'-838:59:59.5'"], 'string', ['-838:59:59.500000']],
+    ["set('a', 'b')", ["'a,b'"], 'string', ['a,b']],
+    ['inet6', ["'::1'"], 'string', ['::1']],
+    ['text CHARACTER SET utf16', ["_utf8mb4 X'efbbbf61'"], 'string', ['\ufeffa']],
+    ['datetime', ["'0000-00-00'"], 'timestamp', [null]],
+  ],
+  lost: { date: '2024-00-00', datetime: '2024-02-00 10:00:00' },
+  widen: 'ALTER TABLE people MODIFY id bigint',
+  urls: (certificate, stranger) => [
+    ...[
+      '',
+      'useSSL=true',
+      'useSSL=false',
+      'requireSSL=yes',
+      'useSSL=true&verifyServerCertificate=true',
+      'sslMode=VERIFY_CA',
+      'sslMode=REQUIRED&verifyServerCertificate=true',
+      'tlsVersions=TLSv1.2',
+      'tlsVersions=TLSv1.1',
+      'useSSL=maybe',
+      'useSSL=false&allowPublicKeyRetrieval=true&serverTimezone=UTC&autoReconnect=true&characterEncoding=utf8',
+    ].map((parameters) => ['mysql', parameters]),
+    ...[
+      'useSSL=true',
+      'useSsl=1',
+      'sslMode=trust',
+      'useSSL=true&trustServerCertificate=true',
+      'sslMode=disable',
+      ...[
+        'useSSL=true',
+        'useSSL=true&disableSslHostnameVerification=true',
+        'sslMode=verify-ca',
+        'sslMode=true',
+      ].flatMap((mode) => [certificate, stranger].map((file) => `${mode}&serverSslCert=${file}`)),
+    ].map((parameters) => ['mariadb', parameters]),
+  ],
   odd: { number: [], double: [], time: ['0000-00-00', '2024-00-00'] },
   parameter: () => '?',
   sleep: 'SELECT benchmark(100000000000, md5(1)) AS nap',
@@ -100,6 +189,7 @@ const MARIADB = {
   kill: (id) => `KILL ${id}`,
   isEncrypted:
     "SELECT variable_value <> '' AS encrypted FROM information_schema.session_status WHERE variable_name = 'SSL_CIPHER'",
+  tlsVersion: "SELECT variable_value FROM information_schema.session_status WHERE variable_name = 'SSL_VERSION'",
   writes: ["SELECT * FROM numbers INTO OUTFILE 'out'", 'SELECT 1 /*! , 2 */', 'SELECT * FROM numbers FOR UPDATE'],
 };
 
@@ -143,6 +233,66 @@ for (const database of [POSTGRES, MARIADB]) {
         columns.map(({ type }, i) => [type, rows[0][i]]),
         database.kinds,
       );
+    });
+
+    let singles = 0;
+    /** A table of one column with these values, over which Skep has one of the same name. */
+    async function single(type, values, declared) {
+      const table = `single${++singles}`;
+      await server.query(`CREATE TABLE ${table} (v ${type})`);
+      await server.query(`INSERT INTO ${table} VALUES ${values.map((value) => `(${value})`)}`);
+      await create(table, declared ? `v ${declared}` : '', { table });
+      return table;
+    }
+
+    it('reads the extremes of each type whole', async () => {
+      for (const [type, values, hiveType, expected] of database.extremes) {
+        const table = await single(type, values, hiveType.declared);
+        const { columns, rows } = await fixture.client.execute(`SELECT * FROM ${table}`);
+        assert.deepEqual([columns[0].type, rows.flat()], [hiveType.declared ?? hiveType, expected], type);
+      }
+    });
+
+    it('names a value that a type of its own choice cannot hold', async () => {
+      for (const [type, value] of Object.entries(database.lost))
+        await assert.rejects(rows(`SELECT * FROM ${await single(type, [`'${value}'`])}`), /column v .* cannot hold/);
+    });
+
+    it('follows columns by name when the source changes', async () => {
+      await server.query(`CREATE TABLE people (id int, email text, ssn text); INSERT INTO people VALUES (1, 'e', 's')`);
+      await create('people', '', { table: 'people' });
+      await create('listed', 'id int, email string, ssn string', { table: 'people' });
+      await server.query('ALTER TABLE people DROP COLUMN email');
+      await assert.rejects(rows('SELECT email FROM people'), /has no column email/);
+      await server.query("ALTER TABLE people ADD COLUMN email text; UPDATE people SET email = 'new'");
+      assert.deepEqual(await rows("SELECT email, ssn FROM people WHERE email = 'new'"), [['new', 's']]);
+      await assert.rejects(rows('SELECT email FROM listed'), /column email at another position/);
+      await server.query(`${database.widen}; UPDATE people SET id = 3000000000`);
+      await assert.rejects(rows('SELECT id FROM people'), /type int, which cannot hold '3000000000'/);
+    });
+
+    it('filters computed columns by the values that it reads', async () => {
+      await server.query(`CREATE TABLE parts (id int, a decimal(6,2), b int, f float, t timestamp(0) NULL, price decimal(6,2) UNIQUE);
+        INSERT INTO parts VALUES (1, 1, 3, 0.1, '2024-01-01', 1), (2, 2, 3, 1234567, '2024-01-02', 2),
+          (3, 1, 4, 3, NULL, 3), (4, -2, 3, NULL, NULL, 4);
+        CREATE INDEX by_time ON parts (t);
+        CREATE VIEW ratios AS SELECT id, a / b AS q, id / 3.0 AS third, a / b * b AS back, f / 3 AS d, t, price,
+          (SELECT avg(a) FROM parts o WHERE o.id < 4 AND o.id <= parts.id) AS mean FROM parts`);
+      await create('ratios', '', { table: 'ratios' });
+      const { columns, rows: all } = await fixture.client.execute('SELECT * FROM ratios');
+      const literals = Object.fromEntries(
+        ['q', 'third', 'back', 'mean', 'price'].map((name) => {
+          const position = columns.findIndex((column) => column.name === `ratios.${name}`);
+          return [name, all.map((row) => `${row[position]}BD`)];
+        }),
+      );
+      for (const [name, values] of Object.entries(literals))
+        assert.deepEqual(await rows(`SELECT count(*) FROM ratios WHERE ${name} IN (${values})`), [[4n]], name);
+      const t = all.flatMap((row) => (row[5] ? `'${row[5].slice(0, 19)}.4${row[5].slice(21)}'` : []));
+      const type = columns[5].type.toUpperCase();
+      const d = all.flatMap((row) => (row[4] === null ? [] : `${row[4]}D`));
+      await checkPushdown(fixture.client, 'ratios', { ...literals, d, t: t.map((text) => `${type} ${text}`) }, FILTERS);
+      assert.match((await remoteWork(fixture.client, 'SELECT id FROM ratios WHERE price = 2')).sql, /WHERE .price. = /);
     });
 
     it('keeps the same rows as a copy, whatever is pushed down', async () => {
@@ -263,6 +413,51 @@ for (const database of [POSTGRES, MARIADB]) {
         isEncrypted(`?sslmode=verify-full&${trusting}`),
         /does not match certificate|needs a host name/,
       );
+    });
+
+    it('accepts, encrypts and refuses the URLs that the JDBC drivers do', async () => {
+      const cases = database.urls(server.certificate, await strangeCertificate());
+      const urls = cases.map(([scheme, parameters]) => `jdbc:${scheme}://localhost:${server.port}/shop?${parameters}`);
+      const program = [
+        ...QUICK_START,
+        '-cp',
+        jars('jdbc-drivers', DRIVERS),
+        path.join(import.meta.dirname, 'JdbcTls.java'),
+      ];
+      const { stdout } = await run(java(), [...program, PASSWORD, database.isEncrypted, ...urls]);
+      const outcomes = [];
+      for (const [i, each] of urls.entries()) {
+        const read = async () => {
+          await create(`driver${i}`, 'yes boolean', { query: database.isEncrypted, 'jdbc.url': each });
+          return rows(`SELECT * FROM driver${i}`);
+        };
+        outcomes.push(`${each} ${await read().catch(() => 'refused')}`);
+      }
+      assert.deepEqual(outcomes, stdout.trim().split('\n'));
+    });
+
+    it('verifies whenever the URL names a certificate, and keeps to its versions of TLS', async () => {
+      const attempt = (parameters) => create('bad', '', { table: 'numbers', 'jdbc.url': url(parameters, 'localhost') });
+      const stranger = await strangeCertificate();
+      for (const parameters of ['useSSL=true&serverSslCert', 'sslmode=require&sslrootcert', 'sslrootcert'])
+        await assert.rejects(attempt(`?${parameters}=${stranger}`), /self.signed certificate/, parameters);
+      await assert.rejects(
+        attempt(`?sslrootcert=${path.join(path.dirname(stranger), 'key.pem')}`),
+        /no certificate in PEM form/,
+      );
+      await create('older', '', { query: database.tlsVersion, 'jdbc.url': url('?enabledTLSProtocols=TLSv1,TLSv1.2') });
+      assert.deepEqual(await rows('SELECT * FROM older'), [['TLSv1.2']]);
+    });
+
+    it('uses a stored password only at its own server, and with no less protection', async () => {
+      await create('guarded', '', { table: 'numbers', 'jdbc.url': url('?sslmode=require') });
+      const point = (to, more = '') =>
+        rows(`ALTER TABLE guarded SET TBLPROPERTIES ('hive.sql.jdbc.url' = '${to}'${more})`);
+      await point(url(`?sslmode=verify-ca&sslrootcert=${server.certificate}`));
+      for (const to of [url('?sslmode=require'), url(`?sslmode=verify-ca&sslrootcert=${await strangeCertificate()}`)])
+        await assert.rejects(point(to), /stored password is not sent/, to);
+      await point(url('', 'localhost'), `, 'hive.sql.dbcp.password' = ${quoted(PASSWORD)}`);
+      assert.deepEqual(await rows('SELECT name FROM guarded WHERE i = 1'), [['n1']]);
     });
 
     it('reports a wrong password without showing it, and keeps the old one', async () => {

@@ -25,6 +25,9 @@ async function home() {
   return { as, data: path.join(cwd, 'data'), certificate: path.join(cwd, 'cert.pem'), key: path.join(cwd, 'key.pem') };
 }
 
+/** One for the same name that no server has the key of. */
+export const strangeCertificate = async () => (await home()).certificate;
+
 /** `signal` is the one that ends the server at once. */
 async function started(program, args, as, signal, connect) {
   const child = spawn(program, args, { ...as, stdio: ['ignore', 'ignore', 'pipe'] });

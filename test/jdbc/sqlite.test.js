@@ -24,7 +24,7 @@ describe('JDBC tables', () => {
         day DATE, at DATETIME, picture BLOB);
       INSERT INTO "Odd ""Names" VALUES (9007199254740993, char(65279) || 'a' || char(1, 13, 10, 0) || '\\N', 1.005, 1e999, 1,
         '1500-03-01', '2024-02-29T23:59:59.123456789Z', x'00ff0a'), (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-        ('many', 12, 12345.6, 'heavy', 'maybe', '2023-02-29', 17, x'');
+        ('many', 12, 12345.6, 'heavy', 'maybe', '2023-02-29', 'noon', x'');
       CREATE TABLE numbers AS ${counting(5000)} SELECT i, 'n' || i AS name FROM n;
       CREATE TABLE mixed (id INTEGER, n NUMERIC, t TEXT COLLATE NOCASE, loose, affine INTEGER)`);
     const loose = [null, 1n, 0n, -5n, 12n, 300n, 2n ** 40n, 1.5, '12', ' 7 ', 'true', 'x', Buffer.from('12')];
@@ -36,14 +36,11 @@ describe('JDBC tables', () => {
     await create('numbers', 'i int, name string', { table: 'numbers' });
   });
 
-  it('finds the columns, and reads exact values, or NULL where there is none', async () => {
-    await create('odd', '', { table: 'Odd "Names' });
-    const { columns, rows } = await fixture.client.execute('SELECT * FROM odd');
-    assert.equal(
-      columns.map(({ name, type }) => `${name.slice(4)} ${type}`).join(),
-      'id bigint,the name string,price decimal(6,2),weight double,sold boolean,day date,at timestamp,picture binary',
-    );
-    assert.deepEqual(rows, [
+  it('converts values to the declared types, or to NULL where there is none', async () => {
+    const columns =
+      'id bigint, name string, price decimal(6,2), weight double, sold boolean, day date, at timestamp, picture binary';
+    await create('odd', columns, { table: 'Odd "Names' });
+    assert.deepEqual(await rows('SELECT * FROM odd'), [
       [
         9007199254740993n,
         '\ufeffa\x01\r\n\0\\N',

@@ -1,19 +1,25 @@
 import { changedProperties } from '../../catalog/properties.js';
 import { isFloating, typeName } from '../../core/data/types.js';
 import { invalid, unsupported } from '../../core/errors.js';
-import { firstDuplicate } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
-import type { Column, Table } from '../../spi/catalog.js';
+import type { Table } from '../../spi/catalog.js';
 import type { OpenOptions, StorageHandler, TableHandle } from '../../spi/storage-handler.js';
 import type { RunningContext, TableChange, TableDefinition } from '../../spi/table-definition.js';
 import type { StorageContext } from '../context.js';
-import { isReadable } from './cells.js';
-import { withLink } from './link.js';
-import { checkColumnCount, scanTable, testedColumns } from './scan.js';
+import { boundByPosition, matchesByName, SOURCE_COLUMNS, sourceColumnsOf } from './columns/binding.js';
+import { isReadable } from './columns/cells.js';
+import { withInferredColumns } from './columns/inference.js';
+import { withLink, type Link } from './link.js';
+import { scanTable, testedColumns } from './scan.js';
 import { requireSingleSelect } from './single-select.js';
 import { sourceOf } from './source.js';
+import { checkStoredPassword } from './stored-password.js';
 
 const PACKAGE = 'org.apache.hive.storage.jdbc';
+
+/** The properties that say what a table reads, and those of them that choose the rows in a database. */
+const SOURCE_KEY = /^hive\.sql\.|^skep\.jdbc\.columns$/;
+const ROWS_KEY = /^hive\.sql\.(table|query|schema|catalog)$/;
 
 /** Read-only tables whose rows are in PostgreSQL, MySQL or SQLite. */
 export class JdbcHandler implements StorageHandler {
@@ -55,11 +61,14 @@ export class JdbcHandler implements StorageHandler {
     const { partitionColumns, partitionTransforms, writeOrder, fileFormat } = definition;
     if (partitionColumns.length + partitionTransforms.length > 0 || writeOrder || fileFormat)
       throw invalid('A JDBC table has no files, so it takes no partitions, order or file format');
-    return this.context.catalog.create({
-      ...table,
-      location: '',
-      columns: await this.checkedColumns(table, settings),
+    const unreadable = table.columns.find(({ type }) => !isReadable(type));
+    if (unreadable)
+      throw unsupported(`The type ${typeName(unreadable.type)} in a JDBC table`, 'Declare the column as STRING.');
+    const tried = await this.tried(table, { settings }, (link) => {
+      if (table.columns.length === 0) return withInferredColumns(table, link);
+      return table.properties.has(SOURCE_COLUMNS) ? table : boundByPosition(table, link.columns);
     });
+    return this.context.catalog.create({ ...tried, location: '' });
   }
 
   /** The database's table stays. */
@@ -68,39 +77,45 @@ export class JdbcHandler implements StorageHandler {
   }
 
   async alter(table: Table, change: TableChange, { settings, runner }: RunningContext): Promise<void> {
-    const next = changed(table, change);
-    const affectsSource = sourceText(next) !== sourceText(table);
-    if (affectsSource) await this.checkedColumns(next, settings, runner.signal);
+    if (change.kind !== 'set-properties' && change.kind !== 'unset-properties')
+      throw unsupported('This change to a JDBC table', 'Drop the table and create it again; its rows stay.');
+    const given = change.kind === 'set-properties' ? change.properties : new Map<string, string>();
+    const keys = change.kind === 'set-properties' ? [...given.keys()] : change.keys;
+    let next: Table = { ...table, properties: changedProperties(table.properties, change) };
+    if (!haveSame(SOURCE_KEY, table, next)) {
+      checkStoredPassword({ before: table.properties, given, after: next.properties }, this.context);
+      const rebinds = !haveSame(ROWS_KEY, table, next) && !given.has(SOURCE_COLUMNS);
+      next = await this.tried(next, { settings, signal: runner.signal }, ({ columns }) =>
+        rebinds && !matchesByName(next, columns) ? boundByPosition(next, columns) : next,
+      );
+    }
     runner.beginCommit();
-    const isStored = await this.context.catalog.tryUpdate(table, (current) =>
-      !affectsSource || sourceText(current) === sourceText(table) ? changed(current, change) : undefined,
-    );
+    const isStored = await this.context.catalog.tryUpdate(table, (current) => {
+      if (!keys.some((key) => SOURCE_KEY.test(key)))
+        return { ...current, properties: changedProperties(current.properties, change) };
+      // A URL that was checked beside one password must not come to stand beside another.
+      return current.version === table.version ? next : undefined;
+    });
     if (!isStored) throw invalid(`${table.name} was changed meanwhile; run the statement again`);
   }
 
-  /** Tries the table against its database. A table without columns gets those of its source. */
-  private async checkedColumns(table: Table, settings: Settings, signal?: AbortSignal): Promise<readonly Column[]> {
-    const unreadable = table.columns.find(({ type }) => !isReadable(type));
-    if (unreadable)
-      throw unsupported(`The type ${typeName(unreadable.type)} in a JDBC table`, 'Declare the column as STRING.');
+  /** Tries a table against its database, once `bind` has matched it to the columns there. */
+  private async tried(
+    table: Table,
+    options: { readonly settings: Settings; readonly signal?: AbortSignal },
+    bind: (link: Link) => Promise<Table> | Table,
+  ): Promise<Table> {
     const source = sourceOf(table.properties, this.context);
     if ('query' in source.rows) await requireSingleSelect(source.rows.query, source.place.kind);
-    const columns = await withLink(source, { settings, signal }, (link) => {
-      if (table.columns.length > 0) checkColumnCount(table, link);
-      const found = link.columns.map(({ name, suggested }) => ({ name: name.toLowerCase(), type: suggested }));
-      return Promise.resolve(table.columns.length > 0 ? table.columns : found);
+    return withLink(source, options, async (link) => {
+      const bound = await bind(link);
+      sourceColumnsOf(bound, link.columns);
+      return bound;
     });
-    const twice = firstDuplicate(columns.map(({ name }) => name));
-    if (twice !== undefined) throw invalid(`The table would have two columns named ${twice}; list its columns`);
-    return columns;
   }
 }
 
-const sourceText = ({ properties }: Table) =>
-  JSON.stringify([...properties].filter(([key]) => key.startsWith('hive.sql.')));
-
-function changed(table: Table, change: TableChange): Table {
-  if (change.kind === 'set-properties' || change.kind === 'unset-properties')
-    return { ...table, properties: changedProperties(table.properties, change) };
-  throw unsupported('This change to a JDBC table', 'Drop the table and create it again; its rows stay.');
-}
+const haveSame = (keys: RegExp, a: Table, b: Table) =>
+  [...a.properties.keys(), ...b.properties.keys()].every(
+    (key) => !keys.test(key) || a.properties.get(key) === b.properties.get(key),
+  );

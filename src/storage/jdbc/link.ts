@@ -11,7 +11,7 @@ export interface Link {
   /** The table or query, as it stands after FROM. */
   readonly from: string;
   readonly columns: readonly RemoteColumn[];
-  readonly read: (select: string) => RowReader;
+  readonly read: (select: string, batchRows?: number) => RowReader;
 }
 
 /** Each driver is loaded on its first use. */
@@ -73,8 +73,8 @@ export async function withLink<T>(
     const columns = await within('read', connection.columns(`SELECT * FROM ${from} LIMIT 0`));
     const twice = firstDuplicate(columns.map(({ name }) => name));
     if (twice !== undefined) throw executionError(`hive.sql.query has two columns named ${twice}; give one an alias`);
-    const read = (select: string) => {
-      const next = connection.read(select, fetchSize);
+    const read = (select: string, batchRows = fetchSize) => {
+      const next = connection.read(select, batchRows);
       return () => within('read', next());
     };
     return await work({ dialect, from, columns, read });

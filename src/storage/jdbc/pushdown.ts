@@ -50,7 +50,7 @@ function comparable(column: string, domain: Domain, type: HiveType, dialect: Dia
       // With more digits than are declared, rounding could carry a value over a bound.
       if (largest === undefined || (domain.scale ?? Infinity) > (type.kind === 'decimal' ? type.scale : 0))
         return undefined;
-      return as(plain, false);
+      return as(plain, false, domain.hidesDigits ? `CAST(${column} AS DECIMAL(65, ${domain.scale}))` : column);
     case 'boolean':
       return type.kind === 'boolean' ? as(plain, true) : undefined;
     case 'float':
@@ -79,8 +79,9 @@ function comparable(column: string, domain: Domain, type: HiveType, dialect: Dia
       const isWhole = type.kind === 'string' || ('length' in type && domain.length <= type.length);
       // A CHAR loses its trailing blanks here, which the database's other types keep.
       if (!isWhole || (type.kind === 'char') !== (domain.padded ?? false)) return undefined;
+      // U+FFFD is also what is read for bytes that are not UTF-8.
       const text: Spell = (value) =>
-        /[\0\p{Surrogate}]/u.test(String(value)) ? undefined : dialect.bytewiseText(String(value));
+        /[\0\p{Surrogate}\ufffd]/u.test(String(value)) ? undefined : dialect.bytewiseText(String(value));
       return as(text, true, dialect.bytewise(column));
     }
     case 'dynamic':
@@ -126,6 +127,9 @@ function dynamicCondition(test: ColumnTest, column: string, dialect: Dialect): C
     : ['integer', integerDomain(64)];
   // The plus keeps the column's affinity from converting the literal.
   const way = type.kind === 'decimal' ? undefined : comparable(`+${column}`, domain, type, dialect);
+  // Bytes that are not UTF-8 are sure to sort like the U+FFFD that is read for them only against ASCII.
+  const isRange = test.kind === 'compare' && !['=', '<>'].includes(test.operator);
+  if (isRange && /\P{ASCII}/u.test(String(test.value))) return UNPUSHED;
   const sql = way && comparison(test, way.operand, way.spell);
   return {
     sql: sql && `CASE typeof(${column}) WHEN '${stored}' THEN ${sql} ELSE ${column} IS NOT NULL END`,

@@ -1,4 +1,5 @@
 // The contract between the handler and each kind of database.
+import type { SecureVersion } from 'node:tls';
 import { decimal, MAX_DECIMAL_PRECISION, STRING, type HiveType } from '../../core/data/types.js';
 
 /** A cell as its driver gives it: text wherever a JavaScript type would lose something. */
@@ -7,8 +8,8 @@ export type Cell = string | number | bigint | boolean | Uint8Array | null;
 /** What a column's values are, as far as comparing them goes. */
 export type Domain =
   | { readonly kind: 'integer'; readonly max: bigint }
-  /** Without `scale`, each value has its own. */
-  | { readonly kind: 'decimal'; readonly scale?: number }
+  /** Without `scale`, each value has its own. With `hidesDigits`, the database compares more digits than it sends. */
+  | { readonly kind: 'decimal'; readonly scale?: number; readonly hidesDigits?: boolean }
   /** `length` is the most characters that a value can have. A `padded` one is filled up to it with blanks. */
   | { readonly kind: 'text'; readonly length: number; readonly padded?: boolean }
   | { readonly kind: 'boolean' | 'float' | 'double' | 'date' | 'timestamp' }
@@ -22,6 +23,16 @@ export interface RemoteColumn {
   readonly domain: Domain;
   /** The type for a table that is created without columns. */
   readonly suggested: HiveType;
+  /** Set when the database's type does not bound the values, so that `suggested` may not hold them. */
+  readonly isOpen?: boolean;
+  /** For a column whose plain cells would not give the right values of the declared type. */
+  readonly fetchAs?: (declared: HiveType) => Fetch;
+}
+
+export interface Fetch {
+  /** What to select in place of the column. */
+  readonly select?: (column: string) => string;
+  readonly decode?: (cell: NonNullable<Cell>) => NonNullable<Cell>;
 }
 
 /** Gives the next rows of a query, and none at its end. */
@@ -38,7 +49,18 @@ export interface RemoteConnection {
   close(): Promise<void>;
 }
 
-export type TlsMode = 'disable' | 'prefer' | 'require' | 'verify-ca' | 'verify-full';
+/** From the weakest. */
+export const TLS_MODES = ['disable', 'prefer', 'require', 'verify-ca', 'verify-full'] as const;
+
+export type TlsMode = (typeof TLS_MODES)[number];
+
+export interface TlsPolicy {
+  readonly mode: TlsMode;
+  /** The local path of the certificates to trust, in place of the system's. */
+  readonly trusted: string | undefined;
+  /** From the oldest. */
+  readonly versions: readonly SecureVersion[];
+}
 
 export interface ServerAddress {
   readonly host: string;
@@ -46,9 +68,11 @@ export interface ServerAddress {
   readonly database: string;
   readonly user: string;
   readonly password: string;
-  readonly tls: TlsMode;
-  /** The local path of the certificates to trust, in place of the system's. */
-  readonly trusted?: string | undefined;
+  readonly tls: TlsPolicy;
+  /** Whether, without TLS, MySQL may be asked for the key to encrypt the password with. */
+  readonly fetchesPublicKey: boolean;
+  /** Whether a login to PostgreSQL is tied to its TLS session, if the server can do that. */
+  readonly bindsChannel: boolean;
   /** PostgreSQL's search path. */
   readonly schemas?: string | undefined;
 }
@@ -67,6 +91,9 @@ export interface Dialect {
 }
 
 export const doubleQuoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
+/** Of a decimal whose database gives it no scale. */
+export const USUAL_SCALE = 18;
 
 export const integerDomain = (bits: number, isUnsigned = false): Domain => ({
   kind: 'integer',

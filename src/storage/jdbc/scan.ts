@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { executionError } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
 import { ALWAYS, type Predicate } from '../../core/filters/predicate.js';
@@ -11,7 +10,8 @@ import type { Field } from '../../core/data/types.js';
 import type { Value } from '../../core/data/values.js';
 import type { Table } from '../../spi/catalog.js';
 import { UNKNOWN_AMOUNTS, type FileLayout, type ScanPlan, type ScanRequest, type Split } from '../../spi/scan.js';
-import { toValue } from './cells.js';
+import { sourceColumnsOf } from './columns/binding.js';
+import { columnReader } from './columns/reading.js';
 import type { Link } from './link.js';
 import { toCondition } from './pushdown.js';
 import { Spool } from './spool.js';
@@ -25,15 +25,6 @@ const report = (select: string, fetched: number) => ({
 
 export const testedColumns = (predicate: Predicate): Field[] =>
   'column' in predicate ? [{ name: predicate.column, type: predicate.type }] : predicate.parts.flatMap(testedColumns);
-
-/** Columns match by position, as in Hive. */
-export function checkColumnCount(table: Table, { columns }: Link): void {
-  if (columns.length === table.columns.length) return;
-  const names = columns.map(({ name }) => name).join(', ');
-  throw executionError(
-    `${fullName(table)} has ${table.columns.length} columns, but its source has ${columns.length}: ${names}`,
-  );
-}
 
 function* emptyRows(count: number): Generator<readonly Value[]> {
   for (let i = 0; i < count; i++) yield [];
@@ -55,10 +46,10 @@ export async function scanTable(
   link: Link,
   scratchDirectory: string,
 ): Promise<ScanPlan> {
-  checkColumnCount(table, link);
+  const remotes = sourceColumnsOf(table, link.columns);
   const { dialect } = link;
   const positionOf = (name: string) => table.columns.findIndex((column) => column.name === name);
-  const remoteOf = (name: string) => at(link.columns, positionOf(name));
+  const remoteOf = (name: string) => at(remotes, positionOf(name));
   const { sql: condition, exact } = toCondition(request.predicate, remoteOf, dialect);
   const source = `FROM ${link.from}${condition === undefined ? '' : ` WHERE ${condition}`}`;
   const { limit = Infinity } = request;
@@ -72,7 +63,8 @@ export async function scanTable(
   const fields = names.map((name) => at(table.columns, positionOf(name)));
   const passes = (row: readonly Value[]) =>
     mightMatch(residual, (name) => constantSummary(at(row, names.indexOf(name))));
-  const items = names.map((name) => dialect.quoteName(remoteOf(name).name)).join(', ') || '1';
+  const readers = fields.map((field) => columnReader(table, field, remoteOf(field.name), dialect));
+  const items = readers.map(({ item }) => item).join(', ') || '1';
   const select = `SELECT ${items} ${source}${exact && Number.isSafeInteger(limit) ? ` LIMIT ${limit}` : ''}`;
 
   // What cannot be removed now goes at the next start.
@@ -82,7 +74,7 @@ export async function scanTable(
   try {
     const next = link.read(select);
     for (let batch; spool.rows < limit && (batch = await next()).length > 0; fetched += batch.length) {
-      const rows = batch.map((cells) => fields.map(({ type }, i) => toValue(at(cells, i), type)));
+      const rows = batch.map((cells) => readers.map(({ read }, i) => read(at(cells, i))));
       await spool.add(exact ? rows : rows.filter(passes));
     }
   } catch (error) {

@@ -1,10 +1,11 @@
 // A table's `hive.sql.*` properties, checked: which database, and which rows of it.
-import { unescape } from 'node:querystring';
-import { isAuthenticationOn } from '../../core/settings/access.js';
-import { invalid, permissionError, unsupported } from '../../core/errors.js';
+import { invalid, unsupported } from '../../core/errors.js';
 import type { Properties } from '../../spi/catalog.js';
 import type { StorageContext } from '../context.js';
-import type { ServerAddress, TlsMode } from './remote.js';
+import { splitAtDots, unquoted } from './names.js';
+import type { ServerAddress } from './remote.js';
+import { serverAddress } from './url/address.js';
+import type { JdbcDriver } from './url/tls-policy.js';
 
 export type Place =
   | { readonly kind: 'postgres' | 'mysql'; readonly address: ServerAddress }
@@ -28,85 +29,18 @@ const KINDS = new Map<string, DatabaseKind>([
   ['sqlite', 'sqlite'],
 ]);
 
-const DEFAULT_PORTS = { postgres: 5432, mysql: 3306 };
 const DEFAULT_FETCH_SIZE = 1000;
 const MAX_FETCH_SIZE = 100_000;
 
-/** The names that the PostgreSQL, MySQL and MariaDB drivers have for each mode. */
-const TLS_MODES = new Map(
-  Object.entries<TlsMode>({
-    disable: 'disable',
-    disabled: 'disable',
-    allow: 'prefer',
-    prefer: 'prefer',
-    preferred: 'prefer',
-    require: 'require',
-    required: 'require',
-    trust: 'require',
-    'verify-ca': 'verify-ca',
-    verify_ca: 'verify-ca',
-    'verify-full': 'verify-full',
-    verify_identity: 'verify-full',
-  }),
-);
+/** Ignoring these would read with other rights or from another place. A password can be given in one way only. */
+const REFUSED_PROPERTY = /^hive\.sql\.dbcp\.(password\..*|connectionInitSqls|defaultCatalog|defaultSchema)$/;
 
-/** Ignoring one of these would connect with less protection, or to another place, than the URL asks for. */
-const REFUSED_PARAMETER =
-  /^(sslcert|sslkey|sslfactory|socketfactory|localsocket|pipe|options|.*keystore.*|truststore.*)$/;
-
-function tlsMode(kind: DatabaseKind, parameters: Properties): TlsMode {
-  const named = parameters.get('sslmode');
-  const isTrue = (key: string) => ['true', ''].includes(parameters.get(key)?.toLowerCase() ?? 'false');
-  if (named !== undefined) {
-    const mode = TLS_MODES.get(named.toLowerCase());
-    if (!mode) throw invalid(`hive.sql.jdbc.url has the unknown sslmode '${named}'`);
-    return mode;
-  }
-  if (kind === 'postgres') return isTrue('ssl') ? 'verify-full' : 'prefer';
-  if (isTrue('verifyservercertificate')) return 'verify-ca';
-  if (isTrue('usessl') || isTrue('requiressl')) return 'require';
-  return parameters.has('usessl') ? 'disable' : 'prefer';
+function driverOf(kind: 'postgres' | 'mysql', scheme: string, properties: Properties): JdbcDriver {
+  if (kind === 'postgres') return 'postgresql';
+  return scheme === 'mariadb' || properties.get('hive.sql.jdbc.driver')?.includes('mariadb') ? 'mariadb' : 'mysql';
 }
 
-function checkHost(host: string, port: number, { settings }: StorageContext): void {
-  const listed = settings.list('skep.jdbc.allowed.hosts').map((entry) => entry.toLowerCase());
-  if (listed.length === 0 && !isAuthenticationOn(settings)) return;
-  if (!listed.includes(host) && !listed.includes(`${host}:${port}`))
-    throw permissionError(`${host}:${port} is not among the server's skep.jdbc.allowed.hosts`);
-}
-
-// No message quotes the URL, which may hold a password.
-function serverAddress(
-  kind: 'postgres' | 'mysql',
-  rest: string,
-  properties: Properties,
-  context: StorageContext,
-): ServerAddress {
-  const parts = /^\/\/([\w.-]+|\[[\da-f:.]+\])(?::(\d{1,5}))?(?:\/([^?]*))?(?:\?(.*))?$/is.exec(rest);
-  if (!parts || Number(parts[2]) > 65535)
-    throw invalid('hive.sql.jdbc.url must look like jdbc:postgresql://host:port/database, with one host');
-  const [, name = '', port = DEFAULT_PORTS[kind], database = '', query] = parts;
-  const host = name.toLowerCase();
-  checkHost(host, Number(port), context);
-  const parameters = new Map([...new URLSearchParams(query)].map(([key, value]) => [key.toLowerCase(), value]));
-  const refused = [...parameters.keys()].find((key) => REFUSED_PARAMETER.test(key));
-  if (refused !== undefined) throw unsupported(`The parameter ${refused} of hive.sql.jdbc.url`);
-  const user = properties.get('hive.sql.dbcp.username') ?? parameters.get('user');
-  if (!user) throw invalid('A JDBC table needs the property hive.sql.dbcp.username');
-  const trusted = parameters.get('sslrootcert') ?? parameters.get('serversslcert');
-  return {
-    host: host.replace(/^\[|\]$/g, ''),
-    port: Number(port),
-    database: unescape(database),
-    user,
-    password: properties.get('hive.sql.dbcp.password') ?? parameters.get('password') ?? '',
-    tls: tlsMode(kind, parameters),
-    trusted: trusted === undefined ? undefined : context.guard.readableLocal(trusted),
-    schemas: parameters.get('currentschema'),
-  };
-}
-
-function placeOf(properties: Properties, context: StorageContext): Place {
+export function placeOf(properties: Properties, context: StorageContext): Place {
   const required = (key: string) => {
     const value = properties.get(key)?.trim();
     if (!value) throw invalid(`A JDBC table needs the property ${key}`);
@@ -118,7 +52,8 @@ function placeOf(properties: Properties, context: StorageContext): Place {
   const [, scheme = '', rest = ''] = /^jdbc:(\w+):(.*)$/s.exec(required('hive.sql.jdbc.url')) ?? [];
   if (KINDS.get(scheme) !== kind)
     throw invalid(`For ${type}, hive.sql.jdbc.url must start with jdbc:${kind === 'postgres' ? 'postgresql' : kind}:`);
-  if (kind !== 'sqlite') return { kind, address: serverAddress(kind, rest, properties, context) };
+  if (kind !== 'sqlite')
+    return { kind, address: serverAddress(driverOf(kind, scheme, properties), rest, properties, context) };
   if (rest === '' || rest.startsWith(':')) throw invalid('hive.sql.jdbc.url must name a SQLite file');
   const file = context.guard.readableLocal(rest.replace(/\?.*/s, ''));
   return { kind, file };
@@ -129,19 +64,18 @@ function rowsOf(properties: Properties, kind: DatabaseKind): Source['rows'] {
   if (query && !table) return { query: query.replace(/[\s;]+$/, '') };
   if (!table || query) throw invalid('A JDBC table needs one of the properties hive.sql.table and hive.sql.query');
   const schema = properties.get('hive.sql.schema') || (kind === 'mysql' && properties.get('hive.sql.catalog'));
-  const names = table.match(/"(?:[^"]|"")+"|`(?:[^`]|``)+`|[^.]+/g) ?? [];
+  const names = splitAtDots(table);
   return { table: (schema ? [schema, ...names] : names).map(unquoted) };
-}
-
-function unquoted(name: string): string {
-  const quote = /^(["`]).+\1$/s.exec(name)?.[1];
-  return quote ? name.slice(1, -1).replaceAll(quote + quote, quote) : name;
 }
 
 /** Checked at each use, since the server's allowed hosts and paths may have changed. */
 export function sourceOf(properties: Properties, context: StorageContext): Source {
-  const indirect = [...properties.keys()].find((key) => key.startsWith('hive.sql.dbcp.password.'));
-  if (indirect !== undefined) throw unsupported(`The property ${indirect}`, 'Use hive.sql.dbcp.password.');
+  const refused = [...properties.keys()].find((key) => REFUSED_PROPERTY.test(key));
+  if (refused !== undefined)
+    throw unsupported(
+      `The property ${refused}`,
+      refused.includes('password') ? 'Use hive.sql.dbcp.password.' : undefined,
+    );
   const fetchSize = Number(properties.get('hive.sql.jdbc.fetch.size') ?? DEFAULT_FETCH_SIZE);
   if (!Number.isInteger(fetchSize) || fetchSize < 1 || fetchSize > MAX_FETCH_SIZE)
     throw invalid(`hive.sql.jdbc.fetch.size must be a whole number from 1 to ${MAX_FETCH_SIZE}`);

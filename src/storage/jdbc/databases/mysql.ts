@@ -4,18 +4,38 @@ import { promisify } from 'node:util';
 import { createConnection, type Connection, type FieldPacket, type TypeCast } from 'mysql2';
 import { systemCodeOf } from '../../../core/errors.js';
 import * as types from '../../../core/data/types.js';
+import { formatValue } from '../../../core/data/value-text.js';
+import { toBytes } from '../../../core/data/values.js';
 import { decimalOrText, integerDomain } from '../remote.js';
-import type { Cell, Dialect, RemoteColumn, RemoteConnection, ServerAddress } from '../remote.js';
+import type { Cell, Dialect, Fetch, RemoteColumn, RemoteConnection, ServerAddress } from '../remote.js';
 import { withTlsMode, type Tls } from './tls.js';
 
-const Type = { float: 4, double: 5, timestamp: 7, date: 10, datetime: 12, year: 13, bit: 16, decimal: 246 };
+const Type = {
+  float: 4,
+  double: 5,
+  timestamp: 7,
+  date: 10,
+  datetime: 12,
+  year: 13,
+  bit: 16,
+  vector: 242,
+  decimal: 246,
+};
 const INTEGER_BITS: Readonly<Record<number, number>> = { 1: 8, 2: 16, 9: 24, 3: 32, 8: 64 };
 const FIRST_STRING_TYPE = 249;
-const Flag = { unsigned: 32, enumOrSet: 256 | 2048 };
+const Flag = { unsigned: 32, enumOrSet: 256 | 2048, inKey: 2 | 4 | 8 | 16384 };
 const BINARY_CHARSET = 63;
 const BYTES_PER_CHARACTER = 4;
-/** The `decimals` of a DOUBLE that is not rounded. */
+/** The `decimals` of a FLOAT or DOUBLE that is not rounded. */
 const ANY_DECIMALS = 31;
+
+/** The server sends only six digits of a FLOAT, but all of a DOUBLE. */
+const WHOLE_FLOAT: Fetch = {
+  select: (column) => `${column} * 1e0`,
+  decode: (cell) => String(Number(formatValue(Math.fround(Number(cell)), types.FLOAT))),
+};
+
+const BITS_AS_NUMBER: Fetch = { decode: (cell) => String(BigInt(`0x0${toBytes(cell).toString('hex')}`)) };
 
 function integerKind(bits: number, isUnsigned: boolean): Omit<RemoteColumn, 'name'> {
   const wide = [types.TINYINT, types.SMALLINT, types.INT, types.BIGINT];
@@ -32,11 +52,16 @@ function kindOf(field: FieldPacket): Omit<RemoteColumn, 'name'> {
   switch (columnType) {
     case Type.decimal: {
       const precision = columnLength - Number(decimals > 0) - Number(!isUnsigned);
-      return { domain: { kind: 'decimal', scale: decimals }, suggested: decimalOrText(precision, decimals) };
+      // A quotient in a view has more digits than its scale, and only a key shows that a column is stored.
+      const hidesDigits = (Number(field.flags) & Flag.inKey) === 0;
+      return {
+        domain: { kind: 'decimal', scale: decimals, hidesDigits },
+        suggested: decimalOrText(precision, decimals),
+      };
     }
-    // The server sends six digits of it, and compares all of them.
+    // The server compares it as a double.
     case Type.float:
-      return other(types.FLOAT);
+      return { ...other(types.FLOAT), fetchAs: () => (decimals < ANY_DECIMALS ? {} : WHOLE_FLOAT) };
     case Type.double:
       return decimals < ANY_DECIMALS ? other(types.DOUBLE) : { domain: { kind: 'double' }, suggested: types.DOUBLE };
     case Type.date:
@@ -50,7 +75,12 @@ function kindOf(field: FieldPacket): Omit<RemoteColumn, 'name'> {
     case Type.year:
       return other(types.INT);
     case Type.bit:
-      return other(columnLength === 1 ? types.BOOLEAN : types.decimal(20, 0));
+      return {
+        ...other(columnLength === 1 ? types.BOOLEAN : types.decimal(20, 0)),
+        fetchAs: (declared) => (declared.kind === 'binary' ? {} : BITS_AS_NUMBER),
+      };
+    case Type.vector:
+      return other(types.BINARY);
   }
   if (columnType < FIRST_STRING_TYPE || Number(field.flags) & Flag.enumOrSet) return other(types.STRING);
   if (field.characterSet === BINARY_CHARSET) return other(types.BINARY);
@@ -60,10 +90,7 @@ function kindOf(field: FieldPacket): Omit<RemoteColumn, 'name'> {
 /** The driver's own conversions round large numbers, and parse dates, JSON and shapes. */
 const typeCast: TypeCast = (field, usual) => {
   if (/BLOB|STRING/.test(field.type)) return usual();
-  if (field.type === 'GEOMETRY') return field.buffer();
-  if (field.type !== 'BIT') return field.string('utf8');
-  const bits = field.buffer();
-  return bits && BigInt(`0x0${bits.toString('hex')}`);
+  return /GEOMETRY|BIT|VECTOR/.test(field.type) ? field.buffer() : field.string('utf8');
 };
 
 const hex = (text: string) => `X'${Buffer.from(text).toString('hex')}'`;
@@ -82,15 +109,17 @@ export const dialect: Dialect = {
 async function open(address: ServerAddress, tls: Tls | undefined, timeoutMs: number) {
   const { host, port, user, password, database } = address;
   // The driver would check the certificate against the name localhost.
-  if (tls?.checksName && isIP(host)) throw new Error('sslmode=verify-full needs a host name, not an address');
+  if (tls?.checksName && isIP(host))
+    throw new Error("Checking the certificate's name needs a host name in the URL, not an address");
   // The driver has no way to drop a connection whose rows it has stopped reading.
   const socket = new Socket().setKeepAlive(true).setNoDelay(true).connect(port, host);
   const connection: Connection = createConnection({
     ...{ host, user, password, database, stream: socket, connectTimeout: timeoutMs, charset: 'utf8mb4' },
     // The server may not ask for this machine's files.
     flags: ['-LOCAL_FILES'],
+    allowPublicKeyRetrieval: address.fetchesPublicKey,
     jsonStrings: true,
-    ssl: tls && { ca: tls.ca, rejectUnauthorized: tls.checksCertificate, verifyIdentity: tls.checksName },
+    ssl: tls && { ...tls.context, rejectUnauthorized: tls.checksCertificate, verifyIdentity: tls.checksName },
   });
   const failed = new Promise<never>((_, reject) => connection.on('error', reject));
   try {

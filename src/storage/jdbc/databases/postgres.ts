@@ -3,7 +3,7 @@ import { Client, escapeLiteral, type FieldDef } from 'pg';
 import Cursor from 'pg-cursor';
 import { messageOf } from '../../../core/errors.js';
 import * as types from '../../../core/data/types.js';
-import { decimalOrText, doubleQuoted, integerDomain } from '../remote.js';
+import { decimalOrText, doubleQuoted, integerDomain, USUAL_SCALE } from '../remote.js';
 import type { Cell, Dialect, RemoteColumn, RemoteConnection, ServerAddress } from '../remote.js';
 import { withTlsMode, type Tls } from './tls.js';
 
@@ -22,6 +22,12 @@ const KINDS: Readonly<Record<number, Kind>> = {
   25: { domain: { kind: 'text', length: Infinity }, suggested: types.STRING },
   700: { domain: { kind: 'float' }, suggested: types.FLOAT },
   701: { domain: { kind: 'double' }, suggested: types.DOUBLE },
+  // The text of money has a currency sign and separators.
+  790: {
+    domain: { kind: 'other' },
+    suggested: types.STRING,
+    fetchAs: (declared) => (types.isNumeric(declared) ? { select: (column) => `${column}::numeric` } : {}),
+  },
   1082: { domain: { kind: 'date' }, suggested: types.DATE },
   1114: { domain: { kind: 'timestamp' }, suggested: types.TIMESTAMP },
   1184: { domain: { kind: 'timestamp' }, suggested: types.TIMESTAMPTZ },
@@ -37,7 +43,12 @@ function kindOf({ dataTypeID, dataTypeModifier }: FieldDef): Kind {
       return { domain: { kind: 'text', length: modifier, padded: true }, suggested };
     }
     case Oid.numeric: {
-      if (modifier === Infinity) return { domain: { kind: 'decimal' }, suggested: types.decimal(38, 18) };
+      if (modifier === Infinity)
+        return {
+          domain: { kind: 'decimal' },
+          suggested: types.decimal(types.MAX_DECIMAL_PRECISION, USUAL_SCALE),
+          isOpen: true,
+        };
       const scale = modifier & 0xffff;
       return { domain: { kind: 'decimal', scale }, suggested: decimalOrText(modifier >> 16, scale) };
     }
@@ -76,8 +87,9 @@ async function open(address: ServerAddress, tls: Tls | undefined, timeoutMs: num
     application_name: 'skep',
     connectionTimeoutMillis: timeoutMs,
     keepAlive: true,
+    enableChannelBinding: address.bindsChannel,
     ssl: tls !== undefined && {
-      ca: tls.ca,
+      ...tls.context,
       rejectUnauthorized: tls.checksCertificate,
       checkServerIdentity: (_, certificate) => (tls.checksName ? checkServerIdentity(host, certificate) : undefined),
     },
@@ -124,9 +136,9 @@ export async function connect(address: ServerAddress, timeoutMs: number): Promis
       const query = { text: select, queryMode: 'extended' };
       const { fields } = await busy(() => client.query(query));
       return fields.map((field) => {
-        const { domain, suggested } = kindOf(field);
+        const { domain, ...rest } = kindOf(field);
         const hasOtherOrder = domain.kind === 'text' && backend?.encoding !== 'UTF8';
-        return { name: field.name, domain: hasOtherOrder ? { kind: 'other' } : domain, suggested };
+        return { name: field.name, domain: hasOtherOrder ? { kind: 'other' } : domain, ...rest };
       });
     },
     read(select, batchRows) {

@@ -32,6 +32,8 @@ function suggestedFor(declared: string): types.HiveType {
   return SUGGESTIONS.find(([pattern]) => pattern.test(declared))?.[1] ?? types.STRING;
 }
 
+const holdsAnything = ({ kind }: types.HiveType) => kind === 'string' || kind === 'binary';
+
 export function connect(file: string): RemoteConnection {
   const child = fork(path.join(import.meta.dirname, 'sqlite-process.js'), {
     execArgv: [],
@@ -54,11 +56,10 @@ export function connect(file: string): RemoteConnection {
       isUtf8 = (await call('open', file)) === 'UTF-8';
     },
     columns: async (select) =>
-      (await call('columns', select)).map(({ name, type }) => ({
-        name,
-        domain: { kind: isUtf8 ? 'dynamic' : 'other' },
-        suggested: suggestedFor(type ?? ''),
-      })),
+      (await call('columns', select)).map(({ name, type }) => {
+        const suggested = suggestedFor(type ?? '');
+        return { name, domain: { kind: isUtf8 ? 'dynamic' : 'other' }, suggested, isOpen: !holdsAnything(suggested) };
+      }),
     read: (select, batchRows) => () => call('read', select, batchRows),
     close: () => Promise.resolve(void child.kill('SIGKILL')),
   };

@@ -1,32 +1,35 @@
 // From a database's cell to a value of the declared type. As in Hive, what cannot be converted is NULL.
-import { parseDate, parseTimestamp } from '../../core/data/datetime.js';
-import { fitDecimal, parseDecimal, powerOfTen } from '../../core/data/decimals.js';
-import { isInteger, isNumeric, isTemporal, isText, type HiveType, type IntegerKind } from '../../core/data/types.js';
-import { integerValue, toBytes, type Value } from '../../core/data/values.js';
-import type { Cell } from './remote.js';
+import { NANOS_PER_DAY, parseDate } from '../../../core/data/datetime.js';
+import { fitDecimal, parseDecimal, powerOfTen } from '../../../core/data/decimals.js';
+import { isInteger, isNumeric, isTemporal, isText, type HiveType, type IntegerKind } from '../../../core/data/types.js';
+import { floorDivide, integerValue, toBytes, type Value } from '../../../core/data/values.js';
+import type { Cell } from '../remote.js';
+import { timeOfNumber, timeOfText } from './times.js';
 
-type Present = NonNullable<Cell>;
+export type PresentCell = NonNullable<Cell>;
 
 export const isReadable = (type: HiveType): boolean =>
   isNumeric(type) || isText(type) || isTemporal(type) || type.kind === 'boolean' || type.kind === 'binary';
 
-const textOf = (cell: Present) => (cell instanceof Uint8Array ? toBytes(cell).toString() : String(cell));
-const numberText = (cell: Present) => (typeof cell === 'boolean' ? String(Number(cell)) : textOf(cell).trim());
+export const textOf = (cell: PresentCell): string =>
+  cell instanceof Uint8Array ? toBytes(cell).toString() : String(cell);
+export const numberText = (cell: PresentCell): string =>
+  typeof cell === 'boolean' ? String(Number(cell)) : textOf(cell).trim();
 
-function toInteger(cell: Present, kind: IntegerKind): Value {
+function toInteger(cell: PresentCell, kind: IntegerKind): Value {
   const text = numberText(cell);
   if (/^-?\d+$/.test(text)) return integerValue(BigInt(text), kind) ?? null;
   const exact = parseDecimal(text);
   return (exact && integerValue(exact.unscaled / powerOfTen(exact.scale), kind)) ?? null;
 }
 
-function toDouble(cell: Present): number | null {
+function toDouble(cell: PresentCell): number | null {
   if (typeof cell === 'number') return cell;
   const text = numberText(cell);
   return /^(NaN|[+-]?(Infinity|(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?))$/.test(text) ? Number(text) : null;
 }
 
-function toBoolean(cell: Present): Value {
+function toBoolean(cell: PresentCell): Value {
   const text = textOf(cell).trim();
   if (/^(t|true|y|yes|on)$/i.test(text)) return true;
   if (/^(f|false|n|no|off)$/i.test(text)) return false;
@@ -34,16 +37,14 @@ function toBoolean(cell: Present): Value {
   return number === null ? null : number !== 0;
 }
 
-/** Connections are in UTC, so that is the only zone that can follow. */
-const timeText = (cell: Present) =>
-  textOf(cell)
-    .trim()
-    .replace(/(?<=:.*)(Z|\+00(:00)?)$/, '');
+/** Nanoseconds since 1970. Only SQLite gives numbers as such. */
+export const timeOf = (cell: PresentCell): bigint | undefined =>
+  typeof cell === 'number' || typeof cell === 'bigint' ? timeOfNumber(Number(cell)) : timeOfText(textOf(cell).trim());
 
 const truncated = (text: string, length: number) =>
   text.length <= length ? text : [...text].slice(0, length).join('');
 
-function withoutPadding(text: string): string {
+export function withoutPadding(text: string): string {
   let end = text.length;
   while (text[end - 1] === ' ') end--;
   return text.slice(0, end);
@@ -71,11 +72,15 @@ export function toValue(cell: Cell, type: HiveType): Value {
       return withoutPadding(truncated(textOf(cell), type.length));
     case 'binary':
       return toBytes(cell);
-    case 'date':
-      return parseDate(timeText(cell).replace(/[ T][\d:.]+$/, '')) ?? null;
+    case 'date': {
+      const day = parseDate(textOf(cell));
+      if (day !== undefined) return day;
+      const time = timeOf(cell);
+      return time === undefined ? null : Number(floorDivide(time, NANOS_PER_DAY));
+    }
     case 'timestamp':
     case 'timestamptz':
-      return parseTimestamp(timeText(cell)) ?? null;
+      return timeOf(cell) ?? null;
     default:
       return textOf(cell);
   }
