@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { directoryWith } from './directories.js';
-import { temporaryDirectory, useServer } from '../support/server.js';
+import { useServer } from '../support/server.js';
 
 describe('files of native tables', () => {
   const fixture = useServer();

@@ -8,7 +8,7 @@ export type UrlParameters = ReadonlyMap<string, string>;
 /** Wide enough for the parameters of pgjdbc, Connector/J and MariaDB Connector/J, and for those that they may gain. */
 const BEARS_ON_SECURITY = [
   // Encryption
-  /ssl|tls|cert|trust|key|cipher|fips|channelbinding|paranoid/,
+  /ssl|tls|cert|trust|key(?!update)|cipher|fips|channelbinding|paranoid/,
   // The login and its rights
   /auth|gss|jaas|kerberos|sspi|spnego|principal|credential|ldap|ociconfig|^password\d?$|^user$/,
   /^(options|sessionvariables|initsql|propertiestransform)$/,
