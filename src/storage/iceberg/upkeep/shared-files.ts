@@ -35,22 +35,25 @@ function noneIfMissing(error: unknown): never[] {
   throw error;
 }
 
-/** The metadata files in these directories, newest first. */
-async function metadataFilesIn(directories: readonly string[], { context }: OpenedTable): Promise<string[]> {
-  const times = new Map<string, number>();
-  for (const directory of new Set(await withLinksResolved(directories))) {
-    for (const { name, modifiedMillis } of await context.fileStore.walk(directory))
-      if (isMetadataFile(name)) times.set(joinPath(directory, name), modifiedMillis);
-  }
-  return [...times].sort(([, a], [, b]) => b - a).map(([file]) => file);
+/** The metadata files beside the table's, and at any depth in `trees`. The highest version comes first. */
+async function metadataFilesNear(
+  { table, metadata, context }: OpenedTable,
+  trees: readonly string[],
+): Promise<string[]> {
+  const { fileStore } = context;
+  const files = new Set<string>();
+  const add = (directory: string, entries: readonly { name: string }[]) => {
+    for (const { name } of entries) if (isMetadataFile(name)) files.add(joinPath(directory, name));
+  };
+  const beside = [metadataDirectory(metadata), path.dirname(comparablePath(pointerOf(table)))];
+  for (const directory of new Set(await withLinksResolved(beside))) add(directory, await fileStore.list(directory));
+  for (const directory of await withLinksResolved(trees)) add(directory, await fileStore.walk(directory));
+  const numbered = [...files].map((file) => ({ file, number: parseInt(path.basename(file).replace(/^v/, '')) || 0 }));
+  return numbered.sort((a, b) => b.number - a.number).map(({ file }) => file);
 }
 
-/** All that the versions in these directories reach, other than the table's own. */
-async function filesOfOthers(
-  opened: OpenedTable,
-  directories: readonly string[],
-  borrowed: boolean,
-): Promise<string[]> {
+/** All that the versions near the table reach, other than its own. Of a line of versions only the last is read. */
+async function filesOfOthers(opened: OpenedTable, trees: readonly string[], borrowed: boolean): Promise<string[]> {
   const { table, metadata } = opened;
   const { fileStore } = opened.context;
   // The other catalog may still point at a version in the history of a borrowed table.
@@ -58,7 +61,7 @@ async function filesOfOthers(
   const start = earlier ? startOf(metadata, earlier) : -Infinity;
   const seen = new Set(earlier && (await withLinksResolved([pointerOf(table), ...earlier.keys()])));
   const files = new Set<string>();
-  for (const file of await metadataFilesIn(directories, opened)) {
+  for (const file of await metadataFilesNear(opened, trees)) {
     if (seen.has(file) || isWrittenBy(path.basename(file), table)) continue;
     const other = await readMetadata(file, fileStore).catch((error: unknown) => {
       // Beside a table that was not registered, an unreadable one is what a crashed writer left.
@@ -75,18 +78,16 @@ async function filesOfOthers(
   return withLinksResolved([...files]);
 }
 
-/** Those of the files that no version of another catalog reaches. Such a version lies beside the table's, or in `directories`. */
+/** Those of the files that no version of another catalog reaches. Such a version lies beside the table's, or in `trees`. */
 export async function unusedByOthers(
   files: readonly string[],
   opened: OpenedTable,
-  directories: readonly string[] = [],
+  trees: readonly string[] = [],
   borrowed = false,
 ): Promise<readonly string[]> {
-  const { table, metadata } = opened;
   // An overlay's own catalog has told of every version.
-  if (isOverlay(table) || files.length === 0) return files;
-  const places = [metadataDirectory(metadata), path.dirname(comparablePath(pointerOf(table))), ...directories];
-  const used = new Set(await filesOfOthers(opened, places, borrowed));
+  if (isOverlay(opened.table) || files.length === 0) return files;
+  const used = new Set(await filesOfOthers(opened, trees, borrowed));
   if (used.size === 0) return files;
   const resolved = await withLinksResolved(files);
   return files.filter((_, i) => !used.has(at(resolved, i)));
@@ -96,11 +97,11 @@ export async function unusedByOthers(
 export async function unsharedAmong(
   spent: readonly string[],
   opened: OpenedTable,
-  directories?: readonly string[],
+  trees?: readonly string[],
 ): Promise<{ files: readonly string[]; note: string }> {
   const borrowed = await isBorrowed(opened);
   const own = borrowed ? spent.filter((file) => isWrittenBy(file, opened.table)) : spent;
-  const files = await unusedByOthers(own, opened, directories, borrowed);
+  const files = await unusedByOthers(own, opened, trees, borrowed);
   const advice = borrowed ? `. If the table is Skep's alone, set its property ${PURGE} to TRUE` : '';
   const kept = spent.length - files.length;
   return { files, note: kept > 0 ? `, and kept ${kept} that another catalog may use${advice}` : '' };
