@@ -164,6 +164,23 @@ describe('strings that are not UTF-8', () => {
     });
   }
 
+  it('warns of a format that replaces them', async () => {
+    const { log } = await fixture.client.execute('CREATE TABLE warned STORED AS PARQUET AS SELECT * FROM raw');
+    assert.match(log.join('\n'), /WARN.*not UTF-8.*U\+FFFD/);
+  });
+
+  for (const [table, rewrite] of [
+    ['iceberg_source', 'ALTER TABLE iceberg_source COMPACT "major"'],
+    ['hudi_source', 'UPDATE hudi_source SET id = id + 10'],
+  ]) {
+    it(`refuses to lose those that are stored: ${rewrite}`, async () => {
+      await assert.rejects(run(rewrite), /would lose bytes that are not UTF-8, in 'caf\ufffd'/);
+      assert.deepEqual(await each('hex(s)', table), ['636166E9', '636166C3A9', '636166E8']);
+      await run(`UPDATE ${table} SET s = decode(binary(s), 'ISO-8859-1'), n = NULL WHERE id <> 1`, rewrite);
+      assert.deepEqual(await each('s', table), ['café', 'café', 'cafè']);
+    });
+  }
+
   describe('in a Parquet file that is reached after the first rows were sent', () => {
     // More than the engine reads ahead.
     const ROWS = 300_000;

@@ -7,6 +7,7 @@ import type { Settings } from '../../core/settings/settings.js';
 import { withoutEscapes } from '../../core/data/stray-bytes.js';
 import { sql, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext } from '../../spi/engine.js';
+import type { FileLayout } from '../../spi/scan.js';
 import type { PooledConnection } from './connection-pool.js';
 import { toScalarFunction } from './host-functions.js';
 import { checkLambdaDepth } from './lambda-depth.js';
@@ -40,8 +41,10 @@ export class Connection {
   readonly locations = new Map<string, string>();
   /** Of the files that were decoded for the engine so far. */
   decodedBytes = 0;
-  /** Set by whatever brings the statement a string that may not be UTF-8. */
-  mayHaveStrayBytes = false;
+  /** The layouts of the files in which strings were found that are not UTF-8. */
+  readonly layoutsWithStrayBytes = new Set<FileLayout>();
+  /** Whether the statement makes strings of binary values. */
+  convertsBinary = false;
   /** Whether all Parquet files are read as those are whose strings are not UTF-8. */
   readsParquetAsBytes = false;
   private readonly closing = new AbortController();
@@ -63,6 +66,14 @@ export class Connection {
   ) {
     this.settings = context.settings;
     this.signal = AbortSignal.any([context.signal, this.closing.signal]);
+  }
+
+  get mayHaveStrayBytes(): boolean {
+    return this.convertsBinary || this.layoutsWithStrayBytes.size > 0;
+  }
+
+  warn(message: string): void {
+    this.context.log?.('WARN', message);
   }
 
   /** Starts a query, and gives the function that fetches its next chunk. */

@@ -39,14 +39,14 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
   const [limits, nodes] = [scanLimits(plan), nodesOf(plan)];
   const splits = nodes.flatMap((node) => (node.kind === 'scan' && node.planned?.splits) || []);
   connection.reportProgress(sumOf(splits, ({ bytes }) => bytes));
-  connection.mayHaveStrayBytes = nodes.some(
+  connection.convertsBinary = nodes.some(
     (node) => convertsBinary(node) || (node.kind === 'materialize' && storedRowsOf(node).mayHaveStrayBytes),
   );
   for (const node of nodes) {
     if (node.kind === 'scan') sources.set(node, await lowerScan(node, connection, limits.get(node)));
     else if (isLongValues(node)) sources.set(node, await lowerLongValues(node, lowering, connection));
   }
-  connection.mayHaveStrayBytes ||= [...sources.values()].some(decodesBytes);
+  connection.convertsBinary ||= [...sources.values()].some(decodesBytes);
   shareRepeatedWork(plan, lowering, sources);
   connection.measureProgress();
   return lowering;

@@ -5,7 +5,7 @@ import type { FunctionDefinition } from '../../functions/definition.js';
 import { mapPrimitiveValues } from '../../functions/duckdb/conversions.js';
 import { replaceStrayBytes } from '../../functions/duckdb/utf8.js';
 import { readsCharacters } from '../../functions/registry.js';
-import { typed, type Operand } from '../../functions/sql.js';
+import { typed, type Operand, type Sql } from '../../functions/sql.js';
 import { childrenOf, someExpr, type Expr } from '../../spi/expr.js';
 import { expressionsOf } from '../../spi/plan-traversal.js';
 import type { Plan } from '../../spi/plan.js';
@@ -13,10 +13,13 @@ import type { Lowering } from './lower-expr.js';
 
 const isString = ({ kind }: HiveType) => kind === 'string';
 
-export const withoutStrayBytes = (value: Operand): Operand =>
+/** Applies `map` to each string in a value that may hold stray bytes. */
+export const mapStrings = (value: Operand, map: (string: Sql) => Sql): Operand =>
   value.constant === undefined && containsType(value.type, isString)
-    ? typed(mapPrimitiveValues(value, isString, replaceStrayBytes), value.type)
+    ? typed(mapPrimitiveValues(value, isString, map), value.type)
     : value;
+
+export const withoutStrayBytes = (value: Operand): Operand => mapStrings(value, replaceStrayBytes);
 
 export const argumentsFor = (definition: FunctionDefinition, args: readonly Operand[], lowering: Lowering) =>
   lowering.mayHaveStrayBytes() && readsCharacters(definition) ? args.map(withoutStrayBytes) : args;

@@ -12,7 +12,7 @@ const decodeInHost = hostFunction({
 
 const encodeInHost = hostFunction({ name: 'encode_utf8', takes: ['text'], returns: 'binary', run: encodeUnescaping });
 
-const isEscaped = (value: Sql) => sql`contains(${value}, ${text(MARK)})`;
+export const isEscaped = (value: Sql) => sql`contains(${value}, ${text(MARK)})`;
 
 export const decodeUtf8 = (value: Sql): Sql =>
   bind(value, (bytes) => {

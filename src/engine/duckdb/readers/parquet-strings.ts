@@ -33,6 +33,7 @@ export async function withBinaryStrings(splits: readonly Split[], connection: Co
     connection.signal.throwIfAborted();
     const path = connection.scratchFile();
     connection.locations.set(path, split.location);
+    connection.layoutsWithStrayBytes.add(split.layout);
     await copyWithBinaryStrings(split.path, path);
     return { ...split, path };
   };

@@ -69,7 +69,7 @@ export async function prepareText(
     const copy = connection.scratchFile();
     await write(copy);
     const profile = await profileOfCopy(copy, signal);
-    if (profile.hasEscapes) connection.mayHaveStrayBytes = true;
+    if (profile.hasEscapes) connection.layoutsWithStrayBytes.add(at(splits, 0).layout);
     return { file: copy, profile };
   };
   if (at(splits, 0).ranges && !hasDelimiter) {

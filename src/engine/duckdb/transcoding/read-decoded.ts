@@ -127,7 +127,7 @@ export async function readDecoded(read: DecodedRead, scan: FileScan): Promise<De
     sql`SELECT ${[...items.map((item, i) => sql`${item} AS ${at(values, i)}`), sql`${rowNumber} AS ${position}`, sql`${source} AS ${fileIndex}`]}`;
 
   const parts = (await decodeAll(read, scan)).filter(({ file }) => file.rows > 0);
-  if (parts.some(({ file }) => file.hasStrayBytes)) connection.mayHaveStrayBytes = true;
+  if (parts.some(({ file }) => file.hasStrayBytes)) connection.layoutsWithStrayBytes.add(at(scan.splits, 0).layout);
   // Files whose columns have the same types are scanned together.
   const selects = [...groupBy(parts, ({ file }) => JSON.stringify(file.types)).values()].map((group) => {
     const { types } = at(group, 0).file;

@@ -3,9 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { unsupported } from '../../../core/errors.js';
 import { at, mapConcurrently } from '../../../core/lists.js';
-import { keepsStrayBytes } from '../../../formats/text/charsets.js';
 import { identifier, sql, text, type Sql } from '../../../functions/sql.js';
-import type { ColumnRef, Expr } from '../../../spi/expr.js';
+import type { ColumnRef } from '../../../spi/expr.js';
 import { freeColumns } from '../../../spi/plan-traversal.js';
 import type { Plan, SortKey } from '../../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
@@ -13,10 +12,10 @@ import { sortKeySql } from '../../relations.js';
 import type { Connection } from '../connection.js';
 import { fromExactText, toExactText } from '../exact-text.js';
 import { lowerExpr, type Lowering } from '../lower-expr.js';
-import { withoutStrayBytes } from '../stray-bytes.js';
 import { chooseWriter } from './choose-writer.js';
 import { withCountedPartitions } from './count-partitions.js';
 import { parquetStatistics } from './parquet.js';
+import { storedStrings } from './stored-strings.js';
 
 type Entries<T> = readonly { key: string; value: T }[] | null;
 
@@ -61,14 +60,12 @@ export async function writeFiles(
   if (directory.includes('\\')) throw unsupported(`Writing under a path with a backslash (${directory})`);
   const keyPrefix = `k${randomUUID().slice(0, 8)}`;
   const keyNames = partitionBy.map((_, i) => `${keyPrefix}${i}`);
-  const lower = (expr: Expr, keepsBytes: boolean) => {
-    const value = lowerExpr(expr, lowering);
-    return keepsBytes || !lowering.mayHaveStrayBytes() ? value : withoutStrayBytes(value);
-  };
+  const stored = storedStrings(target.output, connection);
   // The prefix tells NULL from any text, which the keys that DuckDB reports would not.
-  const keys = partitionBy.map((key) => sql`coalesce('v' || ${toExactText(lower(key, false))}, 'n')`);
-  const keepsBytes = target.output.format === 'hive' && keepsStrayBytes(target.output.storage);
-  const values = columns.map(({ name, expr }) => ({ name, value: lower(expr, keepsBytes) }));
+  const keys = partitionBy.map(
+    (key) => sql`coalesce('v' || ${toExactText(stored.key(lowerExpr(key, lowering)))}, 'n')`,
+  );
+  const values = columns.map(({ name, expr }) => ({ name, value: stored.value(lowerExpr(expr, lowering)) }));
   const order = orderOption(target, lowering);
   const writer = chooseWriter(target.output, { columns: values, isSorted: !!order, connection });
   const items = [...writer.items, ...keys.map((key, i) => sql`${key} AS ${identifier(at(keyNames, i))}`)];
