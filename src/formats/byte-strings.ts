@@ -1,7 +1,7 @@
 // Whole-column operations on text.
 import { isAscii, isUtf8 } from 'node:buffer';
 import { copyBytes } from '../core/data/column-batch.js';
-import { encodeUnescaping, hasEscapes, withoutEscapes } from '../core/data/stray-bytes.js';
+import { hasEscapes, unescaped, withoutEscapes } from '../core/data/stray-bytes.js';
 import { ByteSink } from './byte-sink.js';
 import { bytesOf, type ByteStrings } from './vectors.js';
 
@@ -37,18 +37,18 @@ export function toValidUtf8(strings: ByteStrings, decode: (bytes: Buffer) => str
   return rewrite(strings, (sink, from, to) => sink.bytes(Buffer.from(decode(bytes.subarray(from, to)))));
 }
 
-function mapEscaped(strings: OwnStrings, map: (text: string) => Buffer): OwnStrings {
-  const { bytes } = strings;
+function mapEscaped(strings: OwnStrings, map: (utf8: Buffer) => Buffer): OwnStrings {
+  const bytes: Buffer = strings.bytes;
   if (!hasEscapes(bytes)) return strings;
-  return rewrite(strings, (sink, from, to) => sink.bytes(map(bytes.toString('utf8', from, to))));
+  return rewrite(strings, (sink, from, to) => sink.bytes(map(bytes.subarray(from, to))));
 }
 
 /** The engine's strings as a client gets them, with U+FFFD for stray bytes. */
 export const asShown = (strings: OwnStrings): OwnStrings =>
-  mapEscaped(strings, (text) => Buffer.from(withoutEscapes(text)));
+  mapEscaped(strings, (utf8) => Buffer.from(withoutEscapes(utf8.toString())));
 
 /** The engine's strings as a file gets them, with their stray bytes. */
-export const asStored = (strings: OwnStrings): OwnStrings => mapEscaped(strings, encodeUnescaping);
+export const asStored = (strings: OwnStrings): OwnStrings => mapEscaped(strings, unescaped);
 
 export const withoutTrailingBlanks = (strings: ByteStrings): ByteStrings =>
   rewrite(strings, (sink, from, to) => {

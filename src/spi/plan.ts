@@ -1,7 +1,7 @@
 // The logical plan: immutable data that any engine can lower.
 import type { Predicate } from '../core/filters/predicate.js';
 import type { ColumnRef, Expr } from './expr.js';
-import type { ScanPlan, VirtualColumn } from './scan.js';
+import type { FileLayout, ScanPlan, VirtualColumn } from './scan.js';
 import type { TableHandle } from './storage-handler.js';
 
 export interface SortKey {
@@ -91,6 +91,8 @@ export interface StoredRows {
   /** What that engine finds them by. */
   readonly name: string;
   readonly mayHaveStrayBytes: boolean;
+  /** The layouts of the files that such bytes came from. */
+  readonly layoutsWithStrayBytes?: ReadonlySet<FileLayout>;
   release(): Promise<void>;
 }
 

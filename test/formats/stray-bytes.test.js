@@ -164,8 +164,12 @@ describe('strings that are not UTF-8', () => {
     });
   }
 
-  it('warns of a format that replaces them', async () => {
-    const { log } = await fixture.client.execute('CREATE TABLE warned STORED AS PARQUET AS SELECT * FROM raw');
+  it('warns of a format that replaces them, also among the targets of a multi-insert', async () => {
+    await run('CREATE TABLE kept (id INT, s STRING)', 'CREATE TABLE warned (id INT, s STRING) STORED AS PARQUET');
+    const { log } = await fixture.client.execute(
+      'FROM (SELECT * FROM raw WHERE rand() < 2) r INSERT INTO kept SELECT * INSERT INTO warned SELECT *',
+    );
+    assert.deepEqual([await each('hex(s)', 'kept'), await each('hex(s)', 'warned')], [STORED, REPLACED]);
     assert.match(log.join('\n'), /WARN.*not UTF-8.*U\+FFFD/);
   });
 

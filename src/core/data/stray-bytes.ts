@@ -28,8 +28,8 @@ function markOfProcess(): string {
 export const MARK = markOfProcess();
 const MARK_BYTES = Buffer.from(MARK);
 
-/** For RE2 and JavaScript alike. The first group has the bytes, and the second their decoding. */
-export const ESCAPE_PATTERN = `[^\\x00]${MARK}([\ue080-\ue0ff]+)${SEPARATOR}(.*?)${MARK}`;
+/** For RE2 and JavaScript alike. Its group has what Java decodes. */
+export const ESCAPE_PATTERN = `[^\\x00]${MARK}[\ue080-\ue0ff]+${SEPARATOR}(.*?)${MARK}`;
 const ESCAPE = new RegExp(ESCAPE_PATTERN, 'gsu');
 
 /** A character that is not ASCII, in text that has a character for each byte. */
@@ -69,26 +69,52 @@ function escapeOf(strays: Buffer): string {
   return escape + SEPARATOR + decodeReplacing(strays) + MARK;
 }
 
+// Text in another encoding has an escape for each word, and words repeat.
+const [MAX_REMEMBERED_ESCAPES, MAX_REMEMBERED_BYTES] = [50_000, 32];
+const knownEscapes = new Map<string, string>();
+
+/** Both have a character for each byte. */
+function bytewiseEscapeOf(strays: string): string {
+  const known = knownEscapes.get(strays);
+  if (known) return known;
+  const bytes = Buffer.from(strays, 'latin1');
+  const escape = Buffer.from(escapeOf(bytes)).toString('latin1');
+  if (knownEscapes.size === MAX_REMEMBERED_ESCAPES) knownEscapes.clear();
+  // A new string, since a slice would keep its whole chunk in memory.
+  if (bytes.length <= MAX_REMEMBERED_BYTES) knownEscapes.set(bytes.toString('latin1'), escape);
+  return escape;
+}
+
 /** Text from which `encodeUnescaping` gets the same bytes back. */
 export function decodeEscaping(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
-  let [text, done] = ['', 0];
-  for (const { 1: strays, index } of bytes.toString('latin1').matchAll(SEQUENCE_OR_STRAYS)) {
-    if (strays === undefined) continue;
-    text += bytes.toString('utf8', done, index) + escapeOf(bytes.subarray(index, index + strays.length));
-    done = index + strays.length;
-  }
-  return text + bytes.toString('utf8', done);
+  const escape = (found: string, strays: string | undefined) => (strays ? bytewiseEscapeOf(strays) : found);
+  return Buffer.from(bytes.toString('latin1').replace(SEQUENCE_OR_STRAYS, escape), 'latin1').toString();
 }
 
-export function encodeUnescaping(text: string): Buffer {
-  // A piece of plain text comes first, and after each escape's two groups. Latin-1 takes the low byte of a character.
-  return Buffer.concat(
-    text.split(ESCAPE).flatMap((piece, i) => (i % 3 === 2 ? [] : Buffer.from(piece, i % 3 ? 'latin1' : 'utf8'))),
-  );
+/** Turns the UTF-8 of escaped text into the bytes that it stands for. */
+export function unescaped(utf8: Buffer): Buffer {
+  let start = utf8.indexOf(MARK_BYTES);
+  if (start < 0) return utf8;
+  const bytes = Buffer.allocUnsafe(utf8.length);
+  let [done, size] = [0, 0];
+  for (; start >= 0; start = utf8.indexOf(MARK_BYTES, done)) {
+    let anchor = start - 1;
+    while (((utf8[anchor] ?? 0) & 0xc0) === 0x80) anchor--;
+    size += utf8.copy(bytes, size, done, anchor);
+    // Each character has three bytes, with the stray one in the low bits of the last two. The separator has zero there.
+    for (let i = start + MARK_BYTES.length; ((utf8[i + 1] ?? 0) & 3) !== 0; i += 3)
+      bytes[size++] = ((utf8[i + 1] ?? 0) << 6) | ((utf8[i + 2] ?? 0) & 0x3f);
+    const end = utf8.indexOf(MARK_BYTES, start + 1);
+    if (end < 0) throw new Error('A string was cut within bytes that are not UTF-8');
+    done = end + MARK_BYTES.length;
+  }
+  return bytes.subarray(0, size + utf8.copy(bytes, size, done));
 }
+
+export const encodeUnescaping = (text: string): Buffer => unescaped(Buffer.from(text));
 
 /** With U+FFFD for the stray bytes, as Hive shows them. */
-export const withoutEscapes = (text: string): string => (text.includes(MARK) ? text.replace(ESCAPE, '$2') : text);
+export const withoutEscapes = (text: string): string => (text.includes(MARK) ? text.replace(ESCAPE, '$1') : text);
 
 export const hasEscapes = (utf8: Buffer): boolean => utf8.includes(MARK_BYTES);

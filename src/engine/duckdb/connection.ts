@@ -217,3 +217,15 @@ export class Connection {
     return statement.text;
   }
 }
+
+export async function connected<T>(
+  connect: () => Promise<Connection>,
+  work: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  const connection = await connect();
+  try {
+    return await work(connection);
+  } finally {
+    await connection.close();
+  }
+}

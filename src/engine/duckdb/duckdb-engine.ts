@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { DuckDBInstance, type DuckDBDataChunk } from '@duckdb/node-api';
+import { DuckDBInstance } from '@duckdb/node-api';
 import { encodingOf, streamOf, type BatchStream } from '../../core/data/column-batch.js';
 import type { Value } from '../../core/data/values.js';
 import { at, sumOf } from '../../core/lists.js';
@@ -14,14 +14,14 @@ import { mostThreadsUnder } from '../memory-limit.js';
 import { storedRowsOf } from '../relations.js';
 import { readBatch, toBatchForm } from './batches.js';
 import { ConnectionPool } from './connection-pool.js';
-import { Connection } from './connection.js';
+import { connected, Connection } from './connection.js';
 import { fromExactText, toExactText } from './exact-text.js';
 import { literalRow } from './literal-rows.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
 import { createLowering } from './lower-plan.js';
 import { lowerScan } from './lower-scan.js';
 import { isLongValues, lowerLongValues } from './lower-values.js';
-import { checkResumable, findInvalidStrings, withRetry, type Connected } from './parquet-retry.js';
+import { runWithRetry, streamWithRetry } from './parquet-retry.js';
 import { shareRepeatedWork } from './shared-work.js';
 import { columnDigits } from './small-decimals.js';
 import { convertsBinary } from './stray-bytes.js';
@@ -44,6 +44,8 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
   );
   for (const node of nodes) {
     if (node.kind === 'scan') sources.set(node, await lowerScan(node, connection, limits.get(node)));
+    else if (node.kind === 'materialize')
+      storedRowsOf(node).layoutsWithStrayBytes?.forEach((layout) => connection.layoutsWithStrayBytes.add(layout));
     else if (isLongValues(node)) sources.set(node, await lowerLongValues(node, lowering, connection));
   }
   connection.convertsBinary ||= [...sources.values()].some(decodesBytes);
@@ -60,15 +62,6 @@ async function selectEach(plan: Plan, connection: Connection, form: (value: Oper
     : [plan, outputOf(plan)];
   const lowering = await prepareLowering(source, connection);
   return sql`SELECT ${results.map((result) => form(lowerExpr(result, lowering)))} FROM (${lowering.plan(source)})`;
-}
-
-const selectRows = (plan: Plan, connection: Connection) =>
-  selectEach(plan, connection, (value) => toBatchForm(value, connection.settings));
-
-interface Run {
-  readonly connection: Connection;
-  readonly select: Sql;
-  readonly nextChunk: () => Promise<DuckDBDataChunk | undefined>;
 }
 
 /** Executes on this machine. It keeps nothing past a statement: every table is files that a handler names. */
@@ -107,35 +100,16 @@ export class DuckDbEngine implements ExecutionEngine {
     const row = literalRow(plan);
     if (row) return streamOf(row);
     const encodings = outputOf(plan).map(({ type }) => encodingOf(type));
-    const connected: Connected = (work) => this.connected(context, work);
-    let run = await withRetry(plan, connected, () => this.startQuery(plan, context));
-    let [sent, hasRestarted, isClosed] = [0, false, false];
-    const restart = async (error: unknown) => {
-      if (hasRestarted) throw error;
-      hasRestarted = true;
-      const failed = run;
-      const location = await findInvalidStrings(error, plan, connected);
-      run = await this.startQuery(plan, context, async (connection) => {
-        if (sent === 0) return selectRows(plan, connection);
-        // Reading all files alike keeps them in their order.
-        connection.readsParquetAsBytes = true;
-        const select = await selectRows(plan, connection);
-        await checkResumable(plan, [failed.select, select], location, connection);
-        return sql`SELECT * FROM (${select}) OFFSET ${sent}`;
-      }).finally(() => failed.connection.close());
-      if (isClosed) await run.connection.close();
-      return run.nextChunk();
-    };
+    const chunks = await streamWithRetry(
+      plan,
+      () => this.connect(context),
+      (connection) => selectEach(plan, connection, (value) => toBatchForm(value, context.settings)),
+    );
     const next = async () => {
-      const chunk = await run.nextChunk().catch(restart);
-      sent += chunk?.rowCount ?? 0;
+      const chunk = await chunks.next();
       return chunk && readBatch(chunk, encodings);
     };
-    const close = () => {
-      isClosed = true;
-      return run.connection.close();
-    };
-    return { next, close };
+    return { next, close: chunks.close };
   }
 
   values(plan: Plan, context: ExecutionContext): Promise<Value[][]> {
@@ -157,14 +131,16 @@ export class DuckDbEngine implements ExecutionEngine {
   /** In a table in memory, which spills as a sort does. */
   store(plan: Plan, context: ExecutionContext): Promise<StoredRows> {
     const name = `stored_${randomUUID()}`;
+    const connect = () => this.connect({ settings: context.settings, signal: new AbortController().signal });
     const release = () =>
-      this.connected({ settings: context.settings, signal: new AbortController().signal }, async (connection) => {
+      connected(connect, async (connection) => {
         await connection.run(sql`DROP TABLE IF EXISTS ${identifier(name)}`);
       });
     return this.execute(plan, context, async (connection) => {
       const lowering = await prepareLowering(plan, connection);
       await connection.run(sql`CREATE TABLE ${identifier(name)} AS ${lowering.plan(plan)}`);
-      return { plan, name, isOnCluster: false, mayHaveStrayBytes: connection.mayHaveStrayBytes, release };
+      const { mayHaveStrayBytes, layoutsWithStrayBytes } = connection;
+      return { plan, name, isOnCluster: false, mayHaveStrayBytes, layoutsWithStrayBytes, release };
     });
   }
 
@@ -173,24 +149,8 @@ export class DuckDbEngine implements ExecutionEngine {
     this.pool.close();
   }
 
-  private async startQuery(
-    plan: Plan,
-    context: ExecutionContext,
-    lower = (connection: Connection) => selectRows(plan, connection),
-  ): Promise<Run> {
-    const connection = await this.connect(context);
-    try {
-      const select = await lower(connection);
-      return { connection, select, nextChunk: await connection.stream(select) };
-    } catch (error) {
-      await connection.close();
-      throw error;
-    }
-  }
-
   private execute<T>(plan: Plan, context: ExecutionContext, work: (connection: Connection) => Promise<T>): Promise<T> {
-    const connected: Connected = (task) => this.connected(context, task);
-    return withRetry(plan, connected, () => connected(work));
+    return runWithRetry(plan, () => this.connect(context), work);
   }
 
   private async connect(context: ExecutionContext): Promise<Connection> {
@@ -205,14 +165,5 @@ export class DuckDbEngine implements ExecutionEngine {
     this.connections.add(connection);
     connection.onClose(() => void this.connections.delete(connection));
     return connection;
-  }
-
-  private async connected<T>(context: ExecutionContext, work: (connection: Connection) => Promise<T>): Promise<T> {
-    const connection = await this.connect(context);
-    try {
-      return await work(connection);
-    } finally {
-      await connection.close();
-    }
   }
 }

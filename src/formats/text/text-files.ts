@@ -8,7 +8,7 @@ import { at } from '../../core/lists.js';
 import { LruCache } from '../../core/runtime/lru-cache.js';
 import type { Settings } from '../../core/settings/settings.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
-import { encodeUnescaping, hasEscapes } from '../../core/data/stray-bytes.js';
+import { encodeUnescaping, hasEscapes, unescaped } from '../../core/data/stray-bytes.js';
 import { withInputFile, withOutputFile, type InputFile } from '../files.js';
 import { loadCharset, textCodingOf, textEncoders, utf8Decoder, UTF8, type TextCoding } from './charsets.js';
 import { readRanges, type LineRange } from './line-ranges.js';
@@ -202,7 +202,7 @@ export async function copyAsStored(
   const { recordDelimiter } = options;
   const encode = textEncoders(options)();
   const stored = (lines: Buffer) => {
-    if (recordDelimiter === undefined) return encode(hasEscapes(lines) ? encodeUnescaping(lines.toString()) : lines);
+    if (recordDelimiter === undefined) return encode(unescaped(lines));
     const records = STAND_INS.reduce(
       (text, [cutting, standIn]) => text.replaceAll(standIn, cutting),
       lines.toString().replaceAll('\n', () => recordDelimiter),

@@ -26,7 +26,7 @@ export const encodeUtf8 = (value: Sql): Sql =>
 /** The text as Java has it, with U+FFFD for stray bytes. */
 export const replaceStrayBytes = (value: Sql): Sql =>
   bind(value, (given) => {
-    const replaced = sql`regexp_replace(${given}, ${text(`(?s)${ESCAPE_PATTERN}`)}, '\2', 'g')`;
+    const replaced = sql`regexp_replace(${given}, ${text(`(?s)${ESCAPE_PATTERN}`)}, '\1', 'g')`;
     return sql`CASE WHEN ${isEscaped(given)} THEN ${replaced} ELSE ${given} END`;
   });
 
