@@ -81,6 +81,24 @@ describe('A Hudi table with other writers', () => {
       assert.ok(time <= instant(Date.now()));
   });
 
+  it('gets no files after an ALTER TABLE that Spark named by the clock of an eastern zone', async () => {
+    const { table, root } = await create('(id INT)', 'id');
+    await run(`INSERT INTO ${table} VALUES (1)`, `ALTER TABLE ${table} ADD COLUMNS (a INT)`);
+    const [[altered]] = await fixture.client.rows(`CALL show_commits('${table}', 1)`);
+    const [timeline, inTokyo] = [path.join(root, '.hoodie'), instant(Date.now() + 9 * HOUR)];
+    for (const name of readdirSync(timeline).filter((each) => each.startsWith(altered)))
+      renameSync(path.join(timeline, name), path.join(timeline, name.replace(altered, inTokyo)));
+    await run(
+      `INSERT INTO ${table} VALUES (2, 2)`,
+      `ALTER TABLE ${table} ADD COLUMNS (b INT)`,
+      `UPDATE ${table} SET b = 3`,
+    );
+    assert.deepEqual(await rowsOf(`SELECT * FROM ${table}`), ['1|null|3', '2|2|3']);
+    const [[time]] = await fixture.client.rows(`SELECT max(_hoodie_commit_time) FROM ${table}`);
+    assert.ok(time <= instant(Date.now()), time);
+    assert.match(String(await rowsOf(`EXPLAIN ANALYZE SELECT * FROM ${table} WHERE b = 4`)), /files 0\/1/);
+  });
+
   describe('has record keys', () => {
     const LAYOUTS = [
       '(id INT, k INT, a INT, b INT)',

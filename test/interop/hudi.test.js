@@ -158,6 +158,19 @@ describe('Hudi with hudi-rs and Spark', () => {
       });
     }
 
+    it("loses no upsert after Spark's ALTER TABLE has put the time of its own zone in our timeline", async () => {
+      await peers.ask('move_to', 'Asia/Tokyo');
+      const table = await shared('Skep', 'id INT', '', { primaryKey: 'id' });
+      await table.bySpark('(1)');
+      // Hudi keeps the zone of the last table that it made or wrote.
+      await (await shared('Spark', 'id INT', '', { primaryKey: 'id' })).bySpark('(1)');
+      await inSpark(`ALTER TABLE ${table.name} ADD COLUMNS (n INT)`);
+      await peers.ask('move_to', 'Asia/Tokyo');
+      await table.bySkep('(1, 1)');
+      await table.bySpark('(1, 2)');
+      await table.has(['n'], ['2']);
+    });
+
     describe('in one zone', () => {
       before(() => peers.ask('move_to', 'UTC'));
       const COMPLEX = { 'hoodie.table.keygenerator.class': 'org.apache.hudi.keygen.ComplexKeyGenerator' };

@@ -64,7 +64,7 @@ export async function alterTable(
           (current) => withConstraintsAfter(withColumnChange(current, change, current), change),
           renamedColumnOf(change),
         );
-      return Transaction.run(readerOf(await open(), runner), runner, async (transaction) => {
+      const changeSchema = async (transaction: Transaction) => {
         await commit(
           { operation: 'ALTER_SCHEMA', files: [], schema: changedSchema(transaction.table, change) },
           transaction,
@@ -78,7 +78,8 @@ export async function alterTable(
             );
           },
         );
-      });
+      };
+      return Transaction.run(readerOf(await open(), runner), runner, changeSchema, 'schema');
     }
   }
 }

@@ -5,7 +5,7 @@ import { removeDrafts } from '../../drafts.js';
 import { CONFIG_FILE } from '../format/table-config.js';
 import type { HudiIntent } from '../intents.js';
 import { HudiTable, readConfig, readTimeline } from '../table.js';
-import { removeOldIndexes } from '../write/commit.js';
+import { removeIndexes } from '../write/commit.js';
 import { heartbeatFile, ownHeartbeats } from '../write/heartbeats.js';
 import { rollBack } from '../write/rollback.js';
 import { Scratch } from '../write/scratch.js';
@@ -13,7 +13,7 @@ import { withWriterLock } from '../write/transaction.js';
 
 async function clearWrites(table: HudiTable): Promise<void> {
   for (const time of await ownHeartbeats(table)) {
-    if (table.commits.some((commit) => commit.time === time)) await removeOldIndexes(table, time);
+    if (table.commits.some((commit) => commit.time === time)) await removeIndexes(table, (other) => other < time);
     else await rollBack(table, time);
     await table.files.remove([heartbeatFile(table, time)]);
   }

@@ -82,9 +82,9 @@ async function writeIndex({ files, replaced = [], sortColumns = [] }: Change, tr
   return { index, from: at(written, 0).path, to: joinPath(table.root, ZINDEX, transaction.time, 'part-00000.parquet') };
 }
 
-export async function removeOldIndexes({ files, root }: HudiTable, time: string): Promise<void> {
+export async function removeIndexes({ files, root }: HudiTable, isOld: (time: string) => boolean): Promise<void> {
   for (const { name } of await files.list(joinPath(root, ZINDEX))) {
-    if (name < time) await files.removeTree(joinPath(root, ZINDEX, name));
+    if (isOld(name)) await files.removeTree(joinPath(root, ZINDEX, name));
   }
 }
 
@@ -120,7 +120,7 @@ export async function commit(change: Change, transaction: Transaction): Promise<
   ]);
   await transaction.complete(action, contents);
   rememberIndex(table, indexed.to, indexed.index);
-  await removeOldIndexes(table, transaction.time).catch((error: unknown) =>
+  await removeIndexes(table, (time) => time !== transaction.time).catch((error: unknown) =>
     runner.log('WARN', `An old zindex stays: ${messageOf(error)}`),
   );
 }

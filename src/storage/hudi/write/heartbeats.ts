@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { executionError } from '../../../core/errors.js';
 import { isTaken, unlessMissing } from '../../../fs/file-system.js';
 import { joinPath } from '../../../fs/location.js';
-import { timeAfter } from '../format/instant-times.js';
+import { instantTime, timeAfter } from '../format/instant-times.js';
 import { META_DIRECTORY } from '../format/table-config.js';
 import { whenSent } from '../intents.js';
 import type { HudiTable } from '../table.js';
@@ -14,6 +14,8 @@ const BEAT_MILLIS = 20_000;
 /** Hudi's default: two missed beats, a minute apart. */
 const EXPIRY_MILLIS = 120_000;
 const MAX_WAIT_MILLIS = 150_000;
+
+export type ChangeKind = 'files' | 'schema';
 
 export interface Heartbeat {
   readonly time: string;
@@ -57,9 +59,22 @@ export async function ownHeartbeats(table: HudiTable): Promise<string[]> {
   return own.map(({ time }) => time);
 }
 
-async function tryToStart(seen: HudiTable): Promise<Heartbeat | undefined> {
+/**
+ * The time that a new instant must come after. Spark's ALTER TABLE goes by its own zone even in a timeline in UTC, and
+ * files that followed it would hide the next hours' upserts. So only a new schema follows an instant without files there.
+ */
+function timeToFollow({ config, timeline, commits }: HudiTable, change: ChangeKind): string {
+  if (!config.isTimelineInUtc || change === 'schema') return timeline.lastTime;
+  const now = instantTime(Date.now(), 'UTC');
+  const hasLaterFiles = commits.some(
+    ({ time, written, replaced = [] }) => time > now && written.length + replaced.length > 0,
+  );
+  return (hasLaterFiles ? undefined : timeline.instants.findLast(({ time }) => time <= now)?.time) ?? timeline.lastTime;
+}
+
+async function tryToStart(seen: HudiTable, change: ChangeKind): Promise<Heartbeat | undefined> {
   const { files, entry } = seen;
-  const time = timeAfter(seen.timeline.lastTime, seen.config.isTimelineInUtc);
+  const time = timeAfter(timeToFollow(seen, change), seen.config.isTimelineInUtc);
   const file = heartbeatFile(seen, time);
   try {
     await files.create(file, entry.id);
@@ -86,18 +101,19 @@ async function tryToStart(seen: HudiTable): Promise<Heartbeat | undefined> {
     const table = await seen.reopen();
     const abandoned = others.filter(({ isSkep }) => isSkep).map((other) => other.time);
     const expired = others.filter(({ isSkep }) => !isSkep).map((other) => other.time);
-    return (started = time > table.timeline.lastTime ? { time, table, abandoned, expired, stop, abandon } : undefined);
+    return (started =
+      time > timeToFollow(table, change) ? { time, table, abandoned, expired, stop, abandon } : undefined);
   } finally {
     if (!started) await stop();
   }
 }
 
 /** Waits for the writers of other processes. Those of this one have taken turns already. */
-export async function startHeartbeat(table: HudiTable, signal: AbortSignal): Promise<Heartbeat> {
+export async function startHeartbeat(table: HudiTable, change: ChangeKind, signal: AbortSignal): Promise<Heartbeat> {
   const deadline = Date.now() + MAX_WAIT_MILLIS;
   for (let attempt = 1; Date.now() < deadline; attempt++) {
     signal.throwIfAborted();
-    const heartbeat = await tryToStart(await table.reopen());
+    const heartbeat = await tryToStart(await table.reopen(), change);
     if (heartbeat) return heartbeat;
     await sleep(Math.random() * Math.min(attempt * 50, 1000));
   }

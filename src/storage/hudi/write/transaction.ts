@@ -11,7 +11,7 @@ import { markerName, type Instant } from '../format/timeline.js';
 import { recordIntent, type HudiIntent } from '../intents.js';
 import { TableReader } from '../scan/reader.js';
 import { readTimeline, type HudiTable } from '../table.js';
-import { startHeartbeat } from './heartbeats.js';
+import { startHeartbeat, type ChangeKind } from './heartbeats.js';
 import { checkPendingInstants, hasOtherWrite } from './other-engines.js';
 import { rollBack, rollBackAbandoned } from './rollback.js';
 import { Scratch } from './scratch.js';
@@ -23,7 +23,7 @@ const writers = new KeyedLock();
 export const withWriterLock = <T>(location: string, work: () => Promise<T>): Promise<T> =>
   writers.run(comparablePath(location), work);
 
-/** One instant, by the table's only writer. So instants complete in the order of their times. */
+/** One instant, by the table's only writer. */
 export class Transaction {
   readonly table: HudiTable;
   readonly scratch: Scratch;
@@ -43,7 +43,12 @@ export class Transaction {
   }
 
   /** `seen` may be of an earlier commit. What `work` starts and does not complete is rolled back. */
-  static run<T>(seen: TableReader, runner: PlanRunner, work: (transaction: Transaction) => Promise<T>): Promise<T> {
+  static run<T>(
+    seen: TableReader,
+    runner: PlanRunner,
+    work: (transaction: Transaction) => Promise<T>,
+    change: ChangeKind = 'files',
+  ): Promise<T> {
     checkWritable(seen.table);
     const warn = (line: string) => runner.log('WARN', line);
     // Whatever is left is found by the next write, and must not hide how this one ended.
@@ -51,7 +56,7 @@ export class Transaction {
       step.catch((error: unknown) => warn(`Tidying up failed: ${messageOf(error)}`));
     return withWriterLock(seen.table.root, async () => {
       const intent = recordIntent('write', seen.table.entry, seen.table.context);
-      const heartbeat = await startHeartbeat(seen.table, runner.signal).catch((error: unknown) => {
+      const heartbeat = await startHeartbeat(seen.table, change, runner.signal).catch((error: unknown) => {
         intent.remove();
         throw error;
       });
