@@ -23,6 +23,10 @@ function checkPairs(args: readonly Expr[], site: CallSite): void {
   if (args.length % 2 === 1) site.fail(`${site.name} takes its arguments in pairs`);
 }
 
+const arePlainKeys = (keys: readonly Operand[]) =>
+  keys.every(({ constant }) => constant !== undefined && constant !== null) &&
+  new Set(keys.map(({ constant }) => String(constant))).size === keys.length;
+
 const NULL_KEY =
   'map() was given a NULL key. Such a map can be exploded, subscripted or measured at once, but not kept or shown: ' +
   'replace the key with coalesce, or filter the row out';
@@ -60,7 +64,9 @@ export const constructors = [
   scalarFunction({
     names: ['map'],
     usage: 'key, value, ...',
-    description: 'A map of the pairs. A repeated key keeps its last value.',
+    description:
+      'A map of the pairs. A repeated key keeps its last value. A NULL key is an error, unless the map goes straight into ' +
+      '`explode`, `size`, `map_keys`, `map_values` or a subscript.',
     takes: {
       min: 0,
       max: Infinity,
@@ -75,15 +81,16 @@ export const constructors = [
     duckdb(args, { returns }) {
       if (args.length === 0) return nativeCast(sql`map()`, returns);
       const [keys, values] = [evens(args), odds(args)];
-      const isPlain =
-        keys.every(({ constant }) => constant !== undefined && constant !== null) &&
-        new Set(keys.map(({ constant }) => String(constant))).size === keys.length;
-      if (isPlain) return sql`map([${keys}], [${values}])`;
+      if (arePlainKeys(keys)) return sql`map([${keys}], [${values}])`;
       const map = mapOfEntries(sql`[${keys.map((key, i) => sql`{'key': ${key}, 'value': ${at(values, i)}}`)}]`);
       return unlessNullKey(keys, map, raise(text(NULL_KEY)));
     },
-    spark: (args, { returns }) =>
-      unlessNullKey(evens(args), spark.nativeCast(sql`map(${args})`, returns), spark.raise(spark.text(NULL_KEY))),
+    spark(args, { returns }) {
+      const [keys, values] = [evens(args), odds(args)];
+      // Spark takes a subscript of its own `map` from the first of two equal keys.
+      const map = arePlainKeys(keys) ? sql`map(${args})` : sql`map_from_arrays(array(${keys}), array(${values}))`;
+      return unlessNullKey(keys, spark.nativeCast(map, returns), spark.raise(spark.text(NULL_KEY)));
+    },
   }),
   scalarFunction({
     names: ['struct'],

@@ -18,7 +18,6 @@ import { freshVariable, keyword, sql, type Operand, type Sql } from '../../sql.j
  */
 export function typeBeside(expr: Expr, other: HiveType): HiveType {
   if (expr.kind !== 'literal') return expr.type;
-  if (expr.type.kind === 'void') return other;
   const isConvertible = () => convert(expr, other).kind === 'literal';
   if (other.kind === 'timestamp' && isConvertible()) return other;
   if (other.kind === 'char' && typeof expr.value === 'string')

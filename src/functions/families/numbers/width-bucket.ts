@@ -37,7 +37,7 @@ export const widthBucket = scalarFunction({
     WHEN ${x} IS NULL OR ${first} IS NULL OR ${last} IS NULL OR ${count} IS NULL THEN NULL
     WHEN ${count} <= 0 THEN ${raise(text('width_bucket takes a number of buckets above 0'))}
     WHEN ${first} = ${last} THEN ${raise(text('width_bucket takes two bounds that differ'))}
-    WHEN CASE WHEN ${first} < ${last} THEN ${x} < ${first} ELSE ${x} > ${first} END THEN 0
+    WHEN isnan(${x}) OR CASE WHEN ${first} < ${last} THEN ${x} < ${first} ELSE ${x} > ${first} END THEN 0
     WHEN CASE WHEN ${first} < ${last} THEN ${x} >= ${last} ELSE ${x} <= ${last} END THEN CAST(${count} AS BIGINT) + 1
     ELSE ${bucketsBefore(x, first, last, count)} + 1 END AS INTEGER)`,
 });

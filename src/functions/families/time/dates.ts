@@ -48,6 +48,9 @@ const dateDiff = scalarFunction({
   spark: spark.same('datediff'),
 });
 
+/** SimpleDateFormat, unlike a cast, puts no plus before a year of five digits. */
+const unsigned = (date: Sql) => sql`trim(LEADING '+' FROM ${date})`;
+
 const addMonths = scalarFunction({
   names: ['add_months'],
   usage: 'date, months[, pattern]',
@@ -58,14 +61,14 @@ const addMonths = scalarFunction({
   duckdb: ([time, months, ...rest], context) => {
     const later = sql`try(CASE WHEN ${isLastDay(time)}
       THEN ${time} + INTERVAL 1 DAY + to_months(${months}) - INTERVAL 1 DAY ELSE ${time} + to_months(${months}) END)`;
-    if (rest.length === 0 || rest[0].constant === null) return dateText(later, context);
+    if (rest.length === 0 || rest[0].constant === null) return unsigned(dateText(later, context));
     return formatClock(typed(later, time.type), rest[0], { dialect: 'SIMPLE_PROLEPTIC', zone: 'UTC', onError: 'fail' });
   },
   spark([time, months, ...rest], context) {
     const later = sql`add_months(${time}, ${months})`;
     return rest.length > 0
       ? undefined
-      : sparkText(sql`CASE WHEN ${isLastDay(time)} THEN last_day(${later}) ELSE ${later} END`, context);
+      : unsigned(sparkText(sql`CASE WHEN ${isLastDay(time)} THEN last_day(${later}) ELSE ${later} END`, context));
   },
 });
 
