@@ -41,6 +41,7 @@ export interface Analysis {
   readonly materialized: Map<CommonTable, AnalyzedQuery>;
   /** The FROM of a multi-insert, which all its clauses share. */
   readonly sharedFrom?: { readonly relation: Relation; readonly analyzed: AnalyzedRelation } | undefined;
+  readonly isInView?: boolean;
   /** The enclosing query, for correlated subqueries. */
   readonly outer?: Place | undefined;
 }

@@ -74,7 +74,7 @@ function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRe
   const relation =
     'view' in table
       ? named(
-          analyzeQuery(table.query, { ...analysis, commonTables: undefined, outer: undefined }),
+          analyzeQuery(table.query, { ...analysis, commonTables: undefined, outer: undefined, isInView: true }),
           alias,
           table.columns.map((column) => column.name),
           at,

@@ -9,7 +9,7 @@ import { nodesIn, type CallExpression, type Expression, type Query, type Select 
 import type { Analysis, AnalyzedQuery, OutputColumn } from './analysis.js';
 import { analyzeTableFunction, isTableFunctionCall } from './calls.js';
 import { castColumnName, nameAfterCall, windowLabels, withRepeatsNumbered } from './column-names.js';
-import { matchingColumns } from './column-patterns.js';
+import { isColumnPattern, matchingColumns } from './column-patterns.js';
 import { expressionKey } from './expression-key.js';
 import { analyzeCondition, analyzeExpression, columnNamedBy, sortKeyOf, type Place } from './expressions.js';
 import { Grouping } from './grouping.js';
@@ -124,10 +124,10 @@ function project(
 }
 
 /** The columns that a select item stands for, if it is `*` or a quoted regular expression. */
-function starColumns(node: Expression, { scope, analysis }: Place): readonly ScopeColumn[] | undefined {
+function starColumns(node: Expression, place: Place): readonly ScopeColumn[] | undefined {
+  const { scope } = place;
   if (node.kind === 'star') return scope.star(node.table, node.at);
-  const takesPatterns = analysis.environment.settings.text('hive.support.quoted.identifiers').toLowerCase() === 'none';
-  if (!takesPatterns || (node.kind !== 'name' && node.kind !== 'dot') || /^\w+$/.test(node.name)) return undefined;
+  if ((node.kind !== 'name' && node.kind !== 'dot') || !isColumnPattern(node, place)) return undefined;
   const table = node.kind === 'dot' && node.base.kind === 'name' ? node.base.name : undefined;
   const columns = matchingColumns(scope.star(table, node.at), node.name, node.at);
   if (columns.length === 0)

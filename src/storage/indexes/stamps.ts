@@ -10,7 +10,7 @@ import type { FileLayout, Split } from '../../spi/scan.js';
 import { keyColumnsOf } from './definitions.js';
 
 /** Raise it when a release reads other values from the same file, so that the indexes of earlier ones become stale. */
-const READERS_REVISION = 2;
+const READERS_REVISION = 3;
 
 const INERT_PROPERTY =
   /^(numFiles|numRows|totalSize|rawDataSize|COLUMN_STATS_ACCURATE|transient_lastDdlTime|last_modified_\w+|comment|EXTERNAL|external\.table\.purge|immutable)$/;
