@@ -1,6 +1,4 @@
-// Hive's version 1 hash reads a timestamp through java.sql.Timestamp: in the zone of the server and not of the session,
-// and in Java's old calendar.
-import { serverTimeZone } from '../core/settings/values.js';
+// Hive's version 1 hash reads a timestamp through java.sql.Timestamp: in a time zone, and in Java's old calendar.
 import { SECONDS_PER_DAY } from './families/time/calendar.js';
 import { RECENT_YEAR, standardOffset } from './families/time/zone-rules.js';
 import { sql, type Sql } from './sql.js';
@@ -19,8 +17,7 @@ interface TimeDialect {
 }
 
 /** The seconds since 1970 that java.sql.Timestamp makes of a clock. The caller shares `clock`. */
-export function legacySeconds(clock: Sql, { secondsOf, laterInstantOf }: TimeDialect): Sql {
-  const zone = serverTimeZone();
+export function legacySeconds(clock: Sql, zone: string, { secondsOf, laterInstantOf }: TimeDialect): Sql {
   const lag = sql`CASE WHEN ${clock} < TIMESTAMP '1582-10-15 00:00:00' THEN ${julianLag(clock)} ELSE 0 END`;
   return sql`CASE WHEN ${clock} >= TIMESTAMP '1900-01-01 00:00:00' THEN ${secondsOf(laterInstantOf(clock, zone))}
     ELSE ${secondsOf(clock)} + ${lag} * ${SECONDS_PER_DAY} - ${standardOffset(zone, RECENT_YEAR)} END`;

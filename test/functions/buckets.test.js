@@ -56,12 +56,17 @@ describe('buckets of timestamps, on a server in Los Angeles', () => {
   for (const [i, zone] of ['LOCAL', 'UTC', 'Asia/Kolkata'].entries()) {
     it(`writes and samples Hive's buckets in a session in ${zone}`, async () => {
       await fill(`written${i}`, zone);
-      const rows = await client.rows(`SELECT p, hash(p), INPUT__FILE__NAME FROM written${i}`);
-      assert.deepEqual(Object.fromEntries(rows), HASHES);
-      for (const [time, , file] of rows) assert.equal(parseInt(path.basename(file)), bucketOf(time), time);
+      const rows = await client.rows(`SELECT p, INPUT__FILE__NAME FROM written${i}`);
+      assert.equal(rows.length, TIMES.length);
+      for (const [time, file] of rows) assert.equal(parseInt(path.basename(file)), bucketOf(time), time);
       await assertSamples(`written${i}`);
     });
   }
+
+  it("gives the hashes of a JVM in the session's zone", async () => {
+    await fill('hashed', 'America/Los_Angeles');
+    assert.deepEqual(Object.fromEntries(await client.rows('SELECT p, hash(p) FROM hashed')), HASHES);
+  });
 
   it('samples a table that names no version by the hash that it is written with', async () => {
     await fill('unversioned', 'UTC');

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
-// The hash of a timestamp goes by the zone of the server's process.
+// The bucket of a timestamp goes by the zone of the server's process.
 process.env.TZ = 'UTC';
 
 function show(cell) {

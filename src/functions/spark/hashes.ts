@@ -77,10 +77,10 @@ const bigDecimalHash = (shown: Sql) =>
 
 const secondsOf = (time: Sql) => sql`unix_seconds(${time})`;
 
-function timestampHash(value: Operand, version: 1 | 2): Sql {
+function timestampHash(value: Operand, version: 1 | 2, { timeZone }: Settings): Sql {
   const nanos = sql`CAST(pmod(${epochNanos(value)}, 1000000000) AS INT)`;
   if (version === 2) return hiveMurmur(timestampBytes(secondsOf(microsOf(value)), nanos));
-  const seconds = bind(microsOf(value), (clock) => legacySeconds(clock, { secondsOf, laterInstantOf }));
+  const seconds = bind(microsOf(value), (clock) => legacySeconds(clock, timeZone, { secondsOf, laterInstantOf }));
   return nativeCast(fold(sql`shiftleft(${seconds}, 30) | ${nanos}`, 32), INT);
 }
 
@@ -116,7 +116,7 @@ function primitiveHash(value: Operand, version: 1 | 2, settings: Settings): Sql 
         version === 1 ? bigDecimalHash(shown) : hiveMurmur(integerBytes(digitsIn(shown))),
       );
     case 'timestamp':
-      return timestampHash(value, version);
+      return timestampHash(value, version, settings);
     default:
       return refuse(`Hive's hash of the type ${typeName(type)}`);
   }

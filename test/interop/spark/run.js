@@ -34,8 +34,6 @@ async function scripts(port, only) {
 const [command, ...args] = process.argv.slice(2);
 const run = { scripts, conformance }[command];
 if (!run || (run === conformance && args.length === 0)) throw new Error('Say scripts, or conformance and a log file');
-// Hive's tests ran in a JVM in this zone, which decides the hash of a timestamp.
-if (run === conformance) process.env.TZ = 'America/Los_Angeles';
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
 const webPort = Number(process.env.SKEP_WEB_PORT ?? (await freePort()));
 const remote = process.env.SPARK_REMOTE ?? (await startOneProcess(webPort)).remote;

@@ -1,4 +1,6 @@
 import { INT } from '../../../core/data/types.js';
+import type { Settings } from '../../../core/settings/settings.js';
+import { serverTimeZone } from '../../../core/settings/values.js';
 import { scalarFunction } from '../../definition.js';
 import { anyType, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
@@ -14,9 +16,12 @@ const hashFunction = (name: string, version: HashVersion) =>
     takes: signature([], { rest: anyType }),
     returns: INT,
     readsBytes: true,
-    duckdb: (values) => toInt(rowHash(values, version)),
+    duckdb: (values, { settings }) => toInt(rowHash(values, version, settings.timeZone)),
     spark: (values, { settings }) => spark.rowHash(values, version, settings),
   });
+
+/** A row's bucket must not depend on the session that wrote it. */
+const inServerZone = (settings: Settings) => settings.with('hive.local.time.zone', serverTimeZone());
 
 export const hashes = [
   hashFunction('hash', 1),
@@ -29,11 +34,11 @@ export const hashes = [
     takes: signature([INT, INT], { rest: anyType }),
     returns: INT,
     readsBytes: true,
-    duckdb([version, buckets, ...keys]) {
-      const hash = rowHash(keys, version.constant === 2 ? 2 : 1);
+    duckdb([version, buckets, ...keys], { settings }) {
+      const hash = rowHash(keys, version.constant === 2 ? 2 : 1, inServerZone(settings).timeZone);
       return sql`CAST((CAST(${hash} AS BIGINT) & 2147483647) % ${buckets} AS INTEGER)`;
     },
     spark: ([version, buckets, ...keys], { settings }) =>
-      sql`(${spark.rowHash(keys, version.constant === 2 ? 2 : 1, settings)} & 2147483647) % ${buckets}`,
+      sql`(${spark.rowHash(keys, version.constant === 2 ? 2 : 1, inServerZone(settings))} & 2147483647) % ${buckets}`,
   }),
 ];

@@ -77,7 +77,7 @@ const dayTimeHash = (nanos: Sql) =>
     sql`(${longHash(sql`(${nanos} // 1000000000)`)} + ${word(17 * 37)}) * ${word(37)} + ${wordOf(sql`(${nanos} % 1000000000)`)}`,
   );
 
-function javaHash(value: Operand): Sql {
+function javaHash(value: Operand, zone: string): Sql {
   const { type } = value;
   switch (type.kind) {
     case 'bigint':
@@ -97,7 +97,7 @@ function javaHash(value: Operand): Sql {
     case 'date':
       return wordOf(sql`(${value} - DATE '1970-01-01')`);
     case 'timestamp':
-      return bind(legacySeconds(microsOf(value), { secondsOf, laterInstantOf }), (whole) => {
+      return bind(legacySeconds(microsOf(value), zone, { secondsOf, laterInstantOf }), (whole) => {
         const low = wordOf(sql`((${whole} & 3) * 1073741824 + ${nanosOfSecond(value)})`);
         return sql`xor(${low}, ${wordOf(sql`(${whole} >> 2)`)})`;
       });
@@ -110,7 +110,7 @@ function javaHash(value: Operand): Sql {
   }
 }
 
-function murmurHash(value: Operand): Sql {
+function murmurHash(value: Operand, zone: string): Sql {
   const { type } = value;
   switch (type.kind) {
     case 'void':
@@ -137,13 +137,13 @@ function murmurHash(value: Operand): Sql {
     case 'timestamptz':
       return murmurOfBytes(timestampBytes(secondsOf(microsOf(value)), nanosOfSecond(value)));
     default:
-      return murmurOfWords([javaHash(value)]);
+      return murmurOfWords([javaHash(value, zone)]);
   }
 }
 
 /** NULL hashes to zero, and so does a struct of NULLs. */
-function hashOf(type: HiveType, version: HashVersion): Walk {
-  const within = (child: HiveType) => hashOf(child, version);
+function hashOf(type: HiveType, version: HashVersion, zone: string): Walk {
+  const within = (child: HiveType) => hashOf(child, version, zone);
   const orZero = (hash: Sql) => sql`coalesce(${hash}, ${ZERO})`;
   switch (type.kind) {
     case 'array':
@@ -152,7 +152,7 @@ function hashOf(type: HiveType, version: HashVersion): Walk {
       return overEntries(
         type,
         // In both versions, the values of a map take Java's hash.
-        [within(type.key), hashOf(type.value, 1)],
+        [within(type.key), hashOf(type.value, 1, zone)],
         (key, value) => sql`xor(${key}, ${value})`,
         (entries) => orZero(foldWords(entries, ZERO, (sum, next) => wrap(sql`${sum} + ${next}`))),
       );
@@ -165,11 +165,11 @@ function hashOf(type: HiveType, version: HashVersion): Walk {
       return overMembers(type, within, (_, member) => member, orZero);
     default: {
       const hash = version === 1 ? javaHash : murmurHash;
-      return leaf(type, (value) => sql`CASE WHEN ${value} IS NULL THEN ${ZERO} ELSE ${hash(value)} END`);
+      return leaf(type, (value) => sql`CASE WHEN ${value} IS NULL THEN ${ZERO} ELSE ${hash(value, zone)} END`);
     }
   }
 }
 
 /** The hash of a row with these values; never NULL. */
-export const rowHash = (values: readonly Operand[], version: HashVersion): Sql =>
-  combine(values.map((value) => lowerWalk(value, hashOf(value.type, version))));
+export const rowHash = (values: readonly Operand[], version: HashVersion, zone: string): Sql =>
+  combine(values.map((value) => lowerWalk(value, hashOf(value.type, version, zone))));
