@@ -5,13 +5,14 @@ import type { PlanRunner } from '../../spi/row-changes.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
 import { writeClustered } from '../clustering/clustered-write.js';
 import type { StatementContext } from '../command.js';
+import { withDelimitedMaps } from './delimited-maps.js';
 import { withPrepared } from './planning.js';
 import { withQueryOrder } from './sorted-write.js';
 
 /** Writes the rows of an analyzed plan to a target's scratch directory. */
 export function writeFiles(analyzed: Plan, asked: WriteTarget, context: StatementContext): Promise<WrittenFile[]> {
   if (asked.clustering) return writeClustered(analyzed, asked, asked.clustering, context);
-  const { plan, target } = withQueryOrder(analyzed, asked);
+  const { plan, target } = withQueryOrder(withDelimitedMaps(analyzed, asked), asked);
   return withPrepared(plan, context, (ready) => context.engine.write(ready, target, context));
 }
 

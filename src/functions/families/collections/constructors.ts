@@ -47,6 +47,52 @@ function fieldName(name: Expr, site: CallSite): string {
   return site.fail('a field name must be a constant string', name);
 }
 
+const withoutNullKeys = (args: readonly Sql[]) =>
+  mapOfEntries(sql`[${evens(args).map((key, i) => sql`{'key': ${key}, 'value': ${at(odds(args), i)}}`)}]`);
+
+const map = scalarFunction({
+  names: ['map'],
+  usage: 'key, value, ...',
+  description:
+    'A map of the pairs. A repeated key keeps its last value. A NULL key is an error, unless the map goes straight into ' +
+    '`explode`, `size`, `map_keys`, `map_values`, a subscript or a delimited text table.',
+  takes: {
+    min: 0,
+    max: Infinity,
+    convert(args, site) {
+      checkPairs(args, site);
+      for (const key of evens(args)) accept(anyPrimitive, key, site);
+      const pair = [memberType(evens(args), site), memberType(odds(args), site)];
+      return args.map((_, i) => at(pair, i % 2));
+    },
+  },
+  returns: (args) => types.mapOf(args.at(0)?.type ?? types.STRING, args.at(1)?.type ?? types.STRING),
+  duckdb(args, { returns }) {
+    if (args.length === 0) return nativeCast(sql`map()`, returns);
+    const [keys, values] = [evens(args), odds(args)];
+    if (arePlainKeys(keys)) return sql`map([${keys}], [${values}])`;
+    return unlessNullKey(keys, withoutNullKeys(args), raise(text(NULL_KEY)));
+  },
+  spark(args, { returns }) {
+    const [keys, values] = [evens(args), odds(args)];
+    // Spark takes a subscript of its own `map` from the first of two equal keys.
+    const made = arePlainKeys(keys) ? sql`map(${args})` : sql`map_from_arrays(array(${keys}), array(${values}))`;
+    return unlessNullKey(keys, spark.nativeCast(made, returns), spark.raise(spark.text(NULL_KEY)));
+  },
+});
+
+const delimitedMap = scalarFunction({
+  ...map,
+  names: ['delimited_map'],
+  internal: true,
+  description: 'Like `map`, for delimited text, of which Hive reads no entry with a NULL key.',
+  duckdb: withoutNullKeys,
+  spark(args) {
+    const entries = evens(args).map((key, i) => sql`named_struct('key', ${key}, 'value', ${at(odds(args), i)})`);
+    return sql`map_from_entries(${spark.filterList(sql`array(${entries})`, (entry) => sql`${entry}.key IS NOT NULL`)})`;
+  },
+});
+
 export const constructors = [
   scalarFunction({
     names: ['array'],
@@ -61,37 +107,8 @@ export const constructors = [
     duckdb: (args, { returns }) => (args.length > 0 ? sql`[${args}]` : nativeCast(sql`[]`, returns)),
     spark: (args, { returns }) => spark.nativeCast(sql`array(${args})`, returns),
   }),
-  scalarFunction({
-    names: ['map'],
-    usage: 'key, value, ...',
-    description:
-      'A map of the pairs. A repeated key keeps its last value. A NULL key is an error, unless the map goes straight into ' +
-      '`explode`, `size`, `map_keys`, `map_values` or a subscript.',
-    takes: {
-      min: 0,
-      max: Infinity,
-      convert(args, site) {
-        checkPairs(args, site);
-        for (const key of evens(args)) accept(anyPrimitive, key, site);
-        const pair = [memberType(evens(args), site), memberType(odds(args), site)];
-        return args.map((_, i) => at(pair, i % 2));
-      },
-    },
-    returns: (args) => types.mapOf(args.at(0)?.type ?? types.STRING, args.at(1)?.type ?? types.STRING),
-    duckdb(args, { returns }) {
-      if (args.length === 0) return nativeCast(sql`map()`, returns);
-      const [keys, values] = [evens(args), odds(args)];
-      if (arePlainKeys(keys)) return sql`map([${keys}], [${values}])`;
-      const map = mapOfEntries(sql`[${keys.map((key, i) => sql`{'key': ${key}, 'value': ${at(values, i)}}`)}]`);
-      return unlessNullKey(keys, map, raise(text(NULL_KEY)));
-    },
-    spark(args, { returns }) {
-      const [keys, values] = [evens(args), odds(args)];
-      // Spark takes a subscript of its own `map` from the first of two equal keys.
-      const map = arePlainKeys(keys) ? sql`map(${args})` : sql`map_from_arrays(array(${keys}), array(${values}))`;
-      return unlessNullKey(keys, spark.nativeCast(map, returns), spark.raise(spark.text(NULL_KEY)));
-    },
-  }),
+  map,
+  delimitedMap,
   scalarFunction({
     names: ['struct'],
     usage: 'a, ...',

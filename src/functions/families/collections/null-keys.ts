@@ -21,7 +21,7 @@ export const unboxed = (key: Sql, type: HiveType): Sql => (isBoxed(type) ? sql`(
 
 const boxed = (key: Expr) => call('struct', [key], boxOf(key.type));
 
-const mayBeNull = (key: Expr) => key.kind !== 'literal' || key.value === null;
+export const mayBeNull = (key: Expr) => key.kind !== 'literal' || key.value === null;
 
 /** The arguments of a function of a map. Any after the map are keys to look up. */
 export function boxKeys(args: readonly Expr[]): readonly Expr[] {
