@@ -82,6 +82,29 @@ describe("Hive's file formats", () => {
     assert.deepEqual(await fixture.client.rows(`SELECT n FROM ${table} WHERE n > 255`), [[300]]);
   });
 
+  for (const [i, [field, value]] of [
+    ['INT', '1'],
+    ['STRUCT<y:INT>', '{"y":1}'],
+    ['STRUCT<x:INT>', '{"x":1}'],
+  ].entries()) {
+    it(`reads a two-level Parquet list of STRUCT<x:${field}>, also as an Iceberg table`, async () => {
+      // Spark's legacy form for elements that cannot be NULL: the struct itself repeats, under the name `array`.
+      const made = value.replace(/\{(.*):(.*)\}/, 'named_struct($1, $2)');
+      await fixture.client.run(`CREATE TABLE list${i} STORED AS PARQUET AS SELECT array(${made}, NULL) c`);
+      const file = fileOf(`list${i}`);
+      const footer = footerOf(memoryFile(file));
+      const [root, list, repeated, element, ...rest] = footer.structs(FILE.schema);
+      const named = (node, name) => node.with(ELEMENT.name, Buffer.from(name));
+      const schema = [root, list, named(repeated, 'array'), named(element, 'x'), ...rest];
+      const legacy = Buffer.concat([file, withTrailer(footer.with(FILE.schema, schema).encode())]);
+      const table = await tableOver({ legacy }, `(c ARRAY<STRUCT<x:${field}>>) STORED AS PARQUET`);
+      const expected = [[`[{"x":${value}},{"x":null}]`]];
+      assert.deepEqual(await fixture.client.rows(`SELECT c FROM ${table}`), expected);
+      await fixture.client.run(`ALTER TABLE ${table} CONVERT TO ICEBERG`);
+      assert.deepEqual(await fixture.client.rows(`SELECT c FROM ${table}`), expected);
+    });
+  }
+
   it('reads and writes the Avro files of another library', async () => {
     const { client } = fixture;
     const fields = [

@@ -17,6 +17,7 @@ const INTERRUPT_EVERY_MS = 10;
 const DECODING_SHARE = 0.7;
 // One reason for all, since making an error costs more than the rest of closing.
 const CLOSED = new Error('The connection to the engine is closed');
+const MEMORY_ADVICE = 'Raise skep.engine.memory.limit, or run fewer statements at once.';
 const TOO_DEEP = /^[\w :]*Max expression depth limit/;
 
 /** DuckDB's messages quote the engine's SQL, which means nothing to the user. */
@@ -28,7 +29,8 @@ const engineError = (error: unknown, locations: ReadonlyMap<string, string>): Hi
         withoutEscapes(messageOf(error)),
       )
       .replace(/\s*\nLINE \d+:[^]*$/, '')
-      .replace(/\s*Possible solutions:[^]*$/, '. Raise skep.engine.memory.limit, or run fewer statements at once.')
+      .replace(/(Out of Memory Error: [^]*?)\s*Possible solutions:[^]*$/, `$1. ${MEMORY_ADVICE}`)
+      .replace(/\s*Possible solutions:[^]*$/, '')
       .replace(/^(Invalid Input Error: |Attempting to execute an unsuccessful.*\nError: )+/, ''),
     error,
   );

@@ -1,7 +1,6 @@
 // A Parquet file's footer, as far as it says where columns lie.
 import { at, sumOf } from '../../core/lists.js';
 import type { ByteRange } from '../../fs/byte-ranges.js';
-import { localFiles } from '../../fs/local-files.js';
 import type { Excerpt } from '../../fs/object-cache.js';
 import { corrupt } from '../codec.js';
 import { CHUNK, COLUMN, ELEMENT, FILE, GROUP, Repetition } from './ids.js';
@@ -31,13 +30,6 @@ export const footerBytes = (tail: Buffer): number | undefined =>
   tail.length >= TRAILER_BYTES && tail.subarray(-MAGIC.length).equals(MAGIC)
     ? tail.readUInt32LE(tail.length - TRAILER_BYTES) + TRAILER_BYTES
     : undefined;
-
-/** Of a local file. */
-export async function readFooter({ path, bytes }: { path: string; bytes: number }): Promise<Struct> {
-  const trailer = await localFiles.read(path, { offset: bytes - TRAILER_BYTES, bytes: TRAILER_BYTES });
-  const length = footerBytes(trailer) ?? 0;
-  return Struct.decode(await localFiles.read(path, { offset: bytes - length, bytes: length }));
-}
 
 export function withTrailer(footer: Buffer): Buffer {
   const length = Buffer.alloc(4);

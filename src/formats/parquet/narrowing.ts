@@ -5,7 +5,7 @@ import { at } from '../../core/lists.js';
 import { localFiles } from '../../fs/local-files.js';
 import { corrupt } from '../codec.js';
 import { compressor, decompressor, type Compress, type Decompress } from '../compression.js';
-import { MAGIC, metadataOf, readFooter, withoutIndexes, withTrailer } from './footer.js';
+import { footerBytes, MAGIC, metadataOf, TRAILER_BYTES, withoutIndexes, withTrailer } from './footer.js';
 import { CHUNK, COLUMN, DATA_PAGE, ELEMENT, FILE, GROUP, PAGE, STATISTICS } from './ids.js';
 import { Encoding, PageCodec, Physical, Repetition } from './ids.js';
 import { Struct } from './thrift-struct.js';
@@ -120,7 +120,9 @@ export async function copyNarrowed(
   copy: string,
   narrow: Narrow,
 ): Promise<void> {
-  const file = await readFooter({ path, bytes });
+  const trailer = await localFiles.read(path, { offset: bytes - TRAILER_BYTES, bytes: TRAILER_BYTES });
+  const length = footerBytes(trailer) ?? 0;
+  const file = Struct.decode(await localFiles.read(path, { offset: bytes - length, bytes: length }));
   const elements = file.structs(FILE.schema);
   const leaves = leavesOf(elements);
   const output = await open(copy, 'wx');

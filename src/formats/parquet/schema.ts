@@ -43,8 +43,14 @@ function primitiveOf(element: Struct): HiveType {
   return type;
 }
 
+/** Whether a list has the form of old writers, in which the repeated node is itself the element. */
+export function repeatsElement({ name, children: [inner] }: SchemaNode): boolean {
+  return inner?.children.length !== 1 || inner.name === 'array' || inner.name === `${name}_tuple`;
+}
+
 /** Whether the node repeats aside. */
-function typeOf({ element, children, name }: SchemaNode): HiveType {
+function typeOf(node: SchemaNode): HiveType {
+  const { element, children } = node;
   const [inner] = children;
   if (!inner) return primitiveOf(element);
   const converted = element.number(ELEMENT.converted);
@@ -52,9 +58,7 @@ function typeOf({ element, children, name }: SchemaNode): HiveType {
   if ((converted === Converted.map || converted === Converted.mapEntries) && first && second)
     return types.mapOf(typeOf(first), fieldOf(second).type);
   if (converted !== Converted.list) return types.structOf(children.map(fieldOf));
-  // In the forms of old writers the repeated node is itself the element.
-  const isWrapper = first && !second && inner.name !== 'array' && inner.name !== `${name}_tuple`;
-  return types.arrayOf(isWrapper ? fieldOf(first).type : typeOf(inner));
+  return types.arrayOf(first && !repeatsElement(node) ? fieldOf(first).type : typeOf(inner));
 }
 
 function fieldOf(node: SchemaNode): Field {

@@ -1,6 +1,7 @@
 import { executionError } from '../../../core/errors.js';
 import { at, groupBy, mapConcurrently, sumOf } from '../../../core/lists.js';
 import type { Settings } from '../../../core/settings/settings.js';
+import { containsType } from '../../../core/data/types.js';
 import { engineType } from '../../../functions/duckdb/types.js';
 import { EMPTY, join, keyword, sql, text, typed, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
@@ -10,6 +11,7 @@ import { asNamedAmong, type StoredNode } from '../../versioned-reads.js';
 import { checkParquetColumns } from '../deep-lists.js';
 import { lowerEvolution } from '../evolution.js';
 import { engineText } from './listed-rows.js';
+import { withSchemaEdits } from './parquet-copies.js';
 import { shapesOf, type Shape } from './parquet-shapes.js';
 import { asBinaryField, isReadAsBytes, withBinaryStrings } from './parquet-strings.js';
 import { fileList, ofFile, type FileRows, type FileScan } from './reader.js';
@@ -143,11 +145,17 @@ async function readGroup(
 /** Matches fields by id at every depth, or by their mapped names in a file without ids. */
 export async function readParquetById(
   fields: readonly IdentifiedField[],
-  { splits, connection }: FileScan,
+  { splits: stored, connection }: FileScan,
 ): Promise<PositionedRows> {
   checkParquetColumns(fields);
-  if (fields.length === 0) return readAlike(fields, splits, undefined, connection.settings);
-  const shapes = await shapesOf(splits, connection);
+  if (fields.length === 0) return readAlike(fields, stored, undefined, connection.settings);
+  const shapes = await shapesOf(stored, connection);
+  const wantsLists = fields.some(({ type }) => containsType(type, ({ kind }) => kind === 'array'));
+  const splits = await withSchemaEdits(
+    stored,
+    (i) => (wantsLists && at(shapes, i).hasBareStructs ? ['threeLevelLists'] : []),
+    connection,
+  );
   const distinct = [...new Set(shapes)];
   const needsOwnScan = (shape: Shape) =>
     (distinct.length <= MAX_PLAIN_SHAPES && positionsIn(shape, fields)) ||

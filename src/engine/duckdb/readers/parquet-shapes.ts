@@ -4,6 +4,7 @@ import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
+import { IS_BARE_STRUCT } from './parquet-copies.js';
 import { fileList } from './reader.js';
 
 export interface ShapeColumn {
@@ -18,11 +19,13 @@ export interface ShapeColumn {
 /** Files with the same columns share one. */
 export interface Shape {
   readonly hasIds: boolean;
+  /** Whether it may have a two-level list of structs with one field. */
+  readonly hasBareStructs: boolean;
   readonly columns: readonly ShapeColumn[];
 }
 
 /** A node of the schema's tree, which is listed depth first from its root. */
-type Node = [name: string, id: number | null, children: number, type: string | null];
+type Node = [name: string, id: number | null, children: number, type: string | null, isBareStruct: boolean];
 
 const MAX_REMEMBERED_FILES = 200_000;
 const MAX_REMEMBERED_SHAPES = 1000;
@@ -36,7 +39,8 @@ function shapeOf(schema: string): Shape {
     const [name, id, count, type] = at(nodes, next++);
     return { name, id, type: count === 0 ? type : null, children: Array.from({ length: count }, read) };
   };
-  return { hasIds: nodes.slice(1).some(([, id]) => id !== null), columns: read().children };
+  const hasIds = nodes.slice(1).some(([, id]) => id !== null);
+  return { hasIds, hasBareStructs: nodes.some(([, , , , isBare]) => isBare), columns: read().children };
 }
 
 /** By path. */
@@ -44,7 +48,7 @@ async function readShapes(splits: readonly Split[], connection: Connection): Pro
   const shapes = new Map<string, Shape>();
   if (splits.length === 0) return shapes;
   const node = sql`json_array(lower(name), field_id, coalesce(num_children, 0),
-    CASE WHEN repetition_type IS DISTINCT FROM 'REPEATED' THEN duckdb_type END)`;
+    CASE WHEN repetition_type IS DISTINCT FROM 'REPEATED' THEN duckdb_type END, ${IS_BARE_STRUCT})`;
   const rows = await connection.rows(sql`
     SELECT nodes, list(file_name)
     FROM (SELECT file_name, '[' || string_agg(${node}, ',' ORDER BY column_id) || ']' AS nodes

@@ -1,7 +1,6 @@
 // Parquet files whose strings are not all UTF-8. Once one has failed a statement, it is read from a copy, as bytes.
 import { DuckDBTypeId as Id, type DuckDBType } from '@duckdb/node-api';
 import { messageOf } from '../../../core/errors.js';
-import { mapConcurrently } from '../../../core/lists.js';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { BINARY, isText, mapPrimitives } from '../../../core/data/types.js';
 import { rebuiltMap, rebuiltStruct } from '../../../functions/duckdb/conversions.js';
@@ -11,9 +10,9 @@ import { overElements, part, unchanged, type Walk } from '../../../functions/duc
 import type { Split } from '../../../spi/scan.js';
 import type { IdentifiedField } from '../../../spi/versioned-files.js';
 import type { Connection } from '../connection.js';
+import { withSchemaEdits } from './parquet-copies.js';
 
 const MAX_REMEMBERED_FILES = 200_000;
-const FILES_AT_ONCE = 4;
 
 /** By location alone, since reading as bytes is right for any file. */
 const invalidFiles = new LruCache<true>(MAX_REMEMBERED_FILES);
@@ -27,17 +26,9 @@ export const noteInvalidStrings = (location: string): void => void invalidFiles.
 export const isReadAsBytes = ({ location }: Split, connection: Connection): boolean =>
   connection.readsParquetAsBytes || invalidFiles.get(location) === true;
 
-export async function withBinaryStrings(splits: readonly Split[], connection: Connection): Promise<Split[]> {
-  const { copyWithBinaryStrings } = await import('../../../formats/parquet/binary-strings.js');
-  const copied = async (split: Split) => {
-    connection.signal.throwIfAborted();
-    const path = connection.scratchFile();
-    connection.locations.set(path, split.location);
-    connection.layoutsWithStrayBytes.add(split.layout);
-    await copyWithBinaryStrings(split.path, path);
-    return { ...split, path };
-  };
-  return mapConcurrently(splits, copied, FILES_AT_ONCE);
+export function withBinaryStrings(splits: readonly Split[], connection: Connection): Promise<readonly Split[]> {
+  for (const { layout } of splits) connection.layoutsWithStrayBytes.add(layout);
+  return withSchemaEdits(splits, () => ['binaryStrings'], connection);
 }
 
 /** Makes a copy's value one of the type that the engine gives the original. */
