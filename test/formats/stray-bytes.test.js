@@ -132,6 +132,15 @@ describe('strings that are not UTF-8', () => {
     assert.deepEqual(await column("SELECT id FROM indexed WHERE s > 'z' AND s < 'é'"), [4]);
   });
 
+  it('neither skips nor deletes a file by its bounds once it is an Iceberg table', async () => {
+    await run(
+      'CREATE EXTERNAL TABLE converted STORED AS ORC AS SELECT * FROM raw WHERE id = 0',
+      'ALTER TABLE converted CONVERT TO ICEBERG',
+      "DELETE FROM converted WHERE s > 'caf\uF000'",
+    );
+    assert.deepEqual(await column("SELECT hex(s) FROM converted WHERE s < 'caf\uF000'"), [STORED[0]]);
+  });
+
   const UNCOMPRESSED = {
     native: "STORED AS PARQUET TBLPROPERTIES ('parquet.compression' = 'uncompressed')",
     iceberg: "STORED BY ICEBERG TBLPROPERTIES ('write.parquet.compression-codec' = 'uncompressed')",

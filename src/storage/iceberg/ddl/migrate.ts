@@ -135,6 +135,12 @@ function differingColumn(
   });
 }
 
+/** U+FFFD in a bound may stand for bytes that are not UTF-8, which sort elsewhere. */
+function withTrueBounds({ lower, upper, ...counts }: ColumnStatistics): ColumnStatistics {
+  const isDoubtful = [lower, upper].some((bound) => typeof bound === 'string' && bound.includes('\ufffd'));
+  return isDoubtful ? counts : { ...counts, lower, upper };
+}
+
 /** Reads the files both ways, since Iceberg finds columns by name alone, and converts no types, zones or calendars. */
 async function describeFiles(
   source: TableHandle,
@@ -167,7 +173,7 @@ async function describeFiles(
       );
     }
     if (!after) return [];
-    const statistics = after.statistics.filter((_, i) => isPrimitive(at(fields, i).type));
+    const statistics = after.statistics.filter((_, i) => isPrimitive(at(fields, i).type)).map(withTrueBounds);
     return {
       content: Content.data,
       file_path: location,
