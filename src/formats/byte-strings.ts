@@ -28,13 +28,13 @@ function rewrite(strings: ByteStrings, append: (sink: ByteSink, from: number, to
   return { bytes: sink.contents(), offsets };
 }
 
-/** `decode` makes text of an entry that may not be UTF-8. */
-export function toValidUtf8(strings: ByteStrings, decode: (bytes: Buffer) => string): ByteStrings {
+/** `repair` makes UTF-8 of an entry that may not be. */
+export function toValidUtf8(strings: ByteStrings, repair: (bytes: Buffer) => Buffer): ByteStrings {
   const whole = allBytes(strings);
   if (isAscii(whole)) return strings;
   const bytes = bytesOf(strings.bytes);
   if (isUtf8(whole) && !strings.offsets.some((offset) => continuesCharacter(bytes[offset]))) return strings;
-  return rewrite(strings, (sink, from, to) => sink.bytes(Buffer.from(decode(bytes.subarray(from, to)))));
+  return rewrite(strings, (sink, from, to) => sink.bytes(repair(bytes.subarray(from, to))));
 }
 
 function mapEscaped(strings: OwnStrings, map: (utf8: Buffer) => Buffer): OwnStrings {

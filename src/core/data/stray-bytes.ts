@@ -41,9 +41,10 @@ export const UTF8_SEQUENCE = [
 const SEQUENCE_OR_STRAYS = new RegExp(`${UTF8_SEQUENCE}|([\x80-\xff]+)`, 'g');
 
 /** As Java decodes: U+FFFD for what is no character. Node alone would give one for each byte of a surrogate. */
-export function decodeReplacing(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
-  return Buffer.from(bytes.toString('latin1').replace(/\xed[\xa0-\xbf][\x80-\xbf]?/g, '\xff'), 'latin1').toString();
+export function replaced(bytes: Buffer): Buffer {
+  if (isUtf8(bytes)) return bytes;
+  const shortened = bytes.toString('latin1').replace(/\xed[\xa0-\xbf][\x80-\xbf]?/g, '\xff');
+  return Buffer.from(Buffer.from(shortened, 'latin1').toString());
 }
 
 /** The last code point whose UTF-8 sorts before these bytes, which start with no character. */
@@ -66,7 +67,7 @@ function escapeOf(strays: Buffer): string {
   // Tables split their fields at DEL and at \377, so the next character stands in for those.
   let escape = String.fromCodePoint(before === 0x7f || before === 0xff ? before + 1 : before) + MARK;
   for (const byte of strays) escape += String.fromCharCode(BYTE_BASE + byte);
-  return escape + SEPARATOR + decodeReplacing(strays) + MARK;
+  return escape + SEPARATOR + replaced(strays).toString() + MARK;
 }
 
 // Text in another encoding has an escape for each word, and words repeat.
@@ -85,11 +86,11 @@ function bytewiseEscapeOf(strays: string): string {
   return escape;
 }
 
-/** Text from which `encodeUnescaping` gets the same bytes back. */
-export function decodeEscaping(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
+/** The UTF-8 from which `unescaped` gets the same bytes back. */
+export function escaped(bytes: Buffer): Buffer {
+  if (isUtf8(bytes)) return bytes;
   const escape = (found: string, strays: string | undefined) => (strays ? bytewiseEscapeOf(strays) : found);
-  return Buffer.from(bytes.toString('latin1').replace(SEQUENCE_OR_STRAYS, escape), 'latin1').toString();
+  return Buffer.from(bytes.toString('latin1').replace(SEQUENCE_OR_STRAYS, escape), 'latin1');
 }
 
 /** Turns the UTF-8 of escaped text into the bytes that it stands for. */
@@ -111,8 +112,6 @@ export function unescaped(utf8: Buffer): Buffer {
   }
   return bytes.subarray(0, size + utf8.copy(bytes, size, done));
 }
-
-export const encodeUnescaping = (text: string): Buffer => unescaped(Buffer.from(text));
 
 /** With U+FFFD for the stray bytes, as Hive shows them. */
 export const withoutEscapes = (text: string): string => (text.includes(MARK) ? text.replace(ESCAPE, '$1') : text);

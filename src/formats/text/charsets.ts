@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { executionError, unsupported } from '../../core/errors.js';
 import { Charset, isUtf8Charset } from '../../core/data/charsets.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
-import { decodeEscaping, decodeReplacing, MARK, UTF8_SEQUENCE } from '../../core/data/stray-bytes.js';
+import { escaped, MARK, replaced, UTF8_SEQUENCE } from '../../core/data/stray-bytes.js';
 import { classify } from '../hive-formats.js';
 import { bytesOf } from '../vectors.js';
 import { ADDITIONAL_LEVELS, delimitersOf, highDelimitersOf, splitsBytes } from './delimiters.js';
@@ -53,28 +53,28 @@ export function textCodingOf(storage: StorageFormat): TextCoding {
 /** Matches the UTF-8 of a text, where each character stands for a byte. */
 const utf8Pattern = (text: string) => Buffer.from(text).toString('hex').replace(/../g, '\\x$&');
 
-/** Decodes what should be UTF-8. The delimiters are found first, so that none is taken for a stray byte. */
-export function utf8Decoder(coding: TextCoding): (bytes: Buffer) => string {
+/** Makes valid what should be UTF-8. The delimiters are found first, so that none is taken for a stray byte. */
+export function utf8Repair(coding: TextCoding): (bytes: Buffer) => Buffer {
   const { highDelimiters, wideDelimiters } = coding;
-  const decode = coding.keepsStrayBytes ? decodeEscaping : decodeReplacing;
-  if (highDelimiters === '' && wideDelimiters.length === 0) return decode;
+  const repair = coding.keepsStrayBytes ? escaped : replaced;
+  if (highDelimiters === '' && wideDelimiters.length === 0) return repair;
   const wide = wideDelimiters.map(utf8Pattern).join('|') || '[]';
   const delimiterOrSequence = new RegExp(`(${wide})|([${highDelimiters}])|${UTF8_SEQUENCE}`, 'g');
   const decodeField = (bytes: Buffer) => {
-    const text = decode(bytes);
+    const text = repair(bytes).toString();
     const clash = wideDelimiters.find((delimiter) => text.includes(delimiter + MARK));
     if (clash) throw new Error(`It has bytes that are not UTF-8 and cannot be told from the delimiter '${clash}'`);
     return text;
   };
   return (bytes) => {
-    if (isUtf8(bytes)) return bytes.toString();
+    if (isUtf8(bytes)) return bytes;
     let [text, done] = ['', 0];
     for (const { 0: found, 1: asUtf8, 2: asByte, index } of bytes.toString('latin1').matchAll(delimiterOrSequence)) {
       if (asUtf8 === undefined && asByte === undefined) continue;
       text += decodeField(bytes.subarray(done, index)) + (asByte ?? Buffer.from(found, 'latin1').toString());
       done = index + found.length;
     }
-    return text + decodeField(bytes.subarray(done));
+    return Buffer.from(text + decodeField(bytes.subarray(done)));
   };
 }
 
@@ -86,10 +86,10 @@ export function recordDecoder(coding: TextCoding): Recode {
     const charset = loadCharset(coding.encoding);
     return (bytes) => Buffer.from(charset.decode(bytesOf(bytes)));
   }
-  const decode = utf8Decoder(coding);
+  const repair = utf8Repair(coding);
   const isSpecial = !coding.keepsStrayBytes || coding.wideDelimiters.length > 0;
   // Otherwise the stray bytes are escaped later, a whole column at a time.
-  return (bytes) => (isSpecial && !isUtf8(bytes) ? Buffer.from(decode(bytesOf(bytes))) : bytes);
+  return (bytes) => (isSpecial ? repair(bytesOf(bytes)) : bytes);
 }
 
 /** Each call of the result starts a file or a record. That comes in pieces of whole characters, with stray bytes raw. */
@@ -105,7 +105,7 @@ export function textEncoders({ encoding, highDelimiters }: TextCoding): () => Re
   return () => {
     const encode = charset.encoder();
     return (bytes) => {
-      const text = decodeReplacing(bytesOf(bytes));
+      const text = replaced(bytesOf(bytes)).toString();
       const missing = charset.missingFrom(text);
       if (missing) throw executionError(`The table's encoding, ${encoding}, has no character '${missing}'`);
       return encode(text);

@@ -1,7 +1,7 @@
 // Where the records of a text file end: at any line break, or at `textinputformat.record.delimiter`.
-import { randomBytes } from 'node:crypto';
 import type { Settings } from '../../core/settings/settings.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
+import { MARK } from '../../core/data/stray-bytes.js';
 
 export const RECORD_DELIMITER = 'textinputformat.record.delimiter';
 
@@ -10,8 +10,8 @@ export const [LF, CR] = [0x0a, 0x0d];
 /** What the engine splits fields at to read whole lines, in files where the usual NUL could cut one short. */
 export const NO_DELIMITER = '\u{10FFFE}';
 
-/** Random, so that no text has it. */
-export const STAND_IN_PREFIX = randomBytes(8).toString('hex');
+/** Random, so that no text has it, and the same in every thread. */
+export const STAND_IN_PREFIX = Buffer.from(MARK).toString('hex');
 
 /** The characters at which the engine would cut a record, each with what stands in for it in a copy. */
 export const STAND_INS = ['\n', '\r', NO_DELIMITER].map((cutting, i) => [cutting, STAND_IN_PREFIX + i] as const);

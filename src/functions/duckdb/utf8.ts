@@ -1,7 +1,10 @@
 // Between text and its bytes. `core/data/stray-bytes.ts` says how text holds those that are not UTF-8.
-import { decodeEscaping, encodeUnescaping, ESCAPE_PATTERN, MARK } from '../../core/data/stray-bytes.js';
+import { ESCAPE_PATTERN, escaped, MARK, unescaped } from '../../core/data/stray-bytes.js';
 import { hostFunction } from '../host.js';
 import { bind, sql, text, type Sql } from '../sql.js';
+
+const decodeEscaping = (bytes: Buffer) => escaped(bytes).toString();
+const encodeUnescaping = (given: string) => unescaped(Buffer.from(given));
 
 const decodeInHost = hostFunction({
   name: 'decode_utf8',

@@ -5,17 +5,11 @@ import { at, mapConcurrently } from '../../../core/lists.js';
 import { codecOfFile } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
 import { NO_DELIMITER, STAND_INS } from '../../../formats/text/record-delimiters.js';
-import {
-  copyAsPlainText,
-  copyRanges,
-  OFFSET_DIGITS,
-  profileOf,
-  profileOfCopy,
-  textOptionsOf,
-  type TextProfile,
-} from '../../../formats/text/text-files.js';
+import { copyRanges, OFFSET_DIGITS } from '../../../formats/text/text-copies.js';
+import { profileOf, profileOfCopy, textOptionsOf, type TextProfile } from '../../../formats/text/text-files.js';
 import { sql, text, type Sql } from '../../../functions/sql.js';
 import { BLOCK_OFFSET, type HiveLayout, type Split } from '../../../spi/scan.js';
+import { copyText } from '../transcoding/copy-text.js';
 import { runInWorker } from '../transcoding/worker-pool.js';
 import { fileList, type FileScan } from './reader.js';
 
@@ -93,10 +87,11 @@ export async function prepareText(
     options.encoding !== UTF8 ||
     options.footerLines > 0 ||
     (options.headerLines > 0 && originals.some(({ profile }) => !profile.isPlain || profile.hasEmptyLines));
+  const form = hasOffsets ? 'plain with offsets' : 'plain';
   const files = await forEachSplit(async (_, i) => {
     const original = at(originals, i);
     return copiesAll || !original.profile.isPlain
-      ? copied((copy) => copyAsPlainText(original.file, copy, options, hasOffsets, signal))
+      ? copied((copy) => copyText(original.file, copy, { form, options }, signal))
       : original;
   });
   return textFiles(files, hasOffsets, copiesAll ? 0 : options.headerLines);

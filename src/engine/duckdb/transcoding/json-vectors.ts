@@ -6,7 +6,7 @@ import { ColumnWalker } from '../../../formats/rows/walker.js';
 import { bytesOf, type Vector } from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
 import { engineText } from '../readers/listed-rows.js';
-import { textDecoderOf } from './parquet-values.js';
+import { utf8RepairOf } from './parquet-values.js';
 
 function timestampText({ seconds, nanos }: ColumnWalker, type: TimestampType): string {
   const rest = nanos % 1000;
@@ -16,7 +16,7 @@ function timestampText({ seconds, nanos }: ColumnWalker, type: TimestampType): s
 
 function primitiveText(column: ColumnWalker): string {
   const { type } = column;
-  if (isText(type)) return textDecoderOf(type)(bytesOf(column.bytes));
+  if (isText(type)) return utf8RepairOf(type)(bytesOf(column.bytes)).toString();
   if (isTimestamp(type)) return timestampText(column, type);
   if (type.kind === 'binary') return engineText(column.bytes, type);
   return engineText(type.kind === 'bigint' || type.kind === 'decimal' ? BigInt(column.integer) : column.number, type);

@@ -1,6 +1,6 @@
 // The values of a leaf column as Parquet stores them. Mostly that is the vector's own memory.
 import { copyBytes } from '../../../core/data/column-batch.js';
-import { decodeEscaping, decodeReplacing, hasEscapes } from '../../../core/data/stray-bytes.js';
+import { escaped, hasEscapes, replaced } from '../../../core/data/stray-bytes.js';
 import type { HiveType } from '../../../core/data/types.js';
 import { ByteSink } from '../../../formats/byte-sink.js';
 import { allBytes, toValidUtf8 } from '../../../formats/byte-strings.js';
@@ -65,15 +65,15 @@ function encodeStrings(entries: ByteStrings, indexes: Int32Array | undefined): L
 }
 
 /** Hive keeps a CHAR or a VARCHAR as a Java string. */
-export const textDecoderOf = ({ kind }: HiveType): ((bytes: Buffer) => string) =>
-  kind === 'string' ? decodeEscaping : decodeReplacing;
+export const utf8RepairOf = ({ kind }: HiveType): ((bytes: Buffer) => Buffer) =>
+  kind === 'string' ? escaped : replaced;
 
 // A dictionary serves many batches, and is checked once.
 const checked = new WeakMap<Uint32Array, ByteStrings>();
 
 function encodeText(vector: VectorOf<'bytes'>, type: HiveType): LeafValues {
   const entries =
-    checked.get(vector.offsets) ?? toValidUtf8({ bytes: vector.bytes, offsets: vector.offsets }, textDecoderOf(type));
+    checked.get(vector.offsets) ?? toValidUtf8({ bytes: vector.bytes, offsets: vector.offsets }, utf8RepairOf(type));
   if (vector.indexes) checked.set(vector.offsets, entries);
   return { ...encodeStrings(entries, vector.indexes), hasEscapes: hasEscapes(bytesOf(allBytes(entries))) };
 }

@@ -2,11 +2,12 @@ import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { compressFile, extensionOfCodec } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
 import { STAND_INS } from '../../../formats/text/record-delimiters.js';
-import { copyAsStored, textOptionsOf } from '../../../formats/text/text-files.js';
+import { textOptionsOf } from '../../../formats/text/text-files.js';
 import { decodesBytes, replaceStrayBytes } from '../../../functions/duckdb/utf8.js';
 import { sql, text } from '../../../functions/sql.js';
 import { fileList } from '../readers/reader.js';
 import { lineSerdeOf } from '../serdes/choose-serde.js';
+import { copyText } from '../transcoding/copy-text.js';
 import { outputCodec } from './compression.js';
 import { fieldsOf, rewritten, type FileWrite, type FileWriter } from './writer.js';
 
@@ -37,7 +38,9 @@ export function textWriter(storage: StorageFormat, write: FileWrite): FileWriter
         connection.rows(sql`COPY (FROM read_parquet(${fileList([staged.path])}, hive_partitioning = false))
           TO ${text(copy)} (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', COMPRESSION none)`),
       );
-      const stored = isPlain ? file : await rewritten(file, (copy) => copyAsStored(file.path, copy, options, signal));
+      const store = (copy: string) =>
+        connection.interruptibly(() => copyText(file.path, copy, { form: 'stored', options }, signal));
+      const stored = isPlain ? file : await rewritten(file, store);
       if (!codec) return stored;
       return rewritten(stored, (copy) => compressFile(stored.path, copy, codec, signal), extensionOfCodec(codec));
     },
