@@ -25,7 +25,9 @@ export function fieldsToRead(
   splits: readonly Split[],
 ): Record<'wanted' | 'needed', IdentifiedField[]> {
   const wanted = columns.flatMap(({ name }) => fields.find((field) => field.name === name) ?? []);
-  const keys = deletesOf(splits, 'equality').flatMap((file) => file.keys.map(({ column }) => column));
+  const keys = deletesOf(splits, 'equality').flatMap((file) =>
+    file.keys.map(({ column }) => fields.find(({ id }) => id === column.id) ?? column),
+  );
   return { wanted, needed: [...new Map([...keys, ...wanted].map((field) => [field.id, field])).values()] };
 }
 

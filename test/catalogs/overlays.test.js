@@ -90,6 +90,39 @@ describe('Tables of other catalogs', () => {
       assert.equal(String(s3.objects.get('tables/t/metadata/version-hint.text').body), '3');
     });
 
+    it('keeps the files of a commit in S3 until it knows that the commit did not land', async () => {
+      const version = (number) => `tables/t/metadata/v${number}.metadata.json`;
+      const dataFiles = () => [...s3.objects.keys()].filter((key) => /^tables\/t\/data\/.*parquet$/.test(key)).length;
+      /** `instead` answers the request that creates the version. */
+      const commitWith = (number, instead) => {
+        s3.intercept = ({ method, key }, serve) => {
+          if (method !== 'PUT' || key !== version(number)) return serve();
+          s3.intercept = undefined;
+          return instead(serve);
+        };
+        return run(`INSERT INTO remote VALUES (${number})`);
+      };
+      const [taken, unknown] = [failure(412, 'PreconditionFailed'), /did not say whether the commit landed/];
+
+      await commitWith(4, (serve) => (serve(), taken));
+      const unreadable = commitWith(5, (serve) => {
+        serve();
+        s3.intercept = ({ key }, next) => (key === version(5) ? failure(503, 'SlowDown') : next());
+        return taken;
+      });
+      await assert.rejects(unreadable, unknown);
+      const overtaken = commitWith(6, (serve) => {
+        serve();
+        s3.objects.set(version(7), s3.objects.get(version(6)));
+        for (const number of [1, 2, 3, 4, 5, 6]) s3.objects.delete(version(number));
+        return taken;
+      });
+      await assert.rejects(overtaken, /did not say whether the commit landed \(Cannot write s3a:/);
+      await commitWith(8, () => taken);
+      assert.deepEqual(await idsIn(fixture.client, 'remote'), [1, 2, 4, 5, 6, 8]);
+      assert.equal(dataFiles(), 6);
+    });
+
     it('refuses a copy, whose metadata names the files of the original', async () => {
       cpSync(directory, `${directory}-copy`, { recursive: true });
       await refused(at('copied', `${directory}-copy`), /is a copy/);

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { Remote } from '../../dist/storage/iceberg/catalogs/remote.js';
+import { RestConfig } from '../../dist/storage/iceberg/catalogs/rest-config.js';
 import { useServer } from '../support/server.js';
 import { httpReply, startProxy } from './proxy.js';
 import { catalogUrl, idsIn, propertyOf, register, restCall, storedIn } from './support.js';
@@ -68,11 +70,10 @@ describe("A REST catalog's configuration", () => {
     assert.doesNotMatch(front.sent, /POST/);
   });
 
-  it('cannot have a login that the client sends by https sent by http', async () => {
-    const keys = { credential: 'ann:secret', 'oauth2-server-uri': `https://127.0.0.1:${back.port}` };
-    const overrides = { 'oauth2-server-uri': catalogUrl(back.port), 'rest.auth.type': 'oauth2' };
-    await configure('plain', { overrides }, { ...keys, 'rest.auth.type': 'none' });
-    await assert.rejects(overlay('plain'), /oauth2-server-uri of the Iceberg catalog 'plain' must be an https URL/);
-    assert.equal(back.sent, '');
+  it('cannot have a login that the client sends by https sent by http', () => {
+    const keys = new Map([['uri', 'https://127.0.0.1/catalog']]);
+    const overrides = { uri: 'http://127.0.0.1:8181', 'oauth2-server-uri': 'http://127.0.0.1:8182' };
+    const { root, tokenUrl } = new RestConfig(new Remote('plain', keys), { overrides });
+    assert.deepEqual([root, tokenUrl], ['https://127.0.0.1/catalog/v1', 'https://127.0.0.1/catalog/v1/oauth/tokens']);
   });
 });

@@ -150,6 +150,15 @@ describe('A Hudi table with other writers', () => {
       assert.deepEqual([await keysOf(table), configOf(root)], [['1', '2'], before]);
     });
 
+    it('in the usual form, which it declares, where a table of Skep 0.1 has no rows', async () => {
+      const { table, root } = await create(LAYOUTS[2], 'id', {
+        'hoodie.write.complex.keygen.validation.enable': undefined,
+      });
+      await run(`INSERT INTO ${table} VALUES (1, 0, 3, 4)`);
+      assert.deepEqual(await keysOf(table), ['id:1']);
+      assert.match(configOf(root), /validation.enable=false\n$/);
+    });
+
     it("with Java's text of each type", async () => {
       const { table } = await create(`(${KEY_TYPES.columns})`, KEY_TYPES.key);
       await run(`INSERT INTO ${table} VALUES ${KEY_TYPES.rows}`);

@@ -14,10 +14,10 @@ export function changeConfig(root, changes) {
 
 /** Fills an empty table as Hudi 0.14.1 to 1.0.2 and Skep 0.1 did, with keys such as `2` from the complex generator. */
 export async function writeBareKeys(client, root, insert) {
-  const option = 'hoodie.write.complex.keygen.new.encoding';
-  changeConfig(root, { 'hoodie.write.complex.keygen.validation.enable': undefined, [option]: true });
+  const [option, validation] = ['new.encoding', 'validation.enable'].map((key) => `hoodie.write.complex.keygen.${key}`);
+  changeConfig(root, { [option]: true });
   await client.run(insert);
-  changeConfig(root, { [option]: undefined });
+  changeConfig(root, { [option]: undefined, [validation]: undefined, 'hoodie.write.auto.upgrade': undefined });
 }
 
 export const KEY_TYPES = {

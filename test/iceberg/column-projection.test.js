@@ -126,6 +126,31 @@ describe("Iceberg's column projection", () => {
     assert.deepEqual(await rows('SELECT * FROM reused'), [[1, 2, null]]);
   });
 
+  it('reads a name that came back as the new field only in the files that were added since', async () => {
+    await converted('again', 'id INT, a STRING, s STRUCT<b: INT>', "1, 'first', named_struct('b', 1)");
+    for (const id of [2, 3]) {
+      await run(
+        'ALTER TABLE again DROP COLUMN a',
+        'ALTER TABLE again DROP COLUMN s',
+        'ALTER TABLE again ADD COLUMNS (a STRING, s STRUCT<b: INT>)',
+        `INSERT INTO again SELECT ${id}, 'v${id}', named_struct('b', ${id})`,
+      );
+      const imported = `SELECT ${id} AS id, 'v${id}' AS a, {b: ${id}} AS s`;
+      await replaceDataFile(fixture.client, 'again', imported, '', `readable_metrics.id.lower_bound = ${id}`);
+      assert.deepEqual(await rows('SELECT id, a, s.b FROM again WHERE a IS NOT NULL'), [[id, `v${id}`, id]]);
+    }
+    await run(
+      "ALTER TABLE again EXECUTE EXPIRE_SNAPSHOTS('2999-01-01 00:00:00')",
+      'ALTER TABLE again CHANGE a z STRING',
+      'OPTIMIZE TABLE again REWRITE DATA',
+    );
+    assert.deepEqual(await rows('SELECT * FROM again ORDER BY id'), [
+      [1, null, null],
+      [2, null, null],
+      [3, 'v3', '{"b":3}'],
+    ]);
+  });
+
   for (const format of ['PARQUET', 'ORC', 'AVRO']) {
     it(`shows no old value in the field that replaces a struct's only one, in ${format}`, async () => {
       const [own, adopted] = [`own_${format}`, `adopted_${format}`];

@@ -71,6 +71,24 @@ describe('Iceberg tables of other writers', () => {
     await assert.rejects(client.run('INSERT INTO exotic SELECT * FROM exotic'), /Writing the Iceberg type uuid/);
   });
 
+  it('reads an identity partition of uuid, time or fixed that a file lacks', async () => {
+    const { client } = fixture;
+    const uuid = 'f79c3e09-677c-4bbd-a479-3f349cb785e7';
+    await client.run(
+      'CREATE TABLE parted (id INT) PARTITIONED BY (u BINARY, t BIGINT, f BINARY) STORED BY ICEBERG',
+      `INSERT INTO parted SELECT 1, unhex('${uuid.replaceAll('-', '')}'), 47107250000, unhex('00ff')`,
+    );
+    await replaceDataFile(client, 'parted', 'SELECT 1 AS id', ', FIELD_IDS {id: 1}');
+    await editFields('parted', (fields) =>
+      ['uuid', 'time', 'fixed[2]'].forEach((type, i) => (fields[i + 1].type = type)),
+    );
+    const query = `SELECT id, u, t, hex(f) FROM parted WHERE u = '${uuid}'`;
+    const expected = [[1, uuid, '13:05:07.25', '00FF']];
+    assert.deepEqual(await client.rows(query), expected);
+    await client.run(`ALTER TABLE parted SET TBLPROPERTIES ('schema.name-mapping.default' = '[]')`);
+    assert.deepEqual(await client.rows(query), expected);
+  });
+
   for (const format of ['PARQUET', 'ORC', 'AVRO']) {
     it(`keeps a dropped key of equality deletes apart from a new column of its name, in ${format}`, async () => {
       const [{ client }, table] = [fixture, `rekeyed_${format}`];

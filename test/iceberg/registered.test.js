@@ -1,6 +1,6 @@
 // A table that is registered by its metadata file, while the catalog that owns it carries on.
 import assert from 'node:assert/strict';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { DELETE_ORPHANS, EXPIRE } from '../catalog/support.js';
@@ -96,6 +96,20 @@ describe('A registered Iceberg table', () => {
     assert.equal(await propertyOf(fixture.client, 'unmarked', 'skep.registered'), undefined);
     await leaveBehind('unmarked');
     assert.deepEqual(missing(files), []);
+  });
+
+  it('is not one that was pointed back at its own earlier version, even under the names of Skep 0.1', async () => {
+    await run('CREATE TABLE undone STORED BY ICEBERG AS SELECT 1 AS id');
+    const [earlier, directory] = [
+      await metadataLocation(fixture.client, 'undone'),
+      await directoryOf(fixture.client, 'undone'),
+    ];
+    await run('INSERT INTO undone VALUES (2)');
+    const later = (await metadataLocation(fixture.client, 'undone')).replace('file:', '');
+    await run(`ALTER TABLE undone SET TBLPROPERTIES ('metadata_location'='${earlier}')`);
+    renameSync(later, path.join(directory, 'metadata/00002-unmarked.metadata.json'));
+    await run(`ALTER TABLE undone ${DELETE_ORPHANS}`, 'DROP TABLE undone');
+    assert.equal(existsSync(directory), false);
   });
 
   it("is also one of Skep's own that follows another catalog", async () => {

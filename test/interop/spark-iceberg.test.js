@@ -239,6 +239,28 @@ describe('Iceberg with Spark', () => {
     ]);
   });
 
+  it('reads a column that was dropped and added again in the files that Spark imports afterwards', async () => {
+    const directory = path.join(warehouse, 'reimported');
+    await fixture.client.run(
+      "CREATE TABLE readded STORED AS PARQUET AS SELECT 1 AS id, 'old' AS c",
+      'ALTER TABLE readded CONVERT TO ICEBERG',
+      'ALTER TABLE readded DROP COLUMN c',
+      'ALTER TABLE readded ADD COLUMNS (c STRING)',
+    );
+    await inSpark(
+      `INSERT OVERWRITE DIRECTORY '${directory}' USING parquet SELECT 2 AS id, 'new' AS c`,
+      `CALL lake.system.register_table('db.readded', '${await metadataLocation(fixture.client, 'readded')}')`,
+      `CALL lake.system.add_files('db.readded', '\`parquet\`.\`${directory}\`')`,
+    );
+    await follow('readded');
+    assert.deepEqual(await fixture.client.rows("SELECT id FROM readded WHERE c IS NULL OR c = 'new' ORDER BY c"), [
+      [1],
+      [2],
+    ]);
+    await fixture.client.run('OPTIMIZE TABLE readded REWRITE DATA');
+    assert.deepEqual(await readOurs('readded', "c = 'new'"), [[2, 'new']]);
+  });
+
   it('reads the partition column of imported files without a name mapping, as Spark does', async () => {
     const directory = path.join(warehouse, 'parted');
     mkdirSync(path.join(directory, 'p=x'), { recursive: true });

@@ -22,6 +22,7 @@ const MAX_WAIT_MILLIS = 2000;
 export interface OpenedTable {
   readonly table: Table;
   readonly metadata: TableMetadata;
+  readonly config?: Version['config'];
   readonly context: StorageContext;
   /** The session's, which may register the table's catalog. */
   readonly settings: Settings;
@@ -61,11 +62,11 @@ export async function findMetadata(
 ): Promise<OpenedTable | undefined> {
   const version = await (await findPointer(table, context, settings)).load();
   if (!version) return undefined;
-  const { location, metadata } = version;
+  const { location, metadata, config } = version;
   const isBehind =
     isOverlay(table) && (pointerOf(table) !== location || table.properties.get('uuid') !== metadata['table-uuid']);
   const entry = isBehind ? await follow(table, version, context, { entry: withoutStaleConstraints }) : table;
-  return { table: entry, metadata, context, settings };
+  return { table: entry, metadata, config, context, settings };
 }
 
 export async function openMetadata(table: Table, context: StorageContext, settings: Settings): Promise<OpenedTable> {

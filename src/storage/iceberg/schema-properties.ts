@@ -2,6 +2,7 @@
 import { respelledProperties } from './column-properties.js';
 import type { TableMetadata } from './format/metadata.js';
 import { currentMapping, NAME_MAPPING, withMapping } from './format/name-mapping.js';
+import { withReuseNoted } from './format/reused-names.js';
 import type { OpenedTable } from './pointer.js';
 import { filesOf } from './upkeep/reachable.js';
 import { isWrittenBy } from './write/marks.js';
@@ -20,7 +21,8 @@ async function withNewNames(next: TableMetadata, { table, metadata, context }: O
   if (kept === reassigned) return withMapping(next, kept);
   // Only the files that Skep wrote are known to have ids.
   const files = await filesOf(metadata.snapshots, metadata, context.fileStore);
-  return withMapping(next, [...files].every((file) => isWrittenBy(file, table)) ? reassigned : kept);
+  const haveIds = [...files].every((file) => isWrittenBy(file, table));
+  return haveIds ? withMapping(next, reassigned) : withReuseNoted(withMapping(next, kept));
 }
 
 export async function withPropertiesFollowingSchema(base: OpenedTable, next: TableMetadata): Promise<TableMetadata> {

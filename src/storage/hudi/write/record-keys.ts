@@ -55,19 +55,22 @@ async function sampleKey({ table, reader, runner }: Transaction): Promise<string
   return undefined;
 }
 
-/** Hudi's writers take options from `hoodie.properties`. With these they keep to bare keys, which version 9 does not have. */
-const BARE_KEY_OPTIONS = [
-  [Key.validatesKeys, 'false'],
-  [keyOf('hasBareKeys'), 'true'],
-  ['hoodie.write.auto.upgrade', 'false'],
-] as const;
+/** The options that make Hudi's writers keep to a form. They read them in `hoodie.properties`. Version 9 has no bare keys. */
+const KEY_OPTIONS = {
+  named: [[Key.validatesKeys, 'false']],
+  bare: [
+    [Key.validatesKeys, 'false'],
+    [keyOf('hasBareKeys'), 'true'],
+    ['hoodie.write.auto.upgrade', 'false'],
+  ],
+} as const;
 
 /** Only in a file that Skep wrote. One of Java's starts with a comment. */
-async function declareBareKeys({ config: { properties }, files, root }: HudiTable): Promise<void> {
-  if (properties.has(keyOf('hasBareKeys'))) return;
+async function declareKeyForm({ config: { properties }, files, root }: HudiTable, form: KeyForm): Promise<void> {
+  if (KEY_OPTIONS[form].every(([key]) => properties.has(key))) return;
   const file = joinPath(root, CONFIG_FILE);
   if (String(await unlessMissing(files.read(file), '')) === formatProperties(properties))
-    await files.replace(file, formatProperties(new Map([...properties, ...BARE_KEY_OPTIONS])));
+    await files.replace(file, formatProperties(new Map([...properties, ...KEY_OPTIONS[form]])));
 }
 
 /** Where a writer's settings decide the form, only the table's rows tell. Throws for a form that Skep cannot make. */
@@ -84,6 +87,7 @@ export async function keyFormOf(transaction: Transaction): Promise<KeyForm> {
   if (!hasTwoKeyForms(config))
     return config.keyFields.length > 1 || config.plainKeyGenerator === 'Complex' ? 'named' : 'bare';
   const isBare = key === undefined ? table.options.flag('hasBareKeys') : !key.endsWith(`:${at(values, 0)}`);
-  if (isBare) await declareBareKeys(table);
-  return isBare ? 'bare' : 'named';
+  const form = isBare ? 'bare' : 'named';
+  await declareKeyForm(table, form);
+  return form;
 }

@@ -7,6 +7,8 @@ export interface Version {
   /** Of the metadata file. */
   readonly location: string;
   readonly metadata: TableMetadata;
+  /** A REST catalog's configuration, with the keys that it gives for this table. */
+  readonly config?: Properties;
 }
 
 /** One table's pointer, wherever it lives. */

@@ -121,7 +121,9 @@ export class Remote {
     };
     const unknown = (cause: unknown) => {
       const advice = 'Its files are kept. Look at the table before you run the statement again.';
-      const reason = messageOf(pending ?? cause).replace(/^.*The Iceberg catalog '.*?'/s, 'it');
+      const reason = messageOf(pending ?? cause)
+        .replace(/^Error while .*?return code \d+\. /, '')
+        .replace(/^The Iceberg catalog '.*?'/, 'it');
       const { message, sqlState, code } = this.failure(`did not say whether the ${what} landed (${reason}). ${advice}`);
       return new UnknownOutcome(message, sqlState, code, { cause });
     };

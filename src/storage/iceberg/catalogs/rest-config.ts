@@ -1,24 +1,44 @@
 // A REST catalog's configuration: the server's defaults, then the client's keys, then the server's overrides.
 import * as z from 'zod';
 import { invalid } from '../../../core/errors.js';
+import type { Properties } from '../../../spi/catalog.js';
 import { Remote } from './remote.js';
 
-const values = z.record(z.string(), z.string().nullable()).nullish();
+export const ConfigKeys = z.record(z.string(), z.string().nullable()).nullish();
 
-export const ConfigReply = z.object({ defaults: values, overrides: values, endpoints: z.array(z.string()).nullish() });
+export const ConfigReply = z.object({
+  defaults: ConfigKeys,
+  overrides: ConfigKeys,
+  endpoints: z.array(z.string()).nullish(),
+});
+
+type Entry = readonly [key: string, value: string | null];
+
+/** A later layer goes over an earlier one, and its null takes a key away. */
+export const mergedKeys = (...layers: Iterable<Entry>[]): Properties =>
+  new Map(
+    [...new Map(layers.flatMap((layer) => [...layer]))].flatMap(([key, value]) =>
+      value === null ? [] : [[key, value]],
+    ),
+  );
+
+/** A catalog behind a proxy for TLS may know itself only by `http`. The login must not go there in the clear. */
+function isDowngrade([key, value]: Entry, { keys }: Remote): boolean {
+  const schemeOf = (url?: string | null) => URL.parse(url ?? '')?.protocol;
+  const isAddress = key === 'uri' || key === 'oauth2-server-uri';
+  return isAddress && schemeOf(value) === 'http:' && schemeOf(keys.get(key) ?? keys.get('uri')) === 'https:';
+}
 
 export class RestConfig {
   /** With the merged keys. */
   readonly remote: Remote;
   private readonly endpoints: readonly string[];
 
-  /** Without the server's reply, it serves to ask for that. An override of null takes a key away. */
-  constructor(
-    private readonly client: Remote,
-    { defaults, overrides, endpoints }: z.infer<typeof ConfigReply> = {},
-  ) {
-    const merged = new Map([...Object.entries(defaults ?? {}), ...client.keys, ...Object.entries(overrides ?? {})]);
-    const keys = new Map([...merged].filter((entry): entry is [string, string] => entry[1] !== null));
+  /** Without the server's reply, it serves to ask for that. */
+  constructor(client: Remote, { defaults, overrides, endpoints }: z.infer<typeof ConfigReply> = {}) {
+    const accepted = (keys: typeof defaults) =>
+      Object.entries(keys ?? {}).filter((entry) => !isDowngrade(entry, client));
+    const keys = mergedKeys(accepted(defaults), client.keys, accepted(overrides));
     this.remote = new Remote(client.name, keys, client.settings);
     this.endpoints = endpoints ?? [];
   }
@@ -57,15 +77,10 @@ export class RestConfig {
   }
 
   private url(key: string): string {
-    const [url, title] = [
-      URL.parse(this.remote.required(key)),
-      `The ${key} of the Iceberg catalog '${this.remote.name}'`,
-    ];
-    if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
-      throw invalid(`${title} must be an http or https URL with no login in it`);
-    const given = URL.parse(this.client.keys.get(key) ?? this.client.required('uri'));
-    if (url.protocol === 'http:' && given?.protocol === 'https:')
-      throw invalid(`${title} must be an https URL, and the catalog's own configuration makes it ${url.origin}`);
-    return url.href;
+    const url = URL.parse(this.remote.required(key));
+    if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url.href;
+    throw invalid(
+      `The ${key} of the Iceberg catalog '${this.remote.name}' must be an http or https URL with no login in it`,
+    );
   }
 }

@@ -10,7 +10,8 @@ import { requirementsOf } from '../rest/requirements.js';
 import { applyUpdates } from '../rest/updates.js';
 import type { Pointer, Version } from './pointer.js';
 import type { ForeignTable } from './remote.js';
-import { parseReply, RestClient, type Call, type Reply } from './rest-client.js';
+import { parseReply, RestClient, type Call } from './rest-client.js';
+import { ConfigKeys, mergedKeys } from './rest-config.js';
 
 const [NOT_FOUND, CONFLICT] = [404, 409];
 const MAX_PAGES = 1000;
@@ -20,6 +21,7 @@ const TABLE = `${TABLES}/{table}`;
 const CREATION_ID = 'skep.creation-id';
 
 const Loaded = z.object({
+  config: ConfigKeys,
   'metadata-location': z.string(),
   metadata: z.looseObject({ 'format-version': z.int(), location: z.string(), 'last-updated-ms': z.int() }),
 });
@@ -52,12 +54,6 @@ function shows(latest: TableMetadata, base: TableMetadata, updates: readonly Upd
   }
 }
 
-function versionIn(reply: Reply): Version | undefined {
-  if ([NOT_FOUND, CONFLICT].includes(reply.status)) return undefined;
-  const loaded = parseReply(Loaded, reply);
-  return { location: loaded['metadata-location'], metadata: metadataOf(loaded.metadata) };
-}
-
 class RestPointer implements Pointer {
   private readonly client: RestClient;
 
@@ -87,7 +83,7 @@ class RestPointer implements Pointer {
     const call: Call = { endpoint: `POST ${TABLES}`, body, expected: [CONFLICT] };
     return this.foreign.remote.change({
       what: 'creation',
-      send: async (sending) => versionIn(await this.client.call(call, sending)),
+      send: (sending) => this.versionFrom(call, sending),
       find: async () => {
         const latest = await this.current();
         return latest?.metadata.properties[CREATION_ID] === id ? latest : undefined;
@@ -103,7 +99,7 @@ class RestPointer implements Pointer {
     const call: Call = { endpoint: `POST ${TABLE}`, body, expected: [CONFLICT] };
     return remote.change({
       what: 'commit',
-      send: async (sending) => versionIn(await this.client.call(call, sending)),
+      send: (sending) => this.versionFrom(call, sending),
       find: async () => {
         const latest = await this.current();
         if (latest?.metadata['table-uuid'] !== next['table-uuid']) throw new Error('the table is gone');
@@ -140,8 +136,16 @@ class RestPointer implements Pointer {
     throw remote.failure(`lists more than ${MAX_PAGES} pages of tables`);
   }
 
-  private async current(): Promise<Version | undefined> {
-    return versionIn(await this.client.call({ endpoint: `GET ${TABLE}`, expected: [NOT_FOUND] }));
+  private current(): Promise<Version | undefined> {
+    return this.versionFrom({ endpoint: `GET ${TABLE}`, expected: [NOT_FOUND] });
+  }
+
+  private async versionFrom(call: Call, sending?: () => void): Promise<Version | undefined> {
+    const reply = await this.client.call(call, sending);
+    if (call.expected.includes(reply.status)) return undefined;
+    const loaded = parseReply(Loaded, reply);
+    const config = mergedKeys((await this.client.config()).remote.keys, Object.entries(loaded.config ?? {}));
+    return { location: loaded['metadata-location'], metadata: metadataOf(loaded.metadata), config };
   }
 }
 

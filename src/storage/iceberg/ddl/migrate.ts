@@ -166,7 +166,7 @@ async function describeFiles(
     if (differing) {
       const advice = 'Copy the table with CREATE TABLE … STORED BY ICEBERG AS SELECT.';
       const cause = containsType(differing.type, isTimestamp)
-        ? ", as it does not shift a timestamp to its writer's zone"
+        ? ", as it does not shift a timestamp to its writer's zone, or keep nanoseconds"
         : '';
       throw invalid(
         `Iceberg would read other values for the column ${differing.name} in ${location}${cause}. ${advice}`,

@@ -28,10 +28,8 @@ function extended(mapping: readonly MappedField[], fields: readonly NestedField[
     names: (each.names ?? []).filter((name) => stays(name, each['field-id'])),
   }));
   const holders = new Map(kept.flatMap((each) => each.names.map((name) => [name.toLowerCase(), each['field-id']])));
-  const [known, byId] = [
-    new Set(kept.map((each) => each['field-id'])),
-    new Map(fields.map((field) => [field.id, field])),
-  ];
+  const known = new Set(kept.map((each) => each['field-id']));
+  const byId = new Map(fields.map((field) => [field.id, field]));
   const added = fields.flatMap(({ id }) => (known.has(id) ? [] : { 'field-id': id, names: [] }));
   const current = [...kept, ...added].map((each: MappedField) => {
     const field = byId.get(each['field-id'] ?? -1);
@@ -62,8 +60,11 @@ export const withMapping = (metadata: TableMetadata, mapping: string): TableMeta
   properties: { ...metadata.properties, [NAME_MAPPING]: mapping },
 });
 
-/** The names of each field, by its id; undefined when the table has no mapping. */
-export function mappedNames(properties: TableMetadata['properties']): Map<number, readonly string[]> | undefined {
+/** The names of each field, by its id. */
+export type MappedNames = ReadonlyMap<number, readonly string[]>;
+
+/** Undefined when the table has no mapping. */
+export function mappedNames(properties: TableMetadata['properties']): MappedNames | undefined {
   const json = properties[NAME_MAPPING];
   const pairs = (fields: readonly MappedField[]): [number, readonly string[]][] =>
     fields.flatMap((field) => [[field['field-id'] ?? -1, field.names ?? []], ...pairs(field.fields ?? [])]);
@@ -71,7 +72,7 @@ export function mappedNames(properties: TableMetadata['properties']): Map<number
 }
 
 /** The present name comes first: in a file that has it, an earlier one is another column's. */
-export function withNames(field: TableField, mapped: ReadonlyMap<number, readonly string[]> | undefined): TableField {
+export function withNames(field: TableField, mapped: MappedNames | undefined): TableField {
   if (!mapped) return field;
   const isPresent = (name: string) => Number(name.toLowerCase() === field.name);
   const names = (mapped.get(field.id) ?? []).toSorted((a, b) => isPresent(b) - isPresent(a));

@@ -1,10 +1,10 @@
-import { NANOS_PER_MICRO } from '../../../core/data/datetime.js';
+import { formatTimestamp, NANOS_PER_MICRO } from '../../../core/data/datetime.js';
 import { decimalBytes, decimalFromBytes, decimalToBytes } from '../../../core/data/decimals.js';
 import { executionError } from '../../../core/errors.js';
 import { isTimestamp, type HiveType } from '../../../core/data/types.js';
 import { toBigInt, toBytes, type Value } from '../../../core/data/values.js';
 import { specOf, type TableMetadata } from './metadata.js';
-import { fieldsEver, type LocatedField } from './schema.js';
+import { fieldsEver, type LocatedField, type TableField } from './schema.js';
 import { humanText, parseTransform, resultType, type Transform } from './transforms.js';
 
 /** A field of a partition spec, bound to the table's schema. */
@@ -59,4 +59,14 @@ export function fromAvroValue(stored: Value, type: HiveType): Value {
   if (isTimestamp(type)) return toBigInt(stored) * NANOS_PER_MICRO;
   if (type.kind === 'decimal') return decimalFromBytes(toBytes(stored));
   return type.kind === 'bigint' ? toBigInt(stored) : stored;
+}
+
+/** An identity partition's value as its column shows it, which for a `uuid` or a `time` is text. */
+export function asColumnValue(value: Value, { foreignType }: TableField): Value {
+  if (value === null) return null;
+  if (foreignType === 'time') return formatTimestamp(toBigInt(value) * NANOS_PER_MICRO).replace(/^.* /, '');
+  if (foreignType !== 'uuid' || typeof value === 'string') return value;
+  return toBytes(value)
+    .toString('hex')
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }

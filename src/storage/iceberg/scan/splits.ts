@@ -12,8 +12,9 @@ import {
   type Deletes,
 } from '../../../spi/versioned-files.js';
 import { Content, isVector, type DataFile, type Entry } from '../format/manifests.js';
-import { mappedNames, withNames } from '../format/name-mapping.js';
-import { partitioningOf, partitionKey } from '../format/partitioning.js';
+import { mappedNames, withNames, type MappedNames } from '../format/name-mapping.js';
+import { asColumnValue, partitioningOf, partitionKey } from '../format/partitioning.js';
+import { namesAfterReuses } from '../format/reused-names.js';
 import { fieldsEver, locateFields, type LocatedField, type TableField } from '../format/schema.js';
 import { isGlobal } from './delete-index.js';
 import type { SnapshotFiles, Task } from './snapshot-files.js';
@@ -54,7 +55,7 @@ interface IdentitySource extends LocatedField {
 
 function fallbacksOf({ partition }: DataFile, sources: readonly IdentitySource[]): Split['fallbacks'] {
   if (sources.length === 0) return undefined;
-  return new Map(sources.map(({ field, position }) => [field.id, partition[position] ?? null]));
+  return new Map(sources.map(({ field, position }) => [field.id, asColumnValue(partition[position] ?? null, field)]));
 }
 
 /** Makes the splits of one statement. It numbers each file that it meets, for the column `Internal.file`. */
@@ -66,6 +67,8 @@ export class SplitMaker {
   private readonly names;
   private readonly located;
   private readonly stored: readonly TableField[];
+  /** What stands for `stored` in the files that were added after a sequence number. */
+  private readonly reuses: readonly { sequence: bigint; stored: readonly TableField[] }[];
 
   constructor(
     private readonly files: SnapshotFiles,
@@ -77,7 +80,15 @@ export class SplitMaker {
     this.hiddenColumns = [FILE_PATH, SPEC_ID, Internal.file, ...read].filter(isFree);
     this.located = locateFields(fields);
     this.names = mappedNames(files.metadata.properties);
-    this.stored = [...fields.map((field) => withNames(field, this.names)), ...read.filter(isFree)];
+    const storedAs = (names?: MappedNames) => [
+      ...fields.map((field) => withNames(field, names)),
+      ...read.filter(isFree),
+    ];
+    this.stored = storedAs(this.names);
+    this.reuses = namesAfterReuses(files.metadata).map(({ sequence, names }) => ({
+      sequence,
+      stored: storedAs(names),
+    }));
   }
 
   partitionNumber(file: DataFile): number {
@@ -95,13 +106,14 @@ export class SplitMaker {
       if (container !== 'parquet' && textual)
         throw unsupported(`The Iceberg type ${textual.foreignType} in ${container} files`);
       const sources = once(sourcesBySpec, file.spec_id, () => this.identitySources(file.spec_id));
-      const group = `${container} ${file.spec_id}`;
+      const reuse = this.reuses.findLast((each) => each.sequence < sequence);
+      const group = `${container} ${file.spec_id} ${reuse?.sequence ?? ''}`;
       return {
         path: this.files.fileStore.guard.readable(file.file_path),
         location: file.file_path,
         bytes: Number(file.file_size_in_bytes),
         rows: Number(file.record_count),
-        layout: once(layouts, group, () => ({ format: 'by-id', container, fields: this.stored })),
+        layout: once(layouts, group, () => ({ format: 'by-id', container, fields: (reuse ?? this).stored })),
         constants: this.constantsOf(task, sources),
         fallbacks: fallbacksOf(file, sources),
         sequence: Number(sequence),
@@ -114,13 +126,13 @@ export class SplitMaker {
 
   /** The columns whose values in a spec's files are those of the partition, each with its position there. */
   identityColumns(specId: number): { column: TableField; position: number }[] {
-    return this.identitySources(specId).filter(({ nested }) => nested.length === 0);
+    return this.identitySources(specId).filter(({ field, nested }) => nested.length === 0 && !field.foreignType);
   }
 
   private identitySources(specId: number): IdentitySource[] {
-    return partitioningOf(this.files.metadata, specId).flatMap(({ transform, source, opaque }, position) => {
+    return partitioningOf(this.files.metadata, specId).flatMap(({ transform, source }, position) => {
       const located = this.located.get(source.field.id);
-      return located && transform.kind === 'identity' && !opaque ? { ...located, position } : [];
+      return located && transform.kind === 'identity' ? { ...located, position } : [];
     });
   }
 
@@ -137,7 +149,7 @@ export class SplitMaker {
     );
     // Files that were taken over from another table usually lack their partition columns, so those are not read.
     for (const { column, position } of this.names ? sources.filter(({ nested }) => nested.length === 0) : [])
-      constants.set(column.name, file.partition[position] ?? null);
+      constants.set(column.name, asColumnValue(file.partition[position] ?? null, column));
     return constants;
   }
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { at } from '../../../core/lists.js';
 import { isMissing } from '../../../fs/file-system.js';
 import { comparablePath, joinPath } from '../../../fs/location.js';
-import { ownsFiles } from '../../../spi/catalog.js';
+import { ownsFiles, type Table } from '../../../spi/catalog.js';
 import { asRegistered, isOverlay, pointerOf, PURGE, REGISTERED } from '../entry.js';
 import { isMetadataFile, readMetadata } from '../format/metadata-file.js';
 import type { TableMetadata } from '../format/metadata.js';
@@ -52,22 +52,31 @@ async function metadataFilesNear(
   return numbered.sort((a, b) => b.number - a.number).map(({ file }) => file);
 }
 
+/** Skep 0.1 put its mark on manifest lists but not on metadata files. It gave a snapshot the time of its commit. */
+const isCommitOf = (table: Table, version: TableMetadata) =>
+  version.snapshots.some(
+    (snapshot) =>
+      snapshot['timestamp-ms'] === version['last-updated-ms'] && isWrittenBy(snapshot['manifest-list'], table),
+  );
+
 /** All that the versions near the table reach, other than its own. Of a line of versions only the last is read. */
 async function filesOfOthers(opened: OpenedTable, trees: readonly string[], borrowed: boolean): Promise<string[]> {
   const { table, metadata } = opened;
   const { fileStore } = opened.context;
+  const unmarked = (await metadataFilesNear(opened, trees)).filter((file) => !isWrittenBy(path.basename(file), table));
+  if (unmarked.length === 0) return [];
   // The other catalog may still point at a version in the history of a borrowed table.
   const earlier = borrowed ? undefined : await earlierVersions(metadata, fileStore);
   const start = earlier ? startOf(metadata, earlier) : -Infinity;
   const seen = new Set(earlier && (await withLinksResolved([pointerOf(table), ...earlier.keys()])));
   const files = new Set<string>();
-  for (const file of await metadataFilesNear(opened, trees)) {
-    if (seen.has(file) || isWrittenBy(path.basename(file), table)) continue;
+  for (const file of unmarked) {
+    if (seen.has(file)) continue;
     const other = await readMetadata(file, fileStore).catch((error: unknown) => {
       // Beside a table that was not registered, an unreadable one is what a crashed writer left.
       if (borrowed || table.properties.has(REGISTERED)) noneIfMissing(error);
     });
-    if (!other) continue;
+    if (!other || isCommitOf(table, other)) continue;
     const log = await withLinksResolved([...(await earlierVersions(other, fileStore)).keys()]);
     for (const each of log) seen.add(each);
     // A gap in the table's log hides that it is one of its own earlier versions.

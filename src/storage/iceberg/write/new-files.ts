@@ -14,6 +14,7 @@ import { partitioningOf, partitionPath } from '../format/partitioning.js';
 import { newIntent, type IcebergIntent, type WriteIntent } from '../intents.js';
 import type { OpenedTable } from '../pointer.js';
 import { dataDirectory, metadataDirectory } from '../properties.js';
+import { checkEncryption } from './encryption.js';
 import { isWrittenBy, markedId } from './marks.js';
 
 export const STAGING_PREFIX = '.staging-';
@@ -27,7 +28,7 @@ export const isBeingWritten = (file: string): boolean => [...inProgress].some((i
 
 export const hasWriteInProgress = (table: Table): boolean => [...inProgress].some((id) => isWrittenBy(id, table));
 
-type Destination = Pick<OpenedTable, 'table' | 'metadata' | 'context'>;
+type Destination = Pick<OpenedTable, 'table' | 'metadata' | 'config' | 'context'>;
 
 /** The files that one write makes. Unless they are kept, closing removes them. */
 export class NewFiles {
@@ -43,7 +44,9 @@ export class NewFiles {
   private claimed: string[] = [];
   private count = 0;
 
-  constructor({ table, metadata, context }: Destination) {
+  constructor({ table, metadata, config, context }: Destination) {
+    const directories = [dataDirectory(metadata), metadataDirectory(metadata)];
+    for (const directory of directories) checkEncryption(config, directory, context.settings);
     this.id = markedId(table);
     this.metadata = metadata;
     this.fileStore = context.fileStore;
@@ -57,7 +60,7 @@ export class NewFiles {
       tableId: table.id,
       writeId: this.id,
       staging,
-      directories: [dataDirectory(metadata), metadataDirectory(metadata)],
+      directories,
       overlay:
         catalog === undefined ? undefined : { catalog, identifier, uuid: metadata['table-uuid'], owner: table.owner },
     };
