@@ -42,6 +42,11 @@ describe('CONVERT TO ICEBERG', () => {
     });
   }
 
+  it('refuses a timestamp with nanoseconds', async () => {
+    await run("CREATE TABLE nanos STORED AS PARQUET AS SELECT TIMESTAMP '2024-01-01 12:00:00.123456789' AS t");
+    await assert.rejects(run('ALTER TABLE nanos CONVERT TO ICEBERG'), /column t .*nanoseconds/);
+  });
+
   it('takes timestamps that the zone does not shift', async () => {
     await shiftedTable('winter', 'TIMESTAMP', times('01', '12'));
     await run('ALTER TABLE winter CONVERT TO ICEBERG');

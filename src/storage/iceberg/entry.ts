@@ -22,9 +22,8 @@ const ENTRY_ONLY = [PURGE, CATALOG, 'TRANSLATED_TO_EXTERNAL', 'MIGRATED_TO_ICEBE
 /** Facts that DESCRIBE and SHOW CREATE TABLE print as properties. Giving them back changes nothing. */
 const RESERVED = `format-version ${METADATA_LOCATION} ${PREVIOUS_LOCATION} EXTERNAL table_type storage_handler uuid
   current-schema snapshot-count numFiles numRows totalSize rawDataSize COLUMN_STATS_ACCURATE default-partition-spec
-  default-sort-order current-snapshot-id current-snapshot-timestamp-ms current-snapshot-summary ${REGISTERED}`.split(
-  /\s+/,
-);
+  default-sort-order current-snapshot-id current-snapshot-timestamp-ms current-snapshot-summary
+  ${REGISTERED}`.split(/\s+/);
 
 export const isReserved = (key: string): boolean => RESERVED.includes(key);
 

@@ -13,7 +13,7 @@ import { earlierFilesOf, type TableMetadata } from './format/metadata.js';
 import { checkNewDirectories, writePathsOf } from './outer-directories.js';
 import { flagProperty, numberProperty } from './properties.js';
 import { withPropertiesFollowingSchema } from './schema-properties.js';
-import { isBorrowed } from './upkeep/shared-files.js';
+import { isOwnedElsewhere } from './upkeep/shared-files.js';
 import { isWrittenBy } from './write/marks.js';
 
 const MAX_WAIT_MILLIS = 2000;
@@ -102,7 +102,7 @@ async function removeUnlogged(before: OpenedTable, after: Version): Promise<void
   const logged = new Set([...earlierFilesOf(after.metadata), after.location]);
   const unlogged = [...earlierFilesOf(metadata), pointerOf(table)].filter((file) => !logged.has(file));
   const own = unlogged.filter((file) => isWrittenBy(file, table));
-  await context.fileStore.remove(own.length < unlogged.length && (await isBorrowed(before)) ? own : unlogged);
+  await context.fileStore.remove(own.length < unlogged.length && (await isOwnedElsewhere(before)) ? own : unlogged);
 }
 
 /**

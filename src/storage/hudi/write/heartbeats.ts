@@ -4,18 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { executionError } from '../../../core/errors.js';
 import { isTaken, unlessMissing } from '../../../fs/file-system.js';
 import { joinPath } from '../../../fs/location.js';
-import { instantTime, timeAfter } from '../format/instant-times.js';
+import { timeAfter } from '../format/instant-times.js';
 import { META_DIRECTORY } from '../format/table-config.js';
 import { whenSent } from '../intents.js';
 import type { HudiTable } from '../table.js';
+import { timeToFollow, type ChangeKind } from './other-engines.js';
 
 const HEARTBEATS = `${META_DIRECTORY}/.heartbeat`;
 const BEAT_MILLIS = 20_000;
 /** Hudi's default: two missed beats, a minute apart. */
 const EXPIRY_MILLIS = 120_000;
 const MAX_WAIT_MILLIS = 150_000;
-
-export type ChangeKind = 'files' | 'schema';
 
 export interface Heartbeat {
   readonly time: string;
@@ -57,19 +56,6 @@ export async function ownHeartbeats(table: HudiTable): Promise<string[]> {
   const own = (await otherWriters(table, '')).filter(({ isOwn }) => isOwn);
   if (own.some(({ isAlive }) => isAlive)) throw executionError(`A commit to ${table.name} may yet complete`);
   return own.map(({ time }) => time);
-}
-
-/**
- * The time that a new instant must come after. Spark's ALTER TABLE goes by its own zone even in a timeline in UTC, and
- * files that followed it would hide the next hours' upserts. So only a new schema follows an instant without files there.
- */
-function timeToFollow({ config, timeline, commits }: HudiTable, change: ChangeKind): string {
-  if (!config.isTimelineInUtc || change === 'schema') return timeline.lastTime;
-  const now = instantTime(Date.now(), 'UTC');
-  const hasLaterFiles = commits.some(
-    ({ time, written, replaced = [] }) => time > now && written.length + replaced.length > 0,
-  );
-  return (hasLaterFiles ? undefined : timeline.instants.findLast(({ time }) => time <= now)?.time) ?? timeline.lastTime;
 }
 
 async function tryToStart(seen: HudiTable, change: ChangeKind): Promise<Heartbeat | undefined> {

@@ -1,9 +1,26 @@
 // What the instants of other engines mean for a write. By default Hudi's writers take no lock and have no heartbeat.
 import { executionError } from '../../../core/errors.js';
+import { instantTime } from '../format/instant-times.js';
 import { isWrite, type Instant, type Timeline } from '../format/timeline.js';
+import type { HudiTable } from '../table.js';
 import type { Heartbeat } from './heartbeats.js';
 
+export type ChangeKind = 'files' | 'schema';
+
 const changesRows = (instant: Instant) => isWrite(instant) || instant.action === 'restore';
+
+/**
+ * The time that a new instant must come after. Spark's ALTER TABLE goes by its own zone even in a timeline in UTC, and
+ * files that followed it would hide the next hours' upserts. So only a new schema follows an instant without files there.
+ */
+export function timeToFollow({ config, timeline, commits }: HudiTable, change: ChangeKind): string {
+  if (!config.isTimelineInUtc || change === 'schema') return timeline.lastTime;
+  const now = instantTime(Date.now(), 'UTC');
+  const hasLaterFiles = commits.some(
+    ({ time, written, replaced = [] }) => time > now && written.length + replaced.length > 0,
+  );
+  return (hasLaterFiles ? undefined : timeline.instants.findLast(({ time }) => time <= now)?.time) ?? timeline.lastTime;
+}
 
 /**
  * Returns the clustering plans that wait to be run, and throws for a write that no commit may follow. If that write is

@@ -53,9 +53,12 @@ interface IdentitySource extends LocatedField {
   readonly position: number;
 }
 
-function fallbacksOf({ partition }: DataFile, sources: readonly IdentitySource[]): Split['fallbacks'] {
+const valueIn = ({ partition }: DataFile, { field, position }: IdentitySource): Value =>
+  asColumnValue(partition[position] ?? null, field);
+
+function fallbacksOf(file: DataFile, sources: readonly IdentitySource[]): Split['fallbacks'] {
   if (sources.length === 0) return undefined;
-  return new Map(sources.map(({ field, position }) => [field.id, asColumnValue(partition[position] ?? null, field)]));
+  return new Map(sources.map((source) => [source.field.id, valueIn(file, source)]));
 }
 
 /** Makes the splits of one statement. It numbers each file that it meets, for the column `Internal.file`. */
@@ -113,7 +116,7 @@ export class SplitMaker {
         location: file.file_path,
         bytes: Number(file.file_size_in_bytes),
         rows: Number(file.record_count),
-        layout: once(layouts, group, () => ({ format: 'by-id', container, fields: (reuse ?? this).stored })),
+        layout: once(layouts, group, () => ({ format: 'by-id', container, fields: reuse?.stored ?? this.stored })),
         constants: this.constantsOf(task, sources),
         fallbacks: fallbacksOf(file, sources),
         sequence: Number(sequence),
@@ -148,8 +151,8 @@ export class SplitMaker {
       this.hiddenColumns.flatMap((each) => (facts.has(each) ? [[each.name, facts.get(each) ?? null]] : [])),
     );
     // Files that were taken over from another table usually lack their partition columns, so those are not read.
-    for (const { column, position } of this.names ? sources.filter(({ nested }) => nested.length === 0) : [])
-      constants.set(column.name, asColumnValue(file.partition[position] ?? null, column));
+    for (const source of this.names ? sources : [])
+      if (source.nested.length === 0) constants.set(source.column.name, valueIn(file, source));
     return constants;
   }
 

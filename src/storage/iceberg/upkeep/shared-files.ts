@@ -19,7 +19,7 @@ const startOf = (metadata: TableMetadata, earlier: ReadonlyMap<string, number>) 
   [...earlier.values()].reduce((a, b) => Math.min(a, b), metadata['last-updated-ms']);
 
 /** Whether the table was registered and has not been given its files. Then it deletes only those that it wrote. */
-export async function isBorrowed({ table, metadata, context }: OpenedTable): Promise<boolean> {
+export async function isOwnedElsewhere({ table, metadata, context }: OpenedTable): Promise<boolean> {
   if (isOverlay(table) || ownsFiles(table)) return false;
   if (table.properties.has(REGISTERED)) return true;
   // An entry from before the property is known by a history that is older than it. The log may lose that part.
@@ -60,13 +60,17 @@ const isCommitOf = (table: Table, version: TableMetadata) =>
   );
 
 /** All that the versions near the table reach, other than its own. Of a line of versions only the last is read. */
-async function filesOfOthers(opened: OpenedTable, trees: readonly string[], borrowed: boolean): Promise<string[]> {
+async function filesOfOthers(
+  opened: OpenedTable,
+  trees: readonly string[],
+  ownedElsewhere: boolean,
+): Promise<string[]> {
   const { table, metadata } = opened;
   const { fileStore } = opened.context;
   const unmarked = (await metadataFilesNear(opened, trees)).filter((file) => !isWrittenBy(path.basename(file), table));
   if (unmarked.length === 0) return [];
-  // The other catalog may still point at a version in the history of a borrowed table.
-  const earlier = borrowed ? undefined : await earlierVersions(metadata, fileStore);
+  // The other catalog may still point at a version in the history of a table that it owns.
+  const earlier = ownedElsewhere ? undefined : await earlierVersions(metadata, fileStore);
   const start = earlier ? startOf(metadata, earlier) : -Infinity;
   const seen = new Set(earlier && (await withLinksResolved([pointerOf(table), ...earlier.keys()])));
   const files = new Set<string>();
@@ -74,7 +78,7 @@ async function filesOfOthers(opened: OpenedTable, trees: readonly string[], borr
     if (seen.has(file)) continue;
     const other = await readMetadata(file, fileStore).catch((error: unknown) => {
       // Beside a table that was not registered, an unreadable one is what a crashed writer left.
-      if (borrowed || table.properties.has(REGISTERED)) noneIfMissing(error);
+      if (ownedElsewhere || table.properties.has(REGISTERED)) noneIfMissing(error);
     });
     if (!other || isCommitOf(table, other)) continue;
     const log = await withLinksResolved([...(await earlierVersions(other, fileStore)).keys()]);
@@ -92,11 +96,11 @@ export async function unusedByOthers(
   files: readonly string[],
   opened: OpenedTable,
   trees: readonly string[] = [],
-  borrowed = false,
+  ownedElsewhere = false,
 ): Promise<readonly string[]> {
   // An overlay's own catalog has told of every version.
   if (isOverlay(opened.table) || files.length === 0) return files;
-  const used = new Set(await filesOfOthers(opened, trees, borrowed));
+  const used = new Set(await filesOfOthers(opened, trees, ownedElsewhere));
   if (used.size === 0) return files;
   const resolved = await withLinksResolved(files);
   return files.filter((_, i) => !used.has(at(resolved, i)));
@@ -108,10 +112,10 @@ export async function unsharedAmong(
   opened: OpenedTable,
   trees?: readonly string[],
 ): Promise<{ files: readonly string[]; note: string }> {
-  const borrowed = await isBorrowed(opened);
-  const own = borrowed ? spent.filter((file) => isWrittenBy(file, opened.table)) : spent;
-  const files = await unusedByOthers(own, opened, trees, borrowed);
-  const advice = borrowed ? `. If the table is Skep's alone, set its property ${PURGE} to TRUE` : '';
+  const ownedElsewhere = await isOwnedElsewhere(opened);
+  const own = ownedElsewhere ? spent.filter((file) => isWrittenBy(file, opened.table)) : spent;
+  const files = await unusedByOthers(own, opened, trees, ownedElsewhere);
+  const advice = ownedElsewhere ? `. If the table is Skep's alone, set its property ${PURGE} to TRUE` : '';
   const kept = spent.length - files.length;
   return { files, note: kept > 0 ? `, and kept ${kept} that another catalog may use${advice}` : '' };
 }
