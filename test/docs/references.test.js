@@ -38,8 +38,8 @@ describe('the docs', () => {
   });
 
   it("name only settings of Skep's own that exist", () => {
-    // The keys of clustering and of a JDBC table's columns are table properties.
-    const isKnown = (key) => key in SETTINGS || /^skep\.(clustering\.|jdbc\.(columns|exact)$)/.test(key);
+    // The keys of clustering, of name mappings and of a JDBC table's columns are table properties.
+    const isKnown = (key) => key in SETTINGS || /^skep\.(clustering\.|name-mapping\.|jdbc\.(columns|exact)$)/.test(key);
     assert.deepEqual(wrong(/`(skep(?:\.[\w-]+){2,})[`=]/g, isKnown), []);
   });
 });

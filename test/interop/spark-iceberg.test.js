@@ -253,9 +253,9 @@ describe('Iceberg with Spark', () => {
       `CALL lake.system.add_files('db.readded', '\`parquet\`.\`${directory}\`')`,
     );
     await follow('readded');
-    assert.deepEqual(await fixture.client.rows("SELECT id FROM readded WHERE c IS NULL OR c = 'new' ORDER BY c"), [
-      [1],
-      [2],
+    assert.deepEqual(await fixture.client.rows('SELECT * FROM readded ORDER BY id'), [
+      [1, null],
+      [2, 'new'],
     ]);
     await fixture.client.run('OPTIMIZE TABLE readded REWRITE DATA');
     assert.deepEqual(await readOurs('readded', "c = 'new'"), [[2, 'new']]);
