@@ -27,7 +27,15 @@ describe('leftovers in S3', function () {
     fixture.client.run(`CREATE TABLE ${table} (id INT) ${stored}`, `INSERT INTO ${table} VALUES (1)`);
   const ids = (table) => idsIn(fixture.client, table);
 
-  const intents = () => intentsIn(fixture.dataDir);
+  // The record of a native table's unanswered upload stays for a day, in case it lands.
+  const isWatch = (intent) => 'uploads' in JSON.parse(intent);
+  const intents = () => intentsIn(fixture.dataDir).filter((intent) => !isWatch(intent));
+  const watched = () =>
+    intentsIn(fixture.dataDir)
+      .filter(isWatch)
+      .flatMap((intent) =>
+        JSON.parse(intent).uploads.map(({ path, isDeleted }) => [path.split('/').at(-2), isDeleted]),
+      );
 
   /** Runs statements up to a request that gets no answer, and gives the function that makes S3 act on it. */
   async function stall(statements, request) {
@@ -89,6 +97,7 @@ describe('leftovers in S3', function () {
     for (const answer of waiting) answer(failure(503, 'SlowDown'));
     await fixture.client.run(`CREATE TABLE half_native (id INT)`);
     await eventually(() => assert.deepEqual([stored(), intents()], [expected, []]));
+    assert.deepEqual(watched(), [['half_native', true]]);
     for (const table of Object.keys(written)) assert.deepEqual(await ids(table), [1], table);
   });
 

@@ -7,7 +7,7 @@ import type { FileStore } from '../../fs/file-store.js';
 import { canonical } from '../../fs/location.js';
 
 const OWNER = 'native-late-uploads';
-/** S3 takes no request that was signed over 15 minutes ago. */
+/** Far beyond the 15 minutes within which S3 must receive a signed request. */
 const WATCH_MILLIS = 24 * 3600_000;
 const FIRST_PAUSE_MILLIS = 1000;
 const MAX_PAUSE_MILLIS = 3600_000;
