@@ -4,7 +4,7 @@ import type { TableName } from '../core/names.js';
 import type { FileStore } from '../fs/file-store.js';
 import { isWithin, pathOf } from '../fs/location.js';
 import { supports } from '../fs/schemes.js';
-import { isHiddenDatabase, isTable, isUnfinished, nameOf, ownsFiles } from '../spi/catalog.js';
+import { isHiddenDatabase, isSet, isTable, isUnfinished, nameOf, ownsFiles } from '../spi/catalog.js';
 import type { Database, IndexTable, Partition, Relation, Table, View } from '../spi/catalog.js';
 import type { NativeTables } from '../spi/native-tables.js';
 import type { OpenOptions, StorageHandler, StorageHandlers, TableHandle } from '../spi/storage-handler.js';
@@ -210,7 +210,11 @@ export class CatalogService {
   async createTable(definition: TableDefinition): Promise<Table | undefined> {
     const { table, hasLocation = false } = definition;
     const handler = this.handlers.named(table.handler);
-    const create = (location: string) => handler.create({ ...definition, table: { ...table, location } });
+    const create = async (location: string) => {
+      if (location !== table.location && isSet(table.properties, 'transactional') && !table.unfinished)
+        await this.catalog.foreignTables.checkPassedOver(table.location);
+      return handler.create({ ...definition, table: { ...table, location } });
+    };
     const isCreated = (await handler.choosesLocation?.(definition))
       ? (await this.claimName(table)) && (await create(table.location))
       : await this.placeTable(table, hasLocation ? undefined : adoptionOf(definition, handler), create);

@@ -39,6 +39,9 @@ const PARTITION_LEVELS = /(?:\/[^/=]+=[^/]*)+$/;
 const refusal = (format: Format, directory: string) =>
   unsupported(`Using the ${FORMATS[format].title} files in ${directory} as plain files`, FORMATS[format].advice);
 
+const transactionalRefusal = (location: string) =>
+  unsupported(`A transactional table over the Hive ACID files in ${pathOf(location)}`, FORMATS.acid.advice);
+
 /** Throws if a path below `directory` shows that a foreign table is there. That of a directory ends with a slash. */
 export function refuseForeignEntry(directory: string, entry: string, allowed?: string): void {
   const match = SIGNED_PATH.exec(entry);
@@ -106,15 +109,17 @@ export class ForeignTables {
       for (const { name, isDirectory } of await this.fileStore.list(directory)) {
         const entry = joinPath(directory, name);
         if (isHidden(name) || own.includes(entry)) continue;
-        if (!isDirectory)
-          throw unsupported(
-            `A transactional table over the Hive ACID files in ${pathOf(location)}`,
-            FORMATS.acid.advice,
-          );
+        if (!isDirectory) throw transactionalRefusal(location);
         await visit(entry);
       }
     };
     await visit(pathOf(location));
+  }
+
+  /** For the usual directory of a transactional table that is to go beside it. Other files there may be a dropped table's. */
+  async checkPassedOver(location: string): Promise<void> {
+    const files = await this.fileStore.walk(pathOf(location));
+    if (files.some(({ name }) => SIGNS.acid.test(name))) throw transactionalRefusal(location);
   }
 
   private async checkWithin(directory: string, allowed: string | undefined, below = ''): Promise<void> {

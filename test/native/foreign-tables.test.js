@@ -144,6 +144,17 @@ for (const where of ['on disk', 'in S3']) {
       }
     });
 
+    it("makes no empty transactional table beside Hive's files in its usual directory", async () => {
+      const root = put({ 't/p=1/base_0000002/000000_0': '1\n', 'u/000000_0': '1\n' });
+      await run(`CREATE DATABASE over${count} LOCATION '${root}'`, `USE over${count}`);
+      await refused('Hive ACID', root, [
+        `CREATE TABLE t (n INT) PARTITIONED BY (p INT) STORED AS ORC TBLPROPERTIES ('transactional' = 'true')`,
+        'CREATE TRANSACTIONAL TABLE t (n INT)',
+      ]);
+      await run('CREATE TRANSACTIONAL TABLE u (n INT)');
+      assert.deepEqual(await column('SELECT * FROM u'), []);
+    });
+
     it('takes no ACID files for orphans', async () => {
       const root = put({});
       await run(transactional(root), 'INSERT INTO t VALUES (1)');
