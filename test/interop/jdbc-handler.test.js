@@ -162,7 +162,6 @@ const MARIADB = {
       'requireSSL=yes',
       'useSSL=true&verifyServerCertificate=true',
       'sslMode=VERIFY_CA',
-      'sslMode=REQUIRED&verifyServerCertificate=true',
       'tlsVersions=TLSv1.2',
       'tlsVersions=TLSv1.1',
       'useSSL=maybe',
@@ -445,6 +444,12 @@ for (const database of [POSTGRES, MARIADB]) {
         attempt(`?sslrootcert=${path.join(path.dirname(stranger), 'key.pem')}`),
         /no certificate in PEM form/,
       );
+      await assert.rejects(attempt('?sslMode=REQUIRED&verifyServerCertificate=true'), /self.signed certificate/);
+      await create('strict', 'yes boolean', {
+        query: database.isEncrypted,
+        'jdbc.url': url('?sslMode=DISABLED&requireSSL=true'),
+      });
+      assert.deepEqual(await rows('SELECT * FROM strict'), [[true]]);
       await create('older', '', { query: database.tlsVersion, 'jdbc.url': url('?enabledTLSProtocols=TLSv1,TLSv1.2') });
       assert.deepEqual(await rows('SELECT * FROM older'), [['TLSv1.2']]);
     });

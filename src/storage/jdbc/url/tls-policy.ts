@@ -39,14 +39,11 @@ function modeOf(driver: JdbcDriver, parameters: UrlParameters, hasTrustedFile: b
   const asked: TlsMode[] = [named ?? (isOff ? 'disable' : 'prefer')];
   if (hasTrustedFile && !isOff && !trustsAny) asked.push('verify-ca');
   if (is('trustServerCertificate') === false && !isOff) asked.push('verify-ca');
-  // Only in MariaDB's driver do the older switches count beside sslMode.
-  if (!named || driver === 'mariadb') {
-    if (isOn) asked.push('require');
-    if (is('verifyServerCertificate')) asked.push('verify-ca');
-    if (driver === 'postgresql' && is('ssl')) asked.push('verify-full');
-    if (driver === 'mariadb' && isOn && !is('trustServerCertificate'))
-      asked.push(is('disableSslHostnameVerification') ? 'verify-ca' : 'verify-full');
-  }
+  if (isOn) asked.push('require');
+  if (is('verifyServerCertificate')) asked.push('verify-ca');
+  if (driver === 'postgresql' && is('ssl') && !named) asked.push('verify-full');
+  if (driver === 'mariadb' && isOn && !is('trustServerCertificate'))
+    asked.push(is('disableSslHostnameVerification') ? 'verify-ca' : 'verify-full');
   return at(TLS_MODES, Math.max(...asked.map((mode) => TLS_MODES.indexOf(mode))));
 }
 
