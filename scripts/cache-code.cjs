@@ -5,7 +5,7 @@ const path = require('node:path');
 
 const directory = mkdtempSync(path.join(os.tmpdir(), 'skep-build-'));
 // So that the builder's own configuration plays no part.
-Object.assign(process.env, { HIVE_CUSTOM_CONF_DIR: path.join(directory, 'conf'), SERVICE_OPTS: '' });
+process.env = { HIVE_CONF_DIR: path.join(directory, 'conf') };
 process.argv.splice(2, Infinity, 'sql', '--data-dir', path.join(directory, 'data'), '-e', 'SELECT 1 + 1');
 const { script, cacheFile } = require('../bin/skep.cjs');
 process.once('exit', () => {

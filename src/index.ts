@@ -2,7 +2,6 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { IMAGE_VARIABLES } from './cli/image-variables.js';
 import type * as Library from './library.js';
 
 /** What the child reports when it is ready. */
@@ -26,9 +25,7 @@ const argumentsOf = ({ dataDir, port = 0, webPort = 0, allowPaths = [], hiveconf
 // The server is a child process because it needs a larger thread pool than a running Node can be given.
 export const startServer: typeof Library.startServer = async (options = {}) => {
   const entry = path.join(import.meta.dirname, '../bin/skep.cjs');
-  // Names such as DB_DRIVER are the calling program's own.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !(name in IMAGE_VARIABLES)));
-  const child = fork(entry, argumentsOf(options), { env, execArgv: [], stdio: ['ignore', 'inherit', 'pipe', 'ipc'] });
+  const child = fork(entry, argumentsOf(options), { execArgv: [], stdio: ['ignore', 'inherit', 'pipe', 'ipc'] });
   let complaint = '';
   const collect = (text: Buffer) => (complaint += text.toString());
   child.stderr?.on('data', collect);

@@ -1,12 +1,10 @@
 // Settings from, in rising precedence: the image's variables, the site files, Java's options, --hiveconf, and the other flags.
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { statementsOf } from '../compiler/parser/split-script.js';
 import { StartupError } from '../core/errors.js';
 import { canonicalKey, refusalProblem, settingProblem, Settings } from '../core/settings/settings.js';
 import { systemProperty, VARIABLE } from '../core/settings/system-properties.js';
 import { isUnusedDerby } from './former-hive.js';
-import { IMAGE_VARIABLES } from './image-variables.js';
 import { readSiteFile } from './site-files.js';
 
 export type Assignment = readonly [key: string, value: string];
@@ -17,20 +15,29 @@ type Given = readonly [key: string, value: string, source?: string];
 const SITE_FILES = ['core', 'mapred', 'hive', 'hivemetastore', 'metastore', 'hiveserver2'].map(
   (name) => `${name}-site.xml`,
 );
-const OPTION_VARIABLES = ['HADOOP_OPTS', 'HADOOP_CLIENT_OPTS', 'HIVE_OPTS', 'SERVICE_OPTS'];
+/** The settings that the apache/hive image takes from its environment, by their variables. */
+const IMAGE_VARIABLES = new Map([
+  ['DB_DRIVER', 'hive.metastore.db.type'],
+  ['DEFAULT_FS', 'fs.defaultFS'],
+  ['HIVE_WAREHOUSE_PATH', 'hive.metastore.warehouse.dir'],
+  ['S3_ENDPOINT_URL', 'fs.s3a.endpoint'],
+]);
 const MAX_EXPANSION_DEPTH = 20;
 const JDO_URL = 'javax.jdo.option.ConnectionURL';
 const ZONE = 'hive.local.time.zone';
 
-/** In rising precedence. Hadoop's counts only beside Hive's, since alone it is there for other programs. */
+/** True in the image too. Elsewhere Hadoop's variables, and names such as DB_DRIVER, are there for other programs. */
+const hasHiveConfiguration = () => Boolean(process.env.HIVE_CONF_DIR || process.env.HIVE_CUSTOM_CONF_DIR);
+
+/** In rising precedence. */
 export function configurationDirectories(): string[] {
   const { HADOOP_CONF_DIR: hadoop, HIVE_CONF_DIR: hive, HIVE_CUSTOM_CONF_DIR: custom } = process.env;
-  const directories = hive || custom ? [hadoop, hive, custom] : [path.join(import.meta.dirname, '../../conf')];
+  const directories = hasHiveConfiguration() ? [hadoop, hive, custom] : [path.join(import.meta.dirname, '../../conf')];
   return directories.flatMap((directory) => (directory ? path.resolve(directory) : []));
 }
 
 /** As on Java's class path, one file of each name counts. */
-const configurationFile = (name: string) =>
+export const configurationFile = (name: string): string | undefined =>
   configurationDirectories()
     .map((directory) => path.join(directory, name))
     .findLast((file) => existsSync(file));
@@ -45,12 +52,13 @@ export function parseAssignment(text: string): Assignment {
 }
 
 function fromImageVariables(): Given[] {
+  if (!hasHiveConfiguration()) return [];
   return Object.entries(process.env).flatMap(([name, value]): Given[] => {
     // Other images of Hive spell any key as in CORE_CONF_fs_defaultFS.
     const spelled = /^(?:CORE|HIVE_SITE)_CONF_(.+)/
       .exec(name)?.[1]
       ?.replace(/_{1,3}/g, ({ length }) => '._-'.charAt(length - 1));
-    const key = IMAGE_VARIABLES[name] ?? spelled;
+    const key = IMAGE_VARIABLES.get(name) ?? spelled;
     return key && value ? [[key, value, `$${name}`]] : [];
   });
 }
@@ -67,10 +75,11 @@ function fromSiteFiles(): Given[] {
 }
 
 const fromJavaOptions = (): Given[] =>
-  OPTION_VARIABLES.flatMap((name) =>
-    [...(process.env[name] ?? '').matchAll(/(?:^|\s)["']?(?:-D|--?hiveconf[\s=]+)([^\s=]+)=(\S*)/g)].map(
-      ([, key = '', value = '']): Given => [key, value.replace(/^["']|["']$/g, ''), `$${name}`],
-    ),
+  [...(hasHiveConfiguration() ? ['HADOOP_OPTS', 'HADOOP_CLIENT_OPTS'] : []), 'HIVE_OPTS', 'SERVICE_OPTS'].flatMap(
+    (name) =>
+      [...(process.env[name] ?? '').matchAll(/(?:^|\s)["']?(?:-D|--?hiveconf[\s=]+)([^\s=]+)=(\S*)/g)].map(
+        ([, key = '', value = '']): Given => [key, value.replace(/^["']|["']$/g, ''), `$${name}`],
+      ),
   );
 
 /** Replaces the variables of Hadoop and of Hive: `${key}`, `${system:key}`, `${env.NAME:-default}` and so on. */
@@ -111,18 +120,4 @@ export function loadSettings(overrides: readonly Assignment[]): Settings {
   });
   if (problems.length > 0) throw new StartupError(problems.join('\n'));
   return settings;
-}
-
-export const readScript = (file: string): string[] => statementsOf(readFileSync(file, 'utf8').replace(/^\ufeff/, ''));
-
-/** The script that each session starts with. It need not exist. */
-export function globalInitFile(settings: Settings): string | undefined {
-  const location = settings.text('hive.server2.global.init.file.location');
-  if (location === '') return configurationFile('.hiverc');
-  return path.resolve(location, statSync(location, { throwIfNoEntry: false })?.isDirectory() ? '.hiverc' : '');
-}
-
-export function globalInitStatements(settings: Settings): string[] {
-  const file = globalInitFile(settings);
-  return file !== undefined && existsSync(file) ? readScript(file) : [];
 }

@@ -11,7 +11,7 @@ import { flush, makeDirectory, writeFlushed } from '../fs/durable.js';
 import { runStatement, withSession } from '../session/local-session.js';
 import { SessionManager } from '../session/session-manager.js';
 import { METASTORE_FILE } from '../spi/server-state.js';
-import { globalInitStatements, readScript } from './configuration.js';
+import { globalInitStatements, readScript } from './global-init.js';
 import { openServices, type ServiceOptions } from './services.js';
 
 /** Exists while scripts remain, and lists those that have run to their end. */

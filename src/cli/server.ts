@@ -7,7 +7,7 @@ import { bindHost, exposureWarning, webHost } from '../session/auth/exposure.js'
 import { drain } from '../session/drain.js';
 import { SessionManager } from '../session/session-manager.js';
 import { createWebRouter } from '../web/web-server.js';
-import { globalInitStatements } from './configuration.js';
+import { globalInitStatements } from './global-init.js';
 import { listen, type Listener } from './listen.js';
 import { createThriftPort, createWebPort } from './ports.js';
 import { recordUrl } from './server-url.js';

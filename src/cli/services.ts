@@ -25,8 +25,9 @@ import { openStores } from '../metastore/open.js';
 import { credentialFiles } from '../session/auth/exposure.js';
 import type { Metastore } from '../spi/metastore.js';
 import { HandlerRegistry } from '../storage/registry.js';
-import { configurationDirectories, globalInitFile } from './configuration.js';
+import { configurationDirectories } from './configuration.js';
 import { formerTablesWarning } from './former-hive.js';
+import { globalInitFile } from './global-init.js';
 
 export interface ServiceOptions {
   readonly dataDirectory: string;

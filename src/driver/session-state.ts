@@ -59,7 +59,7 @@ export class SessionState {
     // To Hadoop, a bare name in a setting's value is a system property or another setting.
     return this.settings.lookup(key)?.replace(VARIABLE, (whole, inner: string) => {
       if (this.variables.has(`system:${inner}`) || systemProperty(inner)) return `\${system:${inner}}`;
-      return this.settings.lookup(inner) === undefined ? whole : `\${hiveconf:${inner}}`;
+      return inner === key || this.settings.lookup(inner) === undefined ? whole : `\${hiveconf:${inner}}`;
     });
   }
 

@@ -117,6 +117,7 @@ describe('the configuration of the Hive that Skep replaces', () => {
       'hive.metastore.warehouse.dir=/data/${nobody}',
       'hive.server2.use.SSL=ture',
       'hadoop.security.authentication=kerberos',
+      'hive.server2.webui.auth.method=LDAP',
       'fs.s3a.bucket.my.lake.assumed.role.arn=arn:aws:iam::1:role/r',
       'fs.s3a.aws.credentials.provider=org.apache.hadoop.fs.s3a.auth.AssumedRoleCredentialProvider',
       'fs.s3a.bucket.lake.server-side-encryption-algorithm=CSE-KMS',
@@ -162,6 +163,13 @@ describe('the configuration of the Hive that Skep replaces', () => {
       assert.deepEqual(await client.rows('SELECT from_unixtime(0)'), [['1970-01-01 09:00:00']]);
       assert.deepEqual(warnings, []);
     });
+  });
+
+  it("leaves other programs' variables alone where no directory of Hive's is named", () => {
+    const others = { DB_DRIVER: 'mysql', S3_ENDPOINT_URL: 'http://127.0.0.1:1', HADOOP_OPTS: '-Dfs.trash.interval=1' };
+    return whileServing(home({}, { ...others, HIVE_CONF_DIR: '' }), [], async (client) =>
+      assert.equal(await valueOf(client, 'fs.s3a.endpoint'), ''),
+    );
   });
 
   it("warns of a new catalog over another's files", async () => {
@@ -214,6 +222,8 @@ describe("Hive's settings that restrict sessions", () => {
       'hive.strict.checks.orderby.no.limit': 'true',
       'skep.exposed.environment': 'PATH',
       'lake.password': 'sesame',
+      'fs.s3a.server-side-encryption-algorithm': 'SSE-KMS',
+      'fs.s3a.server-side-encryption.key': 'sesame',
     },
   });
   const run = (...statements) => fixture.client.run(...statements);
@@ -238,6 +248,12 @@ describe("Hive's settings that restrict sessions", () => {
     await assert.rejects(connect('ann'), /per.user is 3/);
     await first.call('CloseSession', { sessionHandle: first.opened.sessionHandle });
     await connect('ann');
+  });
+
+  it("lets a script repeat the server's value of an S3 key, unless that is a secret", async () => {
+    await run('SET fs.s3a.server-side-encryption-algorithm=SSE-KMS');
+    for (const change of ['-algorithm=AES256', '.key=sesame'])
+      await assert.rejects(run(`SET fs.s3a.server-side-encryption${change}`), /Cannot modify/);
   });
 
   it('lets no misspelling switch off a check that the server has on', async () => {

@@ -2,7 +2,7 @@
 import type { Logger } from '../../core/logger.js';
 import { processMessage } from '../../hs2/processor.js';
 import { SessionManager } from '../../session/session-manager.js';
-import { globalInitStatements } from '../configuration.js';
+import { globalInitStatements } from '../global-init.js';
 import { openServices, type ServiceOptions } from '../services.js';
 import type { Endpoint } from './connection.js';
 

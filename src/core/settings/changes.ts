@@ -2,6 +2,7 @@
 import { settingError } from '../errors.js';
 import { protectionOf } from './access.js';
 import { SETTINGS } from './definitions.js';
+import { isHiddenSetting } from './redaction.js';
 import { canonicalKey, definitionOf, refusalProblem, settingProblem, type Settings } from './settings.js';
 
 const STRICT_CHECKS = Object.keys(SETTINGS).filter((key) => key.startsWith('hive.strict.checks.'));
@@ -28,6 +29,10 @@ function toleratesMisspelling(settings: Settings, key: string): boolean {
 export const isLocked = (settings: Settings, key: string): boolean =>
   settings.list('hive.conf.locked.list').map(canonicalKey).includes(key);
 
+/** Scripts for Hive often state how S3 is to encrypt. A secret is left out, since this would confirm a guess at it. */
+const repeatsS3Setting = (settings: Settings, key: string, value: string) =>
+  key.startsWith('fs.s3a.') && settings.changed.get(key) === value && !isHiddenSetting(settings, key);
+
 /** `settings` with a key set. `warn` is told of a change that does not do what it says. */
 export function changeSetting(
   settings: Settings,
@@ -40,6 +45,7 @@ export function changeSetting(
     warn?.(`${key} is in hive.conf.locked.list, and stays as it is.`);
     return settings;
   }
+  if (repeatsS3Setting(settings, key, value)) return settings;
   const refusal = protectionOf(settings, key) ?? refusalProblem(key, value, settings);
   if (refusal) throw settingError(refusal);
   const problem = settingProblem(key, value);

@@ -1,4 +1,4 @@
-// The settings that Skep acts on. Any other key that is not refused is accepted and kept, since scripts set many that only tune Hadoop.
+// The settings that Skep acts on. Any other key is kept unless it is refused, since scripts set many that only tune Hadoop.
 import { CATALOGS_SETTINGS } from './areas/catalogs.js';
 import { CONVERSIONS_SETTINGS } from './areas/conversions.js';
 import { FORMATS_SETTINGS } from './areas/formats.js';

@@ -118,6 +118,11 @@ const SECURITY: readonly Refusal[] = [
   { keys: ['hadoop.security.authentication'], takes: ['simple'], reason: NO_KERBEROS },
   { keys: ['hive.server2.webui.use.spnego', 'hive.server2.webui.use.pam'], takes: ['false'], reason: NO_KERBEROS },
   {
+    keys: ['hive.server2.webui.auth.method'],
+    takes: ['none'],
+    reason: 'The web port takes the logins of hive.server2.authentication.',
+  },
+  {
     keys: [
       ...['hive.server2.binary.include.ciphersuites', 'hive.server2.http.exclude.ciphersuites'],
       'hive.server2.webui.exclude.ciphersuites',
@@ -136,7 +141,7 @@ const SECURITY: readonly Refusal[] = [
   {
     keys: ['fs.permissions.umask-mode'],
     takesIf: { description: 'a mask that lets all read', test: (value) => /^[02]+$/.test(value) },
-    reason: "Files get the umask of Skep's process. Start it under this one.",
+    reason: "Files get the umask of Skep's process. Remove this, and start Skep under that umask.",
   },
   {
     keys: ['hive.iceberg.allow.datafiles.in.table.location.only'],

@@ -1,6 +1,6 @@
 import { SETTINGS, type SettingKey } from './definitions.js';
 import type { SettingDefinition } from './kinds.js';
-import { REFUSALS, type Refusal } from './refused.js';
+import { REFUSALS } from './refused.js';
 import { parseDuration, parseList, resolveTimeZone } from './values.js';
 
 const isFamily = (key: string) => /[<*]/.test(key);
@@ -8,22 +8,28 @@ const literalLength = (family: string) => family.replace(/<\w+>|\*/g, '').length
 const patternOf = (family: string, flags = '') =>
   new RegExp(`^${family.replaceAll('.', '\\.').replaceAll('*', '[^]*').replace(/<\w+>/g, '[^.]+')}$`, flags);
 
+/** Gives the function that finds the entry of a key, or else that of its narrowest family. */
+function indexByKey<T>(entries: readonly (readonly [string, T])[]): (key: string) => T | undefined {
+  const exact = new Map(entries.filter(([key]) => !isFamily(key)));
+  const families = entries
+    .filter(([key]) => isFamily(key))
+    .sort(([a], [b]) => literalLength(b) - literalLength(a))
+    .map(([family, value]) => ({ pattern: patternOf(family), value }));
+  return (key) => exact.get(key) ?? families.find(({ pattern }) => pattern.test(key))?.value;
+}
+
 const DECLARED: readonly (readonly [string, SettingDefinition])[] = Object.entries(SETTINGS);
 const DEFINITIONS = new Map(DECLARED.filter(([key]) => !isFamily(key)));
-const FAMILIES = DECLARED.filter(([key]) => isFamily(key))
-  .sort(([a], [b]) => literalLength(b) - literalLength(a))
-  .map(([family, definition]) => ({ pattern: patternOf(family), definition }));
 
-export const definitionOf = (key: string): SettingDefinition | undefined =>
-  DEFINITIONS.get(key) ?? FAMILIES.find(({ pattern }) => pattern.test(key))?.definition;
+export const definitionOf = indexByKey(DECLARED);
 
-const REFUSED = REFUSALS.map((refusal) => ({
-  ...refusal,
-  patterns: refusal.keys.flatMap((key) => [key, key.replace(/^fs\.s3a\./, '$&bucket.*.')]).map((key) => patternOf(key)),
-}));
+const forEachBucket = (key: string) => (key.startsWith('fs.s3a.') ? [key.replace('fs.s3a.', '$&bucket.*.')] : []);
 
-export const refusalOf = (key: string): Refusal | undefined =>
-  REFUSED.find(({ patterns }) => patterns.some((pattern) => pattern.test(key)));
+export const refusalOf = indexByKey(
+  REFUSALS.flatMap((refusal) =>
+    [...refusal.keys, ...refusal.keys.flatMap(forEachBucket)].map((key) => [key, refusal] as const),
+  ),
+);
 
 const OTHER_NAMES = new Map([
   ['fs.default.name', 'fs.defaultFS'],
