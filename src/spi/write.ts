@@ -53,6 +53,8 @@ export interface WriteTarget {
   readonly targetFileBytes?: number;
   /** Without `partitionBy`: report the file even if it has no rows. */
   readonly keepsEmptyFile?: boolean;
+  /** The rows take the place of stored ones that the user did not ask to change, so fail rather than alter a value. */
+  readonly isRewrite?: boolean;
 }
 
 export type { ColumnStatistics };

@@ -130,6 +130,7 @@ describe('strings that are not UTF-8', () => {
   it('finds them through an index', async () => {
     await run('CREATE TABLE indexed AS SELECT * FROM raw', "CREATE INDEX by_s ON TABLE indexed (s) AS 'COMPACT'");
     assert.deepEqual(await column("SELECT id FROM indexed WHERE s > 'z' AND s < 'é'"), [4]);
+    assert.deepEqual(await column("SELECT id FROM indexed WHERE CAST(s AS BINARY) = unhex('636166E9')"), [0]);
   });
 
   it('neither skips nor deletes a file by its bounds once it is an Iceberg table', async () => {
@@ -193,6 +194,11 @@ describe('strings that are not UTF-8', () => {
       assert.deepEqual(await each('s', table), ['café', 'café', 'cafè']);
     });
   }
+
+  it('refuses to lose those that are stored when it concatenates Parquet files', async () => {
+    await assert.rejects(run('ALTER TABLE native_source CONCATENATE'), /would lose bytes that are not UTF-8/);
+    assert.deepEqual(await each('hex(s)', 'native_source'), ['636166E9', '636166C3A9', '636166E8']);
+  });
 
   describe('in a Parquet file that is reached after the first rows were sent', () => {
     // More than the engine reads ahead.

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { useMockS3 } from '../s3/mock-s3.js';
 import { useServer } from '../support/server.js';
 import { directoryWith } from './directories.js';
 
@@ -38,6 +39,9 @@ describe('the files that a native table borrows', () => {
     assert.deepEqual(await column('SELECT n + k FROM parted'), [2, 3]);
     assert.match((await column('DESCRIBE FORMATTED parted PARTITION (k = 1)')).join(), /numRows *,2\b/);
     await assert.rejects(run('INSERT OVERWRITE TABLE parted PARTITION (k = 1) VALUES (5)'), /is a pattern/);
+    await run('CREATE TABLE taker (n INT) PARTITIONED BY (k INT)');
+    await assert.rejects(run('ALTER TABLE taker EXCHANGE PARTITION (k = 1) WITH TABLE parted'), /is a pattern/);
+    assert.deepEqual(await column('SELECT n + k FROM parted'), [2, 3]);
   });
 
   it('are never written or deleted through a pattern', async () => {
@@ -114,5 +118,42 @@ describe('the files that a native table borrows', () => {
     symlinkSync(secret, path.join(directory, 'd3'));
     for (const table of ['starred', 'pointed'])
       await assert.rejects(run(`SELECT * FROM ${table}`), /Permission denied/);
+  });
+});
+
+describe('the objects in S3 that a native table borrows', () => {
+  const s3 = useMockS3();
+  const hiveconf = { 'hive.metastore.warehouse.dir': 's3://lake/w' };
+  before(() => Object.assign(hiveconf, s3.hiveconf));
+  const fixture = useServer({ hiveconf });
+  const run = (...statements) => fixture.client.run(...statements);
+  const column = async (query) => (await fixture.client.rows(query)).flat();
+  const keys = () => [...s3.objects.keys()].filter((key) => key.startsWith('w/data/')).sort();
+
+  before(async () => {
+    for (const [name, rows] of Object.entries(FILES)) await s3.put(`s3://lake/w/data/${name}`, rows);
+  });
+
+  it('are those that its location matches, and stay as they are', async () => {
+    const before = keys();
+    await run("CREATE EXTERNAL TABLE matched (n INT) LOCATION 's3://lake/w/data/d*'");
+    assert.deepEqual(await column('SELECT n FROM matched ORDER BY n'), [1, 2, 3]);
+    for (const statement of ['INSERT OVERWRITE TABLE matched VALUES (5)', 'TRUNCATE TABLE matched FORCE'])
+      await assert.rejects(run(statement), /is a pattern/);
+    await run("ALTER TABLE matched SET TBLPROPERTIES ('external.table.purge' = 'true')", 'DROP TABLE matched');
+    assert.deepEqual(keys(), before);
+  });
+
+  it('are those that its manifests list, under an allowed path', async () => {
+    const before = keys();
+    await run(
+      `CREATE TABLE listed (n STRING) ${MANIFESTS}`,
+      "INSERT INTO listed VALUES ('s3://lake/w/data/d1/a'), ('s3a://lake/w/data/d2'), ('s3://lake/w/data/{e,f}/?')",
+    );
+    assert.deepEqual(await column('SELECT n FROM listed ORDER BY n'), ['1', '2', '4']);
+    await run("INSERT OVERWRITE TABLE listed VALUES ('s3://lake/other/a')");
+    await assert.rejects(run('SELECT * FROM listed'), /Permission denied/);
+    await run('DROP TABLE listed');
+    assert.deepEqual(keys(), before);
   });
 });

@@ -1,15 +1,18 @@
 // Which of a query's conditions an index can look up.
-import { BOOLEAN, isFloating, isText, sameType, STRING } from '../../core/data/types.js';
+import { BOOLEAN, isFloating, isText, sameType, STRING, type HiveType } from '../../core/data/types.js';
 import { call, literal, substitute, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 
 const EQUALITIES = ['=', '<=>', 'in', 'isnull'];
 const RANGES = ['<', '<=', '>', '>=', 'between', 'like'];
 
-/** An index has one entry for 0.0 and -0.0, which their text would tell apart. */
+/** An index has one entry for 0.0 and -0.0, which their text would tell apart, and U+FFFD for bytes that are not UTF-8. */
+const showsMoreThanIndex = (from: HiveType, to: HiveType) =>
+  (isFloating(from) && isText(to)) || (from.kind === 'string' && to.kind === 'binary');
+
 const isKey = (expr: Expr): boolean =>
   expr.kind === 'column' ||
-  (expr.kind === 'cast' && isKey(expr.operand) && !(isFloating(expr.operand.type) && isText(expr.type)));
+  (expr.kind === 'cast' && isKey(expr.operand) && !showsMoreThanIndex(expr.operand.type, expr.type));
 
 const isBeyondAscii = (expr: Expr) =>
   expr.kind === 'literal' && typeof expr.value === 'string' && /\P{ASCII}/u.test(expr.value);

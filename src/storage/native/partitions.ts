@@ -17,7 +17,7 @@ import { discardDirectories, moveDirectory } from './directory-steps.js';
 import type { EntryChange } from './entry-changes.js';
 import { usableDirectory } from './lifecycle.js';
 import { findPartition, placedPartition } from './partition-lookup.js';
-import { matchesOf } from './sources.js';
+import { matchesOf, refusePattern } from './sources.js';
 import type { NativeStore } from './store.js';
 import type { Transaction } from './transaction.js';
 
@@ -202,6 +202,7 @@ export async function exchangePartitions(from: Table, to: Table, key: PartitionK
     old = await requirePartitions(source, filterOf(key), catalog);
     await transaction.lock(old.map(({ location }) => location));
     const move = async (partition: Partition) => {
+      await refusePattern(source, partition.location, store);
       const moved = await transferred(partition, target, partition.values, store);
       const [here, there] = [pathOf(partition.location), pathOf(moved.location)];
       await catalog.ownership.checkMovable(here, isOnly(source, partition));

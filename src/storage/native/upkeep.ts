@@ -68,6 +68,9 @@ export async function beginRewrite(table: Table, key: PartitionKey, store: Nativ
   return {
     fileCount: before.length,
     source: new NativeHandle(table, store, [part]),
-    begin: (request) => beginWrite(table, request, store, checkUnchanged),
+    async begin(request) {
+      const write = await beginWrite(table, request, store, checkUnchanged);
+      return { ...write, target: { ...write.target, isRewrite: true } };
+    },
   };
 }

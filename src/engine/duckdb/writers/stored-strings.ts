@@ -2,7 +2,7 @@
 import { keepsStrayBytes } from '../../../formats/text/charsets.js';
 import { isEscaped } from '../../../functions/duckdb/utf8.js';
 import { bind, raise, sql, type Operand, type Sql } from '../../../functions/sql.js';
-import type { OutputFormat } from '../../../spi/write.js';
+import type { WriteTarget } from '../../../spi/write.js';
 import type { Connection } from '../connection.js';
 import { mapStrings, withoutStrayBytes } from '../stray-bytes.js';
 
@@ -18,13 +18,16 @@ const unlessEscaped = (value: Sql) =>
   });
 
 /** For the values of columns, and for the keys of partitions. */
-export function storedStrings(output: OutputFormat, connection: Connection): Record<'value' | 'key', Store> {
+export function storedStrings(
+  { output, isRewrite }: WriteTarget,
+  connection: Connection,
+): Record<'value' | 'key', Store> {
   if (!connection.mayHaveStrayBytes) return { value: asItIs, key: asItIs };
   const key = withoutStrayBytes;
   if (output.format === 'hive' && keepsStrayBytes(output.storage)) return { value: asItIs, key };
   const sources = [...connection.layoutsWithStrayBytes];
   // Iceberg and Hudi rewrite rows that the statement does not change.
-  if (output.format !== 'hive' && sources.some(({ format }) => format !== 'hive'))
+  if (isRewrite || (output.format !== 'hive' && sources.some(({ format }) => format !== 'hive')))
     return { value: (value) => mapStrings(value, unlessEscaped), key };
   if (sources.length > 0)
     connection.warn('The source has bytes that are not UTF-8, for which this format gets U+FFFD. ORC would keep them.');

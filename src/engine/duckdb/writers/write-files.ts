@@ -60,7 +60,7 @@ export async function writeFiles(
   if (directory.includes('\\')) throw unsupported(`Writing under a path with a backslash (${directory})`);
   const keyPrefix = `k${randomUUID().slice(0, 8)}`;
   const keyNames = partitionBy.map((_, i) => `${keyPrefix}${i}`);
-  const stored = storedStrings(target.output, connection);
+  const stored = storedStrings(target, connection);
   // The prefix tells NULL from any text, which the keys that DuckDB reports would not.
   const keys = partitionBy.map(
     (key) => sql`coalesce('v' || ${toExactText(stored.key(lowerExpr(key, lowering)))}, 'n')`,
