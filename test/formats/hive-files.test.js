@@ -230,7 +230,10 @@ describe("Hive's file formats", () => {
   });
 
   it('refuses a character that the encoding lacks', () =>
-    assert.rejects(fixture.client.run("INSERT INTO iso8859_1 VALUES (2, '中')"), /has no character '中'/));
+    assert.rejects(
+      fixture.client.run("INSERT INTO iso8859_1 VALUES (2, '中')"),
+      /^[^.]*\. The table's .* has no character '中'/,
+    ));
 
   it('reads any mix of line endings, after a byte-order mark and with none at the end', async () => {
     const files = { mixed: '\uFEFF1,a\r\n2,b\n3,c\r4,d', windows: '5,e\r\n6,f\r\n' };

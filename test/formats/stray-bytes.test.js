@@ -109,6 +109,16 @@ describe('strings that are not UTF-8', () => {
     });
   }
 
+  it('keeps the last of the keys of a map that become equal', async () => {
+    await tableOver(
+      'keyed',
+      Buffer.from('\xe9\x031\x02\xe8\x032\x02a\x033\n\\N\n\n', 'latin1'),
+      '(m MAP<STRING, INT>)',
+    );
+    await run('CREATE TABLE merged STORED AS PARQUET AS SELECT * FROM keyed');
+    assert.deepEqual(await column('SELECT m FROM merged'), ['{"\ufffd":2,"a":3}', null, '{}']);
+  });
+
   it('copies a text file byte for byte, also from BINARY', async () => {
     await tableOver('blobs', LINES, '(id INT, b BINARY)');
     await run("ALTER TABLE blobs SET SERDEPROPERTIES ('hive.serialization.decode.binary.as.base64' = 'false')");

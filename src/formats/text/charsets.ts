@@ -1,6 +1,6 @@
 // Between the bytes of a text SerDe's records and the engine's UTF-8: `serialization.encoding`, and stray bytes.
 import { isUtf8 } from 'node:buffer';
-import { executionError, unsupported } from '../../core/errors.js';
+import { unsupported } from '../../core/errors.js';
 import { Charset, isUtf8Charset } from '../../core/data/charsets.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
 import { escaped, MARK, replaced, UTF8_SEQUENCE } from '../../core/data/stray-bytes.js';
@@ -107,7 +107,7 @@ export function textEncoders({ encoding, highDelimiters }: TextCoding): () => Re
     return (bytes) => {
       const text = replaced(bytesOf(bytes)).toString();
       const missing = charset.missingFrom(text);
-      if (missing) throw executionError(`The table's encoding, ${encoding}, has no character '${missing}'`);
+      if (missing) throw new Error(`The table's encoding, ${encoding}, has no character '${missing}'`);
       return encode(text);
     };
   };

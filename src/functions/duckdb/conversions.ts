@@ -5,6 +5,7 @@ import {
   sameType,
   type Field,
   type HiveType,
+  type MapType,
   type StructType,
   type UnionType,
 } from '../../core/data/types.js';
@@ -62,11 +63,12 @@ export function mapPrimitiveValues(
   value: Operand,
   wanted: (type: HiveType) => boolean,
   map: (primitive: Operand) => Sql,
+  rebuildMap: (key: Walk, value: Walk, type: MapType) => Walk = rebuiltMap,
 ): Sql {
   const walk = (type: HiveType): Walk => {
     if (!containsType(type, wanted)) return unchanged;
     if (type.kind === 'array') return overElements(walk(type.element));
-    if (type.kind === 'map') return rebuiltMap(walk(type.key), walk(type.value));
+    if (type.kind === 'map') return rebuildMap(walk(type.key), walk(type.value), type);
     if (!hasFields(type)) return leaf(type, map);
     return rebuiltStruct(storedFields(type).map((field) => [field.name, fieldPart(field, walk(field.type))]));
   };

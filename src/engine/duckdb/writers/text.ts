@@ -1,3 +1,4 @@
+import { toHiveError } from '../../../core/errors.js';
 import type { StorageFormat } from '../../../core/data/storage-format.js';
 import { compressFile, extensionOfCodec } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
@@ -39,7 +40,10 @@ export function textWriter(storage: StorageFormat, write: FileWrite): FileWriter
           TO ${text(copy)} (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', COMPRESSION none)`),
       );
       const store = (copy: string) =>
-        connection.interruptibly(() => copyText(file.path, copy, { form: 'stored', options }, signal));
+        copyText(file.path, copy, { form: 'stored', options }, signal).catch((error: unknown) => {
+          signal.throwIfAborted();
+          throw toHiveError(error);
+        });
       const stored = isPlain ? file : await rewritten(file, store);
       if (!codec) return stored;
       return rewritten(stored, (copy) => compressFile(stored.path, copy, codec, signal), extensionOfCodec(codec));
