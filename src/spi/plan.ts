@@ -40,6 +40,16 @@ export interface WindowCall extends AggregateCall {
   readonly ignoreNulls: boolean;
 }
 
+export const rowNumber = (column: ColumnRef, window: Pick<WindowCall, 'partitionBy' | 'orderBy'>): WindowCall => ({
+  ...window,
+  column,
+  name: 'row_number',
+  args: [],
+  distinct: false,
+  ignoreNulls: false,
+  frame: WHOLE_PARTITION,
+});
+
 export interface ScanColumn {
   /** Its name is the table's name for the column. */
   readonly column: ColumnRef;

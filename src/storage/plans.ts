@@ -1,10 +1,10 @@
 // Plans over files that the handler picks itself.
-import { at, sumOf } from '../core/lists.js';
-import { ALWAYS } from '../core/filters/predicate.js';
 import { BIGINT, INT, type Field } from '../core/data/types.js';
 import type { Value } from '../core/data/values.js';
+import { ALWAYS } from '../core/filters/predicate.js';
+import { at, sumOf } from '../core/lists.js';
 import { conjunction, literal, type ColumnRef, type Expr } from '../spi/expr.js';
-import { WHOLE_PARTITION, type AggregateCall, type JoinType, type Plan, type SortKey } from '../spi/plan.js';
+import { type AggregateCall, type JoinType, type Plan, rowNumber, type SortKey } from '../spi/plan.js';
 import type { PlanRunner } from '../spi/row-changes.js';
 import type { Split } from '../spi/scan.js';
 import type { TableHandle } from '../spi/storage-handler.js';
@@ -105,16 +105,7 @@ export function numbered(
   { newColumn }: PlanRunner,
 ): { rows: Rows; number: ColumnRef } {
   const column = newColumn('$number', INT);
-  const call = {
-    column,
-    name: 'row_number',
-    args: [],
-    distinct: false,
-    ignoreNulls: false,
-    frame: WHOLE_PARTITION,
-    partitionBy,
-    orderBy,
-  };
+  const call = rowNumber(column, { partitionBy, orderBy });
   return { rows: new Rows({ kind: 'window', input: rows.plan, calls: [call] }, rows.columns), number: column };
 }
 

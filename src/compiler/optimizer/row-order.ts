@@ -1,7 +1,7 @@
 // The order in which Hive's rows leave a plan. An engine that works in parallel loses it, so it is carried as sort keys.
 import { INT } from '../../core/data/types.js';
 import type { ColumnRef, Expr } from '../../spi/expr.js';
-import { keep, WHOLE_PARTITION } from '../../spi/plan.js';
+import { keep, rowNumber } from '../../spi/plan.js';
 import type { ColumnOrder, JoinType, Materialize, Plan, PlanOf, WindowCall } from '../../spi/plan.js';
 import type { NewColumn } from '../analyzer/analysis.js';
 import { expressionKey } from '../analyzer/expression-key.js';
@@ -87,16 +87,6 @@ function throughLimit(plan: PlanOf<'limit'>, search: OrderSearch): RowOrder | un
   const below = rowOrderOf(plan.input, search);
   return below && { ...below, plan: { ...plan, input: { kind: 'sort', input: below.plan, keys: below.keys } } };
 }
-
-const rowNumber = (column: ColumnRef, window: Pick<WindowCall, 'partitionBy' | 'orderBy'>): WindowCall => ({
-  ...window,
-  column,
-  name: 'row_number',
-  args: [],
-  distinct: false,
-  ignoreNulls: false,
-  frame: WHOLE_PARTITION,
-});
 
 const specOf = ({ partitionBy, orderBy }: WindowCall) =>
   JSON.stringify([partitionBy.map(expressionKey), orderBy.map((key) => ({ ...key, expr: expressionKey(key.expr) }))]);
