@@ -90,6 +90,8 @@ export interface Materialize {
   readonly columns: readonly ColumnRef[];
   /** The rows are kept in no order, so this says which they had. */
   readonly order?: ColumnOrder | undefined;
+  /** The ids of the columns whose maps this consumer only writes to delimited text. */
+  readonly delimitedMaps?: ReadonlySet<number>;
   /** The driver has the source evaluated before an engine sees the node. */
   readonly stored?: StoredRows | undefined;
 }

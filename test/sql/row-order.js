@@ -27,6 +27,11 @@ export const ORDERED_QUERIES = {
   'ties of a sort over another': lists('(SELECT * FROM (SELECT * FROM shuffled ORDER BY n) t CLUSTER BY k) s'),
   'an inner GROUP BY': lists('(SELECT k, n FROM shuffled GROUP BY k, n) s'),
   'a join': lists(`${SORTED} JOIN (SELECT DISTINCT k FROM shuffled) d ON s.k = d.k`),
+  'the branches of a UNION ALL': lists(`(
+    SELECT k, n FROM (SELECT * FROM shuffled WHERE k < 700 SORT BY n) a
+    UNION ALL SELECT k, n FROM (SELECT * FROM shuffled WHERE k BETWEEN 700 AND 1399 ORDER BY 0 - n DESC) b
+    UNION ALL SELECT k, lpad(row_number() OVER (PARTITION BY k ORDER BY n DESC), 3, '0') FROM shuffled WHERE k >= 1400
+    UNION ALL SELECT -1, 'unordered') s`),
   'exploded rows': lists(
     `${SORTED} LATERAL VIEW explode(array('c', 'b', 'a')) v AS e`,
     "collect_list(concat(n, translate(e, 'cba', '123')))",

@@ -34,6 +34,19 @@ describe('the order that a script counts on', () => {
     assert.deepEqual(await rows('SELECT sum(if(p > n, 1, 0)) FROM (SELECT n, lag(n) OVER () p FROM plain) s'), [['0']]);
   });
 
+  it("is that of a partition's file where a clause of a multi-insert sorts a window's rows", async () => {
+    await client.run(
+      'CREATE TABLE ranked (n STRING) PARTITIONED BY (p INT)',
+      'CREATE TABLE rest (n STRING) STORED BY ICEBERG',
+      `FROM (SELECT k, n, row_number() OVER (PARTITION BY k ORDER BY n DESC) r FROM shuffled) s
+        INSERT INTO ranked SELECT n, k % 2 SORT BY n
+        INSERT INTO rest SELECT n WHERE k = 0 SORT BY n`,
+    );
+    const read = 'SELECT n, lag(n) OVER () before FROM ranked WHERE p = 1';
+    assert.deepEqual(await rows(`SELECT count(*), sum(if(before > n, 1, 0)) FROM (${read}) s`), [['150000', '0']]);
+    assert.deepEqual(await rows('SELECT count(*) FROM rest'), [['150']]);
+  });
+
   for (const storage of ['STORED AS PARQUET', 'STORED AS TEXTFILE', 'STORED AS ORC', 'STORED BY ICEBERG']) {
     for (const key of ['n', "concat(n, '.')"]) {
       it(`is that of each partition's file ${storage}, by ${key}`, async () => {

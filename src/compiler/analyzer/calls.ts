@@ -108,8 +108,10 @@ const isDropped = (candidate: Expr, left: Expr | undefined) =>
 function analyzeIn([left, ...written]: readonly Expr[], call: (name: string, args: readonly Expr[]) => Expr): Expr {
   const candidates = written.filter((candidate) => !isDropped(candidate, left));
   if (candidates.length === 0 && written.length > 0) return literal(false, BOOLEAN);
-  const groups = left ? [...groupBy(candidates, (candidate) => typeBeside(candidate, left.type).kind).values()] : [];
-  if (!left || groups.length < 2 || isVolatile(left)) return call('in', left ? [left, ...candidates] : []);
+  if (!left) return call('in', []);
+  if (isVolatile(left)) return call('$volatile_in', [left, ...candidates]);
+  const groups = [...groupBy(candidates, (candidate) => typeBeside(candidate, left.type).kind).values()];
+  if (groups.length < 2) return call('in', [left, ...candidates]);
   return call(
     'or',
     groups.map((group) => call('in', [left, ...group])),

@@ -1,7 +1,7 @@
 // The order in which Hive's rows leave a plan. An engine that works in parallel loses it, so it is carried as sort keys.
 import { INT } from '../../core/data/types.js';
-import type { ColumnRef, Expr } from '../../spi/expr.js';
-import { keep, rowNumber } from '../../spi/plan.js';
+import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';
+import { keep, outputOf, rowNumber } from '../../spi/plan.js';
 import type { ColumnOrder, JoinType, Materialize, Plan, PlanOf, WindowCall } from '../../spi/plan.js';
 import type { NewColumn } from '../analyzer/analysis.js';
 import { expressionKey } from '../analyzer/expression-key.js';
@@ -53,7 +53,8 @@ export function rowOrderOf(plan: Plan, search: OrderSearch): RowOrder | undefine
     case 'aggregate':
       return plan.grouping ? undefined : grouped(plan.keys);
     case 'set-operation':
-      return plan.all ? undefined : grouped(plan.columns);
+      if (!plan.all) return grouped(plan.columns);
+      return plan.operator === 'union' ? throughUnionAll(plan, search) : undefined;
   }
 }
 
@@ -115,6 +116,35 @@ function throughGenerate(plan: PlanOf<'generate'>, search: OrderSearch): RowOrde
   const position = plan.position ?? search.newColumn('position', INT);
   const keys = [...below.keys, ...[...calls.map(({ column }) => column), position].map(ascending)];
   return { plan: { ...plan, input, position }, keys, isTotal: true };
+}
+
+type OrderKey = ColumnOrder['keys'][number];
+
+/** Each branch's rows stay together, in their own order. Branches share a column for keys that are alike but for their values. */
+function throughUnionAll(plan: PlanOf<'set-operation'>, search: OrderSearch): RowOrder | undefined {
+  const orders = plan.inputs.map((input) => rowOrderOf(input, search));
+  if (!orders.some(Boolean)) return undefined;
+  const slotOf = (key: OrderKey, rank: number) => JSON.stringify([rank, key.expr.type, key.descending, key.nullsFirst]);
+  const ranked = orders.flatMap((order) => order?.keys.map((key, rank) => ({ key, rank })) ?? []);
+  const slots = [...new Map(ranked.sort((a, b) => a.rank - b.rank).map(({ key, rank }) => [slotOf(key, rank), key]))];
+  const columnFor = ({ type }: Expr) => search.newColumn('order_key', type);
+
+  const inputs = plan.inputs.map((input, branch): Plan => {
+    const order = orders[branch];
+    const own = new Map(order?.keys.map((key, rank) => [slotOf(key, rank), key.expr]));
+    const values = [
+      literal(branch, INT),
+      ...slots.map(([slot, { expr }]) => own.get(slot) ?? literal(null, expr.type)),
+    ];
+    const assignments = [...outputOf(input).map(keep), ...values.map((expr) => ({ column: columnFor(expr), expr }))];
+    return { kind: 'project', input: order?.plan ?? input, assignments };
+  });
+  const keys = [
+    ascending(search.newColumn('branch', INT)),
+    ...slots.map(([, key]) => ({ ...key, expr: columnFor(key.expr) })),
+  ];
+  const columns = [...plan.columns, ...keys.map(({ expr }) => expr)];
+  return { plan: { ...plan, inputs, columns }, keys, isTotal: orders.every((order) => order?.isTotal) };
 }
 
 const STREAMED_SIDES: Readonly<Record<JoinType, readonly ('left' | 'right')[]>> = {

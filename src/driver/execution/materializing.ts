@@ -3,6 +3,7 @@ import { narrowSource } from '../../compiler/optimizer/narrow-source.js';
 import { materializedIn, transformUp, withSourcesInline } from '../../spi/plan-traversal.js';
 import type { Plan, StoredRows } from '../../spi/plan.js';
 import { onThisMachine, type StatementContext } from '../command.js';
+import { withSharedDelimitedMaps } from './delimited-maps.js';
 import { engineChoice, optimized, withPrepared } from './planning.js';
 
 export interface StoredSources {
@@ -32,7 +33,7 @@ export async function narrowedSources(plans: readonly Plan[], context: Statement
   const consumers = sources.length > 0 ? await Promise.all(plans.map((plan) => optimized(plan, context))) : [];
   const narrowed: [Plan, Plan][] = [];
   for (const source of sources.reverse()) {
-    const plan = narrowSource(source, consumers);
+    const plan = withSharedDelimitedMaps(narrowSource(source, consumers), consumers);
     consumers.push(await optimized(plan, context));
     narrowed.unshift([source, plan]);
   }

@@ -9,10 +9,18 @@ import { withDelimitedMaps } from './delimited-maps.js';
 import { withPrepared } from './planning.js';
 import { withQueryOrder } from './sorted-write.js';
 
-/** Writes the rows of an analyzed plan to a target's scratch directory. */
-export function writeFiles(analyzed: Plan, asked: WriteTarget, context: StatementContext): Promise<WrittenFile[]> {
-  if (asked.clustering) return writeClustered(analyzed, asked, asked.clustering, context);
-  const { plan, target } = withQueryOrder(withDelimitedMaps(analyzed, asked), asked);
+export interface FileWrite {
+  readonly plan: Plan;
+  readonly target: WriteTarget;
+}
+
+/** Adapts an analyzed plan and its target to each other. That can change what the plan reads of a materialized source. */
+export const fileWrite = (plan: Plan, target: WriteTarget): FileWrite =>
+  target.clustering ? { plan, target } : withQueryOrder(withDelimitedMaps(plan, target), target);
+
+/** Writes the rows to the target's scratch directory. */
+export function writeFiles({ plan, target }: FileWrite, context: StatementContext): Promise<WrittenFile[]> {
+  if (target.clustering) return writeClustered(plan, target, target.clustering, context);
   return withPrepared(plan, context, (ready) => context.engine.write(ready, target, context));
 }
 
@@ -29,6 +37,6 @@ export function planRunner(context: StatementContext, newColumn: NewColumn = col
     call,
     cast,
     values: (plan) => withPrepared(plan, context, (ready) => engine.values(ready, context)),
-    write: (plan, target) => writeFiles(plan, target, context),
+    write: (plan, target) => writeFiles(fileWrite(plan, target), context),
   };
 }

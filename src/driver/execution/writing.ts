@@ -1,5 +1,5 @@
 import { unsupported } from '../../core/errors.js';
-import { sumOf } from '../../core/lists.js';
+import { at, mapConcurrently, sumOf } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
 import { callSite } from '../../functions/resolve.js';
 import { outputOf, type Plan } from '../../spi/plan.js';
@@ -7,7 +7,7 @@ import type { TableHandle } from '../../spi/storage-handler.js';
 import type { PendingWrite, WriteRequest, WrittenFile } from '../../spi/write.js';
 import type { StatementContext } from '../command.js';
 import { storeSources } from './materializing.js';
-import { planRunner, writeFiles } from './plan-runner.js';
+import { fileWrite, planRunner, writeFiles, type FileWrite } from './plan-runner.js';
 
 export type WriteMode = Partial<Pick<WriteRequest, 'overwrite' | 'partition' | 'ifNotExists'>>;
 
@@ -33,28 +33,35 @@ export const tableWrite = (table: TableHandle, plan: Plan, mode: WriteMode, cont
   },
 });
 
+/** One after another, from one evaluation of the sources that they share. */
+async function writeEach(writes: readonly FileWrite[], context: StatementContext): Promise<WrittenFile[][]> {
+  const plans = writes.map(({ plan }) => plan);
+  const { attachTo, release } = await storeSources(plans, context);
+  try {
+    return await mapConcurrently(
+      writes,
+      ({ plan, target }) => writeFiles({ plan: attachTo(plan), target }, context),
+      1,
+    );
+  } finally {
+    release();
+  }
+}
+
 /** Writes all the files first and then commits each write, so that none sees another's rows. Returns the row count. */
 export async function runWrites(writes: readonly Write[], context: StatementContext): Promise<number> {
   const begun: PendingWrite[] = [];
-  const written = new Map<PendingWrite, WrittenFile[]>();
   context.activity.expectSteps(...writes.map((_, i) => (writes.length > 1 ? `Write ${i + 1}` : 'Write')));
-  const sources = await storeSources(
-    writes.map(({ plan }) => plan),
-    context,
-  );
   try {
-    for (const { plan, begin } of writes) {
-      const pending = await begin();
-      begun.push(pending);
-      written.set(pending, await writeFiles(sources.attachTo(plan), pending.target, context));
-    }
-    for (const [pending, files] of written) {
+    for (const { begin } of writes) begun.push(await begin());
+    const adapted = writes.map(({ plan }, i) => fileWrite(plan, at(begun, i).target));
+    const written = await writeEach(adapted, context);
+    for (const [i, pending] of begun.entries()) {
       if (!pending.isStaged) context.beginCommit();
-      await pending.commit(files, planRunner(context));
+      await pending.commit(at(written, i), planRunner(context));
     }
-    return sumOf([...written.values()].flat(), (file) => file.rows);
+    return sumOf(written.flat(), (file) => file.rows);
   } finally {
-    sources.release();
     await Promise.all(begun.map((pending) => pending.close()));
   }
 }
