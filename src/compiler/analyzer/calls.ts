@@ -6,7 +6,7 @@ import { BOOLEAN, isInteger, isInterval, isNumeric, isTemporal, type Field } fro
 import { asDecimal } from '../../functions/convert.js';
 import type { AggregateFunction, FunctionDefinition } from '../../functions/definition.js';
 import { typeBeside } from '../../functions/families/general/comparisons.js';
-import { definitionOf, findFunction, isVolatile } from '../../functions/registry.js';
+import { definitionOf, findFunction } from '../../functions/registry.js';
 import { callSite, convertArguments, resolveScalar, resultType } from '../../functions/resolve.js';
 import { FLOATING } from '../../functions/spellings.js';
 import { literal, TRUE, type Expr } from '../../spi/expr.js';
@@ -21,6 +21,7 @@ import {
   sortKeyOf,
   type Place,
 } from './expressions.js';
+import { withValuesOnce } from './volatile-values.js';
 
 const TEMPORAL_OPERATORS = new Map([
   ['+', 'datetime_plus'],
@@ -109,13 +110,12 @@ function analyzeIn([left, ...written]: readonly Expr[], call: (name: string, arg
   const candidates = written.filter((candidate) => !isDropped(candidate, left));
   if (candidates.length === 0 && written.length > 0) return literal(false, BOOLEAN);
   if (!left) return call('in', []);
-  if (isVolatile(left)) return call('$volatile_in', [left, ...candidates]);
   const groups = [...groupBy(candidates, (candidate) => typeBeside(candidate, left.type).kind).values()];
-  if (groups.length < 2) return call('in', [left, ...candidates]);
-  return call(
-    'or',
-    groups.map((group) => call('in', [left, ...group])),
-  );
+  // Even with one group: DuckDB turns a short list into an OR, with a copy of the left side for each item.
+  return withValuesOnce([left], (value) => {
+    const tests = groups.map((group) => call('in', [...value, ...group]));
+    return tests.length > 1 ? call('or', tests) : (tests[0] ?? call('in', value));
+  });
 }
 
 /** `(a, b) IN ((1, 2), (3, 4))` column by column, so that each is converted and pushed down on its own. */
@@ -123,14 +123,17 @@ function analyzeRowComparison({ name, args, at: position }: CallExpression, plac
   const call = (operator: string, operands: readonly Expr[]) =>
     callFunction(operator, operands, position, place.analysis);
   const [left = [], ...rows] = args.map((row) => analyzeArguments(rowParts(row), place));
-  const matches = rows.map((row) => {
-    if (row.length !== left.length) throw invalid(`Cannot compare ${left.length} values with ${row.length}`, position);
-    return call(
-      'and',
-      row.map((value, i) => call('=', [at(left, i), value])),
-    );
+  const any = withValuesOnce(left, (values) => {
+    const matches = rows.map((row) => {
+      if (row.length !== left.length)
+        throw invalid(`Cannot compare ${left.length} values with ${row.length}`, position);
+      return call(
+        'and',
+        row.map((value, i) => call('=', [at(values, i), value])),
+      );
+    });
+    return matches.length > 1 ? call('or', matches) : at(matches, 0);
   });
-  const any = matches.length > 1 ? call('or', matches) : at(matches, 0);
   return name === '<>' ? call('not', [any]) : any;
 }
 

@@ -10,6 +10,7 @@ import type { Macro } from '../syntax/query.js';
 import type { Analysis } from './analysis.js';
 import { analyzeExpression } from './expressions.js';
 import { Scope } from './scope.js';
+import { withValuesOnce } from './volatile-values.js';
 
 /** A macro as a function. Its body is resolved now, so dropping a macro that it calls does not change it. */
 export function analyzeMacro(name: string, { parameters, body }: Macro, analysis: Analysis): DerivedFunction {
@@ -25,6 +26,8 @@ export function analyzeMacro(name: string, { parameters, body }: Macro, analysis
     description: 'A temporary macro.',
     takes: parameters.map(({ type }) => castTo(type, typeName(type), (given) => isCastable(given, type))),
     expand: (args) =>
-      substitute(expr, (part) => (part.kind === 'column' ? at(args, columns.indexOf(part)) : undefined)),
+      withValuesOnce(args, (values) =>
+        substitute(expr, (part) => (part.kind === 'column' ? at(values, columns.indexOf(part)) : undefined)),
+      ),
   });
 }

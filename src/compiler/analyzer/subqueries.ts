@@ -17,8 +17,8 @@ const isConjunct = (node: Expression, condition: Expression | undefined): boolea
   (condition?.kind === 'call' && condition.name === 'and' && condition.args.some((part) => isConjunct(node, part)));
 
 /**
- * Hive's IN looks for NULLs before it converts, so text that is no value of `type` is just unequal to every row. The
- * values are compared as their texts, of which none is empty.
+ * Hive's IN looks for NULLs before it converts, so text that is no value of `type` is just unequal to every row. To match
+ * that, values are converted to `type` and compared as text, and one that fails to convert becomes the empty string.
  */
 function withoutNewNulls(value: Expr, type: HiveType, { call }: CallSite): Expr {
   // Adding 0 makes -0.0 equal to 0.0.

@@ -1,5 +1,6 @@
 import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
+import { asArguments } from '../../functions/definition.js';
 import { lowerCast } from '../../functions/duckdb/cast.js';
 import { fieldOf, literalOperand } from '../../functions/duckdb/types.js';
 import { definitionOf } from '../../functions/registry.js';
@@ -63,6 +64,8 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
       if (definition.kind !== 'scalar') throw new Error(`${expr.name} is not a scalar function`);
       const context = { returns: type, settings: lowering.settings };
       const operands = lowerWideOperands(expr, lower) ?? expr.args.map(lower);
+      // Sharing could move a part of the body out of its variable's reach.
+      if (expr.name === '$let') return typed(definition.duckdb(asArguments(operands), context), type);
       const call = share(argumentsFor(definition, operands, lowering), (args) => definition.duckdb(args, context));
       if (isLongDisjunction(expr)) return typed(sql`coalesce(${call}, NULL)`, type);
       return typed(definition.volatile ? impure(call) : call, type);

@@ -103,20 +103,6 @@ export const comparisons = [
     ...portable(([value, ...candidates]) => sql`${value} IN (${candidates})`),
   }),
   scalarFunction({
-    names: ['$volatile_in'],
-    usage: 'a, b, ...',
-    description:
-      'As `in`, but evaluates `a` once. DuckDB turns a short IN list into an OR, with a copy of `a` for each item.',
-    internal: true,
-    takes: comparable(Infinity),
-    returns: BOOLEAN,
-    duckdb([value, ...candidates]) {
-      const variable = freshVariable();
-      return sql`invoke(lambda ${variable}: ${variable} IN (${candidates}), ${value})`;
-    },
-    spark: ([value, ...candidates]) => sql`${value} IN (${candidates})`,
-  }),
-  scalarFunction({
     names: ['between'],
     usage: 'a, low, high',
     description: '`a BETWEEN low AND high`, both ends included.',

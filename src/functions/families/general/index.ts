@@ -6,9 +6,10 @@ import { curves } from './curves.js';
 import { logic } from './logic.js';
 import { session } from './session.js';
 import { specialForms } from './special-forms.js';
+import { variables } from './variables.js';
 
 export const GENERAL: Families = {
-  Logic: logic,
+  Logic: [...logic, ...variables],
   Comparison: comparisons,
   Conditionals: conditionals,
   Session: session,
