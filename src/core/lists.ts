@@ -20,6 +20,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 export const sumOf = <T>(items: readonly T[], amount: (item: T) => number): number =>
   items.reduce((total, item) => total + amount(item), 0);
 
+/** The entries whose keys start with `prefix`, by the rest of their keys. */
+export const entriesUnder = <T>(entries: ReadonlyMap<string, T>, prefix: string): Map<string, T> =>
+  new Map([...entries].flatMap(([key, value]) => (key.startsWith(prefix) ? [[key.slice(prefix.length), value]] : [])));
+
 export const firstDuplicate = <T>(items: readonly T[]): T | undefined => {
   const seen = new Set<T>();
   return items.find((item) => seen.size === seen.add(item).size);

@@ -163,6 +163,13 @@ export const SINGLE_ROW: Plan = { kind: 'values', columns: [], rows: [[]] };
 
 export const keep = (column: ColumnRef): Assignment => ({ column, expr: column });
 
+/** The same rows with only these of their columns. */
+export const projectOnto = (input: Plan, columns: readonly ColumnRef[]): Plan => ({
+  kind: 'project',
+  input,
+  assignments: columns.map(keep),
+});
+
 export function outputOf(plan: Plan): readonly ColumnRef[] {
   const columnsOf = (items: readonly { column: ColumnRef }[]) => items.map((item) => item.column);
   switch (plan.kind) {

@@ -1,5 +1,6 @@
 import { typeName } from '../../core/data/types.js';
 import { childrenOf, type Expr } from '../../spi/expr.js';
+import type { WindowCall } from '../../spi/plan.js';
 
 const keys = new WeakMap<Expr, string>();
 let subqueryCount = 0;
@@ -26,3 +27,7 @@ export function expressionKey(expr: Expr): string {
   keys.set(expr, key);
   return key;
 }
+
+/** Equal for windows that partition and order their rows alike. */
+export const windowKey = ({ partitionBy, orderBy }: Pick<WindowCall, 'partitionBy' | 'orderBy'>): string =>
+  JSON.stringify([partitionBy.map(expressionKey), orderBy.map((key) => ({ ...key, expr: expressionKey(key.expr) }))]);

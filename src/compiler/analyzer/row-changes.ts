@@ -1,12 +1,12 @@
 // Turns DELETE, UPDATE and MERGE into a query for the rows that go and the rows that come.
+import { BIGINT, BOOLEAN, INT, STRING, typeName, type Field } from '../../core/data/types.js';
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
 import { at, firstDuplicate } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
-import { BIGINT, BOOLEAN, INT, STRING, typeName, type Field } from '../../core/data/types.js';
 import { isCastable } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import { literal, TRUE, type ColumnRef, type Expr } from '../../spi/expr.js';
-import { keep, outputOf, WHOLE_PARTITION, type Assignment, type Plan } from '../../spi/plan.js';
+import { keep, outputOf, WHOLE_PARTITION, type Assignment, type Plan, projectOnto } from '../../spi/plan.js';
 import { isChangeable, type ChangeableTable, type RowChanger, type RowChanges } from '../../spi/row-changes.js';
 import type { RowAction, RowChangeStatement } from '../syntax/iceberg-statements.js';
 import type { Expression, TableReference } from '../syntax/query.js';
@@ -125,7 +125,7 @@ export function analyzeRowChanges(statement: RowChangeStatement, analysis: Analy
   plan = { kind: 'filter', input: plan, condition: call('isnotnull', chosen.column) };
   const writing = actions.filter(({ kind }) => kind !== 'delete');
   if (writing.length === 0) {
-    plan = { kind: 'project', input: plan, assignments: identity.map(keep) };
+    plan = projectOnto(plan, identity);
     return { changer, matched, changes: { operation, plan, identity } };
   }
   // The target has no row for an inserted one, so a bare name there means the source's column.
@@ -156,11 +156,7 @@ export function analyzeRowChanges(statement: RowChangeStatement, analysis: Analy
   const columns = values.map(({ column }) => column);
   plan = { kind: 'project', input: plan, assignments: [...identity.map(keep), present, ...values] };
   // Constraints hold for the rows that come, and not for those that only go.
-  const enforced = enforcingConstraints(
-    { kind: 'project', input: plan, assignments: columns.map(keep) },
-    table,
-    analysis,
-  );
+  const enforced = enforcingConstraints(projectOnto(plan, columns), table, analysis);
   if (enforced.kind === 'filter') {
     plan = { ...enforced, input: plan, condition: call('when', present.column, enforced.condition, TRUE) };
   }

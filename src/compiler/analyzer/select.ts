@@ -4,7 +4,7 @@ import { at } from '../../core/lists.js';
 import type { SettingKey } from '../../core/settings/definitions.js';
 import { substitute, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
-import { keep, outputOf, SINGLE_ROW, type Plan, type SortKey } from '../../spi/plan.js';
+import { keep, outputOf, projectOnto, SINGLE_ROW, type Plan, type SortKey } from '../../spi/plan.js';
 import { nodesIn, type CallExpression, type Expression, type Query, type Select } from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery, OutputColumn } from './analysis.js';
 import { analyzeTableFunction, isTableFunctionCall } from './calls.js';
@@ -119,7 +119,7 @@ function project(
   let plan: Plan = { kind: 'project', input, assignments };
   if (distinct) plan = { kind: 'aggregate', input: plan, keys: outputs, calls: [] };
   if (keys.length > 0) plan = { kind: 'sort', input: plan, keys };
-  if (unselected.length > 0) plan = { kind: 'project', input: plan, assignments: outputs.map(keep) };
+  if (unselected.length > 0) plan = projectOnto(plan, outputs);
   return { plan, columns };
 }
 

@@ -3,7 +3,7 @@ import { isFloating } from '../../core/data/types.js';
 import { groupBy } from '../../core/lists.js';
 import { definitionOf, isVolatile } from '../../functions/registry.js';
 import { belowRowSteps, expressionsOf, isSorted, nodesOf, outerColumns } from '../../spi/plan-traversal.js';
-import { keep, outputOf, type AggregateCall, type Plan } from '../../spi/plan.js';
+import { outputOf, type AggregateCall, type Plan, projectOnto } from '../../spi/plan.js';
 import { rowOrderOf } from '../optimizer/row-order.js';
 import { tableReferencesIn, type CommonTable, type Query } from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery } from './analysis.js';
@@ -33,7 +33,7 @@ export function evaluatedOnce(plan: Plan, { newColumn }: Analysis): Plan {
     order: order && { keys: order.keys, isTotal: order.isTotal },
   };
   const input: Plan = order && isSorted(plan) ? { kind: 'sort', input: rows, keys: order.keys } : rows;
-  return { kind: 'project', input, assignments: outputOf(plan).map(keep) };
+  return projectOnto(input, outputOf(plan));
 }
 
 function isOneRow(plan: Plan): boolean {

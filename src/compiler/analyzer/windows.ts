@@ -4,7 +4,7 @@ import { mapExpressions, mapInputs } from '../../spi/plan-traversal.js';
 import { WHOLE_PARTITION, type AggregateCall, type Plan, type WindowCall, type WindowFrame } from '../../spi/plan.js';
 import type { Select, WindowSpec } from '../syntax/query.js';
 import type { NewColumn } from './analysis.js';
-import { expressionKey } from './expression-key.js';
+import { expressionKey, windowKey } from './expression-key.js';
 import { analyzeExpression, sortKeyOf, type Place } from './expressions.js';
 import { Precomputed } from './precomputed.js';
 
@@ -37,8 +37,7 @@ export class Windows {
     const key = JSON.stringify([
       [call.name, call.distinct, ignoreNulls, frame.unit, String(frame.start), String(frame.end)],
       call.args.map(expressionKey),
-      partitionBy.map(expressionKey),
-      orderBy.map((each) => ({ ...each, expr: expressionKey(each.expr) })),
+      windowKey({ partitionBy, orderBy }),
     ]);
     const known = this.calls.get(key) ?? { ...call, partitionBy, orderBy, frame, ignoreNulls };
     this.calls.set(key, known);

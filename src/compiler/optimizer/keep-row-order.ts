@@ -1,10 +1,9 @@
 // Scripts count on the order that a subquery or a window put the rows in. This makes it explicit where it shows.
 import { followsInputOrder } from '../../functions/registry.js';
-import type { Expr } from '../../spi/expr.js';
 import { belowRowSteps, columnsBeyond, transformUp } from '../../spi/plan-traversal.js';
-import { keep, outputOf, type AggregateCall, type Plan, type PlanOf, type WindowCall } from '../../spi/plan.js';
+import { outputOf, type AggregateCall, type Plan, type PlanOf, projectOnto, type WindowCall } from '../../spi/plan.js';
 import type { NewColumn } from '../analyzer/analysis.js';
-import { rowOrderOf, type RowOrder } from './row-order.js';
+import { keysWithin, rowOrderOf } from './row-order.js';
 
 export function keepRowOrder(root: Plan): Plan {
   const newColumn = columnsBeyond(root);
@@ -15,23 +14,14 @@ export function keepRowOrder(root: Plan): Plan {
   });
 }
 
-/** The keys that differ among rows with the same `constants`. */
-const keysWithin = (order: RowOrder | undefined, constants: readonly Expr[]) =>
-  order?.keys.filter(({ expr }) => !constants.some((each) => each.kind === 'column' && each.id === expr.id)) ?? [];
-
-const withColumnsOf = (original: Plan, input: Plan): Plan => ({
-  kind: 'project',
-  input,
-  assignments: outputOf(original).map(keep),
-});
-
 const showsOrder = (call: AggregateCall) => !call.distinct && followsInputOrder(call);
 
 function inGroups(plan: PlanOf<'aggregate'>, newColumn: NewColumn): Plan | undefined {
   if (!plan.calls.some(showsOrder)) return undefined;
   const order = rowOrderOf(plan.input, { newColumn, takesGroups: true });
+  if (!order) return undefined;
   const inputOrder = keysWithin(order, plan.grouping ? [] : plan.keys);
-  if (!order || inputOrder.length === 0) return undefined;
+  if (inputOrder.length === 0) return undefined;
   const calls = plan.calls.map((call) => (showsOrder(call) ? { ...call, inputOrder } : call));
   return { ...plan, input: order.plan, calls };
 }
@@ -49,7 +39,7 @@ function inPartitions(plan: PlanOf<'window'>, newColumn: NewColumn): Plan | unde
   const calls = plan.calls.map((call) =>
     lacksOrder(call) ? { ...call, orderBy: keysWithin(order, call.partitionBy) } : call,
   );
-  return withColumnsOf(plan, { ...plan, input: order.plan, calls });
+  return projectOnto({ ...plan, input: order.plan, calls }, outputOf(plan));
 }
 
 /** A sort keeps its order up to a LIMIT by itself. A window gives its partitions in any order. */
@@ -57,5 +47,5 @@ const isOverWindow = (plan: Plan) => ['window', 'materialize'].includes(belowRow
 
 function firstRows(plan: PlanOf<'limit'>, newColumn: NewColumn): Plan | undefined {
   const order = isOverWindow(plan.input) ? rowOrderOf(plan, { newColumn, takesGroups: false }) : undefined;
-  return order && withColumnsOf(plan, order.plan);
+  return order && projectOnto(order.plan, outputOf(plan));
 }

@@ -3,7 +3,7 @@ import { BOOLEAN } from '../../core/data/types.js';
 import { at } from '../../core/lists.js';
 import { call, conjunction, conjunctsOf, type Expr } from '../../spi/expr.js';
 import { freeColumns, nodesOf } from '../../spi/plan-traversal.js';
-import { keep, outputOf, type Materialize, type Plan } from '../../spi/plan.js';
+import { outputOf, type Materialize, type Plan, projectOnto } from '../../spi/plan.js';
 import { isMovable } from './push-down-filters.js';
 
 interface Consumer {
@@ -37,5 +37,5 @@ export function narrowSource(source: Plan, plans: readonly Plan[]): Plan {
   });
   const input: Plan =
     conditions.length > 0 ? { kind: 'filter', input: source, condition: conjunction(conditions) } : source;
-  return { kind: 'project', input, assignments: columns.map(keep) };
+  return projectOnto(input, columns);
 }

@@ -2,14 +2,14 @@
 import { at } from '../../core/lists.js';
 import type { ColumnRef } from '../../spi/expr.js';
 import { expressionsOf, freeColumns, mapInputs, mapSubqueries } from '../../spi/plan-traversal.js';
-import { keep, outputOf, type Plan } from '../../spi/plan.js';
+import { outputOf, type Plan, projectOnto } from '../../spi/plan.js';
 
 export const pruneColumns = (plan: Plan): Plan => exactly(plan, outputOf(plan));
 
 /** The plan with these columns and no others. */
 function exactly(plan: Plan, columns: readonly ColumnRef[]): Plan {
   const input = prune(plan, new Set(columns.map((column) => column.id)));
-  return outputOf(input).length === columns.length ? input : { kind: 'project', input, assignments: columns.map(keep) };
+  return outputOf(input).length === columns.length ? input : projectOnto(input, columns);
 }
 
 /** The plan with at least the `needed` columns. */

@@ -2,9 +2,9 @@
 import { INT } from '../../core/data/types.js';
 import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { keep, outputOf, rowNumber } from '../../spi/plan.js';
-import type { ColumnOrder, JoinType, Materialize, Plan, PlanOf, WindowCall } from '../../spi/plan.js';
+import type { ColumnOrder, JoinType, Materialize, Plan, PlanOf } from '../../spi/plan.js';
 import type { NewColumn } from '../analyzer/analysis.js';
-import { expressionKey } from '../analyzer/expression-key.js';
+import { windowKey } from '../analyzer/expression-key.js';
 import { Precomputed } from '../analyzer/precomputed.js';
 
 export interface RowOrder extends ColumnOrder {
@@ -21,6 +21,10 @@ export interface OrderSearch {
 const ascending = (expr: ColumnRef) => ({ expr, descending: false, nullsFirst: true });
 
 const columnsAmong = (exprs: readonly Expr[]) => exprs.filter((expr) => expr.kind === 'column');
+
+/** The keys that differ among rows with the same `constants`. */
+export const keysWithin = ({ keys }: ColumnOrder, constants: readonly Expr[]): ColumnOrder['keys'] =>
+  keys.filter(({ expr }) => !constants.some((each) => each.kind === 'column' && each.id === expr.id));
 
 /** Undefined where nothing in the plan orders its rows. */
 export function rowOrderOf(plan: Plan, search: OrderSearch): RowOrder | undefined {
@@ -89,15 +93,12 @@ function throughLimit(plan: PlanOf<'limit'>, search: OrderSearch): RowOrder | un
   return below && { ...below, plan: { ...plan, input: { kind: 'sort', input: below.plan, keys: below.keys } } };
 }
 
-const specOf = ({ partitionBy, orderBy }: WindowCall) =>
-  JSON.stringify([partitionBy.map(expressionKey), orderBy.map((key) => ({ ...key, expr: expressionKey(key.expr) }))]);
-
 /** Hive sorts for each window in turn. The row's number stands for the last order, and settles its ties as the calls did. */
 function ofWindow(plan: PlanOf<'window'>, { newColumn }: OrderSearch): RowOrder | undefined {
   const last = plan.calls.findLast(({ orderBy }) => orderBy.length > 0);
   if (!last) return undefined;
   const { partitionBy, orderBy } = last;
-  const known = plan.calls.find((call) => call.name === 'row_number' && specOf(call) === specOf(last));
+  const known = plan.calls.find((call) => call.name === 'row_number' && windowKey(call) === windowKey(last));
   const number = known ?? rowNumber(newColumn('row_number', INT), { partitionBy, orderBy });
   return {
     plan: known ? plan : { ...plan, calls: [...plan.calls, number] },

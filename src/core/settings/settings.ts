@@ -1,3 +1,4 @@
+import { entriesUnder } from '../lists.js';
 import { SETTINGS, type SettingKey } from './definitions.js';
 import type { SettingDefinition } from './kinds.js';
 import { REFUSALS } from './refused.js';
@@ -85,8 +86,7 @@ export class Settings {
 
   /** The values that were set under a prefix such as `fs.s3a.`, by the rest of their keys. */
   under(prefix: string): Map<string, string> {
-    const found = [...this.changed].filter(([key]) => key.startsWith(prefix));
-    return new Map(found.map(([key, value]) => [key.slice(prefix.length), value]));
+    return entriesUnder(this.changed, prefix);
   }
 
   text(key: SettingKey): string {

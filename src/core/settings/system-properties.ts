@@ -1,7 +1,7 @@
 // What stands in for the standard properties of Hive's JVM, as in `${system:user.name}`. None of them is a secret.
 import os from 'node:os';
 import path from 'node:path';
-import { resolveTimeZone } from './values.js';
+import { serverTimeZone } from './values.js';
 
 /** Undefined for a container's user that has no name. */
 export function systemUser(): string | undefined {
@@ -16,7 +16,7 @@ const PROPERTIES = new Map<string, () => string | undefined>([
   ['user.name', () => systemUser() ?? 'hive'],
   ['user.home', os.homedir],
   ['user.dir', () => process.cwd()],
-  ['user.timezone', () => resolveTimeZone('LOCAL')],
+  ['user.timezone', serverTimeZone],
   ['java.io.tmpdir', os.tmpdir],
   ['os.name', os.type],
   ['file.encoding', () => 'UTF-8'],

@@ -1,11 +1,11 @@
 // The order of the rows within a file: along a curve through a grid that is fitted to the values.
-import { at } from '../../core/lists.js';
 import { BIGINT, DOUBLE, INT } from '../../core/data/types.js';
 import { compareValues, toBigInt, type Value } from '../../core/data/values.js';
+import { at } from '../../core/lists.js';
 import { bitsPerDimension } from '../../functions/families/general/curves.js';
 import type { Clustering } from '../../spi/clustering.js';
 import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';
-import { keep, type Plan } from '../../spi/plan.js';
+import { type Plan, projectOnto } from '../../spi/plan.js';
 import type { Builder } from './median-splits.js';
 
 const SAMPLE_ROWS = 20_000;
@@ -31,7 +31,7 @@ function quantiles(sample: readonly Value[], parts: number): Value[] {
 const fromRanks: Coordinates = async ({ input, rows, values }, columns, bits, { call }) => {
   const condition = call('<', call('rand'), literal(SAMPLE_ROWS / Math.max(rows, 1), DOUBLE));
   const drawn: Plan = { kind: 'filter', input, condition };
-  const sample = await values({ kind: 'project', input: drawn, assignments: columns.map(keep) });
+  const sample = await values(projectOnto(drawn, columns));
   return columns.map((column, i) => {
     const bounds = quantiles(
       sample.map((row) => at(row, i)),

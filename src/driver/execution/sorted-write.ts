@@ -1,5 +1,5 @@
 // An engine that splits rows among files loses their order, so a query's SORT BY is made the order of each file.
-import { rowOrderOf } from '../../compiler/optimizer/row-order.js';
+import { keysWithin, rowOrderOf } from '../../compiler/optimizer/row-order.js';
 import { columnsBeyond, isSorted } from '../../spi/plan-traversal.js';
 import type { Plan } from '../../spi/plan.js';
 import type { WriteTarget } from '../../spi/write.js';
@@ -11,7 +11,7 @@ export function withQueryOrder(plan: Plan, target: WriteTarget): { plan: Plan; t
   const mayOrder = splitsRows && sortBy.length === 0 && isSorted(plan);
   const order = mayOrder ? rowOrderOf(plan, { newColumn: columnsBeyond(plan), takesGroups: false }) : undefined;
   if (!order) return { plan, target };
-  const keys = order.keys.filter(({ expr }) => !partitionBy.some((key) => key.kind === 'column' && key.id === expr.id));
+  const keys = keysWithin(order, partitionBy);
   // Without partitions the whole is sorted too, so that the files' ranges do not overlap.
   const rows: Plan = partitionBy.length > 0 ? order.plan : { kind: 'sort', input: order.plan, keys };
   return { plan: rows, target: { ...target, sortBy: keys } };

@@ -91,6 +91,12 @@ export class Statement {
     return name;
   }
 
+  /** Has Parquet store dates and timestamps as they are, in microseconds and with no change of calendar. */
+  writeExactTimes(): void {
+    this.config['spark.sql.parquet.outputTimestampType'] = 'TIMESTAMP_MICROS';
+    this.config['spark.sql.parquet.datetimeRebaseModeInWrite'] = 'CORRECTED';
+  }
+
   /** Gives the view's name. Each has a column `file`. */
   addView(view: Omit<FileView, 'name'>): Sql {
     const skipped = view.paths.find((path) => /\/[._][^/]*$|\._COPYING_$/.test(path));

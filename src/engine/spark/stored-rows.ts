@@ -20,8 +20,7 @@ async function partsIn(directory: string): Promise<string[]> {
 export async function storeRows(plan: Plan, select: Sql, scratch: string, statement: Statement): Promise<StoredRows> {
   const name = path.join(scratch, `stored-${randomUUID()}`);
   const release = () => rm(name, { recursive: true, force: true, maxRetries: 3 });
-  statement.config['spark.sql.parquet.outputTimestampType'] = 'TIMESTAMP_MICROS';
-  statement.config['spark.sql.parquet.datetimeRebaseModeInWrite'] = 'CORRECTED';
+  statement.writeExactTimes();
   const sink = {
     format: 'parquet',
     path: hadoopPath(name),

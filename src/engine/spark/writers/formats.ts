@@ -96,8 +96,7 @@ function asStored(operand: Operand, type: HiveType): Sql {
 function versioned(output: VersionedOutput, columns: readonly Column[], statement: Statement): FileWriter {
   const { format, compression, fieldIds, storedTypes } = output;
   if (format !== 'parquet') spark.refuse(`Writing a table format's ${format} files`);
-  statement.config[`${PARQUET}.outputTimestampType`] = 'TIMESTAMP_MICROS';
-  statement.config[`${PARQUET}.datetimeRebaseModeInWrite`] = 'CORRECTED';
+  statement.writeExactTimes();
   const hasDecimals = columns.some(({ value }) => containsType(value.type, ({ kind }) => kind === 'decimal'));
   if (output.hasFixedDecimals && hasDecimals) statement.config[`${PARQUET}.writeLegacyFormat`] = 'true';
   return {

@@ -1,6 +1,7 @@
 // A REST catalog's configuration: the server's defaults, then the client's keys, then the server's overrides.
 import * as z from 'zod';
 import { invalid } from '../../../core/errors.js';
+import { entriesUnder } from '../../../core/lists.js';
 import type { Properties } from '../../../spi/catalog.js';
 import { Remote } from './remote.js';
 
@@ -70,10 +71,8 @@ export class RestConfig {
   }
 
   /** The keys that start with `prefix`, without it. */
-  under(prefix: string): [key: string, value: string][] {
-    return [...this.remote.keys].flatMap(([key, value]) =>
-      key.startsWith(prefix) ? [[key.slice(prefix.length), value]] : [],
-    );
+  under(prefix: string): Map<string, string> {
+    return entriesUnder(this.remote.keys, prefix);
   }
 
   private url(key: string): string {

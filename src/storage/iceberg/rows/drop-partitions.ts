@@ -1,20 +1,20 @@
 // TRUNCATE and DROP PARTITION.
 import { parseDate, parseTimestamp } from '../../../core/data/datetime.js';
+import { STRING } from '../../../core/data/types.js';
+import type { Value } from '../../../core/data/values.js';
 import { ErrorCode, invalid, semanticError } from '../../../core/errors.js';
 import { allOf, ALWAYS, anyOf, type Predicate } from '../../../core/filters/predicate.js';
 import { constantSummary, mightMatch } from '../../../core/filters/pruner.js';
-import { STRING } from '../../../core/data/types.js';
-import type { Value } from '../../../core/data/values.js';
 import { conjunction, literal, type Expr } from '../../../spi/expr.js';
-import { keep, type Plan } from '../../../spi/plan.js';
+import { projectOnto } from '../../../spi/plan.js';
 import type { PlanRunner } from '../../../spi/row-changes.js';
 import type { PartitionCondition, PartitionFilter } from '../../../spi/table-definition.js';
+import { select, type Rows } from '../../plans.js';
 import { transformOf } from '../ddl/layout.js';
 import type { DataFile } from '../format/manifests.js';
 import { partitioningOf, type PartitionField } from '../format/partitioning.js';
 import { transformText } from '../format/transforms.js';
 import { transformed } from '../write/data-writer.js';
-import { select, type Rows } from '../../plans.js';
 import { removeFiles, rowChanger } from './row-changer.js';
 import { RowWork, type ReadBranch } from './row-work.js';
 import { rowIdentity } from './staged-changes.js';
@@ -116,7 +116,7 @@ export async function dropPartitions(
       .map((conditions) => conjunction(conditions.map((each) => rowCondition(each, rows, runner))))
       .reduce((a, b) => runner.call('or', a, b));
     const identity = rowIdentity(metadata['format-version']).map((field) => rows.column(field));
-    const plan: Plan = { kind: 'project', input: rows.where(condition).plan, assignments: identity.map(keep) };
+    const plan = projectOnto(rows.where(condition).plan, identity);
     await rowChanger(branch).change({ operation: 'delete', plan, identity }, runner);
   });
 }
