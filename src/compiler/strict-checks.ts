@@ -7,7 +7,8 @@ import type { Settings } from '../core/settings/settings.js';
 import { conjunctsOf, type ColumnRef, type Expr } from '../spi/expr.js';
 import { freeColumns, nodesOf, withSourcesInline } from '../spi/plan-traversal.js';
 import { outputOf, type Plan, type PlanOf, type Scan } from '../spi/plan.js';
-import { pushDownFilters } from './optimizer/push-down-filters.js';
+import { pushDownFilters } from './optimizer/rules/push-down-filters.js';
+import { pushFilterIntoScan } from './optimizer/rules/push-filter-into-scan.js';
 import type { Query } from './syntax/query.js';
 
 type Check = 'cartesian.product' | 'no.partition.filter' | 'orderby.no.limit' | 'offset.no.orderby' | 'type.safety';
@@ -49,7 +50,9 @@ export function checkStrictly(query: Query, plan: Plan, settings: Settings): voi
   if (!ordersAll && limit?.offset && isOn('offset.no.orderby', settings))
     throw refusal('offset.no.orderby', 'Offsets without ORDER BY', at);
   const [products, partitions] = [isOn('cartesian.product', settings), isOn('no.partition.filter', settings)];
-  for (const node of products || partitions ? nodesOf(pushDownFilters(withSourcesInline(plan))) : []) {
+  if (!products && !partitions) return;
+  const rules = [pushDownFilters, pushFilterIntoScan];
+  for (const node of nodesOf(rules.reduce((each, rule) => rule.rewrite(each) ?? each, withSourcesInline(plan)))) {
     if (products && node.kind === 'join' && isProduct(node)) throw refusal('cartesian.product', 'Cartesian products');
     if (partitions && node.kind === 'scan' && readsEveryPartition(node)) {
       const what = `Queries of a partitioned table without a partition filter, here of ${fullName(node.table.table)},`;

@@ -1,6 +1,7 @@
 // Resolved, fully typed expressions. Every conversion is an explicit cast.
 import { BOOLEAN, type HiveType } from '../core/data/types.js';
 import type { Value } from '../core/data/values.js';
+import { isSameList } from '../core/lists.js';
 import type { Plan } from './plan.js';
 
 /** A column of a plan. Its id is unique in the statement, so an expression means the same wherever it moves. */
@@ -61,19 +62,25 @@ export function conjunctsOf(expr: Expr): readonly Expr[] {
   return expr.kind === 'call' && expr.name === 'and' ? expr.args.flatMap(conjunctsOf) : [expr];
 }
 
-/** Rebuilds an expression around new children. A subquery's plan is not a child. */
+/** Rebuilds an expression around new children, unless they are the same. A subquery's plan is not a child. */
 export function mapChildren(expr: Expr, map: (child: Expr) => Expr): Expr {
   switch (expr.kind) {
     case 'literal':
     case 'column':
       return expr;
-    case 'call':
-      return { ...expr, args: expr.args.map(map) };
-    case 'subquery':
-      return { ...expr, operands: expr.operands.map(map) };
+    case 'call': {
+      const args = expr.args.map(map);
+      return isSameList(args, expr.args) ? expr : { ...expr, args };
+    }
+    case 'subquery': {
+      const operands = expr.operands.map(map);
+      return isSameList(operands, expr.operands) ? expr : { ...expr, operands };
+    }
     case 'cast':
-    case 'field':
-      return { ...expr, operand: map(expr.operand) };
+    case 'field': {
+      const operand = map(expr.operand);
+      return operand === expr.operand ? expr : { ...expr, operand };
+    }
   }
 }
 

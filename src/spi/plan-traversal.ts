@@ -1,11 +1,21 @@
+// Each traversal that rebuilds gives back the very node in which nothing was replaced.
 import type { HiveType } from '../core/data/types.js';
+import { isSameList } from '../core/lists.js';
 import { childrenOf, mapChildren, someExpr, type ColumnRef, type Expr, type Subquery } from './expr.js';
 import { outputOf, type Materialize, type Plan, type Scan, type SortKey } from './plan.js';
 
 export function mapInputs(plan: Plan, map: (input: Plan) => Plan): Plan {
-  if (plan.kind === 'join') return { ...plan, left: map(plan.left), right: map(plan.right) };
-  if (plan.kind === 'set-operation') return { ...plan, inputs: plan.inputs.map(map) };
-  return 'input' in plan ? { ...plan, input: map(plan.input) } : plan;
+  if (plan.kind === 'join') {
+    const [left, right] = [map(plan.left), map(plan.right)];
+    return left === plan.left && right === plan.right ? plan : { ...plan, left, right };
+  }
+  if (plan.kind === 'set-operation') {
+    const inputs = plan.inputs.map((input) => map(input));
+    return isSameList(inputs, plan.inputs) ? plan : { ...plan, inputs };
+  }
+  if (!('input' in plan)) return plan;
+  const input = map(plan.input);
+  return input === plan.input ? plan : { ...plan, input };
 }
 
 export function inputsOf(plan: Plan): readonly Plan[] {
@@ -16,6 +26,11 @@ export function inputsOf(plan: Plan): readonly Plan[] {
 
 /** Rebuilds one node with each of its own expressions replaced. */
 export function mapExpressions(plan: Plan, map: (expr: Expr) => Expr): Plan {
+  const rebuilt = withExpressions(plan, map);
+  return isSameList(expressionsOf(rebuilt), expressionsOf(plan)) ? plan : rebuilt;
+}
+
+function withExpressions(plan: Plan, map: (expr: Expr) => Expr): Plan {
   const mapKeys = (keys: readonly SortKey[]) => keys.map((key) => ({ ...key, expr: map(key.expr) }));
   switch (plan.kind) {
     case 'scan':
@@ -92,18 +107,30 @@ export const hasSubquery = (expr: Expr): boolean => someExpr(expr, (part) => par
 export function mapSubqueries(plan: Plan, map: (subquery: Plan, form: Subquery['form']) => Plan): Plan {
   const visit = (expr: Expr): Expr => {
     const rebuilt = mapChildren(expr, visit);
-    return rebuilt.kind === 'subquery' ? { ...rebuilt, plan: map(rebuilt.plan, rebuilt.form) } : rebuilt;
+    if (rebuilt.kind !== 'subquery') return rebuilt;
+    const subquery = map(rebuilt.plan, rebuilt.form);
+    return subquery === rebuilt.plan ? rebuilt : { ...rebuilt, plan: subquery };
   };
   if (subqueriesOf(plan).length === 0) return plan;
   return mapExpressions(plan, (expr) => (hasSubquery(expr) ? visit(expr) : expr));
 }
 
-const subqueriesIn = (expr: Expr): Plan[] => [
-  ...childrenOf(expr).flatMap(subqueriesIn),
-  ...(expr.kind === 'subquery' ? [expr.plan] : []),
-];
+const subqueries = new WeakMap<Plan, readonly Plan[]>();
 
-export const subqueriesOf = (plan: Plan): Plan[] => expressionsOf(plan).filter(hasSubquery).flatMap(subqueriesIn);
+/** Every traversal asks this of every node, so the answer is kept. */
+export function subqueriesOf(plan: Plan): readonly Plan[] {
+  const known = subqueries.get(plan);
+  if (known) return known;
+  const found: Plan[] = [];
+  const visit = (expr: Expr): void => {
+    if (expr.kind === 'column' || expr.kind === 'literal') return;
+    childrenOf(expr).forEach(visit);
+    if (expr.kind === 'subquery') found.push(expr.plan);
+  };
+  expressionsOf(plan).forEach(visit);
+  subqueries.set(plan, found);
+  return found;
+}
 
 /** Rewrites every node from the leaves up, those of subqueries too. */
 export function transformUp(plan: Plan, rewrite: (plan: Plan) => Plan): Plan {
@@ -156,9 +183,14 @@ export function columnsBeyond(plan: Plan, ...others: ColumnRef[]): (name: string
 
 /** The columns that an expression needs from the rows it is evaluated on, those its subqueries refer to included. */
 export function freeColumns(expr: Expr): ColumnRef[] {
-  if (expr.kind === 'column') return [expr];
-  const own = childrenOf(expr).flatMap(freeColumns);
-  return expr.kind === 'subquery' ? [...own, ...outerColumns(expr.plan)] : own;
+  const found: ColumnRef[] = [];
+  const visit = (part: Expr): void => {
+    if (part.kind === 'column') found.push(part);
+    else if (part.kind !== 'literal') childrenOf(part).forEach(visit);
+    if (part.kind === 'subquery') for (const column of outerColumns(part.plan)) found.push(column);
+  };
+  visit(expr);
+  return found;
 }
 
 /** The columns that a plan takes from an enclosing query. */

@@ -1,14 +1,14 @@
-import { nodesOf, scansOf } from './plan-traversal.js';
+import { nodesOf } from './plan-traversal.js';
 import type { Plan, PlanOf, Scan } from './plan.js';
 
 /** Each LIMIT, by the scan that `scanBelow` finds in its input. One that the plan has in two places is planned once, and left out. */
 export function limitedScans(plan: Plan, scanBelow: (input: Plan) => Scan | undefined): Map<Scan, PlanOf<'limit'>> {
   const limits = new Map<Scan, PlanOf<'limit'>>();
-  const lists = scansOf(plan).map(({ columns }) => columns);
-  for (const node of nodesOf(plan)) {
+  const nodes = nodesOf(plan);
+  for (const node of nodes) {
     if (node.kind !== 'limit') continue;
     const scan = scanBelow(node.input);
-    if (scan && lists.indexOf(scan.columns) === lists.lastIndexOf(scan.columns)) limits.set(scan, node);
+    if (scan && nodes.indexOf(scan) === nodes.lastIndexOf(scan)) limits.set(scan, node);
   }
   return limits;
 }

@@ -4,7 +4,7 @@ import { at } from '../../core/lists.js';
 import { call, conjunction, conjunctsOf, type Expr } from '../../spi/expr.js';
 import { freeColumns, nodesOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Materialize, type Plan, projectOnto } from '../../spi/plan.js';
-import { isMovable } from './push-down-filters.js';
+import { filtered, isMovable } from './conditions.js';
 
 interface Consumer {
   readonly node: Materialize;
@@ -35,7 +35,5 @@ export function narrowSource(source: Plan, plans: readonly Plan[]): Plan {
     if (wanted.some((parts) => parts.length === 0)) return [];
     return wanted.length > 1 ? call('or', wanted.map(conjunction), BOOLEAN) : at(wanted, 0);
   });
-  const input: Plan =
-    conditions.length > 0 ? { kind: 'filter', input: source, condition: conjunction(conditions) } : source;
-  return projectOnto(input, columns);
+  return projectOnto(filtered(source, conditions), columns);
 }

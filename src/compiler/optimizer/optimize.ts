@@ -1,10 +1,22 @@
+import { Pacer } from '../../core/runtime/pacer.js';
 import type { Plan } from '../../spi/plan.js';
-import { foldConstants, type Evaluate } from './fold-constants.js';
-import { keepRowOrder } from './keep-row-order.js';
-import { pruneColumns } from './prune-columns.js';
-import { pushDownFilters } from './push-down-filters.js';
+import type { Evaluate, Rule } from './rule.js';
+import { foldConstants } from './rules/fold-constants.js';
+import { keepRowOrder } from './rules/keep-row-order.js';
+import { pruneColumns } from './rules/prune-columns.js';
+import { pushDownFilters } from './rules/push-down-filters.js';
+import { pushFilterIntoScan } from './rules/push-filter-into-scan.js';
+
+/** Each runs once, in this order. */
+export const RULES: readonly Rule[] = [foldConstants, pushDownFilters, pushFilterIntoScan, pruneColumns, keepRowOrder];
 
 /** Does what decides how much is read, and keeps the orders that show. Join order and the like are left to the engine. */
-export async function optimize(plan: Plan, evaluate: Evaluate): Promise<Plan> {
-  return keepRowOrder(pruneColumns(pushDownFilters(await foldConstants(plan, evaluate))));
+export async function optimize(analyzed: Plan, evaluate: Evaluate, signal?: AbortSignal): Promise<Plan> {
+  const pacer = new Pacer(signal);
+  let plan = analyzed;
+  for (const rule of RULES) {
+    plan = (await rule.rewrite(plan, evaluate)) ?? plan;
+    if (pacer.isOverdue()) await pacer.pause();
+  }
+  return plan;
 }

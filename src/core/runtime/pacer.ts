@@ -15,7 +15,12 @@ export class Pacer {
 
   /** Counts a step. Awaiting at each would cost more than most steps do. */
   isDue(): boolean {
-    return ++this.steps % STEPS_BETWEEN_LOOKS === 0 && performance.now() - this.sliceStart > SLICE_MS;
+    return ++this.steps % STEPS_BETWEEN_LOOKS === 0 && this.isOverdue();
+  }
+
+  /** For a few steps, any of which may be long. */
+  isOverdue(): boolean {
+    return performance.now() - this.sliceStart > SLICE_MS;
   }
 
   async pause(): Promise<void> {

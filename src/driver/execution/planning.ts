@@ -1,7 +1,7 @@
 // From an analyzed plan to one that an engine can run.
 import { columnFactory } from '../../compiler/analyzer/analysis.js';
 import { scanSummary } from '../../compiler/explain.js';
-import { countFromMetadata } from '../../compiler/optimizer/count-from-metadata.js';
+import { countFromMetadata } from '../../compiler/optimizer/rules/count-from-metadata.js';
 import { optimize } from '../../compiler/optimizer/optimize.js';
 import { sumOf } from '../../core/lists.js';
 import { callSite } from '../../functions/resolve.js';
@@ -24,7 +24,7 @@ export interface ReadyPlan {
 }
 
 export const optimized = (plan: Plan, context: StatementContext) =>
-  optimize(plan, (constants) => evaluate(constants, context));
+  optimize(plan, (constants) => evaluate(constants, context), context.signal);
 
 function sampleOf(whole: ScanPlan, { unit, amount }: NonNullable<Scan['sample']>): ScanPlan {
   const wanted = unit === 'bytes' ? amount : (sumOf(whole.splits, (split) => split.bytes) * amount) / 100;
@@ -47,8 +47,7 @@ function lookupFor({ conditions = [] }: Scan, context: StatementContext): ScanLo
 /** Optimizes a plan and gives each scan its splits. */
 async function withSplits(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
   const logical = await optimized(analyzed, context);
-  // By their column lists, which a rewrite leaves as they are.
-  const planned = new Map<unknown, ScanPlan>();
+  const planned = new Map<Scan, ScanPlan>();
   const release = () => {
     for (const scan of planned.values()) scan.release?.();
     planned.clear();
@@ -57,23 +56,21 @@ async function withSplits(analyzed: Plan, context: StatementContext): Promise<Re
   try {
     for (const scan of scansOf(logical)) {
       const { table, columns, predicate, isFetched } = scan;
-      if (planned.has(columns)) continue;
+      if (planned.has(scan)) continue;
       const names = columns.flatMap(({ column, virtual }) => (virtual ? [] : [column.name]));
       const selectPartitions = partitionSelector(scan, context);
       // A sample picks among the files, so it must see the same ones with an index as without.
       const lookup = scan.sample ? undefined : lookupFor(scan, context);
       const request = { columns: names, predicate, isFetched, selectPartitions, lookup, limit: limits.get(scan) };
       const whole = await table.planScan({ ...request, isEnough: stops.get(scan), signal: context.signal });
-      planned.set(columns, scan.sample ? sampleOf(whole, scan.sample) : whole);
+      planned.set(scan, scan.sample ? sampleOf(whole, scan.sample) : whole);
     }
   } catch (error) {
     release();
     throw error;
   }
-  const plan = transformUp(logical, (node) =>
-    node.kind === 'scan' ? { ...node, planned: planned.get(node.columns) } : countFromMetadata(node),
-  );
-  return { plan, release };
+  const plan = transformUp(logical, (node) => (node.kind === 'scan' ? { ...node, planned: planned.get(node) } : node));
+  return { plan: countFromMetadata.rewrite(plan) ?? plan, release };
 }
 
 /** Which engine would run a plan and why, where there is a choice. That depends on the files left after pruning. */

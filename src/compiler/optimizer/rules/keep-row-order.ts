@@ -1,18 +1,29 @@
 // Scripts count on the order that a subquery or a window put the rows in. This makes it explicit where it shows.
-import { followsInputOrder } from '../../functions/registry.js';
-import { belowRowSteps, columnsBeyond, transformUp } from '../../spi/plan-traversal.js';
-import { outputOf, type AggregateCall, type Plan, type PlanOf, projectOnto, type WindowCall } from '../../spi/plan.js';
-import type { NewColumn } from '../analyzer/analysis.js';
-import { keysWithin, rowOrderOf } from './row-order.js';
+import { followsInputOrder } from '../../../functions/registry.js';
+import { belowRowSteps, columnsBeyond } from '../../../spi/plan-traversal.js';
+import {
+  outputOf,
+  type AggregateCall,
+  type Plan,
+  type PlanOf,
+  projectOnto,
+  type WindowCall,
+} from '../../../spi/plan.js';
+import type { NewColumn } from '../../analyzer/analysis.js';
+import { keysWithin, rowOrderOf } from '../row-order.js';
+import { rewriteNodes, type Rule } from '../rule.js';
 
-export function keepRowOrder(root: Plan): Plan {
-  const newColumn = columnsBeyond(root);
-  return transformUp(root, (plan) => {
-    if (plan.kind === 'aggregate') return inGroups(plan, newColumn) ?? plan;
-    if (plan.kind === 'window') return inPartitions(plan, newColumn) ?? plan;
-    return plan.kind === 'limit' ? (firstRows(plan, newColumn) ?? plan) : plan;
-  });
-}
+export const keepRowOrder = {
+  name: 'keep-row-order',
+  rewrite(root) {
+    const newColumn = columnsBeyond(root);
+    return rewriteNodes(root, (plan) => {
+      if (plan.kind === 'aggregate') return inGroups(plan, newColumn);
+      if (plan.kind === 'window') return inPartitions(plan, newColumn);
+      return plan.kind === 'limit' ? firstRows(plan, newColumn) : undefined;
+    });
+  },
+} satisfies Rule;
 
 const showsOrder = (call: AggregateCall) => !call.distinct && followsInputOrder(call);
 

@@ -1,0 +1,19 @@
+// The conjuncts of filters and joins, as rules move them about.
+import { isSameList } from '../../core/lists.js';
+import { isVolatile } from '../../functions/registry.js';
+import { conjunction, conjunctsOf, type ColumnRef, type Expr } from '../../spi/expr.js';
+import { freeColumns, hasSubquery } from '../../spi/plan-traversal.js';
+import type { Plan } from '../../spi/plan.js';
+
+export const idsOf = (columns: readonly ColumnRef[]): Set<number> => new Set(columns.map(({ id }) => id));
+
+/** Whether it gives the same for a row wherever, and however often, it is evaluated. */
+export const isMovable = (expr: Expr): boolean => !hasSubquery(expr) && !isVolatile(expr);
+
+export const isMovableTo = (condition: Expr, columns: ReadonlySet<number>): boolean =>
+  freeColumns(condition).every(({ id }) => columns.has(id)) && isMovable(condition);
+
+export const filtered = (input: Plan, conditions: readonly Expr[]): Plan =>
+  conditions.length > 0 ? { kind: 'filter', input, condition: conjunction(conditions) } : input;
+
+export const hasSameConjuncts = (a: Expr, b: Expr): boolean => isSameList(conjunctsOf(a), conjunctsOf(b));

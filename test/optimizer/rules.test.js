@@ -1,0 +1,213 @@
+import assert from 'node:assert/strict';
+import { countFromMetadata } from '../../dist/compiler/optimizer/rules/count-from-metadata.js';
+import { foldConstants } from '../../dist/compiler/optimizer/rules/fold-constants.js';
+import { keepRowOrder } from '../../dist/compiler/optimizer/rules/keep-row-order.js';
+import { pruneColumns } from '../../dist/compiler/optimizer/rules/prune-columns.js';
+import { pushDownFilters } from '../../dist/compiler/optimizer/rules/push-down-filters.js';
+import { pushFilterIntoScan } from '../../dist/compiler/optimizer/rules/push-filter-into-scan.js';
+import { nodesOf, transformUp } from '../../dist/spi/plan-traversal.js';
+import { repeated } from '../reliability/large-statements.js';
+import { analyzed, assertPrinted, useEngine } from './plans.js';
+
+describe('the optimizer rule', () => {
+  const { evaluate } = useEngine();
+  /** Without the columns that nothing uses, a printed plan is shorter. */
+  const pruned = async (query) => pruneColumns.rewrite(await analyzed(query));
+  const rewrites = async (rule, query, printed) =>
+    assertPrinted(await rule.rewrite(await pruned(query), evaluate), printed);
+  const leaves = async (rule, ...queries) => {
+    for (const query of queries) assert.equal(await rule.rewrite(await pruned(query), evaluate), undefined, query);
+  };
+
+  describe(foldConstants.name, () => {
+    it('replaces the constant parts of a condition', () =>
+      rewrites(
+        foldConstants,
+        "SELECT 1 + 1 FROM t WHERE p = 1 + 2 AND s = upper('a')",
+        `
+        Project: (1 + 1)
+          Filter: ((p = 3) and (s = "A"))
+            Scan db.t
+              columns: s, p`,
+      ));
+
+    it('leaves what is volatile, and what fails', () =>
+      leaves(
+        foldConstants,
+        'SELECT id FROM t WHERE rand() < 0.5D',
+        "SELECT id FROM t WHERE s = decode(binary('a'), upper('none'))",
+      ));
+  });
+
+  describe(pushDownFilters.name, () => {
+    it('restates a condition below a projection', () =>
+      rewrites(
+        pushDownFilters,
+        "SELECT u FROM (SELECT upper(s) u FROM t) x WHERE u = 'A'",
+        `
+        Project: u
+          Project: upper(s)
+            Filter: (upper(s) = "A")
+              Scan db.t
+                columns: s`,
+      ));
+
+    it('gives a condition on a key to both sides of a join', () =>
+      rewrites(
+        pushDownFilters,
+        'SELECT t.p FROM t JOIN u ON t.p = u.p WHERE t.p = 1',
+        `
+        Project: p
+          Join inner: (p = p)
+            Filter: (p = 1)
+              Scan db.t
+                columns: p
+            Filter: (p = 1)
+              Scan db.u
+                columns: p`,
+      ));
+
+    it('copies a condition into each branch of a union', () =>
+      rewrites(
+        pushDownFilters,
+        'SELECT p FROM (SELECT p FROM t UNION ALL SELECT id FROM u) x WHERE p = 1',
+        `
+        Project: p
+          Set operation: union all
+            Project: p
+              Filter: (p = 1)
+                Scan db.t
+                  columns: p
+            Project: id
+              Filter: (id = 1)
+                Scan db.u
+                  columns: id`,
+      ));
+
+    it('stops where a condition would mean something else', () =>
+      leaves(
+        pushDownFilters,
+        'SELECT t.id FROM t LEFT JOIN u ON t.id = u.id WHERE u.p IS NULL',
+        'SELECT r FROM (SELECT rand() r FROM t) x WHERE r < 0.5D',
+        'SELECT id FROM (SELECT id FROM t LIMIT 1) x WHERE id = 1',
+        'SELECT count(*) FROM t HAVING 1 > 2',
+      ));
+
+    it('holds back a condition that would double at each step, and no other', async () => {
+      const steps = repeated(30, (i) => `c${i + 1} AS (SELECT s || s s, p FROM c${i})`);
+      const query = `WITH c0 AS (SELECT * FROM t), ${steps} SELECT p FROM c30 WHERE s = 'a' AND p = 1`;
+      const filters = nodesOf(pushDownFilters.rewrite(await pruned(query))).filter(({ kind }) => kind === 'filter');
+      assert.deepEqual(
+        filters.map(({ condition, input }) => [condition.args[0].name, nodesOf(input).length]),
+        [
+          ['s', 33],
+          ['p', 1],
+        ],
+      );
+    });
+
+    it('copies a short condition, but not a long one, into hundreds of branches', async () => {
+      const branches = repeated(300, () => 'SELECT id, p FROM t', ' UNION ALL ');
+      const query = `SELECT p FROM (${branches}) x WHERE id IN (${repeated(10_000, String)}) AND p = 1`;
+      const filters = nodesOf(pushDownFilters.rewrite(await pruned(query))).filter(({ kind }) => kind === 'filter');
+      assert.deepEqual(
+        filters.map(({ condition }) => condition.name),
+        ['in', ...Array(300).fill('=')],
+      );
+    });
+  });
+
+  describe(pushFilterIntoScan.name, () => {
+    it('keeps the conditions that the handler does not decide', () =>
+      rewrites(
+        pushFilterIntoScan,
+        "SELECT id FROM t WHERE p = 1 AND id > 2 AND upper(s) = 'A'",
+        `
+        Project: id
+          Filter: ((id > 2) and (upper(s) = "A"))
+            Scan db.t
+              columns: id, s, p
+              pushed: (p = 1 and id > 2)`,
+      ));
+
+    it('leaves a filter that says nothing about files', () =>
+      leaves(pushFilterIntoScan, 'SELECT id FROM t WHERE rand() < 0.5D', 'SELECT id FROM t'));
+  });
+
+  describe(pruneColumns.name, () => {
+    it('drops unused columns, aggregates and windows', async () => {
+      const windowed = 'SELECT *, rank() OVER (ORDER BY s) r FROM t';
+      assertPrinted(
+        await pruned(`SELECT n FROM (SELECT count(id) n, max(r) FROM (${windowed}) x GROUP BY p) y`),
+        `
+        Project: n
+          Project: count
+            Aggregate: count(id) by p
+              Project: id, p
+                Scan db.t
+                  columns: id, p`,
+      );
+    });
+
+    it('keeps the columns that a UNION compares', async () =>
+      assertPrinted(
+        await pruned('SELECT id FROM (SELECT id, s FROM t UNION SELECT id, s FROM u) x'),
+        `
+        Project: id
+          Set operation: union
+            Project: id, s
+              Scan db.t
+                columns: id, s
+            Project: id, s
+              Scan db.u
+                columns: id, s`,
+      ));
+
+    it('leaves a plan that it has pruned', () =>
+      leaves(
+        pruneColumns,
+        'SELECT id FROM t WHERE EXISTS (SELECT * FROM u WHERE u.p = t.p) UNION ALL SELECT max(p) FROM u',
+      ));
+  });
+
+  describe(keepRowOrder.name, () => {
+    it("gives a subquery's order to a list", () =>
+      rewrites(
+        keepRowOrder,
+        'SELECT collect_list(s) FROM (SELECT s FROM t SORT BY s DESC) x',
+        `
+        Project: collect_list
+          Aggregate: collect_list(s in order s DESC)
+            Project: s
+              Scan db.t
+                columns: s`,
+      ));
+
+    it('leaves a plan whose order does not show', () =>
+      leaves(keepRowOrder, 'SELECT max(s) FROM (SELECT s FROM t SORT BY s) x', 'SELECT collect_list(s) FROM t'));
+  });
+
+  describe(countFromMetadata.name, () => {
+    const counted = async (query, exactRows) =>
+      countFromMetadata.rewrite(
+        transformUp(await pruned(query), (node) => (node.kind === 'scan' ? { ...node, planned: { exactRows } } : node)),
+      );
+
+    it('answers from a scan that knows its rows', async () => {
+      const plan = await counted('SELECT count(*) FROM t', 6);
+      assertPrinted(
+        plan,
+        `
+        Project: count
+          Values: 1 row`,
+      );
+      assert.equal(plan.input.rows[0][0].value, 6n);
+    });
+
+    it('leaves any other count', async () => {
+      assert.equal(await counted('SELECT count(*) FROM t', undefined), undefined);
+      for (const query of ['SELECT count(s) FROM t', 'SELECT count(*) FROM t WHERE id = 1'])
+        assert.equal(await counted(query, 6), undefined, query);
+    });
+  });
+});
