@@ -1,4 +1,4 @@
-// Each node becomes a SELECT over its inputs, with a column named after each id. DuckDB flattens them.
+// A node becomes a SELECT over its inputs, with a column named after each id.
 import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { definitionOf } from '../../functions/registry.js';
@@ -30,8 +30,25 @@ export function createLowering(
   return lowering;
 }
 
+/** DuckDB reorders only the joins of one FROM clause: it would run those in SELECTs of their own as they are written. */
+function joinedTables({ type, left, right, on }: PlanOf<'join'>, lowering: Lowering): Sql {
+  const joined = isInlineJoin(right) ? sql`(${tableOf(right, lowering)})` : tableOf(right, lowering);
+  return sql`${tableOf(left, lowering)} ${keyword(type)} JOIN ${joined} ON ${lowerExpr(on, lowering)}`;
+}
+
+const isInlineJoin = (plan: Plan): plan is PlanOf<'join'> => plan.kind === 'join' && !needsFence(plan);
+
+const tableOf = (plan: Plan, lowering: Lowering): Sql =>
+  isInlineJoin(plan) ? joinedTables(plan, lowering) : sql`(${lowering.plan(plan)})`;
+
+/** The FROM and WHERE clauses that give a plan's rows. */
+function clausesOf(plan: Plan, lowering: Lowering): Sql {
+  if (plan.kind !== 'filter') return sql`FROM ${tableOf(plan, lowering)}`;
+  return sql`FROM ${tableOf(plan.input, lowering)} WHERE ${lowerExpr(plan.condition, lowering)}`;
+}
+
 function lowerNode(plan: Plan, lowering: Lowering): Sql {
-  const from = (input: Plan) => sql`FROM (${lowering.plan(input)})`;
+  const from = (input: Plan) => clausesOf(input, lowering);
   switch (plan.kind) {
     case 'scan':
       throw new Error('A scan was not lowered before its plan');
@@ -40,18 +57,15 @@ function lowerNode(plan: Plan, lowering: Lowering): Sql {
     case 'values':
       return lowerValues(plan, lowering);
     case 'filter':
-      return sql`SELECT * ${from(plan.input)} WHERE ${lowerExpr(plan.condition, lowering)}`;
+      return sql`SELECT * ${from(plan)}`;
     case 'project': {
       const items = plan.assignments.map(({ column, expr }) =>
         expr.kind === 'column' && expr.id === column.id ? columnName(column) : named(lowerExpr(expr, lowering), column),
       );
       return sql`SELECT ${selectList(items)} ${from(plan.input)}`;
     }
-    case 'join': {
-      const fence = needsFence(plan) ? sql` OFFSET 0` : EMPTY;
-      const right = sql`${keyword(plan.type)} JOIN (${lowering.plan(plan.right)})`;
-      return sql`SELECT * ${from(plan.left)} ${right} ON ${lowerExpr(plan.on, lowering)}${fence}`;
-    }
+    case 'join':
+      return sql`SELECT * FROM ${joinedTables(plan, lowering)}${needsFence(plan) ? sql` OFFSET 0` : EMPTY}`;
     case 'aggregate':
       return lowerGrouping(plan, from(narrowedInput(plan, lowering.digits)), lowering);
     case 'window':
