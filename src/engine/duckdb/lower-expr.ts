@@ -7,6 +7,7 @@ import { definitionOf } from '../../functions/registry.js';
 import { impure, keyword, mapList, share, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
 import type { Call, ColumnRef, Expr, Subquery } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
+import type { InliningFences } from '../inlining-fences.js';
 import { lowerLongChain } from './long-chains.js';
 import { lowerSmallDecimal, type ColumnDigits } from './small-decimals.js';
 import { argumentsFor, isConstantFromBinary, withoutStrayBytes } from './stray-bytes.js';
@@ -18,6 +19,7 @@ export interface Lowering {
   /** Whether a string may hold bytes that are not UTF-8. It is known once the scans are lowered. */
   readonly mayHaveStrayBytes: () => boolean;
   readonly column: (column: ColumnRef) => Sql;
+  readonly fences: InliningFences;
   readonly plan: (plan: Plan) => Sql;
 }
 

@@ -4,6 +4,7 @@ import type { Settings } from '../../core/settings/settings.js';
 import { definitionOf } from '../../functions/registry.js';
 import { bind, EMPTY, identifier, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
 import { outputOf, type Plan, type PlanOf } from '../../spi/plan.js';
+import { InliningFences } from '../inlining-fences.js';
 import { columnName, named, selectList, sortKeySql, storedRowsOf } from '../relations.js';
 import { needsFence } from './join-fences.js';
 import { lowerAggregate } from './lower-aggregates.js';
@@ -12,6 +13,11 @@ import { lowerValues } from './lower-values.js';
 import { lowerWindows } from './lower-windows.js';
 import { narrowedInput, type ColumnDigits } from './small-decimals.js';
 import { argumentsFor } from './stray-bytes.js';
+
+const MAX_INLINED_LENGTH = 500;
+
+/** DuckDB moves no filter that may fail below a projection, and takes it that a lambda may. */
+const fenced = (value: Sql) => sql`invoke(lambda fenced: fenced, ${value})`;
 
 /** `sources` has the SQL of every scan, and of any other node that reads a file. */
 export function createLowering(
@@ -25,6 +31,7 @@ export function createLowering(
     digits,
     mayHaveStrayBytes,
     column: columnName,
+    fences: new InliningFences(MAX_INLINED_LENGTH, fenced),
     plan: (plan) => sources.get(plan) ?? lowerNode(plan, lowering),
   };
   return lowering;
@@ -59,10 +66,13 @@ function lowerNode(plan: Plan, lowering: Lowering): Sql {
     case 'filter':
       return sql`SELECT * ${from(plan)}`;
     case 'project': {
+      const input = from(plan.input);
       const items = plan.assignments.map(({ column, expr }) =>
-        expr.kind === 'column' && expr.id === column.id ? columnName(column) : named(lowerExpr(expr, lowering), column),
+        expr.kind === 'column' && expr.id === column.id
+          ? columnName(column)
+          : lowering.fences.define(column, lowerExpr(expr, lowering)),
       );
-      return sql`SELECT ${selectList(items)} ${from(plan.input)}`;
+      return sql`SELECT ${selectList(items)} ${input}`;
     }
     case 'join':
       return sql`SELECT * FROM ${joinedTables(plan, lowering)}${needsFence(plan) ? sql` OFFSET 0` : EMPTY}`;
@@ -86,8 +96,11 @@ function lowerNode(plan: Plan, lowering: Lowering): Sql {
     }
     case 'set-operation': {
       const branches = plan.inputs.map((input) => {
-        const items = outputOf(input).map((column, i) => named(columnName(column), at(plan.columns, i)));
-        return sql`(SELECT ${selectList(items)} ${from(input)})`;
+        const rows = from(input);
+        const items = outputOf(input).map((column, i) =>
+          lowering.fences.define(at(plan.columns, i), columnName(column)),
+        );
+        return sql`(SELECT ${selectList(items)} ${rows})`;
       });
       if (plan.operator === 'union' && plan.all) return unionAll(branches);
       return join(branches, ` ${plan.operator}${plan.all ? ' ALL' : ''} `);

@@ -6,10 +6,12 @@ import * as spark from '../../functions/spark/index.js';
 import { impure, join, keyword, Sql, sql, typed, type Operand } from '../../functions/sql.js';
 import type { Expr, Subquery } from '../../spi/expr.js';
 import { outputOf, type Plan } from '../../spi/plan.js';
+import type { InliningFences } from '../inlining-fences.js';
 import { columnName } from '../relations.js';
 
 export interface Lowering {
   readonly settings: Settings;
+  readonly fences: InliningFences;
   readonly plan: (plan: Plan) => Sql;
 }
 

@@ -8,12 +8,19 @@ import { join, keyword, sql, type Sql } from '../../functions/sql.js';
 import { conjunctsOf, TRUE, type ColumnRef } from '../../spi/expr.js';
 import { materializedIn, scansOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Materialize, type Plan, type PlanOf, type Scan } from '../../spi/plan.js';
+import { InliningFences } from '../inlining-fences.js';
 import { columnName, named, selectList } from '../relations.js';
 import { lowerAggregate, lowerSortKey } from './lower-aggregates.js';
 import { lowerConjunct, lowerExpr, refuseCall, type Lowering } from './lower-expr.js';
 import { lowerScan } from './lower-scan.js';
 import type { Statement } from './statement.js';
 import { lowerStored } from './stored-rows.js';
+
+// A fence here stops filters on the other columns too, so it comes late.
+const MAX_INLINED_LENGTH = 4000;
+
+/** Spark moves no filter below a projection that is not deterministic. */
+const fenced = (value: Sql) => sql`if(spark_partition_id() >= 0, ${value}, NULL)`;
 
 /** Adds the plan's files to the statement, and gives the way to lower it. */
 export async function prepareLowering(plan: Plan, statement: Statement): Promise<Lowering> {
@@ -22,6 +29,7 @@ export async function prepareLowering(plan: Plan, statement: Statement): Promise
   for (const node of new Set(materializedIn(plan))) sources.set(node, await lowerStored(node, statement));
   const lowering: Lowering = {
     settings: statement.settings,
+    fences: new InliningFences(MAX_INLINED_LENGTH, fenced),
     plan: (node) =>
       node.kind === 'scan' || node.kind === 'materialize'
         ? (sources.get(node) ?? sql`NULL`)
@@ -40,8 +48,11 @@ function lowerNode(plan: Exclude<Plan, Scan | Materialize>, lowering: Lowering):
       return sql`SELECT * ${from(plan.input)} WHERE ${join(conditions, ' AND ')}`;
     }
     case 'project': {
-      const items = plan.assignments.map(({ column, expr }) => named(lowerExpr(expr, lowering), column));
-      return sql`SELECT ${selectList(items)} ${from(plan.input)}`;
+      const input = from(plan.input);
+      const items = plan.assignments.map(({ column, expr }) =>
+        lowering.fences.define(column, lowerExpr(expr, lowering)),
+      );
+      return sql`SELECT ${selectList(items)} ${input}`;
     }
     case 'join':
       // With no list of columns in between, Spark can reorder a chain of joins.
@@ -62,8 +73,11 @@ function lowerNode(plan: Exclude<Plan, Scan | Materialize>, lowering: Lowering):
       return sql`SELECT * ${from(plan.input)} LIMIT ${plan.count} OFFSET ${plan.offset}`;
     case 'set-operation': {
       const branches = plan.inputs.map((input) => {
-        const items = outputOf(input).map((column, i) => named(columnName(column), at(plan.columns, i)));
-        return sql`(SELECT ${selectList(items)} ${from(input)})`;
+        const rows = from(input);
+        const items = outputOf(input).map((column, i) =>
+          lowering.fences.define(at(plan.columns, i), columnName(column)),
+        );
+        return sql`(SELECT ${selectList(items)} ${rows})`;
       });
       return join(branches, ` ${plan.operator}${plan.all ? ' ALL' : ''} `);
     }
