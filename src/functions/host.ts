@@ -1,6 +1,14 @@
-import { sql, Sql } from './sql.js';
+// Functions that the engine lacks, written in JavaScript. `engine/duckdb/host-calls` evaluates them.
+import { keyword, sql, Sql, text } from './sql.js';
 
-interface HostValues {
+/** A value's bytes, without a copy. It holds the next row's once the function has returned. */
+export interface ByteRange {
+  readonly view: DataView;
+  readonly start: number;
+  readonly end: number;
+}
+
+interface Results {
   text: string;
   integer: number;
   bigint: bigint;
@@ -9,62 +17,83 @@ interface HostValues {
   binary: Uint8Array;
 }
 
-export type HostType = keyof HostValues;
-export type HostValue = HostValues[HostType] | null;
-export type HostRow = readonly HostValue[];
-
-/** What the engine calls, on the main thread. */
-export interface HostFunction {
-  readonly name: string;
-  readonly takes: readonly HostType[];
-  readonly returns: HostType;
-  /** The engine must make every call, also with arguments that it has seen. */
-  readonly isVolatile?: boolean;
-  /** A result for each row of a batch. Throwing fails the statement. */
-  readonly run: (rows: readonly HostRow[]) => readonly HostValue[];
+interface Arguments extends Results {
+  /** A string's bytes as a file has them, those that are not UTF-8 too. */
+  textBytes: ByteRange;
+  binaryBytes: ByteRange;
 }
 
-export interface HostDefinition<Takes extends readonly HostType[], Returns extends HostType> {
+export type ResultType = keyof Results;
+export type ArgumentType = keyof Arguments;
+export type HostResult = Results[ResultType] | null;
+export type HostArgument = Arguments[ArgumentType];
+
+/** Not called when an argument is NULL; the result is NULL then. Throwing fails the statement. */
+type Run<Takes extends readonly ArgumentType[], Returns extends ResultType> = (
+  ...args: { -readonly [I in keyof Takes]: Arguments[Takes[I]] }
+) => Results[Returns] | null;
+
+export type HostDefinition<Takes extends readonly ArgumentType[], Returns extends ResultType> = {
   readonly name: string;
   readonly takes: Takes;
   readonly returns: Returns;
-  /** Not called when an argument is NULL; the result is NULL then. Throwing fails the statement. */
-  readonly run: (...args: { -readonly [I in keyof Takes]: HostValues[Takes[I]] }) => HostValues[Returns] | null;
-}
+} & (
+  | {
+      /** Any thread may run it, so it can keep nothing but caches. */
+      readonly run: Run<Takes, Returns>;
+      /** Its time can outgrow its input, so even one short row needs a thread that can be stopped. */
+      readonly mayRunLong?: boolean;
+    }
+  | {
+      /** Makes a statement's own function, for one that keeps state. The main thread gives it every row, so it must be quick. */
+      readonly start: () => Run<Takes, Returns>;
+    }
+);
 
-export type HostCall<Takes extends readonly HostType[]> = (...args: { readonly [I in keyof Takes]: Sql }) => Sql;
+export type HostFunction = HostDefinition<readonly ArgumentType[], ResultType>;
 
-// Impure, so that an enclosing `try` cannot swallow its errors.
-export const calleeOf = (host: HostFunction): Sql => new Sql(host.name, { impure: true, hosts: [host] });
+export type HostCall<Takes extends readonly ArgumentType[]> = (...args: { readonly [I in keyof Takes]: Sql }) => Sql;
 
-export function rowFunction<Takes extends readonly HostType[]>({
-  run,
-}: HostDefinition<Takes, HostType>): (row: HostRow) => HostValue {
-  return (row) => (row.includes(null) ? null : run(...(row as Parameters<typeof run>)));
-}
+export const HOST_ENGINE_TYPES = {
+  text: 'VARCHAR',
+  integer: 'INTEGER',
+  bigint: 'BIGINT',
+  double: 'DOUBLE',
+  boolean: 'BOOLEAN',
+  binary: 'BLOB',
+  textBytes: 'VARCHAR',
+  binaryBytes: 'BLOB',
+} as const satisfies Record<ArgumentType, string>;
 
-const MAX_BATCH_LENGTH = 256 * 1024 * 1024;
+/** The engine's names for the steps of a call. */
+export const HOST_STEPS = {
+  submit: 'skep_submit',
+  await: 'skep_await',
+  collect: (type: ResultType) => `skep_${type}_result`,
+};
 
-/** A batch's results are held together, outside the engine's memory limit. */
-export function mapBatch(rows: readonly HostRow[], onRow: (row: HostRow, index: number) => HostValue): HostValue[] {
-  let length = 0;
-  return rows.map((row, index) => {
-    const result = onRow(row, index);
-    if (typeof result === 'string' || result instanceof Uint8Array) length += result.length;
-    if (length > MAX_BATCH_LENGTH)
-      throw new Error(`A function's results for one batch of rows have more than ${MAX_BATCH_LENGTH} characters`);
-    return result;
-  });
-}
+const defined = new Map<string, HostFunction>();
+
+/** Of the modules that this thread has loaded. */
+export const hostFunctionNamed = (name: string): HostFunction | undefined => defined.get(name);
 
 /**
- * A JavaScript function that the engine calls for each row, and the way to call it from SQL. It runs on the main
- * thread, so it is the last resort, and its time must be linear in its input. For others there is `workerFunction`.
+ * Defines a function when its module loads, and gives the way to call it from SQL. It costs more than the engine's own
+ * expressions, so it is the last resort.
  */
-export function hostFunction<const Takes extends readonly HostType[], Returns extends HostType>(
+export function hostFunction<const Takes extends readonly ArgumentType[], Returns extends ResultType>(
   definition: HostDefinition<Takes, Returns>,
 ): HostCall<Takes> {
-  const onRow = rowFunction(definition);
-  const callee = calleeOf({ ...definition, name: `skep_${definition.name}`, run: (rows) => mapBatch(rows, onRow) });
-  return (...args) => sql`${callee}(${args})`;
+  const { name, takes, returns } = definition;
+  if (defined.has(name)) throw new Error(`The host function ${name} is defined twice`);
+  // The engine gives each argument the type that `takes` names.
+  const host = definition as unknown as HostFunction;
+  defined.set(name, host);
+  // Impure, so that an enclosing `try` cannot swallow its errors.
+  const collect = new Sql(HOST_STEPS.collect(returns), { impure: true, hosts: [host] });
+  return (...args) => {
+    const typed = takes.map((type, i) => sql`CAST(${args[i] ?? sql`NULL`} AS ${keyword(HOST_ENGINE_TYPES[type])})`);
+    const tickets = sql`${keyword(HOST_STEPS.submit)}(current_connection_id(), ${text(name)}, ${typed})`;
+    return sql`${collect}(${keyword(HOST_STEPS.await)}(${tickets}))`;
+  };
 }

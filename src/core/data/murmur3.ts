@@ -1,21 +1,30 @@
-// The hash of Iceberg's bucket transform: 32-bit Murmur3 for x86, with seed 0.
+// 32-bit Murmur3 for x86, by which Iceberg and Hive put rows into buckets.
+import { viewOf } from './column-batch.js';
 
 export const MURMUR = { c1: 0xcc9e2d51, c2: 0x1b873593, step: 0xe6546b64, mix1: 0x85ebca6b, mix2: 0xc2b2ae35 };
+export const HIVE_MURMUR_SEED = 104729;
+
+const [C1, C2, STEP] = [MURMUR.c1 | 0, MURMUR.c2 | 0, MURMUR.step | 0];
 
 export const rotate = (word: number, bits: number): number => (word << bits) | (word >>> (32 - bits));
-const scramble = (word: number) => Math.imul(rotate(Math.imul(word, MURMUR.c1), 15), MURMUR.c2);
+const scramble = (word: number) => Math.imul(rotate(Math.imul(word, C1), 15), C2);
 
-export function bucketOf(bytes: Uint8Array, buckets: number): number {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const whole = bytes.length & ~3;
-  let hash = 0;
-  for (let i = 0; i < whole; i += 4) {
-    hash = (Math.imul(rotate(hash ^ scramble(view.getInt32(i, true)), 13), 5) + MURMUR.step) | 0;
-  }
+/** Unlike the published algorithm, Hive extends the sign of the bytes after the last whole block. */
+export function murmur3(view: DataView, start: number, end: number, variant: 'iceberg' | 'hive'): number {
+  const isHive = variant === 'hive';
+  let [hash, i] = [isHive ? HIVE_MURMUR_SEED : 0, start];
+  for (; i + 4 <= end; i += 4) hash = (Math.imul(rotate(hash ^ scramble(view.getInt32(i, true)), 13), 5) + STEP) | 0;
   let tail = 0;
-  for (let i = bytes.length - 1; i >= whole; i--) tail = (tail << 8) | view.getUint8(i);
-  hash ^= scramble(tail) ^ bytes.length;
+  for (let shift = 0; i < end; i++, shift += 8) tail ^= (isHive ? view.getInt8(i) : view.getUint8(i)) << shift;
+  hash ^= scramble(tail) ^ (end - start);
   hash = Math.imul(hash ^ (hash >>> 16), MURMUR.mix1);
   hash = Math.imul(hash ^ (hash >>> 13), MURMUR.mix2);
-  return ((hash ^ (hash >>> 16)) & 0x7fffffff) % buckets;
+  return hash ^ (hash >>> 16);
 }
+
+export const murmurOf = (bytes: Uint8Array, variant: 'iceberg' | 'hive'): number =>
+  murmur3(viewOf(bytes), 0, bytes.length, variant);
+
+/** Iceberg's bucket transform. */
+export const bucketOf = (bytes: Uint8Array, buckets: number): number =>
+  (murmurOf(bytes, 'iceberg') & 0x7fffffff) % buckets;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { inBackground } from './thread-priority.js';
 
@@ -12,10 +13,15 @@ interface Job<Task, Result> {
 
 interface Thread<Task, Result> {
   readonly worker: Worker;
-  /** The worker's `workerData`. It stops its task when it sees a 1; to terminate it would not be safe inside native code. */
+  /** The worker's `workerData`. It stops its task when it sees a 1. */
   readonly cancelled: Int32Array;
   isStarting: boolean;
   job?: Job<Task, Result> | undefined;
+}
+
+export interface PoolOptions {
+  /** How long a cancelled task has to stop before its thread is ended. That is not safe inside native code. */
+  readonly terminatesAfterMs?: number;
 }
 
 /** Threads start when there is work for them, and an idle one does not keep the process alive. */
@@ -26,19 +32,22 @@ export class WorkerPool<Task, Result> {
   constructor(
     private readonly script: string,
     private readonly maxThreads: number,
+    private readonly options: PoolOptions = {},
   ) {}
 
   /** When it rejects, the task is no longer running. */
   async run(task: Task, signal?: AbortSignal): Promise<Result> {
     const { waiting, threads } = this;
     signal?.throwIfAborted();
+    // A statement has a task for each core, and Node would take more than ten listeners for a leak.
+    if (signal) setMaxListeners(0, signal);
     let cancel = (): void => undefined;
     try {
       return await new Promise<Result>((resolve, reject) => {
         const job = { task, resolve, reject };
         cancel = () => {
           if (waiting.includes(job)) waiting.splice(waiting.indexOf(job), 1)[0]?.reject(signal?.reason);
-          for (const thread of threads) if (thread.job === job) Atomics.store(thread.cancelled, 0, 1);
+          for (const thread of threads) if (thread.job === job) this.stop(thread);
         };
         signal?.addEventListener('abort', cancel);
         waiting.push(job);
@@ -47,6 +56,18 @@ export class WorkerPool<Task, Result> {
     } finally {
       signal?.removeEventListener('abort', cancel);
     }
+  }
+
+  private stop(thread: Thread<Task, Result>): void {
+    const [{ job }, { terminatesAfterMs }] = [thread, this.options];
+    Atomics.store(thread.cancelled, 0, 1);
+    if (terminatesAfterMs === undefined) return;
+    setTimeout(() => {
+      if (thread.job !== job) return;
+      // A reply that is on its way must not earn the thread another task.
+      thread.worker.removeAllListeners('message');
+      void thread.worker.terminate();
+    }, terminatesAfterMs).unref();
   }
 
   private dispatch(): void {

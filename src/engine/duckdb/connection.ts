@@ -9,7 +9,7 @@ import { sql, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext } from '../../spi/engine.js';
 import type { FileLayout } from '../../spi/scan.js';
 import type { PooledConnection } from './connection-pool.js';
-import { toScalarFunction } from './host-functions.js';
+import type { HostCalls, HostScope } from './host-calls/host-calls.js';
 import { checkLambdaDepth } from './lambda-depth.js';
 
 const INTERRUPT_EVERY_MS = 10;
@@ -53,6 +53,7 @@ export class Connection {
   private readonly cleanups: (() => Promise<void> | void)[] = [];
   private pending: Promise<unknown> = Promise.resolve();
   private closed: Promise<void> | undefined;
+  private hostScope: HostScope | undefined;
   private isStreaming = false;
   private isReusable = true;
   private isMeasured = false;
@@ -62,6 +63,7 @@ export class Connection {
     private readonly pooled: PooledConnection,
     private readonly giveBack: (isReusable: boolean) => void,
     private readonly registered: Set<string>,
+    private readonly hostCalls: HostCalls,
     /** For files of the engine's own. It is emptied when the server starts. */
     readonly scratchDirectory: string,
     private readonly context: ExecutionContext,
@@ -188,6 +190,7 @@ export class Connection {
         await Promise.resolve()
           .then(cleanup)
           .catch((error: unknown) => failures.push(error));
+      this.hostScope?.close();
       this.giveBack(this.isReusable);
       if (failures.length > 0) throw failures[0];
     }));
@@ -215,7 +218,8 @@ export class Connection {
   private admit(statement: Sql): string {
     this.signal.throwIfAborted();
     checkLambdaDepth(statement);
-    for (const host of statement.traits.hosts) this.provide(host.name, () => toScalarFunction(host));
+    for (const host of statement.traits.hosts)
+      (this.hostScope ??= this.hostCalls.open(this.pooled.raw, this.signal)).add(host);
     return statement.text;
   }
 }

@@ -16,6 +16,7 @@ import { readBatch, toBatchForm } from './batches.js';
 import { ConnectionPool } from './connection-pool.js';
 import { connected, Connection } from './connection.js';
 import { fromExactText, toExactText } from './exact-text.js';
+import { HostCalls } from './host-calls/host-calls.js';
 import { literalRow } from './literal-rows.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
 import { createLowering } from './lower-plan.js';
@@ -71,6 +72,7 @@ export class DuckDbEngine implements ExecutionEngine {
 
   private constructor(
     private readonly pool: ConnectionPool,
+    private readonly hostCalls: HostCalls,
     private readonly scratchDirectory: string,
   ) {}
 
@@ -92,8 +94,10 @@ export class DuckDbEngine implements ExecutionEngine {
     await setup.run('SET GLOBAL partitioned_write_max_open_files = 4096');
     if (memoryLimit !== '')
       await setup.run(`SET GLOBAL threads = least(current_setting('threads'), ${mostThreadsUnder(memoryLimit)})`);
+    const hostCalls = new HostCalls();
+    await hostCalls.install(setup);
     setup.closeSync();
-    return new DuckDbEngine(new ConnectionPool(instance), scratchDirectory);
+    return new DuckDbEngine(new ConnectionPool(instance), hostCalls, scratchDirectory);
   }
 
   async query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
@@ -159,6 +163,7 @@ export class DuckDbEngine implements ExecutionEngine {
       pooled,
       (isReusable) => this.pool.giveBack(pooled, isReusable),
       this.hostFunctions,
+      this.hostCalls,
       this.scratchDirectory,
       context,
     );

@@ -46,4 +46,4 @@ export const fromBytewise = unlessAscii('decode_bytewise', (bytes) => decodeEsca
 
 /** Whether the SQL makes text of bytes, and so may make escapes. */
 export const decodesBytes = ({ traits }: Sql): boolean =>
-  traits.hosts.some(({ name }) => /_decode_(utf8|bytewise)$/.test(name));
+  traits.hosts.some(({ name }) => /^decode_(utf8|bytewise)$/.test(name));

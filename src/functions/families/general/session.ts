@@ -25,7 +25,7 @@ const nextKey = hostFunction({
   name: 'surrogate_key',
   takes: ['double'],
   returns: 'bigint',
-  run() {
+  start: () => () => {
     const byClock = BigInt(Date.now()) * KEYS_PER_MILLISECOND;
     return (lastKey = byClock > lastKey ? byClock : lastKey + 1n);
   },

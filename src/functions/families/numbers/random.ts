@@ -5,23 +5,19 @@ import { javaRandom } from '../../java-random.js';
 import { signature } from '../../parameters.js';
 import { sql } from '../../sql.js';
 
-// Nothing tells a function that its statement has ended, so the oldest generators make room.
-const MAX_GENERATORS = 100_000;
-const generators = new Map<bigint, () => number>();
 let callCount = 0;
 
 const nextOfCall = hostFunction({
   name: 'seeded_random',
   takes: ['bigint', 'bigint', 'double'],
   returns: 'double',
-  run(call, seed) {
-    let generator = generators.get(call);
-    if (!generator) {
-      const [oldest = call] = generators.keys();
-      if (generators.size >= MAX_GENERATORS) generators.delete(oldest);
-      generators.set(call, (generator = javaRandom(seed)));
-    }
-    return generator();
+  start() {
+    const generators = new Map<bigint, () => number>();
+    return (call, seed) => {
+      const generator = generators.get(call) ?? javaRandom(seed);
+      generators.set(call, generator);
+      return generator();
+    };
   },
 });
 

@@ -11,15 +11,9 @@ import { hostFunction } from '../../host.js';
 import { matching, oneOf } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { bind, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
+import { icebergMurmur } from '../text/hashing/byte-hashes.js';
 import { icebergHashOfLong } from '../text/hashing/murmur3.js';
 import { word } from '../text/hashing/words.js';
-
-const bucketOfBytes = hostFunction({
-  name: 'iceberg_bucket_bytes',
-  takes: ['binary', 'integer'],
-  returns: 'integer',
-  run: bucketOf,
-});
 
 const bucketOfDecimal = hostFunction({
   name: 'iceberg_bucket_decimal',
@@ -35,8 +29,7 @@ const epochDays = (time: Operand) =>
 function lowerBucket(value: Operand, buckets: Operand): Sql {
   const { type } = value;
   if (type.kind === 'decimal') return bucketOfDecimal(sql`CAST(${value} AS VARCHAR)`, buckets);
-  if (type.kind === 'binary') return bucketOfBytes(value, buckets);
-  if (types.isText(type)) return bucketOfBytes(sql`encode(${value})`, buckets);
+  if (type.kind === 'binary' || types.isText(type)) return sql`(${icebergMurmur(value)} & ${0x7fffffff}) % ${buckets}`;
   const whole = types.isTimestamp(type) ? epochMicros(value) : type.kind === 'date' ? epochDays(value) : value;
   return sql`CAST(${icebergHashOfLong(whole)} & ${word(0x7fffffff)} AS INTEGER) % ${buckets}`;
 }

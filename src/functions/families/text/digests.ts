@@ -1,18 +1,18 @@
-import { createCipheriv, createDecipheriv, createHash } from 'node:crypto';
-import { crc32 } from 'node:zlib';
+import { createCipheriv, createDecipheriv, hash, type Cipher, type Decipher } from 'node:crypto';
 import { BIGINT, BINARY, INT, STRING } from '../../../core/data/types.js';
 import { afterFirst, scalarFunction } from '../../definition.js';
 import { nullOf } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import * as spark from '../../spark/index.js';
 import { sql, text, type Sql } from '../../sql.js';
+import { crc32 } from './hashing/byte-hashes.js';
 import { bytesOf, constantOf, onlyBinary, stringOrBinary, textOrBinary } from './shared.js';
 
 const hostDigest = hostFunction({
   name: 'digest',
   takes: ['binary', 'text'],
   returns: 'text',
-  run: (bytes, algorithm) => createHash(algorithm).update(bytes).digest('hex'),
+  run: (bytes, algorithm) => hash(algorithm, bytes),
 });
 
 /** In hexadecimal; NULL for a size that Java's SHA does not come in. */
@@ -22,12 +22,18 @@ export function shaDigest(bytes: Sql, bits: number): Sql {
   return [224, 384, 512].includes(bits) ? hostDigest(bytes, text(`sha${bits}`)) : nullOf(STRING);
 }
 
-const hostCrc32 = hostFunction({
-  name: 'crc32',
-  takes: ['binary'],
-  returns: 'bigint',
-  run: (bytes) => BigInt(crc32(bytes)),
-});
+const BLOCK_BYTES = 16;
+
+/** Setting a cipher up costs more than a row does. Without padding, ECB carries nothing from one block to the next. */
+let last: { readonly key: Buffer; readonly encrypts: boolean; readonly cipher: Cipher | Decipher } | undefined;
+
+function cipherOf(key: Uint8Array, encrypts: boolean): Cipher | Decipher {
+  if (last?.encrypts === encrypts && last.key.equals(key)) return last.cipher;
+  const algorithm = `aes-${8 * key.length}-ecb`;
+  const cipher = encrypts ? createCipheriv(algorithm, key, null) : createDecipheriv(algorithm, key, null);
+  last = { key: Buffer.from(key), encrypts, cipher: cipher.setAutoPadding(false) };
+  return cipher;
+}
 
 const hostAes = hostFunction({
   name: 'aes',
@@ -35,15 +41,19 @@ const hostAes = hostFunction({
   returns: 'binary',
   run(bytes, key, encrypts) {
     if (![16, 24, 32].includes(key.length)) return null;
-    if (!encrypts && bytes.length === 0) return bytes;
-    const algorithm = `aes-${8 * key.length}-ecb`;
-    const cipher = encrypts ? createCipheriv(algorithm, key, null) : createDecipheriv(algorithm, key, null);
-    try {
-      return Buffer.concat([cipher.update(bytes), cipher.final()]);
-    } catch {
-      // The padding is wrong, which is how a wrong key shows.
-      return null;
+    if (encrypts) {
+      const padding = BLOCK_BYTES - (bytes.length % BLOCK_BYTES);
+      const padded = Buffer.allocUnsafe(bytes.length + padding).fill(padding, bytes.length);
+      padded.set(bytes);
+      return cipherOf(key, true).update(padded);
     }
+    if (bytes.length === 0) return bytes;
+    if (bytes.length % BLOCK_BYTES !== 0) return null;
+    const padded = cipherOf(key, false).update(bytes);
+    const padding = padded.at(-1) ?? 0;
+    // Wrong padding is how a wrong key shows.
+    if (padding < 1 || padding > BLOCK_BYTES || padded.subarray(-padding).some((byte) => byte !== padding)) return null;
+    return padded.subarray(0, -padding);
   },
 });
 
@@ -89,7 +99,7 @@ export const digests = [
     takes: [stringOrBinary],
     returns: BIGINT,
     readsBytes: true,
-    duckdb: ([value]) => hostCrc32(bytesOf(value)),
+    duckdb: ([value]) => sql`CAST(${crc32(value)} AS BIGINT) & 4294967295`,
     spark: spark.same('crc32'),
   }),
   scalarFunction({

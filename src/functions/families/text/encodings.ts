@@ -10,13 +10,10 @@ import { hostFunction } from '../../host.js';
 import { oneOf, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { bind, sql, text, type Operand } from '../../sql.js';
-import { workerFunction } from '../../worker-functions.js';
 import { memoize } from '../memoize.js';
 import { readBytes } from './hashing/words.js';
 import { asInteger, bytesOf, onlyBinary, stringOrBinary } from './shared.js';
 import { MAX_RESULT_LENGTH, spend, startRow } from './work-limit.js';
-
-const MODULE = `${import.meta.dirname}/encodings.js`;
 
 const charsetNamed = memoize((name: string): Charset => {
   const charset = Charset.find(name);
@@ -67,10 +64,11 @@ function gunzip(base64: string): Buffer {
   }
 }
 
-const hostDeserialize = workerFunction(MODULE, {
+const hostDeserialize = hostFunction({
   name: 'deserialize',
   takes: ['text', 'text'],
   returns: 'text',
+  mayRunLong: true,
   run(message, format) {
     if (format === 'json-0.2') return message;
     if (!['gzip', 'gzip(json-2.0)'].includes(format)) throw new Error(`There is no message format named ${format}`);

@@ -4,16 +4,14 @@ import { hostFunction } from '../../host.js';
 import { onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { sql } from '../../sql.js';
-import { workerFunction } from '../../worker-functions.js';
 import { asInteger, isAscii } from './shared.js';
 import { spend, startRow } from './work-limit.js';
 
-const MODULE = `${import.meta.dirname}/similarity.js`;
-
-const hostLevenshtein = workerFunction(MODULE, {
+const hostLevenshtein = hostFunction({
   name: 'levenshtein',
   takes: ['text', 'text'],
   returns: 'integer',
+  mayRunLong: true,
   run(a, b) {
     startRow(a.length + b.length);
     // A cell costs a small part of a step of the pattern matcher.

@@ -13,40 +13,42 @@ import { scalarFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
 import { asString } from '../../parameters.js';
 import { typed } from '../../sql.js';
-import { workerFunction } from '../../worker-functions.js';
+import { hostFunction } from '../../host.js';
 import { textList } from './shared.js';
 import { evaluateXPath } from './xpath-evaluation.js';
 
-const MODULE = `${import.meta.dirname}/xml.js`;
-
-const hostValues = workerFunction(MODULE, {
+const hostValues = hostFunction({
   name: 'xpath_values',
   takes: ['text', 'text'],
   returns: 'text',
+  mayRunLong: true,
   run(xml, source) {
     const nodes = evaluateXPath(xml, source, (path, context) => path.select(context)) ?? [];
     return JSON.stringify(nodes.flatMap((node) => node.nodeValue ?? []));
   },
 });
 
-const hostString = workerFunction(MODULE, {
+const hostString = hostFunction({
   name: 'xpath_string',
   takes: ['text', 'text'],
   returns: 'text',
+  mayRunLong: true,
   run: (xml, source) => evaluateXPath(xml, source, (path, context) => path.evaluateString(context)),
 });
 
-const hostBoolean = workerFunction(MODULE, {
+const hostBoolean = hostFunction({
   name: 'xpath_boolean',
   takes: ['text', 'text'],
   returns: 'boolean',
+  mayRunLong: true,
   run: (xml, source) => evaluateXPath(xml, source, (path, context) => path.evaluateBoolean(context)),
 });
 
-const hostNumber = workerFunction(MODULE, {
+const hostNumber = hostFunction({
   name: 'xpath_number',
   takes: ['text', 'text'],
   returns: 'double',
+  mayRunLong: true,
   run: (xml, source) => evaluateXPath(xml, source, (path, context) => path.evaluateNumber(context)),
 });
 

@@ -1,15 +1,15 @@
 // The two hashes of Hive's ObjectInspectorUtils, `hashCode` and `hashCodeMurmur`, as words. Their oddities are kept,
 // since they decide which bucket holds a row.
-import { BIGINT, type HiveType } from '../../../../core/data/types.js';
+import type { HiveType } from '../../../../core/data/types.js';
 import { floorDiv, floorMod, laterInstantOf, microsOf, nanosOf } from '../../../duckdb/timestamps.js';
 import { fieldPart, leaf, level, lowerWalk, overElements, overEntries, overMembers } from '../../../duckdb/walk.js';
 import type { Walk } from '../../../duckdb/walk.js';
 import { legacySeconds } from '../../../legacy-time.js';
-import { bind, join, mapList, sql, type Operand, type Sql } from '../../../sql.js';
-import { bytesOf } from '../shared.js';
-import { murmurOfBytes, murmurOfShort, murmurOfWords } from './murmur3.js';
-import { timestampBytes, unscaledBytes } from './serialized.js';
-import { foldWords, highWordOf, readBytes, times, word, wordOf, wrap } from './words.js';
+import { bind, join, sql, type Operand, type Sql } from '../../../sql.js';
+import { hiveMurmur, stringHash, writableHash } from './byte-hashes.js';
+import { murmurOfShort, murmurOfWords } from './murmur3.js';
+import { murmurOfTimestamp, murmurOfUnscaled } from './serialized.js';
+import { foldWords, highWordOf, times, word, wordOf, wrap } from './words.js';
 
 /** As the table property `bucketing_version` numbers them: 1 is Java's hash, and 2 is Murmur3. */
 export type HashVersion = 1 | 2;
@@ -24,21 +24,11 @@ function combine(words: readonly Sql[]): Sql {
   return wrap(join(terms, ' + '));
 }
 
-const combineList = (words: Sql, first = ZERO) =>
-  foldWords(words, first, (sum, next) => wrap(sql`${sum} * ${word(31)} + ${next}`));
+const combineList = (words: Sql) => foldWords(words, ZERO, (sum, next) => wrap(sql`${sum} * ${word(31)} + ${next}`));
 
 const longHash = (value: Sql) => bind(value, (long) => sql`xor(${wordOf(long)}, ${highWordOf(long)})`);
 
 const murmurOfLong = (value: Sql) => bind(value, (long) => murmurOfWords([highWordOf(long), wordOf(long)]));
-
-const bytesHash = (value: Sql, first: Sql) =>
-  bind(value, (bytes) => {
-    const positions = sql`range(1, octet_length(${bytes}) + 1)`;
-    return combineList(
-      mapList(positions, BIGINT, (position) => wordOf(readBytes(bytes, position, 1, sql`TINYINT`))),
-      first,
-    );
-  });
 
 const rawBits = (value: Sql, as: Sql) => sql`CAST(CAST(${value} AS BIT) AS ${as})`;
 
@@ -89,11 +79,11 @@ function javaHash(value: Operand, zone: string): Sql {
     case 'decimal':
       return withTrimmedDecimal(value, type.scale, bigDecimalHash);
     case 'string':
-      return bytesHash(bytesOf(value), ZERO);
+      return wordOf(stringHash(value));
     case 'char':
     case 'varchar':
     case 'binary':
-      return bytesHash(bytesOf(value), word(1));
+      return wordOf(writableHash(value));
     case 'date':
       return wordOf(sql`(${value} - DATE '1970-01-01')`);
     case 'timestamp':
@@ -127,15 +117,15 @@ function murmurHash(value: Operand, zone: string): Sql {
     case 'double':
       return murmurOfLong(rawBits(sql`CAST(${doubleBits(value)} AS DOUBLE)`, sql`BIGINT`));
     case 'decimal':
-      return murmurOfBytes(withTrimmedDecimal(value, type.scale, (digits) => unscaledBytes(digits)));
+      return wordOf(withTrimmedDecimal(value, type.scale, (digits) => murmurOfUnscaled(digits)));
     case 'string':
     case 'char':
     case 'varchar':
     case 'binary':
-      return murmurOfBytes(bytesOf(value));
+      return wordOf(hiveMurmur(value));
     case 'timestamp':
     case 'timestamptz':
-      return murmurOfBytes(timestampBytes(secondsOf(microsOf(value)), nanosOfSecond(value)));
+      return wordOf(murmurOfTimestamp(secondsOf(microsOf(value)), nanosOfSecond(value)));
     default:
       return murmurOfWords([javaHash(value, zone)]);
   }

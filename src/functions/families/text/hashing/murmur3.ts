@@ -1,21 +1,9 @@
 // The 32-bit Murmur3 of Hive and of Iceberg, on words.
-import { MURMUR } from '../../../../core/data/murmur3.js';
-import { BIGINT } from '../../../../core/data/types.js';
-import { bind, mapList, sql, type Sql } from '../../../sql.js';
-import {
-  foldWords,
-  highWordOf,
-  readBytes,
-  reverseBytes,
-  rotateLeft,
-  shiftRight,
-  times,
-  word,
-  wordOf,
-  wrap,
-} from './words.js';
+import { HIVE_MURMUR_SEED, MURMUR } from '../../../../core/data/murmur3.js';
+import { bind, sql, type Sql } from '../../../sql.js';
+import { highWordOf, reverseBytes, rotateLeft, shiftRight, times, word, wordOf, wrap } from './words.js';
 
-const SEED = word(104729);
+const SEED = word(HIVE_MURMUR_SEED);
 
 const scramble = (block: Sql) => times(rotateLeft(times(block, MURMUR.c1), 15), MURMUR.c2);
 
@@ -26,12 +14,6 @@ const xorShift = (value: Sql, bits: number) => bind(value, (hash) => sql`xor(${h
 
 const finish = (hash: Sql, length: Sql) =>
   xorShift(times(xorShift(times(xorShift(sql`xor(${hash}, ${length})`, 16), MURMUR.mix1), 13), MURMUR.mix2), 16);
-
-/** Unlike the published algorithm, Hive extends the sign of the bytes after the last whole block. */
-const mixTail = (hash: Sql, signedBytes: readonly Sql[]) => {
-  const shifted = signedBytes.map((byte, i) => sql`CAST(${byte} AS BIGINT) * ${256 ** i}`);
-  return sql`xor(${hash}, ${scramble(wordOf(shifted.reduce((a, b) => sql`xor(${a}, ${b})`)))})`;
-};
 
 const hashBlocks = (blocks: readonly Sql[], seed: Sql) =>
   finish(
@@ -46,18 +28,8 @@ export const murmurOfWords = (words: readonly Sql[]): Sql => hashBlocks(words.ma
 export const icebergHashOfLong = (value: Sql): Sql =>
   bind(value, (long) => hashBlocks([wordOf(long), highWordOf(long)], word(0)));
 
-export const murmurOfShort = (short: Sql): Sql =>
-  finish(mixTail(SEED, [sql`(${short} >> 8)`, sql`(xor(${short} & 255, 128) - 128)`]), word(2));
-
-export const murmurOfBytes = (value: Sql): Sql =>
-  bind(value, (bytes) => {
-    const length = sql`octet_length(${bytes})`;
-    const blocks = mapList(sql`range(1, ${length} - 2, 4)`, BIGINT, (start) =>
-      scramble(sql`(${reverseBytes(readBytes(bytes, start, 4, sql`UBIGINT`))})`),
-    );
-    const tail = [1, 2, 3].map((nth) => {
-      const byte = readBytes(bytes, sql`${length} // 4 * 4 + ${nth}`, 1, sql`TINYINT`);
-      return sql`CASE WHEN ${length} % 4 >= ${nth} THEN ${byte} ELSE 0 END`;
-    });
-    return finish(mixTail(foldWords(blocks, SEED, mix), tail), wordOf(length));
-  });
+/** Hive extends the sign of both bytes. */
+export function murmurOfShort(short: Sql): Sql {
+  const tail = sql`xor(CAST(${short} >> 8 AS BIGINT), CAST(xor(${short} & 255, 128) - 128 AS BIGINT) * 256)`;
+  return finish(sql`xor(${SEED}, ${scramble(wordOf(tail))})`, word(2));
+}

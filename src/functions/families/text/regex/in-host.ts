@@ -1,11 +1,9 @@
 // Java's regular expression operations in JavaScript, for what RE2 cannot do.
 import { memoize } from '../../memoize.js';
 import { checkResultLength, runWithinLimit, startRow } from '../work-limit.js';
-import { workerFunction } from '../../../worker-functions.js';
+import { hostFunction } from '../../../host.js';
 import { Matcher } from './matcher.js';
 import { parseRegex, parseReplacement, PatternError, type Replacement } from './parse.js';
-
-const MODULE = `${import.meta.dirname}/in-host.js`;
 
 // Setting a time limit costs more than parsing a pattern of this length can.
 const SHORT_PATTERN = 200;
@@ -20,17 +18,19 @@ export const regexOf = memoize((source) => {
   return parsed.result;
 }, MAX_COMPILED);
 
-export const hostFinds = workerFunction(MODULE, {
+export const hostFinds = hostFunction({
   name: 'regex_finds',
   takes: ['text', 'text'],
   returns: 'boolean',
+  mayRunLong: true,
   run: (value, pattern) => new Matcher(regexOf(pattern), value).find(),
 });
 
-export const hostExtract = workerFunction(MODULE, {
+export const hostExtract = hostFunction({
   name: 'regex_extract',
   takes: ['text', 'text', 'integer'],
   returns: 'text',
+  mayRunLong: true,
   run(value, pattern, index) {
     const regex = regexOf(pattern);
     const matcher = new Matcher(regex, value);
@@ -40,10 +40,11 @@ export const hostExtract = workerFunction(MODULE, {
   },
 });
 
-export const hostReplace = workerFunction(MODULE, {
+export const hostReplace = hostFunction({
   name: 'regex_replace',
   takes: ['text', 'text', 'text'],
   returns: 'text',
+  mayRunLong: true,
   run(value, pattern, replacement) {
     const regex = regexOf(pattern);
     const matcher = new Matcher(regex, value);
@@ -62,10 +63,11 @@ export const hostReplace = workerFunction(MODULE, {
 });
 
 /** A JSON object of the groups of the first match, as `g0`, `g1` and so on. */
-export const hostGroups = workerFunction(MODULE, {
+export const hostGroups = hostFunction({
   name: 'regex_match_groups',
   takes: ['text', 'text'],
   returns: 'text',
+  mayRunLong: true,
   run(value, pattern) {
     const regex = regexOf(pattern);
     const matcher = new Matcher(regex, value);
@@ -89,9 +91,10 @@ function splitText(value: string, pattern: string, limit = -1): string[] {
 }
 
 /** Gives a JSON array. */
-export const hostSplit = workerFunction(MODULE, {
+export const hostSplit = hostFunction({
   name: 'regex_split',
   takes: ['text', 'text', 'integer'],
   returns: 'text',
+  mayRunLong: true,
   run: (value, pattern, limit) => JSON.stringify(splitText(value, pattern, limit)),
 });

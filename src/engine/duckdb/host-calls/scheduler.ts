@@ -1,0 +1,147 @@
+// Decides where a batch is evaluated: in worker threads, unless handing it over would take longer than the work.
+import { availableParallelism } from 'node:os';
+import path from 'node:path';
+import { sumOf } from '../../../core/lists.js';
+import { WorkerPool } from '../../../core/runtime/worker-pool.js';
+import type { HostFunction } from '../../../functions/host.js';
+import type { EngineColumn } from '../vector-memory.js';
+import { checkBatchLength, evaluate, type Arguments, type Evaluator, type Results } from './evaluate.js';
+
+export interface HostTask {
+  readonly name: string;
+  readonly args: Arguments;
+}
+
+const CORES = Math.min(availableParallelism(), 16);
+/** About what it costs to give a batch to a worker and to wait for it. */
+const HAND_OVER_MS = 1.5;
+/** The most that the main thread evaluates between two turns of its event loop. */
+const TURN_BUDGET_MS = 10;
+const MAX_BYTES_IN_PLACE = 512 * 1024;
+const ROWS_PER_CLOCK_READING = 32;
+const MAX_BYTES_PER_TASK = 4 * 1024 * 1024;
+/** A row costs about as much as this many bytes more. */
+const ROW_BYTES = 16;
+
+// The spare threads keep a short statement from waiting behind a long one.
+const pool = new WorkerPool<HostTask, Results>(path.join(import.meta.dirname, 'worker.js'), CORES + 2, {
+  terminatesAfterMs: 50,
+});
+
+/** As last measured. */
+const millisPerByte = new WeakMap<HostFunction, number>();
+let spentThisTurn = 0;
+
+function spend(millis: number): void {
+  if (spentThisTurn === 0) setImmediate(() => (spentThisTurn = 0));
+  spentThisTurn += millis;
+}
+
+/** One call of a host function by the engine. Its columns can be read only until that call returns. */
+export class Batch {
+  private readonly constants: readonly boolean[];
+  private readonly sizes: Float64Array;
+  readonly bytes: number;
+
+  constructor(
+    private readonly columns: readonly EngineColumn[],
+    readonly rowCount: number,
+  ) {
+    this.constants = columns.map((column) => column.isConstant);
+    this.sizes = new Float64Array(rowCount).fill(ROW_BYTES);
+    for (const column of columns) column.addSizes(this.sizes);
+    this.bytes = this.sizes.reduce((sum, size) => sum + size, 0);
+  }
+
+  read(start = 0, end = this.rowCount): Arguments {
+    const columns = this.columns.map((column, i) =>
+      this.constants[i]
+        ? { ...column.read(0, 1), isConstant: true }
+        : { ...column.read(start, end), isConstant: false },
+    );
+    return { rowCount: end - start, columns };
+  }
+
+  /** In parts of about this many bytes. */
+  split(bytes: number): Arguments[] {
+    const parts: Arguments[] = [];
+    let [start, size] = [0, 0];
+    this.sizes.forEach((rowSize, row) => {
+      size += rowSize;
+      if (size < bytes && row + 1 < this.rowCount) return;
+      parts.push(this.read(start, row + 1));
+      [start, size] = [row + 1, 0];
+    });
+    return parts;
+  }
+}
+
+/** Evaluates the batches of one statement. */
+export class Scheduler {
+  private readonly stateful = new Map<HostFunction, Evaluator>();
+  /** A statement has at most one task under way for each core, so that its backlog delays no other statement. */
+  private readonly waiting: (() => void)[] = [];
+  private running = 0;
+
+  constructor(private readonly signal: AbortSignal) {}
+
+  /** The results, in parts. */
+  evaluate(host: HostFunction, batch: Batch): readonly Results[] | Promise<readonly Results[]> {
+    this.signal.throwIfAborted();
+    const expectedMillis = (millisPerByte.get(host) ?? 0) * batch.bytes;
+    const results = this.inPlace(host, batch, expectedMillis);
+    return results ? [results] : this.inWorkers(host, batch, expectedMillis);
+  }
+
+  private inPlace(host: HostFunction, batch: Batch, expectedMillis: number): Results | undefined {
+    if ('start' in host) {
+      const evaluator = this.stateful.get(host) ?? { ...host, run: host.start() };
+      this.stateful.set(host, evaluator);
+      return evaluate(evaluator, batch.read(), () => false);
+    }
+    // A function's first rows are slow for reasons that pass, such as loading a time zone, so a few rows are always tried.
+    const isSlow = batch.rowCount > ROWS_PER_CLOCK_READING && expectedMillis > HAND_OVER_MS;
+    if (host.mayRunLong || isSlow || batch.bytes > MAX_BYTES_IN_PLACE || spentThisTurn > TURN_BUDGET_MS)
+      return undefined;
+    const started = performance.now();
+    const isLate = (row: number) =>
+      row % ROWS_PER_CLOCK_READING === 0 && row > 0 && performance.now() - started > TURN_BUDGET_MS;
+    const results = evaluate(host, batch.read(), isLate);
+    const millis = performance.now() - started;
+    spend(millis);
+    if (batch.rowCount > ROWS_PER_CLOCK_READING) millisPerByte.set(host, millis / batch.bytes);
+    return results;
+  }
+
+  private async inWorkers(host: HostFunction, batch: Batch, expectedMillis: number): Promise<Results[]> {
+    // The engine may have fewer threads at work than there are cores, as on a file of one row group.
+    const idleCores = Math.max(CORES - this.running - this.waiting.length, 1);
+    const partCount = Math.max(Math.min(idleCores, Math.floor(expectedMillis / HAND_OVER_MS)), 1);
+    const parts = batch.split(Math.min(batch.bytes / partCount, MAX_BYTES_PER_TASK));
+    let length = 0;
+    const results = await Promise.all(
+      parts.map((args) =>
+        this.withCore(async () => {
+          checkBatchLength(length);
+          const result = await pool.run({ name: host.name, args }, this.signal);
+          checkBatchLength((length += result.column.bytes.length));
+          return result;
+        }),
+      ),
+    );
+    millisPerByte.set(host, sumOf(results, ({ millis }) => millis) / batch.bytes);
+    return results;
+  }
+
+  private async withCore<T>(work: () => Promise<T>): Promise<T> {
+    if (this.running < CORES) this.running++;
+    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      return await work();
+    } finally {
+      const next = this.waiting.shift();
+      if (next) next();
+      else this.running--;
+    }
+  }
+}

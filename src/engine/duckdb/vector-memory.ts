@@ -1,0 +1,179 @@
+// Copies columns out of DuckDB's vector memory and into it, with no JavaScript value per cell.
+import bindings, { type Vector } from '@duckdb/node-bindings';
+import { copyWords, FIXED_WIDTHS, isFixed, isNullAt, viewOf } from '../../core/data/column-batch.js';
+import type { ColumnVector, Encoding } from '../../core/data/column-batch.js';
+
+// A string is 16 bytes: its length, then the bytes themselves when they fit, or else a prefix and a pointer.
+const STRING_WORDS = 4;
+const STRING_BYTES = STRING_WORDS * 4;
+const MAX_INLINE = 12;
+/** Strings that lie this close together are fetched in one native call. It must be less than a page of memory. */
+const MAX_GAP = 256;
+const ROW_BITS = 11;
+
+const widthOf = (encoding: Encoding) => (isFixed(encoding) ? FIXED_WIDTHS[encoding] : STRING_BYTES);
+
+const wordsOf = ({ buffer, byteOffset, length }: Uint8Array) => new Uint32Array(buffer, byteOffset, length >> 2);
+
+const addressAt = (words: Uint32Array, row: number) =>
+  (words[row * STRING_WORDS + 3] ?? 0) * 2 ** 32 + (words[row * STRING_WORDS + 2] ?? 0);
+
+/** A vector's cells, whose long strings are still the engine's. It is valid for as long as the vector is. */
+export class EngineColumn {
+  private readonly cells: Buffer;
+  private readonly validity: Uint8Array | undefined;
+
+  constructor(
+    vector: Vector,
+    private readonly rows: number,
+    private readonly encoding: Encoding,
+  ) {
+    const { buffer, byteOffset, length } = bindings.vector_get_data(vector, rows * widthOf(encoding));
+    this.cells = Buffer.from(buffer, byteOffset, length);
+    const mask: Uint8Array | null = bindings.vector_get_validity(vector, Math.ceil(rows / 64) * 8);
+    this.validity = mask ?? undefined;
+  }
+
+  /** Whether every row repeats the first, as a constant argument does. */
+  get isConstant(): boolean {
+    const [{ cells }, width] = [this, widthOf(this.encoding)];
+    return !this.validity && cells.compare(cells, 0, cells.length - width, width) === 0;
+  }
+
+  /** Adds the number of bytes of each row's value to `sizes`. */
+  addSizes(sizes: Float64Array): void {
+    const { encoding, validity } = this;
+    const [words, width] = [wordsOf(this.cells), isFixed(encoding) ? FIXED_WIDTHS[encoding] : undefined];
+    for (let row = 0; row < this.rows; row++)
+      sizes[row] = (sizes[row] ?? 0) + (width ?? (isNullAt(validity, row) ? 0 : (words[row * STRING_WORDS] ?? 0)));
+  }
+
+  read(start = 0, end = this.rows): ColumnVector {
+    const width = widthOf(this.encoding);
+    const cells = this.cells.subarray(start * width, end * width);
+    const validity = this.validity && bitsOf(this.validity, start, end);
+    return isFixed(this.encoding) ? { bytes: cells, validity } : { ...readStrings(cells, validity), validity };
+  }
+}
+
+function bitsOf(bits: Uint8Array, start: number, end: number): Uint8Array {
+  if (start === 0) return bits;
+  const byteAt = (i: number) => bits[(start >> 3) + i] ?? 0;
+  const shifted = new Uint8Array(Math.ceil((end - start) / 8));
+  return shifted.map((_, i) => (byteAt(i) | (byteAt(i + 1) << 8)) >> (start & 7));
+}
+
+/** The strings of a dictionary, a join or a sort are close together too, but in another order than their rows. */
+function sortByAddress(rows: Uint16Array, words: Uint32Array): void {
+  const keys = new BigUint64Array(rows.length);
+  const halves = new Uint32Array(keys.buffer);
+  rows.forEach((row, i) => {
+    const [low, high] = [words[row * STRING_WORDS + 2] ?? 0, words[row * STRING_WORDS + 3] ?? 0];
+    halves[2 * i] = (low << ROW_BITS) | row;
+    halves[2 * i + 1] = (high << ROW_BITS) | (low >>> (32 - ROW_BITS));
+  });
+  keys.sort();
+  for (let i = 0; i < rows.length; i++) rows[i] = (halves[2 * i] ?? 0) & (2 ** ROW_BITS - 1);
+}
+
+function readStrings(cells: Buffer, validity: Uint8Array | undefined): { bytes: Buffer; offsets: Uint32Array } {
+  const [words, rows] = [wordsOf(cells), cells.length / STRING_BYTES];
+  const offsets = new Uint32Array(rows + 1);
+  let total = 0;
+  for (let row = 0; row < rows; row++)
+    offsets[row + 1] = total += isNullAt(validity, row) ? 0 : (words[row * STRING_WORDS] ?? 0);
+  const bytes = Buffer.allocUnsafeSlow(total);
+  const [inline, target] = [viewOf(cells), viewOf(bytes)];
+  const longRows = new Uint16Array(rows);
+  let [count, descents, previous] = [0, 0, 0];
+  for (let row = 0; row < rows; row++) {
+    const offset = offsets[row] ?? 0;
+    const length = (offsets[row + 1] ?? 0) - offset;
+    if (length <= MAX_INLINE) {
+      copyWords(inline, row * STRING_BYTES + 4, target, offset, length);
+      continue;
+    }
+    const address = addressAt(words, row);
+    if (address < previous) descents++;
+    previous = address;
+    longRows[count++] = row;
+  }
+  const pending = longRows.subarray(0, count);
+  if (descents > 32) sortByAddress(pending, words);
+  for (let first = 0; first < count;) first = copyRun(words, pending, first, offsets, target);
+  return { bytes, offsets };
+}
+
+/** Copies the string of `rows[first]` and those of the next rows that follow it in memory. Gives the index after them. */
+function copyRun(words: Uint32Array, rows: Uint16Array, first: number, offsets: Uint32Array, target: DataView): number {
+  const start = addressAt(words, rows[first] ?? 0);
+  let [next, end] = [first, start];
+  for (; next < rows.length; next++) {
+    const row = rows[next] ?? 0;
+    const address = addressAt(words, row);
+    if (address < start || address > end + MAX_GAP) break;
+    end = Math.max(end, address + (words[row * STRING_WORDS] ?? 0));
+  }
+  const pointerAt = words.byteOffset + (rows[first] ?? 0) * STRING_BYTES + 8;
+  const run = viewOf(bindings.get_data_from_pointer(words.buffer as ArrayBuffer, pointerAt, end - start));
+  for (let i = first; i < next; i++) {
+    const row = rows[i] ?? 0;
+    copyWords(run, (addressAt(words, row) - start) >>> 0, target, offsets[row] ?? 0, words[row * STRING_WORDS] ?? 0);
+  }
+  return next;
+}
+
+export const copyToVector = (
+  vector: Vector,
+  offset: number,
+  { buffer, byteOffset, byteLength }: ArrayBufferView,
+): void => bindings.copy_data_to_vector(vector, offset, buffer as ArrayBuffer, byteOffset, byteLength);
+
+/** The cells of these strings, whose bytes the vector gets in one piece. That passes through its first cell. */
+function stringCells(vector: Vector, bytes: Uint8Array, offsets: Uint32Array): Uint8Array {
+  let address = 0;
+  if (bytes.length > MAX_INLINE) {
+    bindings.vector_assign_string_element_len(vector, 0, bytes);
+    address = addressAt(wordsOf(bindings.vector_get_data(vector, STRING_BYTES)), 0);
+  }
+  const cells = new Uint8Array((offsets.length - 1) * STRING_BYTES);
+  const [source, target, words] = [viewOf(bytes), viewOf(cells), wordsOf(cells)];
+  for (let row = 0; row < offsets.length - 1; row++) {
+    const offset = offsets[row] ?? 0;
+    const length = (words[row * STRING_WORDS] = (offsets[row + 1] ?? 0) - offset);
+    copyWords(source, offset, target, row * STRING_BYTES + 4, length > MAX_INLINE ? 4 : length);
+    if (length <= MAX_INLINE) continue;
+    words[row * STRING_WORDS + 2] = address + offset;
+    words[row * STRING_WORDS + 3] = (address + offset) / 2 ** 32;
+  }
+  return cells;
+}
+
+/** Fills the vector with the rows that `order` picks from these columns, which it counts end to end. Text must be UTF-8. */
+export function writeVector(
+  vector: Vector,
+  parts: readonly { readonly rowCount: number; readonly column: ColumnVector }[],
+  encoding: Encoding,
+  order: Uint16Array,
+): void {
+  const width = widthOf(encoding);
+  const cells = Buffer.concat(
+    parts.map(({ column: { bytes, offsets } }) => (offsets ? stringCells(vector, bytes, offsets) : bytes)),
+  );
+  const isInOrder = order.every((row, i) => row === i);
+  const picked = isInOrder
+    ? cells.subarray(0, order.length * width)
+    : Buffer.concat(Array.from(order, (row) => cells.subarray(row * width, (row + 1) * width)));
+  copyToVector(vector, 0, picked);
+  if (!parts.some(({ column }) => column.validity)) return;
+  const isNull = new Uint8Array(cells.length / width);
+  let first = 0;
+  for (const { rowCount, column } of parts) {
+    for (let row = 0; row < rowCount; row++) isNull[first + row] = Number(isNullAt(column.validity, row));
+    first += rowCount;
+  }
+  const validity = new Uint8Array(Math.ceil(order.length / 64) * 8).fill(0xff);
+  order.forEach((row, i) => (validity[i >> 3] = (validity[i >> 3] ?? 0) ^ ((isNull[row] ?? 0) << (i & 7))));
+  bindings.vector_ensure_validity_writable(vector);
+  bindings.copy_data_to_vector_validity(vector, 0, validity.buffer, 0, validity.length);
+}
