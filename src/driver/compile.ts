@@ -22,7 +22,7 @@ import { reset, set } from './commands/settings.js';
 import { TABLE_COMMANDS } from './commands/tables/index.js';
 import { checkCommandWhitelist } from './statements/command-whitelist.js';
 import { isLight } from './statements/light-statements.js';
-import { checkReadOnly } from './statements/read-only.js';
+import { checkReadOnly, isWrite } from './statements/read-only.js';
 import { rethrowing, withRedactedErrors } from './statements/redacted-errors.js';
 import { blameVanishedTable } from './analysis/vanished-tables.js';
 
@@ -68,6 +68,8 @@ export function compile(text: string, context: StatementContext): Promise<Comman
       () => compileStatement(statement, context),
       (error) => blameVanishedTable(error, context),
     );
-    return { ...command, isLight: isLight(statement, substituted) };
+    const run = () =>
+      isWrite(statement) ? command.run().finally(() => context.engine.forgetChangedFiles?.()) : command.run();
+    return { ...command, run, isLight: isLight(statement, substituted) };
   });
 }

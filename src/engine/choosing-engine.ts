@@ -83,6 +83,14 @@ export class ChoosingEngine implements ExecutionEngine {
     return (modeOf(context.settings) === 'spark' ? await this.cluster() : this.embedded).store(plan, context);
   }
 
+  async forgetFiles(locations: readonly string[]): Promise<void> {
+    await this.embedded.forgetFiles?.(locations);
+  }
+
+  forgetChangedFiles(): void {
+    this.embedded.forgetChangedFiles?.();
+  }
+
   async close(): Promise<void> {
     await Promise.all([
       this.embedded.close(),

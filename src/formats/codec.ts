@@ -4,6 +4,7 @@ import type { ColumnStatistics } from '../core/data/column-statistics.js';
 import type { Predicate } from '../core/filters/predicate.js';
 import type { Field, HiveType } from '../core/data/types.js';
 import type { InputFile, OutputFile } from './files.js';
+import type { FileRange, Segment } from './pieces.js';
 import type { Batch } from './vectors.js';
 
 export interface DecodeRequest {
@@ -11,8 +12,10 @@ export interface DecodeRequest {
   readonly columns: readonly Field[];
   /** Rows that cannot match may be left out. It tests only wanted columns. */
   readonly predicate: Predicate;
-  /** Only the rows that start in these bytes. Each row belongs to exactly one of the ranges that cover a file. */
-  readonly range: { readonly start: number; readonly end: number };
+  /** The whole file, or some of its segments in a row. */
+  readonly range: FileRange;
+  /** Rows in stripes that lie outside these are left out. */
+  readonly ranges?: readonly FileRange[] | undefined;
 }
 
 export interface DecodedBatch extends Batch {
@@ -25,8 +28,8 @@ export interface Decoding {
   readonly types: readonly HiveType[];
   /** About `BATCH_BYTES` each. Text need not be valid UTF-8, and a char has no trailing blanks. */
   readonly batches: Iterable<DecodedBatch>;
-  /** Whether the predicate left rows out. Asked after the last batch. */
-  skippedRows(): boolean;
+  /** Whether some rows of the range are left out. */
+  readonly skipsRows: boolean;
 }
 
 export const BATCH_BYTES = 8 << 20;
@@ -40,6 +43,8 @@ export interface Encoder {
 
 /** Errors need not name the file: the caller adds that. */
 export interface Codec<ReadOptions, WriteOptions> {
+  /** In order. */
+  segments(file: InputFile): Promise<Iterable<Segment>>;
   decode(file: InputFile, request: DecodeRequest, options: ReadOptions): Promise<Decoding>;
   encode(file: OutputFile, columns: readonly Field[], options: WriteOptions): Promise<Encoder>;
 }

@@ -67,8 +67,13 @@ function openExcerpt(file: InputFile): InputFile {
   return partialFile(size, ranges, (_, position, count) => file.read(position, count));
 }
 
-export async function withInputFile<T>(path: string, use: (file: InputFile) => Promise<T>): Promise<T> {
+export interface OpenFile extends InputFile {
+  close(): void;
+}
+
+export function openInputFile(path: string): OpenFile {
   const descriptor = openSync(path, 'r');
+  const close = () => closeSync(descriptor);
   try {
     const { size } = fstatSync(descriptor);
     const read = (position: number, length: number) => {
@@ -81,16 +86,30 @@ export async function withInputFile<T>(path: string, use: (file: InputFile) => P
       }
       return bytes;
     };
-    if (path.endsWith(`/${EXCERPT_NAME}`)) return await use(openExcerpt({ size, read }));
-    return await use(size <= SMALL_FILE_BYTES ? memoryFile(read(0, size)) : { size, read });
-  } finally {
-    closeSync(descriptor);
+    if (path.endsWith(`/${EXCERPT_NAME}`)) return { ...openExcerpt({ size, read }), close };
+    return { ...(size <= SMALL_FILE_BYTES ? memoryFile(read(0, size)) : { size, read }), close };
+  } catch (error) {
+    close();
+    throw error;
   }
 }
 
-/** Creates a file that must not exist. It is complete when `use` has returned, but not flushed to disk. */
-export async function withOutputFile<T>(path: string, use: (file: OutputFile) => Promise<T> | T): Promise<T> {
-  const descriptor = openSync(path, 'wx');
+export async function withInputFile<T>(path: string, use: (file: InputFile) => Promise<T>): Promise<T> {
+  const file = openInputFile(path);
+  try {
+    return await use(file);
+  } finally {
+    file.close();
+  }
+}
+
+/** A file that it creates must not exist. The file is complete when `use` has returned, but not flushed to disk. */
+export async function withOutputFile<T>(
+  path: string,
+  use: (file: OutputFile) => Promise<T> | T,
+  mode: 'create' | 'append' = 'create',
+): Promise<T> {
+  const descriptor = openSync(path, mode === 'create' ? 'wx' : 'a');
   let held: Uint8Array[] = [];
   let heldBytes = 0;
   const flush = () => {
@@ -99,7 +118,7 @@ export async function withOutputFile<T>(path: string, use: (file: OutputFile) =>
     [held, heldBytes] = [[], 0];
   };
   const file = {
-    size: 0,
+    size: mode === 'create' ? 0 : fstatSync(descriptor).size,
     write(bytes: Uint8Array) {
       if (bytes.length >= SMALL_FILE_BYTES) flush();
       held.push(bytes);

@@ -29,6 +29,7 @@ import { type Scheme, schemeOf, supports } from './schemes.js';
 export class FileStore {
   private readonly cache: ObjectCache;
   private readonly systems = new Map<Scheme, Promise<FileSystem>>();
+  private readonly removalListeners: ((locations: readonly string[]) => Promise<void>)[] = [];
 
   constructor(
     readonly guard: PathGuard,
@@ -114,11 +115,18 @@ export class FileStore {
   async remove(locations: readonly string[]): Promise<void> {
     const files = locations.map((location) => this.guard.writable(location));
     for (const [scheme, group] of groupBy(files, schemeOf)) await (await this.system(scheme)).remove(group);
+    await this.announceRemoval(locations);
   }
 
   /** Removes a directory with all that it holds. It refuses one of the allowed roots. */
   async removeTree(location: string): Promise<void> {
     await this.writing(this.guard.replaceable(location), (system, directory) => system.removeTree(directory));
+    await this.announceRemoval([location]);
+  }
+
+  /** For those who keep something of remote files, since asking whether each is still there would take a request. */
+  onRemoteRemoval(listener: (locations: readonly string[]) => Promise<void>): void {
+    this.removalListeners.push(listener);
   }
 
   makeDirectory(location: string): Promise<void> {
@@ -152,6 +160,11 @@ export class FileStore {
     const status = await this.stat(location);
     if (!status) throw executionError(`There is no file ${location}`);
     return { path: this.guard.readable(location), ...status };
+  }
+
+  private async announceRemoval(locations: readonly string[]): Promise<void> {
+    const remote = locations.filter((location) => !supports(location, 'direct-access'));
+    if (remote.length > 0) for (const listener of this.removalListeners) await listener(remote);
   }
 
   private system(scheme: Scheme): Promise<FileSystem> {

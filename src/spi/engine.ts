@@ -35,5 +35,9 @@ export interface ExecutionEngine {
   write(plan: Plan, target: WriteTarget, context: ExecutionContext): Promise<WrittenFile[]>;
   /** Evaluates a plan for `materialize` nodes. Plans that read the rows run where they are kept. */
   store(plan: Plan, context: ExecutionContext): Promise<StoredRows>;
+  /** Frees what the engine keeps of the files at or below these locations, for which nobody has any more use. */
+  forgetFiles?(locations: readonly string[]): Promise<void>;
+  /** The same, in the background, for local files that have gone or changed. It is never needed for a right answer. */
+  forgetChangedFiles?(): void;
   close(): Promise<void>;
 }

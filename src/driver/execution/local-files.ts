@@ -1,7 +1,7 @@
 // DuckDB reads only local files, so what a plan needs from S3 is fetched before it runs.
-import { BIGINT } from '../../core/data/types.js';
+import { rowCountUpTo, withSplits } from '../../engine/row-steps.js';
 import { supports } from '../../fs/schemes.js';
-import { columnsBeyond, scansOf, transformUp } from '../../spi/plan-traversal.js';
+import { scansOf, transformUp } from '../../spi/plan-traversal.js';
 import type { Plan, Scan } from '../../spi/plan.js';
 import { scanLimits } from '../../spi/scan-limits.js';
 import type { Split } from '../../spi/scan.js';
@@ -15,16 +15,9 @@ const splitsOf = ({ planned }: Scan) => planned?.splits ?? [];
 
 const pathsOf = ({ path, deletes = [] }: Split) => [path, ...deletes.map((file) => file.path)];
 
-const withSplits = (scan: Scan, splits: readonly Split[]): Scan =>
-  scan.planned ? { ...scan, planned: { ...scan.planned, splits } } : scan;
-
 /** The number of rows of a plan whose splits are local, or `limit` if it has more. */
 export async function countUpTo(limit: number, rows: Plan, context: StatementContext): Promise<number> {
-  const column = columnsBeyond(rows)('count', BIGINT);
-  const input: Plan = { kind: 'limit', input: rows, count: limit, offset: 0 };
-  const calls = [{ column, name: 'count', args: [], distinct: false }];
-  const embedded = onThisMachine(context);
-  return Number((await context.engine.values({ kind: 'aggregate', input, keys: [], calls }, embedded))[0]?.[0]);
+  return Number((await context.engine.values(rowCountUpTo(limit, rows), onThisMachine(context)))[0]?.[0]);
 }
 
 /** Fetches ever more splits at a time, until they have the rows that a LIMIT asks for. */

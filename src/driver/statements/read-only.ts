@@ -37,10 +37,12 @@ const READS = new Set<Statement['kind']>([
   'show-tables',
 ]);
 
+export const isWrite = ({ kind }: Statement): boolean => !READS.has(kind);
+
 /** As in Hive, EXPLAIN needs the rights of the statement that it explains. */
 export function checkReadOnly(statement: Statement, session: SessionState): void {
   if (statement.kind === 'explain') return checkReadOnly(statement.statement, session);
-  if (READS.has(statement.kind) || !session.isReadOnly) return;
+  if (!isWrite(statement) || !session.isReadOnly) return;
   const action = statement.kind.replaceAll('-', ' ').toUpperCase();
   throw permissionError(`user ${session.user} is read-only, and cannot run ${action}`);
 }

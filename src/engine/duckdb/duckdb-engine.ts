@@ -26,6 +26,8 @@ import { runWithRetry, streamWithRetry } from './parquet-retry.js';
 import { shareRepeatedWork } from './shared-work.js';
 import { columnDigits } from './small-decimals.js';
 import { convertsBinary } from './stray-bytes.js';
+import { DecodedCache } from './transcoding/decoded-cache.js';
+import { queryInPortions, shortenedScans } from './transcoding/portions.js';
 import { writeFiles } from './writers/write-files.js';
 
 export interface DuckDbOptions {
@@ -35,6 +37,9 @@ export interface DuckDbOptions {
 }
 
 async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowering> {
+  const evaluate = async (count: Plan) =>
+    Number((await connection.rows(await selectEach(count, connection, toExactText)))[0]?.[0]);
+  const shortened = await shortenedScans(plan, evaluate, connection.signal);
   const sources = new Map<Plan, Sql>();
   const lowering = createLowering(connection.settings, sources, columnDigits(plan), () => connection.mayHaveStrayBytes);
   const [limits, nodes] = [scanLimits(plan), nodesOf(plan)];
@@ -44,7 +49,8 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
     (node) => convertsBinary(node) || (node.kind === 'materialize' && storedRowsOf(node).mayHaveStrayBytes),
   );
   for (const node of nodes) {
-    if (node.kind === 'scan') sources.set(node, await lowerScan(node, connection, limits.get(node)));
+    if (node.kind === 'scan')
+      sources.set(node, await lowerScan(shortened.get(node) ?? node, connection, limits.get(node)));
     else if (node.kind === 'materialize')
       storedRowsOf(node).layoutsWithStrayBytes?.forEach((layout) => connection.layoutsWithStrayBytes.add(layout));
     else if (isLongValues(node)) sources.set(node, await lowerLongValues(node, lowering, connection));
@@ -100,7 +106,12 @@ export class DuckDbEngine implements ExecutionEngine {
     return new DuckDbEngine(new ConnectionPool(instance), hostCalls, scratchDirectory);
   }
 
-  async query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
+  query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
+    const query = (part: Plan, signal: AbortSignal) => this.queryAtOnce(part, { ...context, signal });
+    return queryInPortions(plan, query, context.signal);
+  }
+
+  private async queryAtOnce(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
     const row = literalRow(plan);
     if (row) return streamOf(row);
     const encodings = outputOf(plan).map(({ type }) => encodingOf(type));
@@ -148,9 +159,18 @@ export class DuckDbEngine implements ExecutionEngine {
     });
   }
 
+  async forgetFiles(locations: readonly string[]): Promise<void> {
+    await DecodedCache.find(this.scratchDirectory)?.discard(locations);
+  }
+
+  forgetChangedFiles(): void {
+    DecodedCache.find(this.scratchDirectory)?.sweep();
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled([...this.connections].map((connection) => connection.close()));
     this.pool.close();
+    DecodedCache.find(this.scratchDirectory)?.close();
   }
 
   private execute<T>(plan: Plan, context: ExecutionContext, work: (connection: Connection) => Promise<T>): Promise<T> {

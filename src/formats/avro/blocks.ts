@@ -6,6 +6,7 @@ import { corrupt } from '../codec.js';
 import { compressor, decompressor } from '../compression.js';
 import type { InputFile, OutputFile } from '../files.js';
 import { hadoopDecompressor } from '../hadoop-codecs.js';
+import type { FileRange, Segment } from '../pieces.js';
 import { Cursor, FileCursor } from '../rows/cursor.js';
 import { bytesOf } from '../vectors.js';
 
@@ -44,12 +45,12 @@ async function expanderOf(codec: string, limit: number): Promise<(bytes: Buffer)
   return (bytes) => decompress(bytes, limit);
 }
 
-/** The file's metadata, and the blocks that start in `range`. */
+/** The file's metadata, and the blocks that start in `range`. `segments` are the same blocks, unread. */
 export async function openBlocks(
   input: InputFile,
-  range: { start: number; end: number },
+  range: FileRange,
   maxBlockBytes = MAX_BLOCK_BYTES,
-): Promise<{ metadata: ReadonlyMap<string, string>; blocks: Iterable<Block> }> {
+): Promise<{ metadata: ReadonlyMap<string, string>; blocks: Iterable<Block>; segments: Iterable<Segment> }> {
   if (!input.read(0, Math.min(input.size, MAGIC.length)).equals(MAGIC)) throw new Error('It is not an Avro data file');
   const file = new FileCursor(input);
   const long = () => file.parse(MAX_LONG_BYTES, (cursor) => cursor.zigzag());
@@ -62,22 +63,25 @@ export async function openBlocks(
   const sync = file.take(SYNC_BYTES);
   const expand = await expanderOf(metadata.get('avro.codec') ?? 'null', maxBlockBytes);
 
+  function* heads() {
+    for (let start = Math.max(file.position, range.start); start < Math.min(input.size, range.end);) {
+      const head = new Cursor(input.read(start, Math.min(2 * MAX_LONG_BYTES, input.size - start)));
+      const [rows, size] = [head.zigzag(), head.zigzag()];
+      if (rows < 0 || rows > MAX_ITEMS || size < 0) throw corrupt(`the block at offset ${start} has no valid size`);
+      yield { start, rows, dataStart: start + head.position, size };
+      start += head.position + size + SYNC_BYTES;
+    }
+  }
   function* blocks(): Generator<Block> {
-    for (let [offset, firstRow] = [file.position, 0]; offset < Math.min(input.size, range.end);) {
-      const head = new Cursor(input.read(offset, Math.min(2 * MAX_LONG_BYTES, input.size - offset)));
-      const [rowCount, size] = [head.zigzag(), head.zigzag()];
-      if (rowCount < 0 || rowCount > MAX_ITEMS || size < 0)
-        throw corrupt(`the block at offset ${offset} has no valid size`);
-      if (offset >= range.start) {
-        const stored = input.read(offset + head.position, size + SYNC_BYTES);
-        if (!stored.subarray(size).equals(sync)) throw corrupt(`the block at offset ${offset} has no marker after it`);
-        yield { offset, firstRow, rowCount, bytes: bytesOf(expand(stored.subarray(0, size))) };
-      }
-      offset += head.position + size + SYNC_BYTES;
+    let { firstRow = 0 } = range;
+    for (const { start: offset, rows: rowCount, dataStart, size } of heads()) {
+      const stored = input.read(dataStart, size + SYNC_BYTES);
+      if (!stored.subarray(size).equals(sync)) throw corrupt(`the block at offset ${offset} has no marker after it`);
+      yield { offset, firstRow, rowCount, bytes: bytesOf(expand(stored.subarray(0, size))) };
       firstRow += rowCount;
     }
   }
-  return { metadata, blocks: blocks() };
+  return { metadata, blocks: blocks(), segments: heads() };
 }
 
 export function writeBytes(sink: ByteSink, bytes: Uint8Array): void {

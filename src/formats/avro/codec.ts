@@ -48,6 +48,8 @@ function clockOf(metadata: ReadonlyMap<string, string>, options: AvroReadOptions
 }
 
 export const codec: Codec<AvroReadOptions, AvroWriteOptions> = {
+  segments: async (file) => (await openBlocks(file, { start: 0, end: file.size })).segments,
+
   async decode(file, { columns: wanted, range }, options) {
     const offsetPlace = 'fieldIds' in options ? -1 : wanted.findIndex(({ name }) => name === options.offsetColumn);
     const columns = wanted.filter((_, i) => i !== offsetPlace);
@@ -84,7 +86,7 @@ export const codec: Codec<AvroReadOptions, AvroWriteOptions> = {
       }
       yield batch.finish();
     }
-    return { types, batches: batches(), skippedRows: () => false };
+    return { types, batches: batches(), skipsRows: false };
   },
 
   async encode(file, columns, { schema, compression, withStatistics }) {

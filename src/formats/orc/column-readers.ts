@@ -64,7 +64,10 @@ function stringReader(column: OrcColumn, stripe: Stripe): ValueReader {
     };
   }
   if (size > MAX_VALUES) throw corrupt(`a dictionary claims ${size} entries`);
-  const dictionary = readStrings(lengths, stripe.stream(column, Stream.dictionaryData), size, column.type);
+  const dictionary =
+    stripe.dictionaries.get(column.id) ??
+    readStrings(lengths, stripe.stream(column, Stream.dictionaryData), size, column.type);
+  stripe.dictionaries.set(column.id, dictionary);
   const data = stripe.integers(column, Stream.data, 'unsigned');
   const read = (count: number): Values => {
     const indexes = data.readInt32(count);

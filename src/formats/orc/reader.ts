@@ -3,7 +3,8 @@ import { mapTests, ALWAYS, isAlways, type Predicate } from '../../core/filters/p
 import { constantSummary, mightMatch, type ColumnSummary } from '../../core/filters/pruner.js';
 import { BATCH_BYTES, MAX_BATCH_ROWS, type DecodedBatch, type DecodeRequest, type Decoding } from '../codec.js';
 import type { InputFile } from '../files.js';
-import { sizeOf } from '../vectors.js';
+import type { FileRange, Segment } from '../pieces.js';
+import { nullVector, sizeOf } from '../vectors.js';
 import { rowReader } from './column-readers.js';
 import { Calendar, Stream } from './constants.js';
 import type { OrcReadOptions } from './options.js';
@@ -21,6 +22,13 @@ interface Stretch {
   end: number;
 }
 
+interface ChosenStripe {
+  readonly information: StripeInformation;
+  readonly firstRow: number;
+}
+
+// A stripe has dictionaries of its own, but many tiny pieces would cost more than repeating those does.
+const MIN_LONE_STRIPE_ROWS = 30_000;
 // The first batch is small, since nothing is known yet of how large a row is.
 const FIRST_BATCH_ROWS = 256;
 
@@ -34,6 +42,42 @@ function isHybridCalendar({ calendar, isFromJava }: Tail, options: OrcReadOption
   return isFromJava && !options.isProlepticByDefault;
 }
 
+// The pieces of a file share what takes long to parse: its tail, and a stripe's row indexes and dictionaries.
+const tails = new WeakMap<InputFile, Tail>();
+const lastStripes = new WeakMap<Tail, { readonly information: StripeInformation; readonly stripe: Stripe }>();
+
+async function tailOf(file: InputFile): Promise<Tail> {
+  const tail = tails.get(file) ?? (await readTail(file));
+  tails.set(file, tail);
+  return tail;
+}
+
+function stripeOf(tail: Tail, information: StripeInformation): Stripe {
+  const last = lastStripes.get(tail);
+  const stripe = last?.information === information ? last.stripe : new Stripe(tail, information);
+  lastStripes.set(tail, { information, stripe });
+  return stripe;
+}
+
+/** Each row group has a `place`, its share of the way through the stripe's bytes, so that threads can share a stripe. */
+function* rowGroupsOf({ rowIndexStride }: Tail, { offset, streamBytes, hasIndex, rowCount }: StripeInformation) {
+  const stride = hasIndex && rowIndexStride > 0 ? rowIndexStride : rowCount;
+  for (let group = 0, start = 0; start < rowCount; group++, start += stride) {
+    const place = offset + Math.floor((streamBytes * start) / rowCount);
+    yield { group, place, start, end: Math.min(start + stride, rowCount) };
+  }
+}
+
+export async function orcSegments(file: InputFile): Promise<Iterable<Segment>> {
+  const tail = await tailOf(file);
+  return (function* () {
+    for (const stripe of tail.stripes) {
+      for (const { place, start, end } of rowGroupsOf(tail, stripe))
+        yield { start: place, rows: end - start, standsAlone: start === 0 && stripe.rowCount >= MIN_LONE_STRIPE_ROWS };
+    }
+  })();
+}
+
 export class OrcDecoding implements Decoding {
   readonly types;
   readonly batches = this.decodeStripes();
@@ -41,6 +85,7 @@ export class OrcDecoding implements Decoding {
   private readonly projections: readonly Projection[];
   private readonly predicate: Predicate;
   private hasSkipped = false;
+  private chosen: readonly (ChosenStripe & { readonly stretches: readonly Stretch[] })[] | undefined;
   private batchRows = FIRST_BATCH_ROWS;
 
   constructor(
@@ -61,8 +106,9 @@ export class OrcDecoding implements Decoding {
     });
   }
 
-  skippedRows(): boolean {
-    return this.hasSkipped;
+  get skipsRows(): boolean {
+    this.chooseAll();
+    return this.hasSkipped || this.request.ranges !== undefined;
   }
 
   private mightMatch(statisticsOf: (column: OrcColumn) => Message | Buffer | undefined): boolean {
@@ -81,38 +127,50 @@ export class OrcDecoding implements Decoding {
     return [this.tail.root, ...this.projections.flatMap(columnsOf)];
   }
 
-  *chooseStripes(): Generator<{ information: StripeInformation; firstRow: number }> {
+  *chooseStripes(): Generator<ChosenStripe> {
     const { tail, request } = this;
     if (!this.mightMatch(({ id }) => tail.statistics[id])) return;
     const statistics = isAlways(this.predicate) || tail.stripes.length < 2 ? [] : tail.stripeStatistics();
-    let firstRow = 0;
+    let nextRow = 0;
     for (const [index, information] of tail.stripes.entries()) {
       const { offset, streamBytes, rowCount } = information;
-      const overlaps = offset < request.range.end && offset + streamBytes >= request.range.start;
-      if (overlaps && rowCount > 0 && this.mightMatch(({ id }) => statistics[index]?.[id]))
-        yield { information, firstRow };
-      firstRow += rowCount;
+      const firstRow = (nextRow += rowCount) - rowCount;
+      const overlaps = ({ start, end }: FileRange) => offset < end && offset + Math.max(streamBytes, 1) > start;
+      if (rowCount === 0 || !overlaps(request.range)) continue;
+      const byColumn = statistics[index] ? new Message(statistics[index]).allBytes(1) : [];
+      const isWanted = request.ranges?.some(overlaps) ?? true;
+      if (isWanted && this.mightMatch(({ id }) => byColumn[id])) yield { information, firstRow };
     }
   }
 
-  private *decodeStripes(): Generator<DecodedBatch> {
-    for (const { information, firstRow } of this.chooseStripes()) yield* this.decodeStripe(information, firstRow);
+  private chooseAll() {
+    this.chosen ??= [...this.chooseStripes()].map((each) => ({
+      ...each,
+      stretches: this.chooseRows(each.information),
+    }));
+    return this.chosen;
   }
 
-  /** A range of bytes owns its share of a stripe's row groups, so that several threads can work on one stripe. */
-  private chooseRows(stripe: Stripe, { offset, streamBytes, rowCount }: StripeInformation): Stretch[] {
-    const { range } = this.request;
+  private *decodeStripes(): Generator<DecodedBatch> {
+    for (const { stretches, ...stripe } of this.chooseAll()) {
+      if (stretches.length > 0) yield* this.decodeStripe(stripe, stretches);
+    }
+  }
+
+  private canSeek(stripe: Stripe): boolean {
     const { root, rowIndexStride } = this.tail;
-    const indexed = this.projections.flatMap(columnsOf);
-    if (stripe.has(root, Stream.present)) indexed.push(root);
-    const canSeek = rowIndexStride > 0 && indexed.every((column) => stripe.has(column, Stream.rowIndex));
-    const stride = canSeek && indexed.length > 0 ? rowIndexStride : rowCount;
+    const indexed = [...this.projections.flatMap(columnsOf), ...(stripe.has(root, Stream.present) ? [root] : [])];
+    return rowIndexStride > 0 && indexed.every((column) => stripe.has(column, Stream.rowIndex));
+  }
+
+  private chooseRows(information: StripeInformation): Stretch[] {
+    const { range } = this.request;
+    const stripe = isAlways(this.predicate) ? undefined : stripeOf(this.tail, information);
+    const indexed = stripe && this.canSeek(stripe) ? stripe : undefined;
     const stretches: Stretch[] = [];
-    for (let group = 0, start = 0; start < rowCount; group++, start += stride) {
-      const place = offset + Math.floor((streamBytes * start) / rowCount);
+    for (const { group, place, start, end } of rowGroupsOf(this.tail, information)) {
       if (place < range.start || place >= range.end) continue;
-      if (canSeek && !this.mightMatch((column) => stripe.rowIndex(column)[group]?.message(2))) continue;
-      const end = Math.min(start + stride, rowCount);
+      if (indexed && !this.mightMatch((column) => indexed.rowIndex(column)[group]?.message(2))) continue;
       const last = stretches.at(-1);
       if (last?.end === start) last.end = end;
       else stretches.push({ group, start, end });
@@ -120,21 +178,25 @@ export class OrcDecoding implements Decoding {
     return stretches;
   }
 
-  private *decodeStripe(information: StripeInformation, firstRow: number): Generator<DecodedBatch> {
+  private *decodeStripe(
+    { information, firstRow }: ChosenStripe,
+    stretches: readonly Stretch[],
+  ): Generator<DecodedBatch> {
     const { tail, options } = this;
-    const stripe = new Stripe(tail, information);
-    const stretches = this.chooseRows(stripe, information);
-    if (stretches.length === 0) return;
+    const stripe = stripeOf(tail, information);
     const context = { stripe, timeZone: options.timeZone, isHybridCalendar: isHybridCalendar(tail, options) };
     const rows = rowReader(tail.root, this.projections, context);
+    const canSeek = this.canSeek(stripe);
+    const nothing = { rowCount: 0, columns: this.types.map((type) => nullVector(type, 0)), firstRow };
     for (const { group, start, end } of stretches) {
-      if (group > 0) rows.seek(group);
-      for (let row = start; row < end;) {
-        const rowCount = Math.min(this.batchRows, end - row);
+      if (group > 0 && canSeek) rows.seek(group);
+      // Where a column lacks its index there is one stretch, and the rows before it are decoded and dropped.
+      for (let row = canSeek ? start : 0; row < end;) {
+        const rowCount = Math.min(this.batchRows, (row < start ? start : end) - row);
         const columns = rows.read(rowCount);
         const fitting = Math.ceil((BATCH_BYTES * rowCount) / (sizeOf(columns) + 1));
         this.batchRows = Math.min(fitting, MAX_BATCH_ROWS, this.batchRows * 64);
-        yield { rowCount, columns, firstRow: firstRow + row };
+        yield row < start ? nothing : { rowCount, columns, firstRow: firstRow + row };
         row += rowCount;
       }
     }
@@ -142,4 +204,4 @@ export class OrcDecoding implements Decoding {
 }
 
 export const decodeOrc = async (file: InputFile, request: DecodeRequest, options: OrcReadOptions): Promise<Decoding> =>
-  new OrcDecoding(await readTail(file), request, options);
+  new OrcDecoding(await tailOf(file), request, options);

@@ -3,6 +3,7 @@ import { Encoding, Stream } from './constants.js';
 import { InputStream, type Positions } from './input-stream.js';
 import { IntegerDecoder } from './integer-decoder.js';
 import { Message } from '../protobuf.js';
+import type { ByteStrings } from '../vectors.js';
 import type { OrcColumn } from './schema.js';
 import { readMessage, type StripeInformation, type Tail } from './tail.js';
 
@@ -12,6 +13,8 @@ const streamKey = (column: number, kind: number) => `${column}/${kind}`;
 export class Stripe {
   /** Undefined in the files of Hive before 1.2. */
   readonly timeZone: string | undefined;
+  /** By column id, once they are decoded. */
+  readonly dictionaries = new Map<number, ByteStrings>();
   private readonly places = new Map<string, { start: number; length: number }>();
   private readonly encodings: readonly Buffer[];
   private readonly indexes = new Map<number, Message[]>();

@@ -12,6 +12,7 @@ export interface StripeInformation {
   readonly offset: number;
   /** The index and data streams, which the stripe's footer follows. */
   readonly streamBytes: number;
+  readonly hasIndex: boolean;
   readonly footerBytes: number;
   readonly rowCount: number;
 }
@@ -25,8 +26,8 @@ export interface Tail extends ChunkedFile {
   readonly calendar: number;
   /** By column id. */
   readonly statistics: readonly Buffer[];
-  /** By stripe, then column id. A file need not have any. */
-  stripeStatistics(): Buffer[][];
+  /** For each stripe, a message whose field 1 has them by column id. A file need not have any. */
+  stripeStatistics(): readonly Buffer[];
 }
 
 const DEFAULT_CHUNK_BYTES = 256 << 10;
@@ -76,12 +77,13 @@ export async function readTail(file: InputFile): Promise<Tail> {
     );
     if (offset < end || offset + index + data + footerBytes > metadataStart) throw corrupt('a stripe is out of place');
     end = offset + index + data + footerBytes;
-    return { offset, streamBytes: index + data, footerBytes, rowCount };
+    return { offset, streamBytes: index + data, hasIndex: index > 0, footerBytes, rowCount };
   });
   if (sumOf(stripes, (stripe) => stripe.rowCount) !== (footer.number(6) ?? 0)) {
     throw corrupt('its stripes do not add up to its number of rows');
   }
 
+  let stripeStatistics: Buffer[] | undefined;
   return {
     ...source,
     root: parseSchema(footer.messages(4)),
@@ -91,9 +93,6 @@ export async function readTail(file: InputFile): Promise<Tail> {
     writerVersion: postscript.number(6) ?? 0,
     calendar: footer.number(11) ?? 0,
     statistics: footer.allBytes(7),
-    stripeStatistics: () =>
-      readMessage(source, metadataStart, metadataBytes)
-        .messages(1)
-        .map((stripe) => stripe.allBytes(1)),
+    stripeStatistics: () => (stripeStatistics ??= readMessage(source, metadataStart, metadataBytes).allBytes(1)),
   };
 }

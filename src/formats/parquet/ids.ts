@@ -61,6 +61,6 @@ export const Converted = {
   int64: 18,
 } as const;
 export const Repetition = { required: 0, optional: 1, repeated: 2 } as const;
-export const Encoding = { plain: 0, plainDictionary: 2, levels: 3, dictionary: 8 } as const;
+export const Encoding = { plain: 0, plainDictionary: 2, levels: 3, deltas: 5, deltaLengths: 6, dictionary: 8 } as const;
 export const PageType = { data: 0, dictionary: 2 } as const;
-export const PageCodec = { none: 0, snappy: 1, gzip: 2, zstd: 6 } as const;
+export const PageCodec = { none: 0, snappy: 1, gzip: 2, zstd: 6, lz4: 7 } as const;

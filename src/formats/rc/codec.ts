@@ -5,14 +5,15 @@ import { childTypes, isInteger, isText, typeName, type Field, type HiveType } fr
 import { ByteSink } from '../byte-sink.js';
 import { corrupt, MAX_BATCH_ROWS, type Codec } from '../codec.js';
 import { hadoopCompressor, hadoopDecompressor } from '../hadoop-codecs.js';
+import type { FileRange } from '../pieces.js';
 import { BatchBuilder, type ColumnBuilder } from '../rows/builder.js';
-import { Cursor, FileCursor } from '../rows/cursor.js';
+import { Cursor } from '../rows/cursor.js';
 import { ColumnWalker } from '../rows/walker.js';
-import { encodeHeader, MAX_HEADER_BYTES, readHeader } from '../sequence/header.js';
+import { encodeHeader, openRecords } from '../sequence/header.js';
 import { readValue, writeValue } from '../sequence/lazy-binary.js';
 import { TEXT_CELL, type RecordReadOptions, type RecordWriteOptions } from '../sequence/options.js';
 import { recordDecoder, textEncoders } from '../text/charsets.js';
-import { encodeRowGroup, rowGroupsOf, type RowGroup } from './row-groups.js';
+import { encodeRowGroup, recordsOf, rowGroupsOf, type RowGroup } from './row-groups.js';
 
 const GROUP_BYTES = 4 << 20;
 const COLUMN_COUNT = 'hive.io.rcfile.column.number';
@@ -61,12 +62,17 @@ function writeBinaryCell(cells: ByteSink, column: ColumnWalker): void {
 const newColumn = () => ({ cells: new ByteSink(), lengths: new Array<number>() });
 
 export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
+  segments(input) {
+    const { header, file } = openRecords(input, 'rc');
+    return Promise.resolve(recordsOf(input, header, { start: file.position, end: input.size }));
+  },
+
   async decode(input, request, { columns, isBinary, coding }) {
-    const file = new FileCursor(input);
-    const header = file.parse(MAX_HEADER_BYTES, (cursor) => readHeader(cursor, 'rc'));
+    const { header, file } = openRecords(input, 'rc');
     const decompress = header.codec && (await hadoopDecompressor(header.codec));
     const toUtf8 = recordDecoder(coding);
-    const groupsIn = (range: typeof request.range) => rowGroupsOf(input, file.position, header, range, decompress);
+    const groupsIn = ({ start, end }: FileRange) =>
+      rowGroupsOf(input, header, { start: Math.max(start, file.position), end }, decompress);
     const noted = header.metadata.get(COLUMN_TYPES);
     const written: readonly HiveType[] = noted === undefined ? [] : childTypes(typeFromText(noted));
     const [first] = isBinary && noted === undefined ? groupsIn({ start: 0, end: input.size }) : [];
@@ -101,7 +107,7 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
       }
       yield batch.finish();
     }
-    return { types, batches: batches(), skippedRows: () => false };
+    return { types, batches: batches(), skipsRows: false };
   },
 
   async encode(file, columns, { isBinary, coding, codec }) {

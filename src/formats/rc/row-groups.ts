@@ -3,6 +3,7 @@ import { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
 import type { Compress } from '../compression.js';
 import type { InputFile } from '../files.js';
+import type { FileRange } from '../pieces.js';
 import { Cursor } from '../rows/cursor.js';
 import { SYNC_BYTES, type Header } from '../sequence/header.js';
 import { writeInt32, writeSized, writeVLong } from '../sequence/writables.js';
@@ -40,36 +41,40 @@ function lengthsOf(runs: Cursor, rowCount: number, totalBytes: number): Int32Arr
   return lengths;
 }
 
-/** The groups whose first byte is in `range`. `position` is the end of the header. */
-export function* rowGroupsOf(
-  file: InputFile,
-  position: number,
-  { sync }: Header,
-  range: { start: number; end: number },
-  decompress: Decompress | undefined,
-): Generator<RowGroup> {
+/** Where each group lies. `range` starts at one, or at the marker before it. */
+export function* recordsOf(file: InputFile, { sync }: Header, range: FileRange) {
+  let position = range.start;
   const take = (count: number) => file.read((position += count) - count, count);
-  const expand = (bytes: Buffer, size: number) => {
-    const plain = decompress && size > 0 ? decompress(bytes, Math.min(size, MAX_PLAIN_BYTES)) : bytes;
-    if (plain.length !== size && !(decompress && size === 0))
-      throw corrupt(`a block has ${plain.length} bytes, not ${size}`);
-    return plain;
-  };
   while (position < Math.min(file.size, range.end)) {
-    const offset = position;
+    const start = position;
     const recordBytes = take(4).readInt32BE();
     if (recordBytes === -1) {
-      if (!take(SYNC_BYTES).equals(sync)) throw corrupt(`the marker at offset ${offset} is wrong`);
+      if (!take(SYNC_BYTES).equals(sync)) throw corrupt(`the marker at offset ${start} is wrong`);
       continue;
     }
     const sizes = new Cursor(take(8));
     const [keyBytes, storedKeyBytes] = [sizes.int32BE(), sizes.int32BE()];
     const [keyStart, end] = [position, position + storedKeyBytes + recordBytes - keyBytes];
     if (storedKeyBytes < 0 || recordBytes < keyBytes || end > file.size)
-      throw corrupt(`the rows at offset ${offset} end past the file`);
+      throw corrupt(`the rows at offset ${start} end past the file`);
     position = end;
-    if (offset < range.start) continue;
+    yield { start, end, keyStart, keyBytes, storedKeyBytes };
+  }
+}
 
+export function* rowGroupsOf(
+  file: InputFile,
+  header: Header,
+  range: FileRange,
+  decompress: Decompress | undefined,
+): Generator<RowGroup> {
+  const expand = (bytes: Buffer, size: number) => {
+    const plain = decompress && size > 0 ? decompress(bytes, Math.min(size, MAX_PLAIN_BYTES)) : bytes;
+    if (plain.length !== size && !(decompress && size === 0))
+      throw corrupt(`a block has ${plain.length} bytes, not ${size}`);
+    return plain;
+  };
+  for (const { start: offset, end, keyStart, keyBytes, storedKeyBytes } of recordsOf(file, header, range)) {
     const key = new Cursor(expand(file.read(keyStart, storedKeyBytes), keyBytes));
     const rowCount = key.vlong();
     if (rowCount < 0 || rowCount > MAX_GROUP_ROWS) throw corrupt(`a group claims ${rowCount} rows`);

@@ -4,18 +4,10 @@ import { ByteSink } from '../byte-sink.js';
 import { corrupt, type Codec } from '../codec.js';
 import { hadoopCompressor, hadoopDecompressor } from '../hadoop-codecs.js';
 import { BatchBuilder, ColumnBuilder } from '../rows/builder.js';
-import { Cursor, FileCursor } from '../rows/cursor.js';
+import { Cursor, type FileCursor } from '../rows/cursor.js';
 import { ColumnWalker } from '../rows/walker.js';
 import { recordDecoder, textEncoders } from '../text/charsets.js';
-import {
-  BYTES_CLASS,
-  encodeHeader,
-  MAX_HEADER_BYTES,
-  readHeader,
-  skipSync,
-  TEXT_CLASS,
-  type Header,
-} from './header.js';
+import { BYTES_CLASS, encodeHeader, openRecords, segmentsOf, skipSync, TEXT_CLASS, type Header } from './header.js';
 import { readFields, writeFields } from './lazy-binary.js';
 import type { RecordReadOptions, RecordWriteOptions } from './options.js';
 import { writeInt32, writeSized, writeVLong, writeWithSize } from './writables.js';
@@ -28,9 +20,14 @@ const MAX_VLONG_BYTES = 9;
 const KEY = Buffer.alloc(4);
 
 /** Each value, with the offset of its record or block. */
-function* valuesOf(file: FileCursor, header: Header, expand: (bytes: Buffer) => Buffer): Generator<[Buffer, number]> {
+function* valuesOf(
+  file: FileCursor,
+  end: number,
+  header: Header,
+  expand: (bytes: Buffer) => Buffer,
+): Generator<[Buffer, number]> {
   const vlong = () => file.parse(MAX_VLONG_BYTES, (cursor) => cursor.vlong());
-  while (!file.isAtEnd) {
+  while (!file.isAtEnd && file.position < end) {
     const offset = file.position;
     const isSync = skipSync(file, header);
     if (header.isBlockCompressed) {
@@ -51,9 +48,11 @@ function* valuesOf(file: FileCursor, header: Header, expand: (bytes: Buffer) => 
 }
 
 export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
+  segments: (input) => Promise.resolve(segmentsOf(input)),
+
   async decode(input, request, { columns, isBinary, coding }) {
-    const file = new FileCursor(input);
-    const header = file.parse(MAX_HEADER_BYTES, (cursor) => readHeader(cursor, 'sequence'));
+    const { header, file } = openRecords(input, 'sequence');
+    file.position = Math.max(file.position, request.range.start);
     if (![TEXT_CLASS, BYTES_CLASS].includes(header.valueClass)) {
       throw new Error(
         `Its values are of the class ${header.valueClass.slice(0, 100)}; only Text and BytesWritable hold rows`,
@@ -72,7 +71,12 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
     const unwanted = fields.filter((field) => !batch.columns.includes(field));
 
     function* batches() {
-      for (const [value, offset] of valuesOf(file, header, (bytes) => decompress?.(bytes, MAX_BLOCK_BYTES) ?? bytes)) {
+      for (const [value, offset] of valuesOf(
+        file,
+        request.range.end,
+        header,
+        (bytes) => decompress?.(bytes, MAX_BLOCK_BYTES) ?? bytes,
+      )) {
         const cursor = new Cursor(value);
         const size = header.valueClass === TEXT_CLASS ? cursor.vlong() : cursor.int32BE();
         if (size !== cursor.remaining) throw corrupt(`a record at offset ${offset} has two different lengths`);
@@ -85,7 +89,7 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
       }
       yield batch.finish();
     }
-    return { types, batches: batches(), skippedRows: () => false };
+    return { types, batches: batches(), skipsRows: false };
   },
 
   async encode(file, columns, { isBinary, coding, codec, ...options }) {

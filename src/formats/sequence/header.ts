@@ -2,12 +2,16 @@
 import { randomBytes } from 'node:crypto';
 import { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
+import type { InputFile } from '../files.js';
 import { classOfCodec, codecOfClass, type HadoopCodec } from '../hadoop-codecs.js';
-import type { Cursor, FileCursor } from '../rows/cursor.js';
+import type { Segment } from '../pieces.js';
+import { FileCursor, type Cursor } from '../rows/cursor.js';
 import { writeInt32, writeText } from './writables.js';
 
 export const MAX_HEADER_BYTES = 1 << 20;
 export const SYNC_BYTES = 16;
+const SEGMENT_BYTES = 4 << 20;
+const SEARCHED_BYTES = 32 << 10;
 /** Stands in the place of a record's length. */
 const SYNC_ESCAPE = -1;
 const [SEQUENCE_MAGIC, RC_MAGIC] = ['SEQ\x06', 'RCF\x01'];
@@ -48,6 +52,26 @@ export function readHeader(cursor: Cursor, container: Header['container']): Head
   return { container, valueClass, codec, isBlockCompressed, metadata, sync: cursor.take(SYNC_BYTES) };
 }
 
+/** The header, and a cursor after it. */
+export function openRecords(input: InputFile, container: Header['container']): { header: Header; file: FileCursor } {
+  const file = new FileCursor(input);
+  return { header: file.parse(MAX_HEADER_BYTES, (cursor) => readHeader(cursor, container)), file };
+}
+
+const markerOf = (sync: Buffer) => Buffer.concat([Buffer.alloc(4, 0xff), sync]);
+
+/** A SequenceFile's segment starts at the first marker after every few megabytes. */
+export function* segmentsOf(input: InputFile): Generator<Segment> {
+  const { header, file } = openRecords(input, 'sequence');
+  const marker = markerOf(header.sync);
+  yield { start: file.position };
+  for (let start = file.position + SEGMENT_BYTES; start < input.size;) {
+    const place = input.read(start, Math.min(SEARCHED_BYTES + marker.length, input.size - start)).indexOf(marker);
+    if (place >= 0) yield { start: start + place };
+    start += place >= 0 ? place + SEGMENT_BYTES : SEARCHED_BYTES;
+  }
+}
+
 /** The header's bytes, and those of the marker that may stand between records. */
 export function encodeHeader(header: Omit<Header, 'sync'>): { bytes: Buffer; marker: Buffer } {
   const { container, valueClass, codec, isBlockCompressed, metadata } = header;
@@ -60,7 +84,7 @@ export function encodeHeader(header: Omit<Header, 'sync'>): { bytes: Buffer; mar
   writeInt32(sink, metadata.size);
   for (const text of [...metadata].flat()) writeText(sink, text);
   sink.bytes(sync);
-  return { bytes: sink.contents(), marker: Buffer.concat([Buffer.alloc(4, 0xff), sync]) };
+  return { bytes: sink.contents(), marker: markerOf(sync) };
 }
 
 /** Moves past a marker, if one is next. */

@@ -9,6 +9,7 @@ import { hideFromSession } from './temporary-tables.js';
 export async function removeRelation(table: Relation, context: StatementContext): Promise<void> {
   await context.catalog.drop(table, context);
   hideFromSession(table, context);
+  if (isTable(table)) await context.engine.forgetFiles?.([table.location]);
 }
 
 export async function dropTable(

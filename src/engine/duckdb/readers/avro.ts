@@ -14,7 +14,7 @@ export function readAvro({ storage }: HiveLayout, scan: FileScan): Promise<FileR
     isProleptic: settings.flag('hive.avro.proleptic.gregorian.default'),
     offsetColumn: BLOCK_OFFSET,
   };
-  return readDecoded({ reading: { codec: 'avro', options }, isSplittable: true }, scan);
+  return readDecoded({ readingOf: () => ({ codec: 'avro', options }) }, scan);
 }
 
 /** Gives a value for each of `fields`, whatever the scan's columns are. A field that a file lacks is NULL. */
@@ -24,6 +24,6 @@ export const readAvroById = (
   withPositions: boolean,
 ): Promise<DecodedRows> =>
   readDecoded(
-    { reading: { codec: 'avro', options: { fieldIds: fields } }, isSplittable: true, withPositions },
+    { readingOf: (fieldIds) => ({ codec: 'avro', options: { fieldIds } }), withPositions },
     { ...scan, columns: fields },
   );

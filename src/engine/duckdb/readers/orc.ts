@@ -7,11 +7,15 @@ import { blockOffset, blocksOfSplit, wantsOffsets } from './block-offsets.js';
 import { lowerOrcConversion } from './orc-conversions.js';
 import type { FileRows, FileScan } from './reader.js';
 
-function orcRead(matching: ColumnMatching, isProlepticByDefault: boolean, { connection }: FileScan): DecodedRead {
+function orcRead<Column extends Field>(
+  matchingOf: (columns: readonly Column[]) => ColumnMatching,
+  isProlepticByDefault: boolean,
+  { connection }: FileScan,
+): DecodedRead<Column> {
   const { settings } = connection;
+  const options = { timeZone: settings.timeZone, isProlepticByDefault };
   return {
-    reading: { codec: 'orc', options: { matching, timeZone: settings.timeZone, isProlepticByDefault } },
-    isSplittable: true,
+    readingOf: (columns) => ({ codec: 'orc', options: { ...options, matching: matchingOf(columns) } }),
     convert: (stored, to) => lowerOrcConversion(stored, to, settings),
   };
 }
@@ -21,7 +25,7 @@ export async function readOrc({ storage, columns }: HiveLayout, scan: FileScan):
     (storage.properties.get(key) ?? scan.connection.settings.text(key)).toLowerCase() === 'true';
   const by = isSet('orc.force.positional.evolution') ? 'position' : 'name';
   const read = orcRead(
-    { by, columns: columns.map(({ name }) => name) },
+    () => ({ by, columns: columns.map(({ name }) => name) }),
     isSet('orc.proleptic.gregorian.default'),
     scan,
   );
@@ -39,4 +43,7 @@ export const readOrcById = (
   scan: FileScan,
   withPositions: boolean,
 ): Promise<DecodedRows> =>
-  readDecoded({ ...orcRead({ by: 'id', fields }, true, scan), withPositions }, { ...scan, columns: fields });
+  readDecoded(
+    { ...orcRead((some: typeof fields) => ({ by: 'id', fields: some }), true, scan), withPositions },
+    { ...scan, columns: fields },
+  );

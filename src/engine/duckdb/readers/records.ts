@@ -25,9 +25,9 @@ const optionsOf = ({ storage, columns }: HiveLayout) => ({
 
 export async function readSequence(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
   const options = optionsOf(layout);
-  if (options.isBinary) return readDecoded({ reading: { codec: 'sequence', options }, isSplittable: false }, scan);
+  if (options.isBinary) return readDecoded({ readingOf: () => ({ codec: 'sequence', options }) }, scan);
   const { from, values, fileIndex } = await readDecoded(
-    { reading: { codec: 'sequence', options: { ...options, columns: [LINE] } }, isSplittable: false },
+    { readingOf: () => ({ codec: 'sequence', options: { ...options, columns: [LINE] } }) },
     { ...scan, columns: [LINE, { name: BLOCK_OFFSET, type: BIGINT }], predicate: ALWAYS },
   );
   const lines = sql`SELECT ${at(values, 0)} AS line, ${at(values, 1)} AS line_offset, ${fileIndex} AS file_index FROM ${from}`;
@@ -37,11 +37,12 @@ export async function readSequence(layout: HiveLayout, scan: FileScan): Promise<
 export function readRc(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
   const { settings } = scan.connection;
   const serde = new DelimitedSerde(delimitersOf(layout.storage), layout.columns.length, settings);
+  const options = optionsOf(layout);
   const convert = (stored: Operand, to: HiveType) => {
     if (sameType(stored.type, TEXT_CELL)) return serde.decode(fieldOf(stored, CELL_TEXT), to);
     // Hive can change the type of text cells only, so a binary one is read as its text would be.
     const isRespelled = !sameType(stored.type, to) && (isNumeric(stored.type) || stored.type.kind === 'boolean');
     return isRespelled ? serde.decode(serde.encode(stored), to) : lowerEvolution(stored, to, settings);
   };
-  return readDecoded({ reading: { codec: 'rc', options: optionsOf(layout) }, isSplittable: true, convert }, scan);
+  return readDecoded({ readingOf: () => ({ codec: 'rc', options }), convert }, scan);
 }

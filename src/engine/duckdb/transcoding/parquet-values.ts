@@ -1,19 +1,26 @@
 // The values of a leaf column as Parquet stores them. Mostly that is the vector's own memory.
-import { copyBytes } from '../../../core/data/column-batch.js';
+import { copyWords, viewOf } from '../../../core/data/column-batch.js';
+import { sumOf } from '../../../core/lists.js';
 import { escaped, hasEscapes, replaced } from '../../../core/data/stray-bytes.js';
 import type { HiveType } from '../../../core/data/types.js';
 import { ByteSink } from '../../../formats/byte-sink.js';
 import { allBytes, toValidUtf8 } from '../../../formats/byte-strings.js';
-import { Converted, Physical } from '../../../formats/parquet/ids.js';
+import { Converted, Encoding, Physical } from '../../../formats/parquet/ids.js';
 import type { ThriftStruct } from '../../../formats/parquet/thrift-writer.js';
 import { bytesOf, expectKind, MAX_INT64_DIGITS, setWords, wordsOf } from '../../../formats/vectors.js';
-import type { ByteStrings, Vector, VectorOf } from '../../../formats/vectors.js';
+import type { ByteStrings, Vector } from '../../../formats/vectors.js';
+import { packedIntegers, packedLengths } from './parquet-deltas.js';
 import { bitPackedHeader, packBits } from './parquet-levels.js';
 
-export interface LeafValues {
+export interface Page {
+  readonly encoding: number;
   readonly data: readonly Uint8Array[];
-  /** When there is one, `data` refers to its entries. */
-  readonly dictionary?: { readonly size: number; readonly data: Uint8Array };
+}
+
+export interface LeafValues {
+  readonly pages: readonly Page[];
+  /** When there is one, the pages refer to its entries. */
+  readonly dictionary?: { readonly size: number; readonly data: readonly Uint8Array[] };
   readonly hasEscapes?: boolean;
 }
 
@@ -21,16 +28,26 @@ export interface Leaf {
   readonly physical: number;
   /** More fields of the SchemaElement. */
   readonly annotation?: ThriftStruct;
-  encode(vector: Vector): LeafValues;
+  /** The vectors of one row group, a page for each. */
+  encode(vectors: readonly Vector[]): LeafValues;
 }
 
 const MAX_INT32_DIGITS = 9;
-const MAX_DICTIONARY_SIZE = 1 << 16;
 // Beyond this many seconds, a double does not hold the microseconds.
 const MAX_FAST_SECONDS = 9e9;
 
-const plain = (values: ArrayBufferView): LeafValues => ({ data: [bytesOf(values)] });
-const asStored = (vector: Vector) => plain(expectKind(vector, 'int32', 'int64', 'float', 'double').values);
+const plain = (values: ArrayBufferView): Page => ({ encoding: Encoding.plain, data: [bytesOf(values)] });
+
+function integers(values: Int32Array | BigInt64Array): Page {
+  const data = packedIntegers(values);
+  return data ? { encoding: Encoding.deltas, data } : plain(values);
+}
+
+const eachBy =
+  (encode: (vector: Vector) => Page) =>
+  (vectors: readonly Vector[]): LeafValues => ({ pages: vectors.map(encode) });
+
+const asIntegers = eachBy((vector) => integers(expectKind(vector, 'int32', 'int64').values));
 
 /** Each string after its length. */
 function lengthPrefixed({ bytes, offsets }: ByteStrings, indexes?: Int32Array): Uint8Array {
@@ -41,27 +58,56 @@ function lengthPrefixed({ bytes, offsets }: ByteStrings, indexes?: Int32Array): 
     size += (offsets[entry + 1] ?? 0) - (offsets[entry] ?? 0);
   }
   const data = Buffer.allocUnsafe(size);
-  for (let i = 0, at = 0; i < count; i++) {
+  const [source, target] = [viewOf(bytes), viewOf(data)];
+  for (let i = 0, place = 0; i < count; i++) {
     const entry = indexes?.[i] ?? i;
     const from = offsets[entry] ?? 0;
     const length = (offsets[entry + 1] ?? 0) - from;
-    for (let shift = 0; shift < 32; shift += 8) data[at++] = length >> shift;
-    copyBytes(bytes, from, data, at, length);
-    at += length;
+    target.setInt32(place, length, true);
+    copyWords(source, from, target, place + 4, length);
+    place += 4 + length;
   }
   return data;
 }
 
-function encodeStrings(entries: ByteStrings, indexes: Int32Array | undefined): LeafValues {
-  const size = entries.offsets.length - 1;
-  if (!indexes || size > MAX_DICTIONARY_SIZE || size * 2 > indexes.length)
-    return plain(lengthPrefixed(entries, indexes));
-  const packed = new (size <= 256 ? Uint8Array : Uint16Array)(Math.ceil(indexes.length / 8) * 8);
-  packed.set(indexes);
+interface Strings {
+  readonly entries: ByteStrings;
+  readonly indexes: Int32Array | undefined;
+}
+
+function indexPage(indexes: Int32Array, first: number, size: number): Page {
+  const IndexArray = size <= 2 ** 8 ? Uint8Array : size <= 2 ** 16 ? Uint16Array : Uint32Array;
+  const packed = new IndexArray(Math.ceil(indexes.length / 8) * 8);
+  packed.set(first === 0 ? indexes : indexes.map((index) => index + first));
   const header = new ByteSink();
   header.byte(packed.BYTES_PER_ELEMENT * 8);
   header.varint(bitPackedHeader(indexes.length));
-  return { data: [header.contents(), bytesOf(packed)], dictionary: { size, data: lengthPrefixed(entries) } };
+  return { encoding: Encoding.dictionary, data: [header.contents(), bytesOf(packed)] };
+}
+
+function spelledOut({ entries, indexes }: Strings): Page {
+  if (indexes || entries.offsets.length === 1) return plain(lengthPrefixed(entries, indexes));
+  return { encoding: Encoding.deltaLengths, data: [...packedLengths(entries.offsets), allBytes(entries)] };
+}
+
+/** Dictionaries stay, one after another, unless they have more entries than the pages have values. */
+function encodeStrings(pages: readonly Strings[]): LeafValues {
+  const dictionaries = new Map<Uint32Array, { readonly entries: ByteStrings; readonly first: number }>();
+  let size = 0;
+  for (const { entries } of pages) {
+    if (dictionaries.has(entries.offsets)) continue;
+    dictionaries.set(entries.offsets, { entries, first: size });
+    size += entries.offsets.length - 1;
+  }
+  const indexed = pages.flatMap(({ entries, indexes }) => (indexes ? { entries, indexes } : []));
+  if (indexed.length < pages.length || size === 0 || size > sumOf(indexed, ({ indexes }) => indexes.length))
+    return { pages: pages.map(spelledOut) };
+  return {
+    pages: indexed.map(({ entries, indexes }) =>
+      indexPage(indexes, dictionaries.get(entries.offsets)?.first ?? 0, size),
+    ),
+    dictionary: { size, data: [...dictionaries.values()].map(({ entries }) => lengthPrefixed(entries)) },
+  };
 }
 
 /** Hive keeps a CHAR or a VARCHAR as a Java string. */
@@ -69,20 +115,30 @@ export const utf8RepairOf = ({ kind }: HiveType): ((bytes: Buffer) => Buffer) =>
   kind === 'string' ? escaped : replaced;
 
 // A dictionary serves many batches, and is checked once.
-const checked = new WeakMap<Uint32Array, ByteStrings>();
+const checked = new WeakMap<Uint32Array, { readonly entries: ByteStrings; readonly hasEscapes: boolean }>();
 
-function encodeText(vector: VectorOf<'bytes'>, type: HiveType): LeafValues {
-  const entries =
-    checked.get(vector.offsets) ?? toValidUtf8({ bytes: vector.bytes, offsets: vector.offsets }, utf8RepairOf(type));
-  if (vector.indexes) checked.set(vector.offsets, entries);
-  return { ...encodeStrings(entries, vector.indexes), hasEscapes: hasEscapes(bytesOf(allBytes(entries))) };
+function checkText(stored: ByteStrings, type: HiveType) {
+  const entries = toValidUtf8(stored, utf8RepairOf(type));
+  return { entries, hasEscapes: hasEscapes(bytesOf(allBytes(entries))) };
 }
 
-function encodeBinary(vector: VectorOf<'bytes'>): LeafValues {
-  return encodeStrings({ bytes: vector.bytes, offsets: vector.offsets }, vector.indexes);
+function encodeText(vectors: readonly Vector[], type: HiveType): LeafValues {
+  const pages = vectors.map((vector) => {
+    const { bytes, offsets, indexes } = expectKind(vector, 'bytes');
+    const text = checked.get(offsets) ?? checkText({ bytes, offsets }, type);
+    if (indexes) checked.set(offsets, text);
+    return { ...text, indexes };
+  });
+  return { ...encodeStrings(pages), hasEscapes: pages.some((page) => page.hasEscapes) };
 }
 
-function encodeMicros({ seconds, nanos }: VectorOf<'times'>): LeafValues {
+function encodeBinary(vectors: readonly Vector[]): LeafValues {
+  const pages = vectors.map((vector) => expectKind(vector, 'bytes'));
+  return encodeStrings(pages.map((entries) => ({ entries, indexes: entries.indexes })));
+}
+
+function encodeMicros(vector: Vector): Page {
+  const { seconds, nanos } = expectKind(vector, 'times');
   const micros = new BigInt64Array(seconds.length);
   const words = wordsOf(micros);
   for (let i = 0; i < seconds.length; i++) {
@@ -91,17 +147,17 @@ function encodeMicros({ seconds, nanos }: VectorOf<'times'>): LeafValues {
     if (Math.abs(whole) < MAX_FAST_SECONDS) setWords(words, i, whole * 1e6 + fraction);
     else micros[i] = BigInt(whole) * 1_000_000n + BigInt(fraction);
   }
-  return plain(micros);
+  return integers(micros);
 }
 
-function encodeLowWords(vector: Vector): LeafValues {
+function encodeLowWords(vector: Vector): Page {
   const words = wordsOf(expectKind(vector, 'int64').values);
   const narrow = new Int32Array(words.length / 2);
   for (let i = 0; i < narrow.length; i++) narrow[i] = words[2 * i] ?? 0;
-  return plain(narrow);
+  return integers(narrow);
 }
 
-function encodeBigEndian(vector: Vector): LeafValues {
+function encodeBigEndian(vector: Vector): Page {
   const bytes = bytesOf(expectKind(vector, 'int128').values);
   const reversed = new Uint8Array(bytes.length);
   for (let i = 0; i < bytes.length; i++) reversed[i] = bytes[i ^ 15] ?? 0;
@@ -112,30 +168,42 @@ function encodeBigEndian(vector: Vector): LeafValues {
 export const NANOS_LEAF: Leaf = {
   physical: Physical.int32,
   annotation: { 6: Converted.int16 },
-  encode: (vector) => plain(expectKind(vector, 'times').nanos.map((nanos) => nanos % 1000)),
+  encode: eachBy((vector) => {
+    const { nanos } = expectKind(vector, 'times');
+    const rest = new Int32Array(nanos.length);
+    for (let i = 0; i < rest.length; i++) rest[i] = (nanos[i] ?? 0) % 1000;
+    return integers(rest);
+  }),
 };
 
 export function leafOf(type: HiveType): Leaf {
   switch (type.kind) {
     case 'void':
     case 'boolean':
-      return { physical: Physical.boolean, encode: (vector) => plain(packBits(expectKind(vector, 'int32').values, 1)) };
+      return {
+        physical: Physical.boolean,
+        encode: eachBy((vector) => plain(packBits(expectKind(vector, 'int32').values, 1))),
+      };
     case 'tinyint':
-      return { physical: Physical.int32, annotation: { 6: Converted.int8 }, encode: asStored };
+      return { physical: Physical.int32, annotation: { 6: Converted.int8 }, encode: asIntegers };
     case 'smallint':
-      return { physical: Physical.int32, annotation: { 6: Converted.int16 }, encode: asStored };
+      return { physical: Physical.int32, annotation: { 6: Converted.int16 }, encode: asIntegers };
     case 'date':
-      return { physical: Physical.int32, annotation: { 6: Converted.date }, encode: asStored };
+      return { physical: Physical.int32, annotation: { 6: Converted.date }, encode: asIntegers };
     case 'bigint':
-      return { physical: Physical.int64, encode: asStored };
+      return { physical: Physical.int64, encode: asIntegers };
     case 'float':
     case 'double':
-      return { physical: Physical[type.kind], encode: asStored };
+      return {
+        physical: Physical[type.kind],
+        encode: eachBy((vector) => plain(expectKind(vector, 'float', 'double').values)),
+      };
     case 'decimal': {
       const annotation = { 6: Converted.decimal, 7: type.scale, 8: type.precision };
-      if (type.precision <= MAX_INT32_DIGITS) return { physical: Physical.int32, annotation, encode: encodeLowWords };
-      if (type.precision <= MAX_INT64_DIGITS) return { physical: Physical.int64, annotation, encode: asStored };
-      return { physical: Physical.fixed, annotation: { 2: 16, ...annotation }, encode: encodeBigEndian };
+      if (type.precision <= MAX_INT32_DIGITS)
+        return { physical: Physical.int32, annotation, encode: eachBy(encodeLowWords) };
+      if (type.precision <= MAX_INT64_DIGITS) return { physical: Physical.int64, annotation, encode: asIntegers };
+      return { physical: Physical.fixed, annotation: { 2: 16, ...annotation }, encode: eachBy(encodeBigEndian) };
     }
     case 'string':
     case 'varchar':
@@ -143,20 +211,20 @@ export function leafOf(type: HiveType): Leaf {
       return {
         physical: Physical.bytes,
         annotation: { 6: Converted.utf8 },
-        encode: (vector) => encodeText(expectKind(vector, 'bytes'), type),
+        encode: (vectors) => encodeText(vectors, type),
       };
     case 'binary':
-      return { physical: Physical.bytes, encode: (vector) => encodeBinary(expectKind(vector, 'bytes')) };
+      return { physical: Physical.bytes, encode: encodeBinary };
     case 'timestamp':
     case 'timestamptz': {
       const logical = { 8: { 1: type.kind === 'timestamptz', 2: { 2: {} } } };
       return {
         physical: Physical.int64,
         annotation: { 10: logical },
-        encode: (vector) => encodeMicros(expectKind(vector, 'times')),
+        encode: eachBy(encodeMicros),
       };
     }
     default:
-      return { physical: Physical.int32, encode: asStored };
+      return { physical: Physical.int32, encode: asIntegers };
   }
 }

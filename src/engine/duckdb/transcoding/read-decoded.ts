@@ -1,26 +1,26 @@
 // Reads files through a codec: workers decode the wanted columns to scratch Parquet, which the query then scans.
 import { createHash } from 'node:crypto';
-import { stat } from 'node:fs/promises';
 import { inspect } from 'node:util';
-import { messageOf } from '../../../core/errors.js';
 import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
 import { ALWAYS, mapTests } from '../../../core/filters/predicate.js';
-import { BIGINT, type HiveType } from '../../../core/data/types.js';
+import { BIGINT, type Field, type HiveType } from '../../../core/data/types.js';
+import { Pacer } from '../../../core/runtime/pacer.js';
+import { MAX_BATCH_ROWS } from '../../../formats/codec.js';
 import type { Reading } from '../../../formats/codecs.js';
+import type { Piece } from '../../../formats/pieces.js';
 import { nullOf } from '../../../functions/duckdb/types.js';
 import { identifier, join, sql, type Operand, type Sql } from '../../../functions/sql.js';
-import type { Split } from '../../../spi/scan.js';
 import { fromScratch } from '../deep-lists.js';
 import { lowerEvolution } from '../evolution.js';
 import { fileList, ofFile, type FileRows, type FileScan } from '../readers/reader.js';
 import { DecodedCache, type DecodedFile } from './decoded-cache.js';
-import { POSITION_COLUMN, scratchColumn } from './tasks.js';
+import { namingFile, openSource, type SourceFile } from './source-files.js';
+import { POSITION_COLUMN, scratchColumn, type Addition, type ColumnSet } from './tasks.js';
 import { PARALLEL_TASKS, runInWorker } from './worker-pool.js';
 
-export interface DecodedRead {
-  readonly reading: Reading;
-  /** Whether the codec can decode a range of a file's bytes, so that threads can share a large one. */
-  readonly isSplittable: boolean;
+export interface DecodedRead<Column extends Field = Field> {
+  /** How to read some of the scan's columns. A column's values must not depend on which others are read. */
+  readonly readingOf: (columns: readonly Column[]) => Reading;
   readonly withPositions?: boolean;
   /** Turns a value of the file's type into the wanted one. The default is `lowerEvolution`. */
   readonly convert?: (stored: Operand, to: HiveType) => Sql;
@@ -31,94 +31,100 @@ export interface DecodedRows extends FileRows {
   readonly position: Sql;
 }
 
-interface Piece {
-  readonly split: Split;
-  readonly fileIndex: number;
-  /** Changes whenever the file does. */
-  readonly version: string;
-  readonly range: { readonly start: number; readonly end: number };
-}
+type ScanOf<Column extends Field> = Omit<FileScan, 'columns'> & { readonly columns: readonly Column[] };
 
-const RANGE_BYTES = 16 << 20;
+interface PieceOfScan {
+  readonly fileIndex: number;
+  readonly source: SourceFile;
+  readonly piece: Piece;
+}
 
 // Unlike JSON, this tells apart everything that a predicate or a codec's options can hold: bigints, NaN, maps.
 const IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null, customInspect: false, compact: true };
-const digest = (value: unknown) => createHash('sha256').update(inspect(value, IN_FULL)).digest('base64');
+const digest = (value: unknown) =>
+  createHash('sha256').update(inspect(value, IN_FULL)).digest('base64url').slice(0, 22);
 
-const readError = ({ location }: Split, error: unknown) =>
-  new Error(`Cannot read ${location}. ${messageOf(error)}`, { cause: error });
-
-async function piecesOf(split: Split, fileIndex: number, isSplittable: boolean): Promise<Piece[]> {
-  const { size, mtimeNs, ctimeNs, ino } = await stat(split.path, { bigint: true }).catch((error: unknown) => {
-    throw readError(split, error);
-  });
-  const version = [size, mtimeNs, ctimeNs, ino].join();
-  return (split.ranges ?? [{ start: 0, end: Number(size) }]).flatMap(({ start, end }) => {
-    const count = Math.min(Math.ceil((end - start) / RANGE_BYTES), isSplittable ? Infinity : 1);
-    const edge = (i: number) => start + Math.ceil(((end - start) * i) / count);
-    return Array.from({ length: count }, (_, i) => ({
-      split,
-      fileIndex,
-      version,
-      range: { start: edge(i), end: edge(i + 1) },
-    }));
-  });
-}
-
-async function decodeAll(read: DecodedRead, scan: FileScan): Promise<{ file: DecodedFile; fileIndex: number }[]> {
-  const { reading, isSplittable, withPositions = false } = read;
-  const { splits, connection, limit = Infinity } = scan;
-  const columns = scan.columns.map(({ name, type }) => ({ name, type }));
+/** `names` are those of the scan's columns in scratch files. */
+function pieceDecoder<Column extends Field>(read: DecodedRead<Column>, scan: ScanOf<Column>, names: readonly string[]) {
+  const { splits, columns, connection, limit = Infinity } = scan;
+  const { signal } = connection;
   const predicate = mapTests(scan.predicate, (test) =>
     columns.some(({ name }) => name === test.column) ? test : ALWAYS,
   );
-  const [projectionKey, predicateKey] = [digest([reading, columns, withPositions]), digest([predicate, limit])];
-  const cache = DecodedCache.of(connection);
-  const held: string[] = [];
-  connection.onClose(() => cache.release(held));
-
-  const decode = async ({ split, version, range }: Piece): Promise<DecodedFile> => {
-    // A file from which nothing was left out serves every predicate and limit.
-    const wholeKey = [projectionKey, version, range.start, range.end, split.location].join(' ');
-    const filteredKey = `${predicateKey} ${wholeKey}`;
-    for (const key of [filteredKey, wholeKey]) {
-      const cached = cache.acquire(key);
-      if (cached) held.push(key);
-      if (cached) return cached;
-    }
-    const [source, target] = [split.path, cache.newPath()];
-    const task = {
-      kind: 'decode',
-      source,
-      target,
-      reading,
-      request: { columns, predicate, range },
-      withPositions,
-      limit,
-    } as const;
-    const decoded = await runInWorker(task, connection.signal).catch((error: unknown) => {
-      throw readError(split, error);
-    });
-    const key = decoded.skippedRows ? filteredKey : wholeKey;
-    held.push(key);
-    return cache.add(key, { ...decoded, path: target });
-  };
-
-  return connection.interruptibly(async () => {
-    const pieces = (await mapConcurrently(splits, (split, i) => piecesOf(split, i, isSplittable))).flat();
-    let rows = 0;
-    const decodeIfNeeded = async (piece: Piece) => {
-      if (rows >= limit) return [];
-      const file = await decode(piece);
-      rows += file.rows;
-      connection.decodedBytes += piece.range.end - piece.range.start;
-      return [{ file, fileIndex: piece.fileIndex }];
+  const setOf = (isWanted: (name: string) => boolean): ColumnSet => {
+    const some = columns.filter((_, i) => isWanted(at(names, i)));
+    return {
+      reading: read.readingOf(some),
+      columns: some.map(({ name, type }) => ({ name, type })),
+      names: names.filter(isWanted),
+      withPositions: read.withPositions === true && isWanted(POSITION_COLUMN),
     };
-    return (await mapConcurrently(pieces, decodeIfNeeded, limit < Infinity ? 1 : PARALLEL_TASKS)).flat();
+  };
+  const wanted = setOf(() => true);
+  const stored = wanted.withPositions ? [...names, POSITION_COLUMN] : names;
+  const [readingKey, predicateKey] = [digest(read.readingOf([])), digest([predicate, limit])];
+  const fetch = DecodedCache.of(connection).readerFor(connection);
+
+  return ({ fileIndex, source, piece }: PieceOfScan): Promise<DecodedFile> => {
+    const split = at(splits, fileIndex);
+    const isInRange = split.ranges?.some(({ start, end }) => start <= piece.start && piece.end <= end);
+    const ranges = isInRange ? undefined : split.ranges;
+    const request = { predicate, range: piece, ranges };
+    const task = { kind: 'decode', source: split.path, version: source.version, request, wanted, limit } as const;
+    return fetch({
+      source,
+      piece: `${readingKey} ${piece.start}`,
+      filter: ranges ? `${predicateKey} ${digest(ranges)}` : predicateKey,
+      isExact: ranges !== undefined,
+      columns: stored,
+      decode(target, base) {
+        const addition: Addition | undefined =
+          base && base.file.rows < limit
+            ? { base: base.file, isShared: base.isShared, missing: setOf((name) => !base.file.columns.has(name)) }
+            : undefined;
+        return namingFile(split, signal, () => runInWorker({ ...task, target, addition }, signal));
+      },
+    });
+  };
+}
+
+async function decodeAll<Column extends Field>(
+  read: DecodedRead<Column>,
+  scan: ScanOf<Column>,
+  names: readonly string[],
+) {
+  const { splits, connection, limit = Infinity } = scan;
+  const { codec } = read.readingOf([]);
+  const decode = pieceDecoder(read, scan, names);
+  const pacer = new Pacer(connection.signal);
+  let rows = 0;
+  const piecesOf = async (fileIndex: number): Promise<PieceOfScan[]> => {
+    const { pieces, ...source } = await openSource(at(splits, fileIndex), codec, connection.signal);
+    return pieces.map((piece) => ({ fileIndex, source, piece }));
+  };
+  const decodeIfNeeded = async (part: PieceOfScan) => {
+    if (rows >= limit) return [];
+    const file = await decode(part);
+    rows += file.rows;
+    connection.decodedBytes += part.piece.end - part.piece.start;
+    return [{ file, fileIndex: part.fileIndex }];
+  };
+  const decodeSplits = async (indexes: readonly number[]) => {
+    const pieces = (await mapConcurrently(indexes, piecesOf)).flat();
+    return (await pacer.mapConcurrently(pieces, decodeIfNeeded, limit > MAX_BATCH_ROWS ? PARALLEL_TASKS : 1)).flat();
+  };
+  return connection.interruptibly(async () => {
+    if (limit === Infinity) return decodeSplits([...splits.keys()]);
+    const parts = [];
+    for (let i = 0; i < splits.length && rows < limit; i++) parts.push(...(await decodeSplits([i])));
+    return parts;
   });
 }
 
-export async function readDecoded(read: DecodedRead, scan: FileScan): Promise<DecodedRows> {
+export async function readDecoded<Column extends Field>(
+  read: DecodedRead<Column>,
+  scan: ScanOf<Column>,
+): Promise<DecodedRows> {
   const { columns, connection } = scan;
   const { convert = (stored, to) => lowerEvolution(stored, to, connection.settings) } = read;
   const values = columns.map((_, i) => identifier(scratchColumn(i)));
@@ -126,17 +132,24 @@ export async function readDecoded(read: DecodedRead, scan: FileScan): Promise<De
   const select = (items: readonly Sql[], rowNumber: Sql, source: Sql) =>
     sql`SELECT ${[...items.map((item, i) => sql`${item} AS ${at(values, i)}`), sql`${rowNumber} AS ${position}`, sql`${source} AS ${fileIndex}`]}`;
 
-  const parts = (await decodeAll(read, scan)).filter(({ file }) => file.rows > 0);
-  if (parts.some(({ file }) => file.hasStrayBytes)) connection.layoutsWithStrayBytes.add(at(scan.splits, 0).layout);
+  const names = columns.map(digest);
+  const parts = (await decodeAll(read, scan, names)).flatMap(({ file, fileIndex }) =>
+    file.rows > 0 ? { path: file.path, fileIndex, stored: names.flatMap((name) => file.columns.get(name) ?? []) } : [],
+  );
+  if (parts.some(({ stored }) => stored.some(({ hasStrayBytes }) => hasStrayBytes)))
+    connection.layoutsWithStrayBytes.add(at(scan.splits, 0).layout);
   // Files whose columns have the same types are scanned together.
-  const selects = [...groupBy(parts, ({ file }) => JSON.stringify(file.types)).values()].map((group) => {
-    const { types } = at(group, 0).file;
-    const items = columns.map(({ type }, i) => convert(fromScratch(at(values, i), at(types, i)), type));
+  const groups = groupBy(parts, ({ stored }) => JSON.stringify(stored.map(({ type }) => type)));
+  const selects = [...groups.values()].map((group) => {
+    const { stored } = at(group, 0);
+    const items = columns.map(({ type }, i) =>
+      convert(fromScratch(identifier(at(names, i)), at(stored, i).type), type),
+    );
     const source = ofFile(
       group.map((part) => sql`${part.fileIndex}`),
       sql`file_index`,
     );
-    const files = fileList(group.map(({ file }) => file.path));
+    const files = fileList(group.map(({ path }) => path));
     return sql`${select(items, read.withPositions ? position : nullOf(BIGINT), source)} FROM read_parquet(${files}, hive_partitioning = false)`;
   });
   const nulls = columns.map(({ type }) => nullOf(type));

@@ -2,27 +2,58 @@
 import type { ColumnStatistics } from '../../../core/data/column-statistics.js';
 import type { Field, HiveType } from '../../../core/data/types.js';
 import type { DecodeRequest } from '../../../formats/codec.js';
-import type { Reading, Writing } from '../../../formats/codecs.js';
+import type { CodecName, Reading, Writing } from '../../../formats/codecs.js';
+import type { Piece } from '../../../formats/pieces.js';
 
-/** Decodes part of `source` to Parquet at `target`, in columns named by `scratchColumn` and `POSITION_COLUMN`. */
-export interface DecodeTask {
-  readonly kind: 'decode';
+/** Finds the pieces of `source`. */
+export interface CutTask {
+  readonly kind: 'cut';
   readonly source: string;
-  readonly target: string;
+  /** Changes whenever the file does. */
+  readonly version: string;
+  readonly codec: CodecName;
+}
+
+export interface ColumnSet {
   readonly reading: Reading;
-  readonly request: DecodeRequest;
+  readonly columns: readonly Field[];
+  /** What the columns are called in the scratch file. */
+  readonly names: readonly string[];
+  /** Adds `POSITION_COLUMN`. */
   readonly withPositions: boolean;
+}
+
+/** Decodes a piece of `source` to Parquet at `target`. */
+export interface DecodeTask extends Pick<CutTask, 'source' | 'version'> {
+  readonly kind: 'decode';
+  readonly target: string;
+  readonly request: Omit<DecodeRequest, 'columns'>;
+  readonly wanted: ColumnSet;
   /** It may stop once it has this many rows. */
   readonly limit: number;
+  readonly addition: Addition | undefined;
+}
+
+/** If the task skips no rows, it need only add the `missing` columns to an earlier file of the piece. */
+export interface Addition {
+  readonly base: Decoded & { readonly path: string };
+  /** A query is reading the file, so it must be copied. */
+  readonly isShared: boolean;
+  readonly missing: ColumnSet;
+}
+
+export interface DecodedColumn {
+  readonly type: HiveType;
+  readonly hasStrayBytes: boolean;
 }
 
 export interface Decoded {
-  readonly types: readonly HiveType[];
+  /** By their names in the scratch file. */
+  readonly columns: ReadonlyMap<string, DecodedColumn>;
   readonly rows: number;
   readonly bytes: number;
-  /** Whether the predicate or the limit left rows out. */
+  /** Whether the request or the limit left rows out. */
   readonly skippedRows: boolean;
-  readonly hasStrayBytes: boolean;
 }
 
 /** Encodes the engine's Parquet at `source` as `target`. */
@@ -57,8 +88,8 @@ export interface JobTask {
   readonly options: unknown;
 }
 
-export type Task = DecodeTask | EncodeTask | JobTask;
-export type ResultOf<T extends Task> = { decode: Decoded; encode: Encoded; job: void }[T['kind']];
+export type Task = CutTask | DecodeTask | EncodeTask | JobTask;
+export type ResultOf<T extends Task> = { cut: Piece[]; decode: Decoded; encode: Encoded; job: void }[T['kind']];
 
 export type Reply = 'ready' | { readonly result: ResultOf<Task> } | { readonly error: string };
 

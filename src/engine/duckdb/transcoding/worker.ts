@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../core/errors.js';
-import { decode } from './decode-task.js';
+import { cut, decode } from './decode-task.js';
 import type { FileJob, Reply, Task } from './tasks.js';
 
 const cancelled = workerData as Int32Array;
@@ -13,12 +13,13 @@ function checkpoint(): void {
 
 async function perform(task: Task): Promise<Reply> {
   try {
+    if (task.kind === 'cut') return { result: await cut(task, checkpoint) };
     if (task.kind === 'decode') return { result: await decode(task, checkpoint) };
     if (task.kind === 'encode') return { result: await (await import('./encode-task.js')).encode(task, checkpoint) };
     const { job } = (await import(task.module)) as { job: FileJob<unknown> };
     return { result: await job(task.source, task.target, task.options, checkpoint) };
   } catch (error) {
-    rmSync(task.target, { force: true });
+    if ('target' in task) rmSync(task.target, { force: true });
     return { error: messageOf(error) };
   }
 }

@@ -1,0 +1,159 @@
+// Decoding comes before a query, which cannot pause it or stop it. So a scan whose rows are taken one by one is cut into
+// portions, small at first, and a portion is decoded only when those before it have not given enough.
+import type { BatchStream } from '../../../core/data/column-batch.js';
+import { mapConcurrently } from '../../../core/lists.js';
+import { MAX_BATCH_ROWS } from '../../../formats/codec.js';
+import type { CodecName } from '../../../formats/codecs.js';
+import { classify } from '../../../formats/hive-formats.js';
+import { weightOf, type Piece } from '../../../formats/pieces.js';
+import { isVolatile } from '../../../functions/registry.js';
+import { someExpr, type Expr } from '../../../spi/expr.js';
+import { transformUp } from '../../../spi/plan-traversal.js';
+import type { Plan, Scan } from '../../../spi/plan.js';
+import { limitedScans, scanLimits } from '../../../spi/scan-limits.js';
+import type { Split } from '../../../spi/scan.js';
+import { rowCountUpTo, scanBelow, withSplits } from '../../row-steps.js';
+import { isPartial, openSource, type PartialSplit } from './source-files.js';
+
+const GROWTH = 4;
+/** This bounds the scratch space that a long stream holds at a time. */
+const MAX_PORTION_WEIGHT = 64;
+const FILES_AT_ONCE = 16;
+
+function codecOf({ layout }: Split): CodecName | undefined {
+  if (layout.format === 'listed') return undefined;
+  const { container } = layout.format === 'hive' ? classify(layout.storage) : layout;
+  return container === 'text' || container === 'parquet' ? undefined : container;
+}
+
+function decodedSplits(scan: Scan | undefined): readonly Split[] | undefined {
+  const splits = scan?.planned?.splits ?? [];
+  return splits.some(codecOf) && !splits.some(isPartial) ? splits : undefined;
+}
+
+interface Portion {
+  readonly splits: readonly Split[];
+  readonly isLast: boolean;
+}
+
+async function* piecesInOrder(splits: readonly Split[], signal: AbortSignal) {
+  const piecesOf = async (split: Split): Promise<{ split: Split; piece: Piece }[]> => {
+    const codec = codecOf(split);
+    const whole = { start: 0, end: split.bytes, weight: weightOf(split.bytes) };
+    return (codec ? (await openSource(split, codec, signal)).pieces : [whole]).map((piece) => ({ split, piece }));
+  };
+  for (let start = 0, count = 1; start < splits.length; start += count, count = Math.min(2 * count, FILES_AT_ONCE))
+    yield (await mapConcurrently(splits.slice(start, start + count), piecesOf)).flat();
+}
+
+/** There is at least one. */
+async function* portionsOf(splits: readonly Split[], signal: AbortSignal): AsyncGenerator<Portion, void> {
+  let [chosen, weight, wanted] = [new Map<Split, Piece[]>(), 0, 1];
+  const partial = ([split, pieces]: [Split, Piece[]]): PartialSplit => ({ ...split, pieces });
+  for await (const some of piecesInOrder(splits, signal)) {
+    for (const { split, piece } of some) {
+      if (weight >= wanted) {
+        yield { splits: [...chosen].map(partial), isLast: false };
+        [chosen, weight, wanted] = [new Map<Split, Piece[]>(), 0, Math.min(wanted * GROWTH, MAX_PORTION_WEIGHT)];
+      }
+      chosen.set(split, [...(chosen.get(split) ?? []), piece]);
+      weight += piece.weight;
+    }
+  }
+  yield { splits: [...chosen].map(partial), isLast: true };
+}
+
+/** `steps` has one scan. */
+const overSplits = (steps: Plan, splits: readonly Split[]) =>
+  transformUp(steps, (node) => (node.kind === 'scan' ? withSplits(node, splits) : node));
+
+/** Without a filter or deletes, the reader stops at a LIMIT by itself. */
+const stopsByItself = (limit: Plan, splits: readonly Split[]) =>
+  scanLimits(limit).size > 0 && !splits.some(({ deletes }) => deletes?.length);
+
+/** Each scan below a LIMIT and a filter, with only as many of its first pieces as have the rows that the LIMIT takes. */
+export async function shortenedScans(
+  plan: Plan,
+  evaluate: (count: Plan) => Promise<number>,
+  signal: AbortSignal,
+): Promise<Map<Scan, Scan>> {
+  const shortened = new Map<Scan, Scan>();
+  for (const [scan, limit] of limitedScans(plan, scanBelow)) {
+    const splits = decodedSplits(scan);
+    if (!splits || stopsByItself(limit, splits)) continue;
+    const taken: Split[][] = [];
+    let missing = limit.offset + limit.count;
+    for await (const portion of portionsOf(splits, signal)) {
+      taken.push([...portion.splits]);
+      if (!portion.isLast) missing -= await evaluate(rowCountUpTo(missing, overSplits(limit.input, portion.splits)));
+      if (missing === 0) break;
+    }
+    shortened.set(scan, withSplits(scan, taken.flat()));
+  }
+  return shortened;
+}
+
+/** A sequence, such as that of a seeded `rand`, would start again in each portion. */
+const mayKeepState = (expr: Expr) =>
+  someExpr(expr, (part) => part.kind === 'call' && isVolatile({ ...part, args: [] }) && !isStateless(part));
+
+const isStateless = ({ name, args }: Expr & { kind: 'call' }) =>
+  name === 'uuid' || name === '$variable' || (name === 'rand' && args.length === 0);
+
+/** A query that takes each row of a decoded scan in turn, with or without a LIMIT and more such steps after it. */
+function streamedParts(plan: Plan): { splits: readonly Split[]; limit: number } | undefined {
+  if (plan.kind === 'limit') {
+    const splits = plan.offset === 0 ? decodedSplits(scanBelow(plan.input, mayKeepState)) : undefined;
+    const isShort = splits && plan.count <= MAX_BATCH_ROWS && stopsByItself(plan, splits);
+    return splits && !isShort ? { splits, limit: plan.count } : undefined;
+  }
+  const splits = decodedSplits(scanBelow(plan, mayKeepState));
+  if (splits) return { splits, limit: Infinity };
+  const onlyRenames = plan.kind === 'project' && plan.assignments.every(({ expr }) => expr.kind === 'column');
+  return onlyRenames && plan.input.kind === 'limit' ? streamedParts(plan.input) : undefined;
+}
+
+type Query = (plan: Plan, signal: AbortSignal) => Promise<BatchStream>;
+
+/** Runs a query a portion at a time where its shape allows that, and else at once. */
+export async function queryInPortions(plan: Plan, query: Query, cancelled: AbortSignal): Promise<BatchStream> {
+  const parts = streamedParts(plan);
+  if (!parts) return query(plan, cancelled);
+  const closing = new AbortController();
+  const signal = AbortSignal.any([cancelled, closing.signal]);
+  const portions = portionsOf(parts.splits, signal);
+  let missing = parts.limit;
+  const startNext = async (): Promise<BatchStream | undefined> => {
+    const { value } = await portions.next();
+    if (!value) return undefined;
+    const rest = transformUp(plan, (node) => (node.kind === 'limit' ? { ...node, count: missing } : node));
+    return query(overSplits(rest, value.splits), signal);
+  };
+  let current = await startNext();
+  let following: Promise<BatchStream | undefined> | undefined;
+  let closed: Promise<void> | undefined;
+  return {
+    async next() {
+      while (current) {
+        const batch = await current.next();
+        missing -= batch?.rowCount ?? 0;
+        if (missing === 0) return batch;
+        // Without a LIMIT every portion will be needed, so the next is decoded while the client takes this one.
+        if (!batch || missing === Infinity) (following ??= startNext()).catch(() => undefined);
+        if (batch) return batch;
+        await current.close();
+        current = await following;
+        following = undefined;
+      }
+      return undefined;
+    },
+    close() {
+      closing.abort();
+      const closeFollowing = following?.then(
+        (stream) => stream?.close(),
+        () => undefined,
+      );
+      return (closed ??= Promise.all([current?.close(), closeFollowing]).then(() => undefined));
+    },
+  };
+}

@@ -1,0 +1,170 @@
+// Files that are decoded in pieces: how little a query decodes, what the cache keeps, and that the rows are Parquet's.
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { DuckDBInstance } from '@duckdb/node-api';
+import fc from 'fast-check';
+import { rowsOf } from '../support/client.js';
+import { temporaryDirectory, useServer } from '../support/server.js';
+
+const ROWS = 650_000;
+const COLUMNS = {
+  id: ['BIGINT', 'range'],
+  g: ['INT', 'CAST(range % 10 AS INT)'],
+  label: ['STRING', "CASE WHEN range % 7 > 0 THEN 'label ' || range % 300 END"],
+  note: ['STRING', "md5(CAST(range AS VARCHAR)) || repeat('é', range % 3)"],
+  price: ['DECIMAL(12,2)', 'CAST(hash(range) % 100000 / 100 - 500 AS DECIMAL(12, 2))'],
+  codes: ['ARRAY<INT>', 'list_transform(range(range % 3), lambda i: CAST(i - range AS INT))'],
+};
+const FORMATS = ['ORC', 'AVRO', 'SEQUENCEFILE', 'RCFILE'];
+
+describe('a file that is decoded in pieces', () => {
+  const fixture = useServer();
+  const declared = Object.entries(COLUMNS).map(([name, [type]]) => `${name} ${type}`);
+  const directories = {};
+  let engine;
+
+  before(async () => {
+    engine = await (await DuckDBInstance.create()).connect();
+    const source = temporaryDirectory();
+    const values = Object.entries(COLUMNS).map(([name, [, value]]) => `${value} AS ${name}`);
+    await engine.run(`COPY (SELECT ${values} FROM range(${ROWS})) TO '${source}/data'  (FORMAT parquet)`);
+    await fixture.client.run(`CREATE EXTERNAL TABLE source (${declared}) STORED AS PARQUET LOCATION '${source}'`);
+    for (const format of FORMATS) {
+      directories[format] = temporaryDirectory();
+      await withTable(format, () => fixture.client.run('INSERT INTO t SELECT * FROM source'));
+    }
+  });
+  after(() => engine.closeSync());
+
+  async function withTable(format, work) {
+    const { client } = fixture;
+    await client.run(`CREATE EXTERNAL TABLE t (${declared}) STORED AS ${format} LOCATION '${directories[format]}'`);
+    await work(client).finally(() => client.run('DROP TABLE t'));
+    await untilEmpty();
+  }
+
+  function scratchFiles() {
+    const directory = path.join(fixture.dataDir, 'scratch/decoded');
+    return existsSync(directory) ? readdirSync(directory).map((name) => path.join(directory, name)) : [];
+  }
+
+  async function untilEmpty() {
+    for (let tries = 0; scratchFiles().length > 0 && tries < 1000; tries++) await setTimeout(20);
+    assert.deepEqual(scratchFiles(), []);
+  }
+
+  /** How many rows and leaf values are in scratch files. */
+  async function decoded() {
+    const files = scratchFiles().map((file) => `'${file}'`);
+    const { rows, cells } = (
+      await engine.runAndReadAll(`SELECT sum(row_group_num_rows) FILTER (column_id = 0) AS rows,
+        sum(row_group_num_rows) AS cells FROM parquet_metadata([${files}])`)
+    ).getRowObjects()[0];
+    return { rows: Number(rows), cells: Number(cells) };
+  }
+
+  async function assertAsParquet(query) {
+    assert.deepEqual(await fixture.client.rows(query('t')), await fixture.client.rows(query('source')), query('t'));
+  }
+
+  for (const format of FORMATS) {
+    it(`decodes little of ${format} for a filtered LIMIT, wherever that stands`, async () => {
+      for (const query of [
+        (table) => `SELECT * FROM ${table} WHERE g = 5 LIMIT 1`,
+        (table) => `SELECT id, code FROM ${table} LATERAL VIEW explode(codes) e AS code WHERE g = 5 LIMIT 20, 3`,
+        (table) => `SELECT max(note) FROM (SELECT note FROM ${table} WHERE note LIKE '%a%' LIMIT 100) first`,
+      ]) {
+        await withTable(format, async () => {
+          await assertAsParquet(query);
+          assert.ok((await decoded()).rows < ROWS * 0.6);
+        });
+      }
+    });
+
+    it(`reads on in ${format} until a LIMIT has its rows`, () =>
+      withTable(format, async () => {
+        await assertAsParquet((table) => `SELECT id, label FROM ${table} WHERE id % 50000 = 7 LIMIT 11`);
+        await assertAsParquet((table) => `SELECT id FROM ${table} WHERE id % 50000 = 7 LIMIT 3, 100`);
+        await assertAsParquet((table) => `SELECT count(*), max(id) FROM (SELECT id FROM ${table} LIMIT 400000) first`);
+      }));
+
+    it(`gives the same rows of ${format} whichever columns and rows were read before`, () =>
+      withTable(format, async () => {
+        const query = fc.record({
+          columns: fc.shuffledSubarray(Object.keys(COLUMNS), { minLength: 1, maxLength: 2 }),
+          where: fc.constantFrom('true', 'true', 'id BETWEEN 115000 AND 135000', 'id = 640000', 'id > 5000'),
+        });
+        const summary = (name) => (name === 'codes' ? 'sum(codes[1])' : `count(${name}), max(${name}), min(${name})`);
+        for (const { columns, where } of fc.sample(query, { seed: 7, numRuns: 8 }))
+          await assertAsParquet((table) => `SELECT ${columns.map(summary)} FROM ${table} WHERE ${where}`);
+        await assertAsParquet((table) => `SELECT * FROM ${table} WHERE id % 9973 = 0`);
+      }));
+  }
+
+  it('gives the first rows before the last are decoded, and then all in order', () =>
+    withTable('ORC', async (client) => {
+      const operation = await client.start('SELECT id FROM t');
+      await client.finish(operation);
+      assert.ok((await decoded()).rows < ROWS / 4);
+      const ids = [];
+      for (let rows; (rows = rowsOf((await client.fetch(operation, { maxRows: 50_000 })).results)).length > 0;)
+        ids.push(...rows.map(([id]) => Number(id)));
+      await client.call('CloseOperation', { operationHandle: operation });
+      assert.ok(ids.length === ROWS && ids.every((id, i) => id === i));
+    }));
+
+  it('does not start a seeded rand again in each portion', () =>
+    withTable('ORC', async (client) => {
+      const rows = await client.rows('SELECT rand(1) FROM t WHERE id % 60000 = 0');
+      assert.equal(new Set(rows.flat()).size, 11);
+    }));
+
+  it('decodes no row group that statistics exclude', () =>
+    withTable('ORC', async () => {
+      await assertAsParquet((table) => `SELECT * FROM ${table} WHERE id IN (5, 333333)`);
+      assert.equal((await decoded()).rows, 20_000);
+    }));
+
+  it('stores each column once, in little room where it is regular', () =>
+    withTable('ORC', async (client) => {
+      for (const columns of ['id', 'id, g', 'g, label', 'label, id', 'label'])
+        await client.run(`SELECT count(hash(${columns})) FROM t`);
+      assert.deepEqual(await decoded(), { rows: ROWS, cells: 3 * ROWS });
+      assert.ok(scratchFiles().reduce((bytes, file) => bytes + statSync(file).size, 0) < 2 * ROWS);
+    }));
+
+  it('adds columns to a piece while other scans read it', () =>
+    withTable('ORC', async () => {
+      const query = (column) => (table) =>
+        `SELECT max(a.${column}), max(b.g) FROM ${table} a JOIN ${table} b ON a.id = b.id WHERE b.label = 'label 5'`;
+      const queries = ['note', 'price', 'label'].map(query);
+      const clients = await Promise.all(queries.map(() => fixture.connect()));
+      const results = await Promise.all(queries.map((each, i) => clients[i].rows(each('t'))));
+      for (const [i, each] of queries.entries())
+        assert.deepEqual(results[i], await fixture.client.rows(each('source')));
+    }));
+
+  it('is forgotten when its table is truncated or overwritten, or the file is deleted', async () => {
+    const { client } = fixture;
+    const directory = temporaryDirectory();
+    await client.run(
+      'CREATE TABLE small (n INT) PARTITIONED BY (p INT) STORED AS ORC',
+      'CREATE TABLE other (n INT)',
+      `ALTER TABLE small ADD PARTITION (p = 2) LOCATION '${directory}'`,
+    );
+    for (const [p, remove] of [
+      [1, () => client.run('TRUNCATE TABLE small PARTITION (p = 1)')],
+      [1, () => client.run('INSERT OVERWRITE TABLE small PARTITION (p = 1) VALUES (5)')],
+      [1, () => client.run('ALTER TABLE small DROP PARTITION (p = 1)')],
+      [2, () => (rmSync(directory, { recursive: true }), client.run('INSERT INTO other VALUES (1)'))],
+    ]) {
+      await client.run(`INSERT OVERWRITE TABLE small PARTITION (p = ${p}) VALUES (1), (2)`);
+      assert.deepEqual(await client.rows('SELECT sum(n) FROM small'), [[3n]]);
+      assert.equal(scratchFiles().length, 1);
+      await remove();
+      await untilEmpty();
+    }
+  });
+});
