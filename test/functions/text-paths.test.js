@@ -1,26 +1,15 @@
-// A constant pattern or path runs in the engine where it can, and one from a column in the host. They must agree.
+// A constant pattern, path or format runs in the engine where it can, and one from a column in the host. They must agree.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import {
+  formatExact,
+  formatFloating,
+  parseNumberFormat,
+} from '../../dist/functions/families/text/formatting/decimal-format.js';
 import { useServer } from '../support/server.js';
-
-const SEED = 7;
+import { inOrder, joined, oneOf, patternsWith, sample, shortText } from '../support/text-samples.js';
 
 const quote = (text) => `'${text.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n').replaceAll('\r', '\\r')}'`;
-const oneOf = (...values) => fc.constantFrom(...values);
-const joined = (part, options, separator = '') => fc.array(part, options).map((parts) => parts.join(separator));
-
-const { pattern } = fc.letrec((tie) => ({
-  atom: fc.oneof(
-    { maxDepth: 2 },
-    oneOf('a', 'b', '.', 'é', '\\w', '\\s', '[^a]', '\\p{L}', '(?i:B)'),
-    joined(tie('pattern'), { minLength: 1, maxLength: 2 }, '|').map((inside) => `(${inside})`),
-  ),
-  piece: fc.oneof(
-    { weight: 4, arbitrary: fc.tuple(tie('atom'), oneOf('', '', '*', '+', '?', '+?', '{1,2}')).map((p) => p.join('')) },
-    { weight: 1, arbitrary: oneOf('^', '$', '\\b', '(?m)', '(?s)') },
-  ),
-  pattern: joined(tie('piece'), { minLength: 1, maxLength: 3 }),
-}));
 
 const { document } = fc.letrec((tie) => ({
   value: fc.oneof(
@@ -38,30 +27,162 @@ const { document } = fc.letrec((tie) => ({
 describe('the engine and the host', () => {
   const fixture = useServer();
 
+  /** Each call is made with a constant, and with the same text from a column. A NULL is among the inputs. */
   async function assertAgree(inputs, argumentsToTry, calls) {
     const client = await fixture.connect();
     for (const argument of argumentsToTry) {
-      const rows = inputs.map((input) => `(${quote(input)}, ${quote(argument)})`);
+      const rows = [...inputs.map(quote), 'NULL'].map((input) => `(${input}, ${quote(argument)})`);
       const select = (given) => client.execute(`SELECT s, ${calls(given)} FROM (VALUES ${rows}) t (s, given)`);
       assert.deepEqual((await select(quote(argument))).rows, (await select('given')).rows, argument);
     }
   }
 
+  /** The two lists of expressions give the same. */
+  async function assertSame(inputs, quick, plain) {
+    const rows = [...inputs.map(quote), 'NULL'].map((input) => `(${input}, '')`);
+    const select = (calls) => fixture.client.execute(`SELECT s, ${calls} FROM (VALUES ${rows}) t (s, nothing)`);
+    assert.deepEqual((await select(quick)).rows, (await select(plain)).rows, String(quick));
+  }
+
+  const regexCalls = (group) => (regex) =>
+    `s RLIKE ${regex}, split(s, ${regex}), regexp_extract(s, ${regex}, ${group}),
+      regexp_replace(s, ${regex}, ''), regexp_replace(s, ${regex}, '<$0|$${group}>'), regexp_replace(s, ${regex}, 'b')`;
+
   it('agree on regular expressions', async () => {
-    const text = joined(oneOf('a', 'a', 'b', ' ', 'é', '😀', '\n', '\r'), { maxLength: 6 });
-    await assertAgree(
-      fc.sample(text, { seed: SEED, numRuns: 40 }),
-      fc.sample(pattern, { seed: SEED, numRuns: 60 }).map((each) => `${each}(b)?`),
-      (regex) => `s RLIKE ${regex}, split(s, ${regex}), regexp_extract(s, ${regex}),
-        regexp_replace(s, ${regex}, ''), regexp_replace(s, ${regex}, '<$0|$1>')`,
+    const patterns = sample(patternsWith(['(']), 60).map((each) => `${each}(b)?`);
+    await assertAgree(sample(shortText, 40), patterns, regexCalls(1));
+    await assertAgree(sample(shortText, 40), ['a', 'aa', '[ab]', '[ a😀]', '\\s', '[^a]', '\\uD83D'], regexCalls(0));
+  });
+
+  it('agree on look-arounds', async () => {
+    const texts = sample(joined(oneOf('a', 'a', 'b', 'b', ' ', 'é', '\n'), { maxLength: 9 }), 80);
+    const behind = oneOf(
+      '',
+      '(?<=a)',
+      '(?<=a )',
+      '(?<= )',
+      '(?<!a)',
+      '(?<!ab)',
+      '(?<=^| )',
+      '^(?=.*b)',
+      '^(?!a)(?=.b)',
     );
+    const core = oneOf('', 'a', 'b', 'b+', '[ab]+', '\\w+?', 'b*', '[^ ]{2,}', 'b|é', 'ab?');
+    const ahead = oneOf('', '', '(?=a)', '(?= )', '(?!b)', '(?= |$)', '(?=.*a)', '(?!a )');
+    await assertAgree(texts, sample(inOrder(behind, core, ahead), 50).filter(Boolean), regexCalls(0));
+    await assertAgree(texts, ['(?<= )(b)(a)?(?=é)', '(?<=a)(b)?b'], regexCalls(1));
   });
 
   it('agree on JSON paths', async () => {
+    const documents = sample(document, 300);
     await assertAgree(
-      fc.sample(document, { seed: SEED, numRuns: 300 }),
+      documents,
       ['$.a', '$.a.b', '$.a[0]', '$.a[1].a', '$[0]', '$.[0].b', '$[1][0]'],
       (path) => `get_json_object(s, ${path})`,
     );
+    const rows = documents.map((each) => `(${quote(each)}, 'a', 'b')`);
+    const select = (keys) => fixture.client.execute(`SELECT json_tuple(s, ${keys}) FROM (VALUES ${rows}) t (s, a, b)`);
+    assert.deepEqual((await select("'a', b, 'b'")).rows, (await select('a, b, b')).rows);
+  });
+
+  const digits = (maxLength) => joined(oneOf(...'0001234555999'), { minLength: 1, maxLength });
+  const number = inOrder(
+    oneOf('', '-'),
+    digits(7),
+    oneOf('.'),
+    digits(4),
+    oneOf('', '', '', 'e-3', 'e-9', 'e7', 'e11'),
+  );
+  const numbers = [
+    ...sample(number, 300),
+    '0',
+    '-0.0',
+    '0.5',
+    '0.125',
+    '0.0005',
+    '5e-11',
+    'NaN',
+    '-Infinity',
+    '5e-324',
+    '1.7e308',
+  ];
+  numbers.push('-9223372036854775808', '9223372036854775807', '0.49999999999999994', '99999999999999.5');
+
+  it('agree on printf', async () => {
+    const doubles = ['%.2f', '%f', '%,.0f|%<+.1f', '% 012.3f', '%-9.10f%%%n', '%,015.2f', '%e', '%.0e|%<012.2e', '%8s'];
+    await assertAgree(numbers, doubles, (format) => `printf(${format}, double(s)), printf(${format}, float(s))`);
+    const integers = ['%d', '%,d', '%05d', '%+,010d', '% d|%<-6d|', '%x', '%04X %1$6s', ''];
+    await assertAgree(numbers, integers, (format) =>
+      ['bigint', 'int', 'tinyint'].map((type) => `printf(${format}, CAST(s AS ${type}))`),
+    );
+    await assertAgree(sample(shortText, 60), ['%s', '%4s|%<-4s|', '%.2S'], (format) => `printf(${format}, s)`);
+  });
+
+  const typedNumbers = ['double', 'float', 'bigint', 'decimal(12,4)', 'decimal(38,18)', 'decimal(4,4)'].map(
+    (type) => `CAST(s AS ${type})`,
+  );
+
+  it('agree on format_number', async () => {
+    for (const places of [0, 1, 2, 3, 10]) {
+      const calls = (given) => typedNumbers.map((value) => `format_number(${value}, ${given})`);
+      await assertSame(numbers, calls(places), calls(`${places} + length(nothing)`));
+    }
+    for (const pattern of ['#,##0.00', '#.##', '#,###.0#', '000.0', '.00', '#', '0.0%', '$0.00;(0)', '#,###']) {
+      const format = parseNumberFormat(pattern);
+      const calls = typedNumbers.map((value) => `string(${value}), format_number(${value}, ${quote(pattern)})`);
+      const { rows } = await fixture.client.execute(
+        `SELECT ${calls.filter((call) => !call.includes('float'))} FROM (VALUES ${numbers.map((each) => `('${each}')`)}) t (s)`,
+      );
+      for (const [double, shown, ...exact] of rows) {
+        assert.equal(shown, formatFloating(Number(double), format), `${double} as ${pattern}`);
+        for (let i = 0; i < exact.length; i += 2) {
+          assert.equal(exact[i + 1], exact[i] && formatExact(exact[i], format), `${exact[i]} as ${pattern}`);
+        }
+      }
+    }
+  });
+
+  it('agree on str_to_map', async () => {
+    const texts = sample(joined(oneOf('a', 'a', 'b', 'é', ',', ',', ':', ':'), { maxLength: 9 }), 300);
+    texts.push(Array.from({ length: 50 }, (_, i) => `k${i % 49}:${i}`).join());
+    await assertAgree(texts, [':', '::', 'a:'], (within) => [
+      `str_to_map(s, ',', ${within}), str_to_map(s, ',+', ${within})`,
+      ...['a', 'aa', 'é', 'a:', ''].map((key) => `str_to_map(s, ',', ${within})['${key}']`),
+    ]);
+  });
+
+  it('agree on delimiters and character sets', async () => {
+    const texts = sample(joined(oneOf('a', 'b', 'ab', ' ', 'é', '😀'), { maxLength: 7 }), 100);
+    await assertAgree(texts, ['a', ' ', 'ab', 'aa', 'éb', '😀', 'ba b'], (given) => [
+      ...[1, 2, -1, -2, 'length(s) - 3'].map((count) => `substring_index(s, ${given}, ${count})`),
+      `trim(s, ${given}), ltrim(s, ${given}), rtrim(s, ${given})`,
+      `translate(s, ${given}, 'b'), translate(s, ${given}, 'xya')`,
+    ]);
+    await assertAgree(
+      texts.map((each) => each.replaceAll('😀', '+')),
+      ['ISO-8859-1', 'GBK', 'UTF-16'],
+      (charset) => `hex(encode(s, ${charset})), decode(encode(s, ${charset}), ${charset})`,
+    );
+  });
+
+  it('agree on initcap', async () => {
+    const texts = sample(joined(oneOf('a', 'B', ' ', ' ', '1', '-'), { maxLength: 7 }), 100);
+    // A tab sends a text to the host.
+    await assertSame(texts, "concat('\\t', initcap(s))", "initcap(concat('\\t', s))");
+  });
+
+  it('agree on URLs', async () => {
+    const url = inOrder(
+      oneOf('http://', 'https://', 'ftp://', 'HTTP://', 'file:', 's3://'),
+      oneOf('a.b', 'a.b:80', 'h:x', 'u@h', ''),
+      joined(oneOf('/', '/', 'é', '?', '?k=1', '&', '&k=', 'k=2', '#', '@', ':', ' '), { maxLength: 6 }),
+    );
+    const parts = ['PROTOCOL', 'AUTHORITY', 'USERINFO', 'HOST', 'FILE', 'PATH', 'QUERY', 'REF'];
+    const calls = (value, key) => [
+      ...parts.map((part) => `parse_url(${value}, '${part}')`),
+      `parse_url(${value}, 'QUERY', ${key})`,
+    ];
+    // A blank before a URL keeps it from being a plain one.
+    await assertSame(sample(url, 400), calls('s', "'k'"), calls("concat(' ', s)", "concat('k', nothing)"));
   });
 });

@@ -3,6 +3,7 @@ import type { Settings } from '../../core/settings/settings.js';
 import { asArguments } from '../../functions/definition.js';
 import { lowerCast } from '../../functions/duckdb/cast.js';
 import { fieldOf, literalOperand } from '../../functions/duckdb/types.js';
+import { withoutTextMap } from '../../functions/families/text/text-maps.js';
 import { definitionOf } from '../../functions/registry.js';
 import { impure, keyword, mapList, share, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
 import type { Call, ColumnRef, Expr, Subquery } from '../../spi/expr.js';
@@ -62,6 +63,8 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
     case 'call': {
       const small = lowerSmallDecimal(expr, lowering.digits, lowering.column);
       if (small) return small;
+      const lookup = withoutTextMap(expr);
+      if (lookup) return lower(lookup);
       const definition = definitionOf(expr.name);
       if (definition.kind !== 'scalar') throw new Error(`${expr.name} is not a scalar function`);
       const context = { returns: type, settings: lowering.settings };

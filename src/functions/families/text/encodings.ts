@@ -9,10 +9,10 @@ import { encodeUtf8 } from '../../duckdb/utf8.js';
 import { hostFunction } from '../../host.js';
 import { oneOf, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { bind, sql, text, type Operand } from '../../sql.js';
+import { bind, sql, text, type Operand, type Sql } from '../../sql.js';
 import { memoize } from '../memoize.js';
 import { readBytes } from './hashing/words.js';
-import { asInteger, bytesOf, onlyBinary, stringOrBinary } from './shared.js';
+import { asInteger, bytesOf, ifUtf8, isAscii, onlyBinary, stringOrBinary } from './shared.js';
 import { MAX_RESULT_LENGTH, spend, startRow } from './work-limit.js';
 
 const charsetNamed = memoize((name: string): Charset => {
@@ -47,6 +47,13 @@ const hostDecode = hostFunction({
 const isStrict = (charset: Operand) => (charset.constant === undefined ? sql`false` : sql`true`);
 
 const namesUtf8 = ({ constant }: Operand) => typeof constant === 'string' && isUtf8Charset(constant);
+
+const ASCII = Buffer.from(Array.from({ length: 128 }, (_, code) => code));
+
+function extendsAscii({ constant }: Operand): boolean {
+  const charset = typeof constant === 'string' ? Charset.find(constant) : undefined;
+  return charset?.decode(ASCII) === ASCII.toString() && charset.encoder()(ASCII.toString()).equals(ASCII);
+}
 
 const checkingCharset =
   (returns: HiveType) =>
@@ -139,12 +146,17 @@ export const encodings = [
     description: 'The bytes that Base64 text stands for, in either alphabet. Other characters are skipped.',
     takes: [STRING],
     returns: BINARY,
-    duckdb: ([value]) =>
-      bind(sql`translate(regexp_replace(${value}, ${text(NOT_BASE64)}, '', 'g'), '-_', '+/')`, (digits) => {
-        const count = sql`strlen(${digits})`;
-        return sql`from_base64(CASE ${count} % 4 WHEN 1 THEN left(${digits}, -1)
-          ELSE ${digits} || repeat('=', 3 - (${count} + 3) % 4) END)`;
-      }),
+    duckdb([value]) {
+      const cleaned = bind(
+        sql`translate(regexp_replace(${value}, ${text(NOT_BASE64)}, '', 'g'), '-_', '+/')`,
+        (digits) => {
+          const count = sql`strlen(${digits})`;
+          return sql`CASE ${count} % 4 WHEN 1 THEN left(${digits}, -1) ELSE ${digits} || repeat('=', 3 - (${count} + 3) % 4) END`;
+        },
+      );
+      const isClean = sql`strlen(${value}) % 4 = 0 AND regexp_full_match(${value}, '[A-Za-z0-9+/]*={0,2}')`;
+      return sql`from_base64(CASE WHEN ${isClean} THEN ${value} ELSE ${cleaned} END)`;
+    },
     spark: ([value]) =>
       spark.bind(
         sql`translate(regexp_replace(${value}, ${spark.text(NOT_BASE64)}, ''), '-_', '+/')`,
@@ -157,8 +169,11 @@ export const encodings = [
     description: 'The bytes of `str` in a character set such as `UTF-8`, `UTF-16`, `ISO-8859-1` or `GBK`.',
     takes: [onlyText, onlyText],
     returns: checkingCharset(BINARY),
-    duckdb: ([value, charset]) =>
-      namesUtf8(charset) ? sql`encode(${value})` : hostEncode(value, charset, isStrict(charset)),
+    duckdb([value, charset]) {
+      if (namesUtf8(charset)) return sql`encode(${value})`;
+      const inHost = hostEncode(value, charset, isStrict(charset));
+      return extendsAscii(charset) ? sql`CASE WHEN ${isAscii(value)} THEN encode(${value}) ELSE ${inHost} END` : inHost;
+    },
     spark: ([value, charset]) => (namesUtf8(charset) ? spark.nativeCast(value, BINARY) : undefined),
   }),
   scalarFunction({
@@ -169,7 +184,9 @@ export const encodings = [
     returns: checkingCharset(STRING),
     duckdb([bytes, charset]) {
       const inHost = hostDecode(bytes, charset, isStrict(charset));
-      return namesUtf8(charset) ? sql`coalesce(try(decode(${bytes})), ${inHost})` : inHost;
+      if (namesUtf8(charset)) return sql`coalesce(try(decode(${bytes})), ${inHost})`;
+      const ifAscii = (decoded: Sql) => sql`CASE WHEN ${isAscii(decoded)} THEN ${decoded} END`;
+      return extendsAscii(charset) ? ifUtf8(bytes, ifAscii, inHost) : inHost;
     },
     spark: ([bytes, charset]) => (namesUtf8(charset) ? sql`validate_utf8(CAST(${bytes} AS STRING))` : undefined),
   }),

@@ -4,14 +4,24 @@ import { scalarFunction } from '../../definition.js';
 import { displayText } from '../../duckdb/to-text.js';
 import { hostFunction } from '../../host.js';
 import { anyPrimitive, castTo, matching, oneOf, onlyText, signature } from '../../parameters.js';
-import { sql, text, type Operand, type Sql } from '../../sql.js';
+import { sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
 import { memoize } from '../memoize.js';
-import { formatExact, formatFloating, parseNumberFormat, withPlaces } from './formatting/decimal-format.js';
+import {
+  formatExact,
+  formatFloating,
+  parseNumberFormat,
+  withPlaces,
+  type NumberFormat,
+} from './formatting/decimal-format.js';
+import { lowerNumberFormat } from './formatting/lower-decimal-format.js';
+import { lowerPrintf } from './formatting/lower-printf.js';
 import { printf } from './formatting/printf.js';
+import { parseFormat } from './formatting/specifiers.js';
 import { constantOf } from './shared.js';
 import { checkResultLength } from './work-limit.js';
 
 const typesOf = memoize((json) => JSON.parse(json) as HiveType[]);
+const formatOf = memoize(parseFormat);
 
 const hostPrintf = hostFunction({
   name: 'printf',
@@ -20,7 +30,7 @@ const hostPrintf = hostFunction({
   run(format, types, values) {
     const texts = JSON.parse(values) as (string | null)[];
     return printf(
-      format,
+      formatOf(format),
       typesOf(types).map((type, i) => ({ type, text: texts[i] ?? null })),
     );
   },
@@ -46,6 +56,11 @@ const hostFormatNumber = hostFunction({
   },
 });
 
+function constantNumberFormat({ constant }: Operand): NumberFormat | undefined {
+  if (typeof constant === 'string') return numberFormatOf(constant);
+  return typeof constant === 'bigint' && constant >= 0n ? withPlaces(Number(constant)) : undefined;
+}
+
 export const formats = [
   scalarFunction({
     names: ['printf'],
@@ -60,8 +75,10 @@ export const formats = [
     returns: STRING,
     duckdb([format, ...values], { settings }) {
       const types = text(JSON.stringify(values.map(({ type }) => type)));
-      const texts = values.map((value) => shownByJava(value, settings));
-      return hostPrintf(format, types, sql`CAST(json_array(${texts}) AS VARCHAR)`);
+      const shown = (value: Operand) => shownByJava(value, settings);
+      const host = hostPrintf(format, types, sql`CAST(json_array(${values.map(shown)}) AS VARCHAR)`);
+      const native = typeof format.constant === 'string' && lowerPrintf(format.constant, values, shown);
+      return native ? sql`coalesce(${native}, ${host})` : host;
     },
   }),
   scalarFunction({
@@ -82,7 +99,10 @@ export const formats = [
     duckdb([value, format]) {
       const [pattern, places] = format.type.kind === 'string' ? [format, sql`0`] : [sql`''`, format];
       const isDouble = value.type.kind === 'double' ? sql`true` : sql`false`;
-      return hostFormatNumber(sql`CAST(${value} AS VARCHAR)`, isDouble, pattern, places);
+      const host = hostFormatNumber(sql`CAST(${value} AS VARCHAR)`, isDouble, pattern, places);
+      const known = constantNumberFormat(format);
+      const native = known && lowerNumberFormat(value, known);
+      return native ? unlessNull(value, sql`coalesce(${native}, ${host})`) : host;
     },
   }),
 ];

@@ -15,6 +15,7 @@ import { searching } from './searching.js';
 import { similarity } from './similarity.js';
 import { slicing } from './slicing.js';
 import { splitting } from './splitting.js';
+import { textMaps } from './text-maps.js';
 import { urls } from './urls.js';
 import { xml } from './xml.js';
 
@@ -27,6 +28,7 @@ export const TEXT: Families = {
     searching,
     inFile,
     rewriting,
+    textMaps,
     splitting,
     similarity,
     formats,

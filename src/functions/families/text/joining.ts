@@ -2,8 +2,8 @@ import { arrayOf, BINARY, INT, isText, STRING, type HiveType } from '../../../co
 import { portable, scalarFunction } from '../../definition.js';
 import { accept, anyPrimitive, asString, castTo, oneOf, onlyText, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { join, keyword, mapList, raise, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
-import { castToInt } from './shared.js';
+import { join, keyword, mapList, raise, sql, text, unlessNull, type Operand } from '../../sql.js';
+import { castToInt, concatenated } from './shared.js';
 
 const MAX_LENGTHS = { char: 255, varchar: 65535 };
 
@@ -66,15 +66,8 @@ export const joining = [
       },
     },
     returns: (args) => concatType(args.map(({ type }) => type)),
-    duckdb(args, { returns }) {
-      if (args.length === 0) return text('');
-      // A chain of `||` is as deep as it is long, and the engine limits depth.
-      const chain = (parts: readonly Operand[]): Sql => {
-        const half = parts.length >> 1;
-        return half < 8 ? join(parts, ' || ') : sql`(${chain(parts.slice(0, half))}) || (${chain(parts.slice(half))})`;
-      };
-      return returns.kind === 'char' ? sql`rtrim(${chain(args)}, ' ')` : chain(args);
-    },
+    duckdb: (args, { returns }) =>
+      returns.kind === 'char' ? sql`rtrim(${concatenated(args)}, ' ')` : concatenated(args),
     spark: (args, { returns }) => spark.fitted(sql`concat(${args})`, returns),
   }),
   scalarFunction({

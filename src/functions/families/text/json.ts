@@ -8,7 +8,7 @@ import { hostFunction } from '../../host.js';
 import { asString, onlyText, signature } from '../../parameters.js';
 import { sql, typed } from '../../sql.js';
 import { memoize } from '../memoize.js';
-import { extractByKey, extractByPath } from './json/extract.js';
+import { extractByKeys, extractByPath } from './json/extract.js';
 import { parseJson } from './json/tree.js';
 import { conformJson } from './json/typed.js';
 import { columnPerArgument, constantOf, oneRow } from './shared.js';
@@ -59,7 +59,7 @@ export const json = [
     description: 'One row with the value of each key of a JSON object, as text.',
     takes: signature([onlyText, onlyText], { rest: onlyText }),
     columns: columnPerArgument,
-    duckdb: ([document, ...keys]) => oneRow(keys.map((key) => extractByKey(document, key))),
+    duckdb: ([document, ...keys]) => extractByKeys(document, keys, oneRow),
     spark([document, ...keys]) {
       const cells = keys.flatMap(
         ({ constant: key }) => (typeof key === 'string' && extractOnSpark(document, [{ key, indexes: [] }])) || [],

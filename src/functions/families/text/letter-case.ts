@@ -3,8 +3,7 @@ import { scalarFunction } from '../../definition.js';
 import { hostFunction } from '../../host.js';
 import { asString, matching, oneOf, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { keyword, mapList, sql, text } from '../../sql.js';
-import { isAscii } from './shared.js';
+import { keyword, mapList, sql, text, type Sql } from '../../sql.js';
 
 /** The engine maps one letter to one; `special` lists those that Java maps to several, or by their neighbours. */
 function caseMapping(names: readonly ['upper' | 'lower', string], special: string, map: (value: string) => string) {
@@ -55,9 +54,10 @@ export const letterCase = [
     takes: [onlyText],
     returns: STRING,
     duckdb([value]) {
-      const runs = sql`regexp_extract_all(lower(${value}), ${text(`[${BLANKS}]+|[^${BLANKS}]+`)})`;
-      const words = mapList(runs, STRING, (word) => sql`upper(left(${word}, 1)) || substr(${word}, 2)`);
-      return sql`CASE WHEN ${isAscii(value)} THEN array_to_string(${words}, '') ELSE ${hostInitcap(value)} END`;
+      const capitalized = (word: Sql) => sql`overlay(${word}, upper(left(${word}, 1)), 1, 1)`;
+      const words = mapList(sql`string_split(lower(${value}), ' ')`, STRING, capitalized);
+      return sql`CASE WHEN regexp_matches(${value}, '[^ -~]') THEN ${hostInitcap(value)}
+        WHEN ${value} IS NOT NULL THEN concat_ws(' ', ${words}) END`;
     },
     spark([value]) {
       const runs = sql`regexp_extract_all(lower(${value}), ${spark.text(`[${BLANKS}]+|[^${BLANKS}]+`)}, 0)`;

@@ -5,6 +5,7 @@ import { literal, type Expr } from '../../../spi/expr.js';
 import { afterFirst, derivedFunction, scalarFunction, type CallSite } from '../../definition.js';
 import { wrapTo } from '../../duckdb/integers.js';
 import { nullOf } from '../../duckdb/types.js';
+import { hostFunction } from '../../host.js';
 import { anyPrimitive, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { bind, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
@@ -14,38 +15,66 @@ import { constantOf, optional } from './shared.js';
 const UNMASKED = -1;
 const CHARACTER_DEFAULTS = [...'Xxn'].map((each) => each.charCodeAt(0)).concat(UNMASKED);
 
-/** Each class of characters as RE2 names it, and a member that stands for it while the others are replaced. */
-const CLASSES = [
-  ['\\p{Lu}', 'A'],
-  ['\\p{Ll}', 'a'],
-  ['\\p{Nd}', '0'],
-  ['[^\\p{Lu}\\p{Ll}\\p{Nd}]', '.'],
-] as const;
+/** A value is cut in two at `cut`, which counts from the end when negative, and one of the parts is masked. */
+type Coverage = readonly [cut: number, masksHead: boolean];
 
-/** Applies `mask` to a part of the text. */
-type Coverage = (value: Sql, count: number, mask: (part: Sql) => Sql) => Sql;
-
-const COVERAGES: Readonly<Record<string, Coverage>> = {
-  mask: (value, _, mask) => mask(value),
-  mask_first_n: (value, n, mask) => sql`${mask(sql`left(${value}, ${n})`)} || substr(${value}, ${n + 1})`,
-  mask_show_first_n: (value, n, mask) => sql`left(${value}, ${n}) || ${mask(sql`substr(${value}, ${n + 1})`)}`,
-  mask_last_n: (value, n, mask) => sql`${allButLast(value, n)} || ${mask(sql`right(${value}, ${n})`)}`,
-  mask_show_last_n: (value, n, mask) => sql`${mask(allButLast(value, n))} || right(${value}, ${n})`,
+const COVERAGES: Readonly<Record<string, (count: number) => Coverage>> = {
+  mask: () => [0, false],
+  mask_first_n: (n) => [n, true],
+  mask_show_first_n: (n) => [n, false],
+  mask_last_n: (n) => [-n, n === 0],
+  mask_show_last_n: (n) => [-n, n !== 0],
 };
 
-const allButLast = (value: Sql, count: number) => (count === 0 ? value : sql`left(${value}, ${-count})`);
+const CLASSES = [/\p{Lu}/u, /\p{Ll}/u, /\p{Nd}/u, /./s];
 
-function maskCharacters(value: Sql, codes: readonly number[]): Sql {
-  const masked = CLASSES.map(([members, standIn], i) => ({ members, standIn, code: at(codes, i) })).filter(
-    ({ code }) => code !== UNMASKED,
-  );
-  const classified = masked.reduce(
-    (result, { members, standIn }) => sql`regexp_replace(${result}, ${text(members)}, ${text(standIn)}, 'g')`,
-    value,
-  );
-  const replacements = String.fromCodePoint(...masked.map(({ code }) => code));
-  return sql`translate(${classified}, ${text(masked.map(({ standIn }) => standIn).join(''))}, ${text(replacements)})`;
+/** One more than the class of each UTF-16 unit that has been met. */
+const knownClasses = new Uint8Array(0x10000);
+
+const classOf = (unit: number) =>
+  (knownClasses[unit] ||= CLASSES.findIndex((members) => members.test(String.fromCharCode(unit))) + 1) - 1;
+
+// A call takes only so many arguments.
+const UNITS_PER_CALL = 4096;
+
+/** Hive counts and masks UTF-16 units, so a character outside the basic plane is two of the last class. */
+function maskUnits(part: string, replacements: readonly number[]): string {
+  const toText = replacements.some((code) => code > 0xffff) ? String.fromCodePoint : String.fromCharCode;
+  let masked = '';
+  for (let start = 0; start < part.length; start += UNITS_PER_CALL) {
+    const codes = new Array<number>(Math.min(part.length - start, UNITS_PER_CALL));
+    for (let i = 0; i < codes.length; i++) {
+      const unit = part.charCodeAt(start + i);
+      const replacement = replacements[classOf(unit)] ?? UNMASKED;
+      codes[i] = replacement === UNMASKED ? unit : replacement;
+    }
+    masked += toText(...codes);
+  }
+  return masked;
 }
+
+const hostMask = hostFunction({
+  name: 'mask',
+  takes: ['text', 'integer', 'boolean', 'integer', 'integer', 'integer', 'integer'],
+  returns: 'text',
+  run(value, cut, masksHead, ...replacements) {
+    const [head, tail] = [value.slice(0, cut), value.slice(cut)];
+    return masksHead ? maskUnits(head, replacements) + tail : head + maskUnits(tail, replacements);
+  },
+});
+
+function maskText(value: Sql, [cut, masksHead]: Coverage, codes: readonly number[]): Sql {
+  const code = (i: number) => sql`${at(codes, i)}`;
+  return hostMask(value, sql`${cut}`, masksHead ? sql`true` : sql`false`, code(0), code(1), code(2), code(3));
+}
+
+const maskDigits = (value: Sql, [cut, masksHead]: Coverage, digit: number) =>
+  bind(sql`ltrim(CAST(${value} AS VARCHAR), '-')`, (digits) => {
+    const head = sql`left(${digits}, ${cut})`;
+    const tail = cut < 0 ? sql`right(${digits}, ${-cut})` : sql`substr(${digits}, ${cut + 1})`;
+    const mask = (part: Sql) => sql`repeat(${text(String(digit))}, strlen(${part}))`;
+    return masksHead ? sql`${mask(head)} || ${tail}` : sql`${head} || ${mask(tail)}`;
+  });
 
 /** Hive masks a char with its padding. */
 const padded = (value: Operand) =>
@@ -82,18 +111,12 @@ const applyMask = scalarFunction({
   returns: maskedType,
   duckdb([value, name, ...options], { returns }) {
     const [count = 0, ...codes] = options.map(({ constant }) => Number(constant));
-    const cover = (whole: Sql, mask: (part: Sql) => Sql) =>
-      bind(whole, (shared) => COVERAGES[String(name.constant)]?.(shared, Math.max(count, 0), mask) ?? nullOf(STRING));
-    if (isText(returns)) {
-      return asType(
-        cover(padded(value), (part) => maskCharacters(part, codes)),
-        returns,
-      );
-    }
+    const coverage = COVERAGES[String(name.constant)]?.(Math.max(count, 0));
+    if (!coverage) return nullOf(returns);
+    if (isText(returns)) return asType(maskText(padded(value), coverage, codes), returns);
     if (returns.kind === 'date') return maskDate(value, codes.slice(5));
     if (!isInteger(returns)) return nullOf(returns);
-    const digit = text(String(within(at(codes, 4), 0, 9, 1)));
-    const digits = cover(sql`ltrim(CAST(${value} AS VARCHAR), '-')`, (part) => sql`repeat(${digit}, strlen(${part}))`);
+    const digits = maskDigits(value, coverage, within(at(codes, 4), 0, 9, 1));
     return wrapTo(sql`(CAST(${digits} AS HUGEINT) * CASE WHEN ${value} < 0 THEN -1 ELSE 1 END)`, returns.kind);
   },
 });

@@ -2,7 +2,7 @@ import { INT } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import * as spark from '../../spark/index.js';
 import { sql } from '../../sql.js';
-import { asInteger, bytesOf, textOrBinary } from './shared.js';
+import { asInteger, bytesOf, ifUtf8, textOrBinary } from './shared.js';
 
 export const measuring = [
   scalarFunction({
@@ -23,7 +23,8 @@ export const measuring = [
     duckdb([value]) {
       if (value.type.kind !== 'binary') return asInteger(sql`length(${value})`);
       // Each byte counts that does not continue a character.
-      return asInteger(sql`strlen(regexp_replace(hex(${value}), '[89AB].|(.).', '\1', 'g'))`);
+      const starts = sql`strlen(regexp_replace(hex(${value}), '[89AB].|(.).', '\1', 'g'))`;
+      return asInteger(ifUtf8(value, (decoded) => sql`length(${decoded})`, starts));
     },
     spark: ([value]) => (value.type.kind === 'binary' ? undefined : sql`length(${value})`),
   }),

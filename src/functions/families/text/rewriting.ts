@@ -2,8 +2,15 @@ import { STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { asString, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { mapList, sql } from '../../sql.js';
-import { isAscii } from './shared.js';
+import { mapList, sql, type Operand, type Sql } from '../../sql.js';
+import { FEW_CHARACTERS, isAscii, replaceEach } from './shared.js';
+
+function translateFew(value: Sql, from: Operand, to: Operand): Sql | undefined {
+  if (typeof from.constant !== 'string' || typeof to.constant !== 'string') return undefined;
+  const [searches, replacements] = [[...from.constant], [...to.constant]];
+  const pairs = searches.map((search, i) => [search, replacements[i] ?? ''] as const);
+  return pairs.length <= FEW_CHARACTERS ? replaceEach(value, pairs) : undefined;
+}
 
 export const rewriting = [
   scalarFunction({
@@ -33,7 +40,7 @@ export const rewriting = [
     description: 'Replaces each character of `from` by the one at its place in `to`, or removes it if there is none.',
     takes: [onlyText, onlyText, onlyText],
     returns: STRING,
-    duckdb: ([value, from, to]) => sql`translate(${value}, ${from}, ${to})`,
+    duckdb: ([value, from, to]) => translateFew(value, from, to) ?? sql`translate(${value}, ${from}, ${to})`,
     spark: spark.same('translate'),
   }),
   scalarFunction({

@@ -6,6 +6,8 @@ import * as spark from '../../spark/index.js';
 import { join, sql } from '../../sql.js';
 import { asInteger, castToInt, optional } from './shared.js';
 
+const SURROGATE = /[\ud800-\udfff]/;
+
 const hostInstr = hostFunction({
   name: 'instr',
   takes: ['text', 'text', 'integer', 'integer'],
@@ -13,18 +15,19 @@ const hostInstr = hostFunction({
   run(value, search, position, occurrence) {
     if (position === 0) return 0;
     if (occurrence <= 0) return null;
-    const characters = [...value];
+    const characters = SURROGATE.test(value) ? [...value] : value;
     const start = position > 0 ? position - 1 : characters.length + position;
     if (start < 0) return 0;
     const step = Math.sign(position);
-    let index = characters.slice(0, start).join('').length - step;
+    const skipped = characters.slice(0, start);
+    let index = (typeof skipped === 'string' ? skipped : skipped.join('')).length - step;
     for (let found = 0; found < occurrence; found++) {
       const from = index + step;
       if (from < 0 || from >= value.length) return 0;
       index = step > 0 ? value.indexOf(search, from) : value.lastIndexOf(search, from);
       if (index < 0) return 0;
     }
-    return [...value.slice(0, index)].length + 1;
+    return (characters === value ? index : [...value.slice(0, index)].length) + 1;
   },
 });
 

@@ -4,31 +4,18 @@ import { hostFunction } from '../../host.js';
 import { onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { sql } from '../../sql.js';
+import { editDistance } from './edit-distance.js';
 import { asInteger, isAscii } from './shared.js';
-import { spend, startRow } from './work-limit.js';
 
 const hostLevenshtein = hostFunction({
   name: 'levenshtein',
   takes: ['text', 'text'],
   returns: 'integer',
   mayRunLong: true,
-  run(a, b) {
-    startRow(a.length + b.length);
-    // A cell costs a small part of a step of the pattern matcher.
-    if (!spend((a.length * b.length) / 8)) throw new Error('The strings are too long for levenshtein');
-    const row = Int32Array.from({ length: b.length + 1 }, (_, j) => j);
-    for (let i = 0; i < a.length; i++) {
-      let diagonal = i;
-      let left = (row[0] = i + 1);
-      for (let j = 0; j < b.length; j++) {
-        const above = row[j + 1] ?? 0;
-        left = row[j + 1] = Math.min(above + 1, left + 1, diagonal + Number(a.charCodeAt(i) !== b.charCodeAt(j)));
-        diagonal = above;
-      }
-    }
-    return row[b.length] ?? 0;
-  },
+  run: editDistance,
 });
+
+const FEW_CELLS = 400;
 
 // The digit of each letter from A to Z. A vowel, 0, parts two equal digits; H and W do not.
 const SOUNDEX_DIGITS = '0123012-02245501262301-202';
@@ -59,9 +46,9 @@ export const similarity = [
     description: 'The fewest insertions, deletions and replacements of a character that turn `a` into `b`.',
     takes: [onlyText, onlyText],
     returns: INT,
-    // DuckDB compares bytes.
-    duckdb: ([a, b]) => sql`CASE WHEN ${isAscii(a)} AND ${isAscii(b)} THEN ${asInteger(sql`levenshtein(${a}, ${b})`)}
-      ELSE ${hostLevenshtein(a, b)} END`,
+    // DuckDB compares bytes, one cell of the table at a time, and cannot be cancelled meanwhile.
+    duckdb: ([a, b]) => sql`CASE WHEN ${isAscii(a)} AND ${isAscii(b)} AND strlen(${a}) * strlen(${b}) <= ${FEW_CELLS}
+      THEN ${asInteger(sql`levenshtein(${a}, ${b})`)} ELSE ${hostLevenshtein(a, b)} END`,
     // Hive counts a character outside the basic plane as two.
     spark: ([a, b]) => sql`CASE WHEN concat(${a}, ${b}) RLIKE ${spark.text('[\\x{10000}-\\x{10FFFF}]')}
       THEN ${spark.refuseRow('levenshtein of a character outside the basic plane')} ELSE levenshtein(${a}, ${b}) END`,

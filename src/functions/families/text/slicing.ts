@@ -1,10 +1,11 @@
 import { BIGINT, INT, STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
+import { literalOperand } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { onlyText, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { bind, keyword, sql, type Operand, type Sql } from '../../sql.js';
-import { optional, stringOrBinary } from './shared.js';
+import { bind, keyword, sql, text, type Operand, type Sql } from '../../sql.js';
+import { before, optional, stringOrBinary } from './shared.js';
 
 const MAX_INT = 2 ** 31 - 1;
 
@@ -50,18 +51,37 @@ const hostSubstringIndex = hostFunction({
   },
 });
 
-function substringIndex(value: Sql, delimiter: Operand, count: Sql): Sql {
-  const byCharacter = bind(sql`string_split(${value}, ${delimiter})`, (pieces) => {
-    const last = sql`${pieces}[greatest(len(${pieces}) + ${count} + 1, 1):]`;
-    return sql`list_aggregate(CASE WHEN ${count} > 0 THEN ${pieces}[:${count}] ELSE ${last} END, 'string_agg', ${delimiter})`;
+/** For a delimiter whose occurrences cannot overlap. */
+function joinedPieces(value: Sql, delimiter: string, count: Operand): Sql {
+  const [whole, rest] = [text(delimiter), text([...delimiter].slice(1).join(''))];
+  if (count.constant === 1) return before(value, delimiter);
+  return bind(sql`string_split(${value}, ${whole})`, (pieces) => {
+    const joined = (some: Sql) => sql`concat_ws(${whole}, ${some})`;
+    return sql`CASE WHEN len(${pieces}) <= abs(CAST(${count} AS BIGINT)) THEN ${value}
+      WHEN ${count} > 0 THEN ${joined(sql`${pieces}[:${count}]`)} ELSE ${rest} || ${joined(sql`${pieces}[${count}:]`)} END`;
   });
-  const isCharacter = typeof delimiter.constant === 'string' && delimiter.constant.length === 1;
+}
+
+const cannotOverlap = (delimiter: string) => delimiter !== '' && !delimiter.includes(delimiter.charAt(0), 1);
+
+function substringIndex(value: Sql, delimiter: Operand, count: Operand): Sql {
+  const { constant } = delimiter;
+  const isPlain = typeof constant === 'string' && cannotOverlap(constant);
   return sql`CASE WHEN ${value} IS NULL THEN NULL WHEN ${value} = '' OR ${delimiter} = '' THEN ''
     WHEN ${delimiter} IS NULL OR ${count} IS NULL THEN NULL WHEN ${count} = 0 THEN ''
-    ELSE ${isCharacter ? byCharacter : hostSubstringIndex(value, delimiter, count)} END`;
+    ELSE ${isPlain ? joinedPieces(value, constant, count) : hostSubstringIndex(value, delimiter, count)} END`;
 }
 
 const SIDES = { trim: 'BOTH', ltrim: 'LEADING', rtrim: 'TRAILING' };
+
+/** The engine's own builds a set of the characters for each row, so a row with nothing to trim skips it. */
+function trim(name: keyof typeof SIDES, value: Sql, characters: Operand): Sql {
+  const trimmed = sql`${keyword(name)}(${value}, ${characters})`;
+  if (typeof characters.constant !== 'string' || characters.constant.length !== 1) return trimmed;
+  const [starts, ends] = [sql`starts_with(${value}, ${characters})`, sql`ends_with(${value}, ${characters})`];
+  const isPadded = { trim: sql`${starts} OR ${ends}`, ltrim: starts, rtrim: ends }[name];
+  return sql`CASE WHEN ${isPadded} THEN ${trimmed} ELSE ${value} END`;
+}
 
 const trimmer = (name: keyof typeof SIDES, where: string) =>
   scalarFunction({
@@ -71,7 +91,7 @@ const trimmer = (name: keyof typeof SIDES, where: string) =>
     takes: signature([onlyText], { optional: [onlyText] }),
     returns: STRING,
     // With one argument, DuckDB removes other kinds of space too.
-    duckdb: (args) => sql`${keyword(name)}(${args[0]}, ${optional(args)[1] ?? sql`' '`})`,
+    duckdb: (args) => trim(name, args[0], optional(args)[1] ?? literalOperand(' ', STRING)),
     spark: (args) => sql`trim(${keyword(SIDES[name])} ${optional(args)[1] ?? sql`' '`} FROM ${args[0]})`,
   });
 

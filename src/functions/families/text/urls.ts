@@ -4,8 +4,8 @@ import { scalarFunction, tableFunction } from '../../definition.js';
 import { literalOperand, nullOf } from '../../duckdb/types.js';
 import { onlyText, signature } from '../../parameters.js';
 import { bind, join, sql, text, typed, type Operand, type Sql } from '../../sql.js';
-import { lowerExtract, lowerFinds } from './regex/lower.js';
-import { columnPerArgument, oneRow, optional } from './shared.js';
+import { lowerExtract, lowerFinds, plainDelimiter } from './regex/lower.js';
+import { after, before, columnPerArgument, oneRow, optional } from './shared.js';
 
 const PARTS = ['PROTOCOL', 'AUTHORITY', 'USERINFO', 'HOST', 'FILE', 'PATH', 'QUERY', 'REF'];
 const BLANKS = text(String.fromCharCode(...Array.from({ length: 33 }, (_, code) => code)));
@@ -18,6 +18,17 @@ const VALID = [
   `//(?:(?:[^/?#@]*@)?${HOST}(?::(?:\\+?\\d{0,9}|-1))?|[^/?#]*@[^/?#]*@[^/?#]*)(?:[/?#]|$)`,
   '|/?(?:[^/]|$)))',
 ].join('');
+
+// Most URLs have a plain host and no user. One pass over such a URL both checks it and finds a part.
+const [WEB, NAME, PORT] = ['(?:https?|ftp)', '[\\w.-]+', '(?::\\d{1,9})?'];
+const PLAIN = `^${WEB}://${NAME}${PORT}(?:[/?#]|$)`;
+const PLAIN_PARTS = new Map([
+  ['PROTOCOL', `^(${WEB})://${NAME}${PORT}(?:[/?#]|$)`],
+  ['AUTHORITY', `^${WEB}://(${NAME}${PORT})(?:[/?#]|$)`],
+  ['HOST', `^${WEB}://(${NAME})${PORT}(?:[/?#]|$)`],
+  ['FILE', `^${WEB}://${NAME}${PORT}([/?][^#\\x00- ]*)(?:#|$)`],
+  ['PATH', `^${WEB}://${NAME}${PORT}(/[^?#\\x00- ]*)(?:[?#]|$)`],
+]);
 
 // Four slashes start a path, and no authority.
 const START = '(?s)^(?i:url:)?\\w+:';
@@ -44,36 +55,59 @@ function partOfValid(url: Sql, part: string): Sql {
     case 'PATH':
       return afterAuthority('[^?#]*');
     case 'QUERY':
-      return capture(url, '^[^?#]*\\?([^#]*)');
+      return after(before(url, '#'), '?');
     default:
-      return capture(url, '(?s)^[^#]*#(.*)');
+      return after(url, '#');
   }
 }
 
-/** Shares the URL without the blanks around it; that is NULL when Java would reject it. */
-const withValidUrl = (url: Sql, build: (valid: Sql) => Sql) =>
-  bind(sql`trim(${url}, ${BLANKS})`, (trimmed) =>
-    bind(sql`CASE WHEN regexp_matches(${trimmed}, ${text(VALID)}) THEN ${trimmed} END`, build),
+/** The URL without the blanks around it; NULL when Java would reject it. */
+function validUrl(url: Sql): Sql {
+  const checked = bind(
+    sql`trim(${url}, ${BLANKS})`,
+    (trimmed) => sql`CASE WHEN regexp_matches(${trimmed}, ${text(VALID)}) THEN ${trimmed} END`,
   );
+  return sql`CASE WHEN regexp_matches(${url}, ${text(PLAIN)}) AND ${url}[-1] > ' ' THEN ${url} ELSE ${checked} END`;
+}
+
+function partOf(url: Sql, part: string): Sql {
+  const general = bind(validUrl(url), (valid) => partOfValid(valid, part));
+  const plain = PLAIN_PARTS.get(part);
+  if (!plain) return general;
+  return bind(
+    sql`regexp_extract(${url}, ${text(plain)}, 1)`,
+    (found) => sql`CASE WHEN ${found} = '' THEN ${general} ELSE ${found} END`,
+  );
+}
 
 function urlPart(url: Sql, part: Operand): Sql {
   const { constant } = part;
   if (constant === undefined) {
-    const branches = PARTS.map((each) => sql`WHEN ${text(each)} THEN ${partOfValid(url, each)}`);
-    return sql`CASE ${part} ${join(branches, ' ')} END`;
+    return bind(validUrl(url), (valid) => {
+      const branches = PARTS.map((each) => sql`WHEN ${text(each)} THEN ${partOfValid(valid, each)}`);
+      return sql`CASE ${part} ${join(branches, ' ')} END`;
+    });
   }
-  return typeof constant === 'string' && PARTS.includes(constant) ? partOfValid(url, constant) : nullOf(STRING);
+  return typeof constant === 'string' && PARTS.includes(constant) ? partOf(url, constant) : nullOf(STRING);
 }
 
 /** Hive puts the key into a regular expression as it is. */
 function queryValue(url: Sql, key: Operand): Sql {
+  if (typeof key.constant === 'string' && plainDelimiter(key.constant) === key.constant) {
+    const start = text(`&${key.constant}=`);
+    return bind(
+      sql`'&' || ${partOf(url, 'QUERY')}`,
+      (query) =>
+        sql`CASE WHEN contains(${query}, ${start}) THEN ${before(sql`split_part(${query}, ${start}, 2)`, '&')} END`,
+    );
+  }
   const pattern =
     typeof key.constant === 'string'
       ? literalOperand(`(&|^)${key.constant}=([^&]*)`, STRING)
       : typed(sql`('(&|^)' || ${key} || '=([^&]*)')`, STRING);
   const group = literalOperand(2, INT);
   return bind(
-    partOfValid(url, 'QUERY'),
+    partOf(url, 'QUERY'),
     (query) => sql`CASE WHEN ${lowerFinds(query, pattern)} THEN ${lowerExtract(query, pattern, group)} END`,
   );
 }
@@ -101,9 +135,7 @@ export const urls = [
     duckdb(args) {
       const [url, part] = args;
       const key = optional(args)[2];
-      return withValidUrl(url, (valid) =>
-        key ? sql`CASE WHEN ${part} = 'QUERY' THEN ${queryValue(valid, key)} END` : urlPart(valid, part),
-      );
+      return key ? sql`CASE WHEN ${part} = 'QUERY' THEN ${queryValue(url, key)} END` : urlPart(url, part);
     },
   }),
   tableFunction({
@@ -112,6 +144,6 @@ export const urls = [
     description: 'One row with a column for each part, as `parse_url` names them; `QUERY:key` is a parameter.',
     takes: signature([onlyText, onlyText], { rest: onlyText }),
     columns: columnPerArgument,
-    duckdb: ([url, ...parts]) => withValidUrl(url, (valid) => oneRow(parts.map((part) => tupleCell(valid, part)))),
+    duckdb: ([url, ...parts]) => oneRow(parts.map((part) => tupleCell(url, part))),
   }),
 ];

@@ -15,17 +15,14 @@ import { asString } from '../../parameters.js';
 import { typed } from '../../sql.js';
 import { hostFunction } from '../../host.js';
 import { textList } from './shared.js';
-import { evaluateXPath } from './xpath-evaluation.js';
+import { evaluateXPath } from './xpath/evaluation.js';
 
 const hostValues = hostFunction({
   name: 'xpath_values',
   takes: ['text', 'text'],
   returns: 'text',
   mayRunLong: true,
-  run(xml, source) {
-    const nodes = evaluateXPath(xml, source, (path, context) => path.select(context)) ?? [];
-    return JSON.stringify(nodes.flatMap((node) => node.nodeValue ?? []));
-  },
+  run: (xml, source) => JSON.stringify(evaluateXPath(xml, source, (value) => value.values()) ?? []),
 });
 
 const hostString = hostFunction({
@@ -33,7 +30,7 @@ const hostString = hostFunction({
   takes: ['text', 'text'],
   returns: 'text',
   mayRunLong: true,
-  run: (xml, source) => evaluateXPath(xml, source, (path, context) => path.evaluateString(context)),
+  run: (xml, source) => evaluateXPath(xml, source, (value) => value.string()),
 });
 
 const hostBoolean = hostFunction({
@@ -41,7 +38,7 @@ const hostBoolean = hostFunction({
   takes: ['text', 'text'],
   returns: 'boolean',
   mayRunLong: true,
-  run: (xml, source) => evaluateXPath(xml, source, (path, context) => path.evaluateBoolean(context)),
+  run: (xml, source) => evaluateXPath(xml, source, (value) => value.boolean()),
 });
 
 const hostNumber = hostFunction({
@@ -49,7 +46,7 @@ const hostNumber = hostFunction({
   takes: ['text', 'text'],
   returns: 'double',
   mayRunLong: true,
-  run: (xml, source) => evaluateXPath(xml, source, (path, context) => path.evaluateNumber(context)),
+  run: (xml, source) => evaluateXPath(xml, source, (value) => value.number()),
 });
 
 const numberFunction = (names: readonly [string, ...string[]], returns: HiveType, otherwise: string) =>

@@ -114,6 +114,8 @@ const roundingOf =
   (value: number): Rounding =>
   (dividend, divisor) => {
     if (2n * (dividend % divisor) !== divisor) return divideHalfUp(dividend, divisor);
+    // Java spells 0.0005 as 5.0E-4, and takes the zero after the five to mean an exact half.
+    if (value < 1e-3 && dividend < divisor) return 0n;
     const digits = (text: string) => text.replace(/\.|e.*/g, '').padEnd(101, '0');
     const [exact, shortest] = [digits(value.toExponential(100)), digits(value.toExponential())];
     return exact === shortest ? divideHalfEven(dividend, divisor) : dividend / divisor + BigInt(exact > shortest);

@@ -3,46 +3,12 @@ import { divideHalfEven, divideHalfUp, type Decimal } from '../../../../core/dat
 import { INTEGER_BITS, isInteger, type HiveType } from '../../../../core/data/types.js';
 import { checkResultLength } from '../work-limit.js';
 import { decimalOf, digitsOf, exponentOf, grouped, rounded, shifted } from './digits.js';
+import { fail, type Format, type Specifier } from './specifiers.js';
 
 /** `text` is what `%s` shows. */
 export interface Argument {
   readonly type: HiveType;
   readonly text: string | null;
-}
-
-interface Specifier {
-  readonly source: string;
-  readonly flags: string;
-  readonly width: number;
-  readonly precision: number | undefined;
-  /** In lower case. */
-  readonly conversion: string;
-}
-
-const SPECIFIER = /%(?:(\d+)\$)?([-#+ 0,(<]{0,8})([1-9]\d*)?(?:\.(\d+))?([a-zA-Z%]?)/g;
-
-/** The flags that each conversion takes; a point stands for a precision. */
-const OPTIONS: Readonly<Record<string, string>> = {
-  ...{ b: '-.', h: '-.', s: '-.', c: '-', '%': '-', n: '' },
-  ...{ d: '-+ 0,(', o: '-#0', x: '-#0', e: '-#+ 0(.', f: '-#+ 0,(.', g: '-+ 0,(.', a: '-#+ 0.' },
-};
-
-function fail({ source }: Specifier, reason: string): never {
-  throw new Error(`The format ${source} of printf ${reason}`);
-}
-
-function check(specifier: Specifier): void {
-  const { source, flags, width, precision, conversion } = specifier;
-  if (conversion === 't') fail(specifier, 'is not supported. Use date_format.');
-  const allowed = /[DOFN]$/.test(source) ? undefined : OPTIONS[conversion];
-  if (allowed === undefined) fail(specifier, 'has an unknown conversion');
-  const given = [...flags, ...(precision === undefined ? '' : '.')];
-  const clashes = ['-0', '+ '].some((pair) => [...pair].every((flag) => flags.includes(flag)));
-  if (clashes || given.some((option, i) => !allowed.includes(option) || given.indexOf(option) < i)) {
-    fail(specifier, 'has flags or a precision that do not go with it');
-  }
-  if (/[-0]/.test(flags) && width === 0) fail(specifier, 'needs a width');
-  checkResultLength('printf', Math.max(width, precision ?? 0));
 }
 
 /** Adds the sign, and the zeros between it and the digits. */
@@ -138,27 +104,19 @@ function convert({ type, text }: Argument, specifier: Specifier): string {
   return code >= 0 && code <= 0x10ffff ? String.fromCodePoint(code) : fail(specifier, `has no character for ${code}`);
 }
 
-export function printf(format: string, args: readonly Argument[]): string {
-  let next = 0;
-  let last = -1;
-  let length = 0;
-  return format.replace(SPECIFIER, (source: string, ...groups: (string | undefined)[]) => {
-    const [index, flags = '', width, precision, letter = ''] = groups;
-    const specifier: Specifier = {
-      source,
-      flags: flags.replace('<', ''),
-      width: Number(width ?? 0),
-      precision: precision === undefined ? undefined : Number(precision),
-      conversion: letter.toLowerCase(),
-    };
-    check(specifier);
-    let shown = letter === 'n' ? '\n' : '%';
-    if (letter !== 'n' && letter !== '%') {
-      if (!flags.includes('<')) last = Number(index) > 0 ? Number(index) - 1 : next++;
-      shown = convert(args[last] ?? fail(specifier, 'has no argument'), specifier);
-    }
-    if (letter !== specifier.conversion) shown = shown.toUpperCase();
-    checkResultLength('printf', (length += Math.max(shown.length, specifier.width)));
-    return flags.includes('-') ? shown.padEnd(specifier.width) : shown.padStart(specifier.width);
-  });
+export function show(specifier: Specifier, args: readonly Argument[]): string {
+  const { argument, conversion, flags, width } = specifier;
+  let shown = conversion === 'n' ? '\n' : '%';
+  if (argument !== undefined) shown = convert(args[argument] ?? fail(specifier, 'has no argument'), specifier);
+  if (specifier.isUpperCase) shown = shown.toUpperCase();
+  return flags.includes('-') ? shown.padEnd(width) : shown.padStart(width);
+}
+
+export function printf(format: Format, args: readonly Argument[]): string {
+  let result = '';
+  for (const piece of format) {
+    result += typeof piece === 'string' ? piece : show(piece, args);
+    checkResultLength('printf', result.length);
+  }
+  return result;
 }

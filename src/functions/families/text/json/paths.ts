@@ -29,16 +29,24 @@ export function parsePath(path: string): readonly PathStep[] | undefined {
 /** In an array, a key gathers the values from each of its objects. */
 function byKey(value: Json, key: string): Json {
   if (!Array.isArray(value)) return value instanceof Map ? (value.get(key) ?? null) : null;
-  const gathered = value.flatMap((item) => (item instanceof Map ? (item.get(key) ?? []) : []));
+  const gathered: Json[] = [];
+  for (const item of value) {
+    const found = item instanceof Map ? (item.get(key) ?? null) : null;
+    if (Array.isArray(found)) found.forEach((each) => gathered.push(each));
+    else if (found !== null) gathered.push(found);
+  }
   return gathered.length > 0 ? gathered : null;
 }
 
 function byIndexes(value: Json, indexes: PathStep['indexes']): Json {
-  const found = indexes.reduce<Json[]>(
-    (lists, index) =>
-      lists.flatMap((list) => (!Array.isArray(list) ? [] : index === '*' ? list : list.slice(index, index + 1))),
-    [value],
-  );
+  let found = [value];
+  for (const index of indexes) {
+    const items: Json[] = [];
+    for (const list of found) {
+      if (Array.isArray(list)) for (const item of index === '*' ? list : list.slice(index, index + 1)) items.push(item);
+    }
+    found = items;
+  }
   return found.length > 1 ? found : (found[0] ?? null);
 }
 

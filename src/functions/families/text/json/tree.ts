@@ -13,10 +13,11 @@ export class JsonSyntaxError extends Error {}
 
 const MAX_DEPTH = 1000;
 const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
-const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;
+const INTEGER = /-?(?:0|[1-9]\d*)/y;
+const FRACTION = /\.\d+(?:[eE][+-]?\d+)?|[eE][+-]?\d+/y;
 const WORD = /(?:true|false|null)\b/y;
-const PLAIN_RUN = /[^"\\]*/y;
 const HEX = /[\da-fA-F]{4}/y;
+const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 
 class Reader {
   private index = 0;
@@ -26,38 +27,50 @@ class Reader {
   value(depth: number): Json {
     if (depth > MAX_DEPTH) this.fail();
     if (this.accept('"')) return this.string();
-    if (this.accept('[')) return this.items(']', () => this.value(depth + 1));
-    if (this.accept('{')) return new Map(this.items('}', () => [this.key(), this.value(depth + 1)] as const));
-    const number = this.take(NUMBER);
-    if (number) return (number[1] ?? number[2]) ? Number(number[0]) : new JsonInteger(number[0].replace(/^-0/, '0'));
-    const [word] = this.take(WORD) ?? this.fail();
-    return word === 'null' ? null : word === 'true';
+    if (this.accept('[')) return this.array(depth + 1);
+    if (this.accept('{')) return this.object(depth + 1);
+    const digits = this.take(INTEGER);
+    if (digits === undefined) {
+      const word = this.take(WORD) ?? this.fail();
+      return word === 'null' ? null : word === 'true';
+    }
+    const fraction = this.text[this.index] === ',' ? undefined : this.take(FRACTION);
+    return fraction === undefined ? new JsonInteger(digits === '-0' ? '0' : digits) : Number(digits + fraction);
   }
 
   private fail(): never {
     throw new JsonSyntaxError(`the text is not JSON at character ${this.index + 1}`);
   }
 
-  private take(expected: RegExp): RegExpExecArray | null {
-    expected.lastIndex = this.index;
-    const match = expected.exec(this.text);
-    if (match) this.index = expected.lastIndex;
-    return match;
+  private take(expected: RegExp): string | undefined {
+    const start = (expected.lastIndex = this.index);
+    if (!expected.test(this.text)) return undefined;
+    this.index = expected.lastIndex;
+    return this.text.slice(start, this.index);
   }
 
   private accept(symbol: string): boolean {
-    while (' \t\n\r'.includes(this.text[this.index] ?? symbol)) this.index++;
-    if (this.text[this.index] !== symbol) return false;
+    let next = this.text.charCodeAt(this.index);
+    while (next === 0x20 || next === 0x0a || next === 0x09 || next === 0x0d) next = this.text.charCodeAt(++this.index);
+    if (next !== symbol.charCodeAt(0)) return false;
     this.index++;
     return true;
   }
 
-  private items<T>(closer: string, item: () => T): T[] {
-    const items: T[] = [];
-    if (this.accept(closer)) return items;
-    do items.push(item());
+  private array(depth: number): Json[] {
+    const items: Json[] = [];
+    if (this.accept(']')) return items;
+    do items.push(this.value(depth));
     while (this.accept(','));
-    return this.accept(closer) ? items : this.fail();
+    return this.accept(']') ? items : this.fail();
+  }
+
+  private object(depth: number): Map<string, Json> {
+    const members = new Map<string, Json>();
+    if (this.accept('}')) return members;
+    do members.set(this.key(), this.value(depth));
+    while (this.accept(','));
+    return this.accept('}') ? members : this.fail();
   }
 
   private key(): string {
@@ -66,12 +79,16 @@ class Reader {
   }
 
   private string(): string {
+    const { text } = this;
     for (let result = ''; ;) {
-      result += this.take(PLAIN_RUN)?.[0] ?? '';
+      let end = this.index;
+      while (end < text.length && text.charCodeAt(end) !== QUOTE && text.charCodeAt(end) !== BACKSLASH) end++;
+      result += text.slice(this.index, end);
+      this.index = end;
       if (this.accept('"')) return result;
-      const escaped = this.text[this.index + 1] ?? this.fail();
+      const escaped = text[end + 1] ?? this.fail();
       this.index += 2;
-      if (escaped === 'u') result += String.fromCharCode(parseInt((this.take(HEX) ?? this.fail())[0], 16));
+      if (escaped === 'u') result += String.fromCharCode(parseInt(this.take(HEX) ?? this.fail(), 16));
       else result += ESCAPES[escaped] ?? escaped;
     }
   }
@@ -86,10 +103,12 @@ export const parseJson = (text: string): Json => new Reader(text).value(0);
 /** Java writes half of a surrogate pair as a question mark. */
 const wellFormed = (text: string) => text.replace(/\p{Cs}/gu, '?');
 
-const quoted = (text: string) =>
-  JSON.stringify(wellFormed(text)).replace(/\\(?:u(....)|.)/g, (escape, hex?: string) =>
+function quoted(text: string): string {
+  if (!/[^ -\ud7ff]|["\\]/.test(text)) return `"${text}"`;
+  return JSON.stringify(wellFormed(text)).replace(/\\(?:u(....)|.)/g, (escape, hex?: string) =>
     hex ? `\\u${hex.toUpperCase()}` : escape,
   );
+}
 
 function writeJson(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(writeJson).join(',')}]`;

@@ -32,6 +32,15 @@ export function complement(set: CharSet): CharSet {
 
 export const intersection = (a: CharSet, b: CharSet): CharSet => complement(union([complement(a), complement(b)]));
 
+export const sizeOf = (set: CharSet): number => set.reduce((size, [first, last]) => size + last - first + 1, 0);
+
+/** As a class in a pattern, with the given spelling of a code point. */
+export function writeClass(set: CharSet, character: (codePoint: number) => string): string {
+  const ranges = (members: CharSet) =>
+    members.map(([first, last]) => character(first) + (first === last ? '' : `-${character(last)}`)).join('');
+  return set.length > 0 ? `[${ranges(set)}]` : `[^${ranges(ANY)}]`;
+}
+
 export function has(set: CharSet, codePoint: number): boolean {
   for (let low = 0, high = set.length - 1; low <= high;) {
     const middle = (low + high) >> 1;

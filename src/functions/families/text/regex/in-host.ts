@@ -2,8 +2,8 @@
 import { memoize } from '../../memoize.js';
 import { checkResultLength, runWithinLimit, startRow } from '../work-limit.js';
 import { hostFunction } from '../../../host.js';
-import { Matcher } from './matcher.js';
-import { parseRegex, parseReplacement, PatternError, type Replacement } from './parse.js';
+import { parseRegex, parseReplacement, PatternError } from './parse.js';
+import { searcherOf } from './search.js';
 
 // Setting a time limit costs more than parsing a pattern of this length can.
 const SHORT_PATTERN = 200;
@@ -18,12 +18,18 @@ export const regexOf = memoize((source) => {
   return parsed.result;
 }, MAX_COMPILED);
 
+const compiled = memoize((source) => {
+  const regex = regexOf(source);
+  const replacementOf = memoize((replacement) => parseReplacement(replacement, regex), 8);
+  return { groupCount: regex.groupCount, search: searcherOf(regex), replacementOf };
+}, MAX_COMPILED);
+
 export const hostFinds = hostFunction({
   name: 'regex_finds',
   takes: ['text', 'text'],
   returns: 'boolean',
   mayRunLong: true,
-  run: (value, pattern) => new Matcher(regexOf(pattern), value).find(),
+  run: (value, pattern) => compiled(pattern).search(value).find(),
 });
 
 export const hostExtract = hostFunction({
@@ -32,8 +38,8 @@ export const hostExtract = hostFunction({
   returns: 'text',
   mayRunLong: true,
   run(value, pattern, index) {
-    const regex = regexOf(pattern);
-    const matcher = new Matcher(regex, value);
+    const regex = compiled(pattern);
+    const matcher = regex.search(value);
     if (!matcher.find()) return '';
     if (index < 0 || index > regex.groupCount) throw new Error(`No group ${index} in the pattern ${pattern}`);
     return matcher.group(index);
@@ -46,14 +52,14 @@ export const hostReplace = hostFunction({
   returns: 'text',
   mayRunLong: true,
   run(value, pattern, replacement) {
-    const regex = regexOf(pattern);
-    const matcher = new Matcher(regex, value);
+    const regex = compiled(pattern);
+    const matcher = regex.search(value);
     // As in Java, a bad replacement is an error only when there is a match.
-    let pieces: Replacement | undefined;
+    let pieces;
     let result = '';
     let copied = 0;
     for (; matcher.find(); copied = matcher.end) {
-      pieces ??= parseReplacement(replacement, regex);
+      pieces ??= regex.replacementOf(replacement);
       result += value.slice(copied, matcher.start);
       for (const piece of pieces) result += typeof piece === 'string' ? piece : (matcher.group(piece) ?? '');
       checkResultLength('regexp_replace', result.length);
@@ -69,8 +75,8 @@ export const hostGroups = hostFunction({
   returns: 'text',
   mayRunLong: true,
   run(value, pattern) {
-    const regex = regexOf(pattern);
-    const matcher = new Matcher(regex, value);
+    const regex = compiled(pattern);
+    const matcher = regex.search(value);
     if (!matcher.find()) return null;
     const groups = Array.from({ length: regex.groupCount }, (_, i) => [`g${i}`, matcher.group(i + 1)]);
     return JSON.stringify(Object.fromEntries(groups));
@@ -79,7 +85,7 @@ export const hostGroups = hostFunction({
 
 /** `String.split` with a limit; a negative one keeps every piece. */
 function splitText(value: string, pattern: string, limit = -1): string[] {
-  const matcher = new Matcher(regexOf(pattern), value);
+  const matcher = compiled(pattern).search(value);
   const pieces: string[] = [];
   let copied = 0;
   while (pieces.length !== limit - 1 && matcher.find()) {
@@ -87,14 +93,34 @@ function splitText(value: string, pattern: string, limit = -1): string[] {
     pieces.push(value.slice(copied, matcher.start));
     copied = matcher.end;
   }
-  return [...pieces, value.slice(copied)];
+  pieces.push(value.slice(copied));
+  return pieces;
 }
 
 /** Gives a JSON array. */
 export const hostSplit = hostFunction({
   name: 'regex_split',
-  takes: ['text', 'text', 'integer'],
+  takes: ['text', 'text'],
   returns: 'text',
   mayRunLong: true,
-  run: (value, pattern, limit) => JSON.stringify(splitText(value, pattern, limit)),
+  run: (value, pattern) => JSON.stringify(splitText(value, pattern)),
+});
+
+/** The keys and the values of `str_to_map`, as a JSON array of two. A key that repeats has its first place and last value. */
+export const hostPairs = hostFunction({
+  name: 'regex_pairs',
+  takes: ['text', 'text', 'text'],
+  returns: 'text',
+  mayRunLong: true,
+  run(value, between, within) {
+    const pairs = splitText(value, between);
+    // Java's `split` drops the empty pieces at the end, unless nothing was split.
+    if (pairs.length > 1) while (pairs.at(-1) === '') pairs.pop();
+    const entries = new Map<string | undefined, string | undefined>();
+    for (const pair of pairs) {
+      const [key, item] = splitText(pair, within, 2);
+      entries.set(key, item);
+    }
+    return JSON.stringify([[...entries.keys()], [...entries.values()]]);
+  },
 });

@@ -1,10 +1,22 @@
 // Java's regular expression operations as engine SQL: RE2 where it is exact, and the host elsewhere.
-import { sql, text, type Operand, type Sql } from '../../../sql.js';
-import { textList } from '../shared.js';
+import type { Value } from '../../../../core/data/values.js';
+import { join, sql, text, type Operand, type Sql } from '../../../sql.js';
+import { FEW_CHARACTERS, replaceEach, textList } from '../shared.js';
 import { hostExtract, hostFinds, hostReplace, hostSplit, regexOf } from './in-host.js';
-import { parseReplacement, PatternError } from './parse.js';
-import { toRe2 } from './re2.js';
-import { alwaysCaptures, canBeEmpty, literalOf, someNode, type Regex, type RegexNode } from './syntax.js';
+import { AFTER, BEFORE, conditionsOf, widened } from './look-arounds.js';
+import { parseReplacement, PatternError, type Replacement } from './parse.js';
+import { toRe2, type Re2Pattern } from './re2.js';
+import {
+  alwaysCaptures,
+  canBeEmpty,
+  literalOf,
+  membersOf,
+  someNode,
+  startsAtStart,
+  unwrapped,
+  type Regex,
+  type RegexNode,
+} from './syntax.js';
 
 // RE2 names a group in a replacement with one digit.
 const MAX_REPLACED_GROUPS = 9;
@@ -19,21 +31,37 @@ function unlessInvalid<T>(parse: () => T): T | undefined {
   }
 }
 
-const constantRegex = ({ constant }: Operand) =>
+const constantRegex = ({ constant }: Pick<Operand, 'constant'>) =>
   typeof constant === 'string' ? unlessInvalid(() => regexOf(constant)) : undefined;
 
-function preferRe2(value: Sql, regex: Regex, groups: readonly number[], native: (pattern: Sql) => Sql, host: Sql): Sql {
-  const re2 = toRe2(regex, groups);
-  if (!re2) return host;
-  const fast = native(text(re2.pattern));
-  if (re2.exceptions === undefined) return fast;
-  return sql`CASE WHEN regexp_matches(${value}, ${text(re2.exceptions)}) THEN ${host} ELSE ${fast} END`;
+/** Half of a surrogate pair, which a pattern can name, is in no text of the engine. */
+const isWellFormed = (piece: string) => !/\p{Cs}/u.test(piece);
+
+function unlessExcepted(value: Sql, patterns: readonly Re2Pattern[], native: Sql, host: Sql): Sql {
+  const exceptions = [...new Set(patterns.flatMap((pattern) => pattern.exceptions ?? []))].join('|');
+  if (exceptions === '') return native;
+  return sql`CASE WHEN regexp_matches(${value}, ${text(exceptions)}) THEN ${host} ELSE ${native} END`;
+}
+
+function preferRe2(value: Sql, root: RegexNode, groups: readonly number[], native: (re2: Sql) => Sql, host: Sql): Sql {
+  const re2 = toRe2({ root }, groups);
+  return re2 ? unlessExcepted(value, [re2], native(text(re2.pattern)), host) : host;
 }
 
 export function lowerFinds(value: Sql, pattern: Operand): Sql {
   const regex = constantRegex(pattern);
   const host = hostFinds(value, pattern);
-  return regex ? preferRe2(value, regex, [], (re2) => sql`regexp_matches(${value}, ${re2})`, host) : host;
+  if (!regex) return host;
+  const patterns: Re2Pattern[] = [];
+  const tests: Sql[] = [];
+  for (const condition of conditionsOf(regex)) {
+    const re2 = toRe2(condition, []);
+    if (!re2) return host;
+    const found = sql`regexp_matches(${value}, ${text(re2.pattern)})`;
+    patterns.push(re2);
+    tests.push(condition.negated ? sql`NOT ${found}` : found);
+  }
+  return unlessExcepted(value, patterns, sql`(${join(tests, ' AND ')})`, host);
 }
 
 /** Whether the pattern and the group are constants, and the group takes part in every match. */
@@ -47,18 +75,37 @@ export function lowerExtract(value: Sql, pattern: Operand, group: Operand): Sql 
   const host = hostExtract(value, pattern, group);
   const index = group.constant;
   if (!regex || typeof index !== 'number' || index < 0 || index > regex.groupCount) return host;
-  const renumbered = Math.min(index, 1);
+  const wide = widened(regex);
+  if (wide && !wide.findsFirst) return host;
+  const renumbered = wide ? 1 : Math.min(index, 1);
   // Only `regexp_extract_all` tells a group that took no part from one that is empty.
   const native = (re2: Sql) =>
     alwaysCaptures(regex.root, index)
       ? sql`regexp_extract(${value}, ${re2}, ${renumbered})`
       : sql`list_append(regexp_extract_all(${value}, ${re2}, 1), left(${value}, 0))[1]`;
-  return preferRe2(value, regex, [index], native, host);
+  return preferRe2(value, (wide ?? regex).root, [index], native, host);
 }
 
-function matchesOnlyAtStart(node: RegexNode): boolean {
-  const first = node.kind === 'sequence' ? node.parts[0] : undefined;
-  return first?.kind === 'anchor' && first.anchor === 'start';
+/** With the engine's plain `replace`, for a pattern that is one text or a class of a few characters. */
+function replacePlainly(value: Sql, { root }: Regex, replacement: string): Sql | undefined {
+  const literal = literalOf(root);
+  const searches = literal ? [literal] : membersOf(root, FEW_CHARACTERS);
+  if (!searches?.every(isWellFormed)) return undefined;
+  return replaceEach(
+    value,
+    searches.map((search) => [search, replacement]),
+  );
+}
+
+function replaceWithRe2(value: Sql, root: RegexNode, pieces: Replacement, host: Sql): Sql {
+  const groups = [...new Set(pieces.filter((piece) => typeof piece === 'number'))].sort((a, b) => a - b);
+  // RE2 numbers from 1 those that the pattern has, and its 0 is the whole match.
+  const captured = groups.filter((index) => someNode(root, (node) => node.kind === 'group' && node.index === index));
+  if (captured.length > MAX_REPLACED_GROUPS) return host;
+  const rewrite = pieces
+    .map((piece) => (typeof piece === 'number' ? `\\${captured.indexOf(piece) + 1}` : piece.replaceAll('\\', '\\\\')))
+    .join('');
+  return preferRe2(value, root, captured, (re2) => sql`regexp_replace(${value}, ${re2}, ${text(rewrite)}, 'g')`, host);
 }
 
 export function lowerReplace(value: Sql, pattern: Operand, replacement: Operand): Sql {
@@ -67,33 +114,44 @@ export function lowerReplace(value: Sql, pattern: Operand, replacement: Operand)
   const { constant } = replacement;
   const pieces = regex && typeof constant === 'string' && unlessInvalid(() => parseReplacement(constant, regex));
   if (!pieces) return host;
+  const plain = pieces.every((piece) => typeof piece === 'string') && replacePlainly(value, regex, pieces.join(''));
+  if (plain) return plain;
+  const wide = widened(regex);
+  if (wide) return wide.findsAll ? replaceWithRe2(value, wide.root, [BEFORE, ...pieces, AFTER], host) : host;
+  const { root } = regex;
   // Java takes an empty match right after another match, and RE2 does not.
-  if (pieces.length > 0 && canBeEmpty(regex.root) && !matchesOnlyAtStart(regex.root)) return host;
-  const groups = [...new Set([0, ...pieces.filter((piece) => typeof piece === 'number')])].sort((a, b) => a - b);
-  if (groups.length - 1 > MAX_REPLACED_GROUPS) return host;
-  const rewrite = pieces
-    .map((piece) => (typeof piece === 'number' ? `\\${groups.indexOf(piece)}` : piece.replaceAll('\\', '\\\\')))
-    .join('');
-  return preferRe2(value, regex, groups, (re2) => sql`regexp_replace(${value}, ${re2}, ${text(rewrite)}, 'g')`, host);
+  if (pieces.length > 0 && canBeEmpty(root) && !startsAtStart(root)) return host;
+  // Each match costs RE2 more than its characters do, so a class is removed in runs.
+  const isRemoved = pieces.length === 0 && unwrapped(root).kind === 'chars';
+  const runs: RegexNode = { kind: 'repeat', body: root, min: 1, max: Infinity, lazy: false };
+  return replaceWithRe2(value, isRemoved ? runs : root, pieces, host);
 }
 
 /** The text that a constant pattern matches, when it matches only that and it is not empty. */
-export function plainDelimiter(pattern: Operand): Sql | undefined {
-  const regex = constantRegex(pattern);
+export function plainDelimiter(constant: Value | undefined): string | undefined {
+  const regex = constantRegex({ constant });
   const literal = regex && literalOf(regex.root);
-  return literal ? text(literal) : undefined;
+  return literal && isWellFormed(literal) ? literal : undefined;
 }
 
 /** Keeps empty pieces at the end, as Hive does. */
 export function lowerSplit(value: Sql, pattern: Operand): Sql {
-  const delimiter = plainDelimiter(pattern);
-  if (delimiter) return sql`string_split(${value}, ${delimiter})`;
+  const delimiter = plainDelimiter(pattern.constant);
+  if (delimiter) return sql`string_split(${value}, ${text(delimiter)})`;
   if (pattern.constant === '') {
     return sql`CASE WHEN ${value} = '' THEN [''] WHEN ${value} <> '' THEN list_append(string_split(${value}, ''), '') END`;
   }
   const regex = constantRegex(pattern);
-  const host = textList(hostSplit(value, pattern, sql`-1`));
+  const [first, ...others] = (regex && membersOf(regex.root, FEW_CHARACTERS)?.filter(isWellFormed)) ?? [];
+  const unified =
+    first &&
+    replaceEach(
+      value,
+      others.map((other) => [other, first]),
+    );
+  if (unified) return sql`string_split(${unified}, ${text(first)})`;
+  const host = textList(hostSplit(value, pattern));
   // DuckDB searches what is left after each piece, so an anchor would see the wrong text.
   if (!regex || canBeEmpty(regex.root) || someNode(regex.root, (node) => node.kind === 'anchor')) return host;
-  return preferRe2(value, regex, [], (re2) => sql`string_split_regex(${value}, ${re2})`, host);
+  return preferRe2(value, regex.root, [], (re2) => sql`string_split_regex(${value}, ${re2})`, host);
 }

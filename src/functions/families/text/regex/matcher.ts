@@ -1,16 +1,17 @@
 // A backtracking matcher with Java's rules. JavaScript's own lacks some of them, and cannot be stopped.
 import { spend, startRow } from '../work-limit.js';
 import { foldCase, has, LINE_TERMINATORS } from './char-sets.js';
+import { WORD_BOUNDARY } from './javascript.js';
 import { compile, type Look, type Loop, type Program, type Step } from './program.js';
 import type { Anchor, Regex } from './syntax.js';
 
 const UNSET = -1;
 const FAILED = -1;
 const MAX_CHOICES = 4_000_000;
-// A short text gets less than the whole batch's steps, so that exponential backtracking ends soon.
-const [STEPS_PER_TEXT, STEPS_PER_CHARACTER] = [1_000_000, 4000];
-const WORD_BEFORE = /(?<=_|[\p{L}\p{Nd}]\p{Mn}{0,30})/uy;
-const WORD_AFTER = /[_\p{L}\p{Nd}]|(?<=[\p{L}\p{Nd}]\p{Mn}{0,30})\p{Mn}/uy;
+const BOUNDARY = new RegExp(WORD_BOUNDARY, 'uy');
+
+/** A short text gets less than the whole batch's steps, so that exponential backtracking ends soon. */
+export const allowedSteps = (length: number): number => 1_000_000 + 4000 * length;
 
 const programs = new WeakMap<Regex, Program>();
 
@@ -38,7 +39,7 @@ export class Matcher {
     this.program = programs.get(regex) ?? compile(regex);
     programs.set(regex, this.program);
     this.slots = new Array<number>(this.program.slotCount).fill(UNSET);
-    this.stepsLeft = STEPS_PER_TEXT + STEPS_PER_CHARACTER * text.length;
+    this.stepsLeft = allowedSteps(text.length);
     startRow(text.length);
   }
 
@@ -46,8 +47,10 @@ export class Matcher {
   find(): boolean {
     this.undo(0);
     this.searches++;
+    const { start, first } = this.program;
     for (let from = this.searchFrom; from <= this.text.length; from = this.after(from)) {
-      const end = this.run(this.program.start, from);
+      if (first && !has(first, this.text.codePointAt(from) ?? -1)) continue;
+      const end = this.run(start, from);
       if (end === FAILED) continue;
       this.start = this.slots[0] = from;
       this.end = this.slots[1] = end;
@@ -203,8 +206,8 @@ export class Matcher {
       case 'finalLineEnd':
         return text.length - position <= (isPair(position) ? 2 : 1) && this.isAt('lineEnd', position, unixLines);
       case 'wordBoundary':
-        WORD_BEFORE.lastIndex = WORD_AFTER.lastIndex = position;
-        return WORD_BEFORE.test(text) !== WORD_AFTER.test(text);
+        BOUNDARY.lastIndex = position;
+        return BOUNDARY.test(text);
       case 'notWordBoundary':
         return !this.isAt('wordBoundary', position);
     }

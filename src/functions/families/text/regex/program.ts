@@ -1,6 +1,6 @@
 // Compiles a pattern to a graph of steps for the backtracking matcher.
 import type { CharSet } from './char-sets.js';
-import { canBeEmpty, lengthRange, someNode, type Regex, type RegexNode, type Repeat } from './syntax.js';
+import { canBeEmpty, firstChars, lengthRange, someNode, type Regex, type RegexNode, type Repeat } from './syntax.js';
 
 type NodeOf<Kind> = Extract<RegexNode, { kind: Kind }>;
 
@@ -41,6 +41,8 @@ export interface Loop {
 export interface Program {
   readonly start: Step;
   readonly slotCount: number;
+  /** Every match starts with one of these. Absent when a match can be empty. */
+  readonly first: CharSet | undefined;
 }
 
 const ACCEPT: Step = { op: 'accept' };
@@ -86,5 +88,5 @@ export function compile({ root, groupCount }: Regex): Program {
     }
   };
   const start = link(root, ACCEPT, !someNode(root, (node) => node.kind === 'reference'));
-  return { start, slotCount };
+  return { start, slotCount, first: canBeEmpty(root) ? undefined : firstChars(root, []) };
 }

@@ -1,6 +1,6 @@
 // Writes a Java pattern for RE2, the engine's matcher, where the two mean the same.
-import type { CharSet } from './char-sets.js';
-import { canBeEmpty, childrenOf, someNode, type Anchor, type Regex, type RegexNode } from './syntax.js';
+import { writeClass } from './char-sets.js';
+import { canBeEmpty, childrenOf, someNode, writeCount, type Anchor, type Regex, type RegexNode } from './syntax.js';
 
 export interface Re2Pattern {
   /** Needs no options. */
@@ -50,23 +50,18 @@ function character(codePoint: number): string {
   return /\w/.test(plain) ? plain : `\\x{${codePoint.toString(16)}}`;
 }
 
-function charClass(set: CharSet): string {
-  const ranges = set.map(([first, last]) => character(first) + (first === last ? '' : `-${character(last)}`));
-  return `[${ranges.join('') || '^\\x00-\\x{10ffff}'}]`;
-}
-
 /**
  * Undefined when RE2 cannot do what the pattern asks.
  * @param captured The only groups that capture; RE2 numbers them from 1 in their order.
  */
-export function toRe2({ root }: Regex, captured?: readonly number[]): Re2Pattern | undefined {
+export function toRe2({ root }: Pick<Regex, 'root'>, captured?: readonly number[]): Re2Pattern | undefined {
   if (someNode(root, isBeyondRe2) || isTooLarge(root)) return undefined;
   const exceptions = new Set<string>();
   const write = (node: RegexNode): string => {
     const parts = childrenOf(node).map(write);
     switch (node.kind) {
       case 'chars':
-        return charClass(node.set);
+        return writeClass(node.set, character);
       case 'anchor': {
         const [anchor = '', exception] = ANCHORS[node.anchor] ?? [];
         if (exception) exceptions.add(exception);
@@ -77,7 +72,7 @@ export function toRe2({ root }: Regex, captured?: readonly number[]): Re2Pattern
       case 'group':
         return `(${!captured || captured.includes(node.index) ? '' : '?:'}${parts.join('')})`;
       case 'repeat':
-        return `(?:${parts.join('')}){${node.min},${node.max === Infinity ? '' : node.max}}${node.lazy ? '?' : ''}`;
+        return `(?:${parts.join('')})${writeCount(node)}`;
       default:
         return parts.join('');
     }

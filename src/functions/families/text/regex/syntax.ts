@@ -1,5 +1,5 @@
 // A parsed Java pattern. The parser has applied the flags, so a node means the same wherever it stands.
-import type { CharSet } from './char-sets.js';
+import { ANY, sizeOf, union, type CharSet } from './char-sets.js';
 
 export type Anchor =
   | 'start'
@@ -68,6 +68,55 @@ export function lengthRange(node: RegexNode): readonly [min: number, max: number
 }
 
 export const canBeEmpty = (node: RegexNode): boolean => lengthRange(node)[0] === 0;
+
+export const writeCount = ({ min, max, lazy }: Repeat): string =>
+  `{${min},${max === Infinity ? '' : max}}${lazy ? '?' : ''}`;
+
+export const groupsIn = (node: RegexNode): number[] =>
+  (node.kind === 'group' ? [node.index] : []).concat(childrenOf(node).flatMap(groupsIn));
+
+/** The node without the sequences of one part around it. */
+export function unwrapped(node: RegexNode): RegexNode {
+  const [only, other] = node.kind === 'sequence' ? node.parts : [];
+  return only && !other ? unwrapped(only) : node;
+}
+
+export function startsAtStart(node: RegexNode): boolean {
+  const first = node.kind === 'sequence' ? node.parts[0] : undefined;
+  return first?.kind === 'anchor' && first.anchor === 'start';
+}
+
+/** The characters that matching `node` can take first, if `next` has those of what follows it. */
+export function firstChars(node: RegexNode, next: CharSet): CharSet {
+  switch (node.kind) {
+    case 'chars':
+      return node.set;
+    case 'anchor':
+      return next;
+    case 'reference':
+      return ANY;
+    case 'group':
+    case 'atomic':
+      return firstChars(node.body, next);
+    case 'look':
+      return node.behind ? next : union([firstChars(node.body, []), next]);
+    case 'repeat':
+      return union([firstChars(node.body, next), node.min === 0 ? next : []]);
+    case 'sequence':
+      return node.parts.reduceRight((rest, part) => firstChars(part, rest), next);
+    case 'choice':
+      return union(node.parts.map((part) => firstChars(part, next)));
+  }
+}
+
+/** The characters of a pattern that is one class with at most `limit` of them. */
+export function membersOf(node: RegexNode, limit: number): string[] | undefined {
+  const only = unwrapped(node);
+  if (only.kind !== 'chars' || sizeOf(only.set) > limit) return undefined;
+  return only.set.flatMap(([first, last]) =>
+    Array.from({ length: last - first + 1 }, (_, i) => String.fromCodePoint(first + i)),
+  );
+}
 
 /** Whether the group takes part in every match of `node`. */
 export function alwaysCaptures(node: RegexNode, index: number): boolean {

@@ -1,8 +1,10 @@
 // Evaluates XPath 1.0 as Hive does, on a document that is read without regard to namespaces.
-import { messageOf } from '../../../core/errors.js';
-import { memoize } from '../memoize.js';
-import { lazyModule } from '../../../core/runtime/lazy-module.js';
-import { runWithinLimit, startRow } from './work-limit.js';
+import { messageOf } from '../../../../core/errors.js';
+import { memoize } from '../../memoize.js';
+import { lazyModule } from '../../../../core/runtime/lazy-module.js';
+import { runWithinLimit, startRow } from '../work-limit.js';
+import { parsePlainPath, selectPlain, stringValue } from './plain-paths.js';
+import { readPlainXml } from './plain-xml.js';
 
 // The libraries' own declarations would bring in the globals of a browser, so these name the little that is used.
 interface XmlNode {
@@ -28,11 +30,20 @@ interface Context {
   readonly namespaces: (prefix: string) => string;
 }
 
-export interface Path {
+interface Path {
   evaluateString(context: Context): string;
   evaluateNumber(context: Context): number;
   evaluateBoolean(context: Context): boolean;
   select(context: Context): XmlNode[];
+}
+
+/** The value of an expression, in each form that a function can ask for. */
+export interface XPathValue {
+  /** Those of the selected text nodes and attributes. */
+  values(): string[];
+  string(): string;
+  number(): number;
+  boolean(): boolean;
 }
 
 const xmlDom = lazyModule<XmlDom>('@xmldom/xmldom');
@@ -41,6 +52,7 @@ const xpath = lazyModule<{ parse(path: string): Path }>('xpath');
 const ELEMENT = 1;
 const TEXT = 3;
 const CDATA = 4;
+const NUMBER = /^[ \t\n]*-?(?:\d+(?:\.\d*)?|\.\d+)[ \t\n]*$/;
 const NAMESPACE_DECLARATION = 'http://www.w3.org/2000/xmlns/';
 
 const pathOf = memoize((source) => {
@@ -98,16 +110,43 @@ function parseDocument({ DOMParser }: XmlDom, xml: string): XmlNode {
   }
 }
 
+const plainPathOf = memoize(parsePlainPath);
+
+function plainValue(xml: string, source: string): XPathValue | undefined {
+  const path = plainPathOf(source);
+  const document = path && readPlainXml(xml);
+  if (!document) return undefined;
+  const selected = selectPlain(document, path);
+  const string = () => (selected[0] === undefined ? '' : stringValue(document, selected[0]));
+  return {
+    values: () => selected.map((index) => document[index]?.value).filter((value) => typeof value === 'string'),
+    string,
+    number: () => (NUMBER.test(string()) ? Number(string()) : NaN),
+    boolean: () => selected.length > 0,
+  };
+}
+
+const fullValue = (path: Path, context: Context): XPathValue => ({
+  values: () => path.select(context).flatMap((node) => node.nodeValue ?? []),
+  string: () => path.evaluateString(context),
+  number: () => path.evaluateNumber(context),
+  boolean: () => path.evaluateBoolean(context),
+});
+
 /** Null when the text or the path is empty, or the path is not XPath. */
-export function evaluateXPath<T>(xml: string, source: string, evaluate: (path: Path, context: Context) => T): T | null {
+export function evaluateXPath<T>(xml: string, source: string, read: (value: XPathValue) => T): T | null {
   const path = xml === '' || source === '' ? undefined : pathOf(source);
   if (!path) return null;
+  const plain = plainValue(xml, source);
+  if (plain) return read(plain);
   // Loaded here, since a module that is stopped halfway through loading stays broken.
   const dom = xmlDom();
   startRow(xml.length);
   let outcome;
   try {
-    outcome = runWithinLimit(() => evaluate(path, { node: parseDocument(dom, xml), namespaces: (prefix) => prefix }));
+    outcome = runWithinLimit(() =>
+      read(fullValue(path, { node: parseDocument(dom, xml), namespaces: (prefix) => prefix })),
+    );
   } catch (error) {
     throw new Error(`Cannot evaluate the XPath ${source}: ${messageOf(error)}`, { cause: error });
   }
