@@ -5,7 +5,7 @@ import { DEFAULT_DATABASE, type TableName } from '../core/names.js';
 import { isHiddenSetting, redactText } from '../core/settings/redaction.js';
 import { canonicalKey, type Settings } from '../core/settings/settings.js';
 import { systemProperty, VARIABLE } from '../core/settings/system-properties.js';
-import type { DerivedFunction } from '../functions/definition.js';
+import { FunctionCatalog } from '../functions/catalog.js';
 
 const MAX_SUBSTITUTION_DEPTH = 40;
 
@@ -21,7 +21,7 @@ export class SessionState {
 
   /** The session's temporary tables: where the catalog keeps each, by the `database.name` that statements use. */
   readonly temporaryTables = new Map<string, TableName>();
-  readonly macros = new Map<string, DerivedFunction>();
+  readonly functions = new FunctionCatalog();
   /** What PREPARE named: the query's text around each `?`, and the database that it was written in. */
   readonly preparedQueries = new Map<string, { readonly pieces: readonly string[]; readonly database: string }>();
   /** What ADD JAR, ADD FILE and ADD ARCHIVE named, by type. Nothing is loaded. */

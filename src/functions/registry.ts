@@ -27,12 +27,12 @@ for (const definition of Object.values(FAMILIES).flat()) {
 }
 
 /** A function that users can call. */
-export function findFunction(name: string): FunctionDefinition | undefined {
+export function builtInFunction(name: string): FunctionDefinition | undefined {
   const definition = BY_NAME.get(name);
   return definition?.internal ? undefined : definition;
 }
 
-export const functionNames = (): string[] => [...BY_NAME.keys()].filter(findFunction).sort();
+export const builtInNames = (): string[] => [...BY_NAME.keys()].filter(builtInFunction);
 
 /** A function that the compiler or a plan names. */
 export function definitionOf(name: string): FunctionDefinition {

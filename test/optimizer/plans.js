@@ -16,6 +16,7 @@ import { DuckDbEngine } from '../../dist/engine/duckdb/duckdb-engine.js';
 import { literal } from '../../dist/spi/expr.js';
 import { expressionsOf, nodesOf, transformUp } from '../../dist/spi/plan-traversal.js';
 import { temporaryDirectory } from '../support/server.js';
+import { FunctionCatalog } from '../../dist/functions/catalog.js';
 
 const settings = new Settings();
 const COLUMNS = Object.entries({ id: INT, s: STRING, p: INT }).map(([name, type]) => ({ name, type }));
@@ -40,7 +41,7 @@ export async function analyzed(text) {
     pushdown,
   }));
   const analysis = { environment: { settings }, tables, newColumn: columnFactory(), size: new StatementSize() };
-  return analyzeQuery(query, { ...analysis, macros: new Map(), materialized: new Map() }).plan;
+  return analyzeQuery(query, { ...analysis, functions: new FunctionCatalog(), materialized: new Map() }).plan;
 }
 
 /** The number of a plan's nodes, and the size of its expressions. */

@@ -1,6 +1,7 @@
 import type { Settings } from '../../core/settings/settings.js';
 import type { Field, HiveType } from '../../core/data/types.js';
-import type { DerivedFunction, QueryEnvironment } from '../../functions/definition.js';
+import type { FunctionCatalog } from '../../functions/catalog.js';
+import type { QueryEnvironment } from '../../functions/definition.js';
 import type { ColumnRef, Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import { checkCount, type StatementSize } from '../limits.js';
@@ -35,7 +36,7 @@ export interface Analysis {
   readonly size: StatementSize;
   /** The values of the arguments that must be constants and are not literals. */
   readonly constants?: ReadonlyMap<Expression, Expr>;
-  readonly macros: ReadonlyMap<string, DerivedFunction>;
+  readonly functions: FunctionCatalog;
   readonly commonTables?: ReadonlyMap<string, VisibleCommonTable>;
   /** The common tables so far whose uses share one evaluation. */
   readonly materialized: Map<CommonTable, AnalyzedQuery>;

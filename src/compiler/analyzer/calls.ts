@@ -3,10 +3,11 @@ import { at, groupBy } from '../../core/lists.js';
 import { mayCall } from '../../core/settings/access.js';
 import { plainType } from '../../core/data/type-text.js';
 import { BOOLEAN, isInteger, isInterval, isNumeric, isTemporal, type Field } from '../../core/data/types.js';
+import type { FunctionCatalog } from '../../functions/catalog.js';
 import { asDecimal } from '../../functions/convert.js';
 import type { AggregateFunction, FunctionDefinition } from '../../functions/definition.js';
 import { typeBeside } from '../../functions/families/general/comparisons.js';
-import { definitionOf, findFunction } from '../../functions/registry.js';
+import { definitionOf } from '../../functions/registry.js';
 import { callSite, convertArguments, resolveScalar, resultType } from '../../functions/resolve.js';
 import { FLOATING } from '../../functions/spellings.js';
 import { literal, TRUE, type Expr } from '../../spi/expr.js';
@@ -35,20 +36,21 @@ const HIVE_INTERNALS = new Set(
 );
 
 function lookUp({ name, synthetic, at: position }: CallExpression, { analysis }: Place): FunctionDefinition {
-  const definition = synthetic ? definitionOf(name) : (analysis.macros.get(name) ?? findFunction(name));
+  if (synthetic) return definitionOf(name);
+  const { definition, scope } = analysis.functions.resolve(name) ?? {};
   if (!definition && /^(reflect2?|java_method|ds_\w+|st_\w+)$/.test(name)) {
     throw unsupported(`The function ${name}`, 'Skep has no Java calls, sketches or geospatial functions.', position);
   }
   if (!definition && HIVE_INTERNALS.has(name))
     throw unsupported(`The function ${name}`, "It serves Hive's own planner, tests or LLAP.", position);
   if (!definition) throw semanticError(ErrorCode.invalidFunction, `Invalid function ${name}`, position);
-  if (!synthetic && !analysis.macros.has(name) && !mayCall(analysis.environment.settings, name))
+  if (scope === 'built-in' && !mayCall(analysis.environment.settings, name))
     throw invalid(`UDF ${name} is not allowed; see hive.server2.builtin.udf.blacklist and .whitelist`, position);
   return definition;
 }
 
-export const isTableFunctionCall = (node: Expression): node is CallExpression =>
-  node.kind === 'call' && findFunction(node.name)?.kind === 'table';
+export const isTableFunctionCall = (node: Expression, functions: FunctionCatalog): node is CallExpression =>
+  node.kind === 'call' && functions.resolve(node.name)?.definition.kind === 'table';
 
 const analyzeArguments = (nodes: readonly Expression[], place: Place): Expr[] =>
   nodes.flatMap((node) =>

@@ -1,9 +1,9 @@
-import { findFunction } from '../../functions/registry.js';
+import type { FunctionCatalog } from '../../functions/catalog.js';
 import { nodesIn, type CallExpression, type Expression } from '../syntax/query.js';
 
-function isComputedConstant(node: Expression): boolean {
+function isComputedConstant(node: Expression, functions: FunctionCatalog): boolean {
   const isAggregate = ({ name }: CallExpression) =>
-    ['aggregate', 'window', 'table'].includes(findFunction(name)?.kind ?? '');
+    ['aggregate', 'window', 'table'].includes(functions.resolve(name)?.definition.kind ?? '');
   return (
     node.kind !== 'literal' &&
     nodesIn(node, ['name', 'star', 'subquery']).length === 0 &&
@@ -12,7 +12,7 @@ function isComputedConstant(node: Expression): boolean {
 }
 
 /** The arguments that must be computed before analysis, as in `lag(a, 1 + 1)`. */
-export const constantArgumentsIn = (tree: unknown): Expression[] =>
+export const constantArgumentsIn = (tree: unknown, functions: FunctionCatalog): Expression[] =>
   nodesIn<CallExpression>(tree, ['call'])
-    .flatMap(({ name, args }) => args.filter((_, i) => findFunction(name)?.isConstantAt?.(i)))
-    .filter(isComputedConstant);
+    .flatMap(({ name, args }) => args.filter((_, i) => functions.resolve(name)?.definition.isConstantAt?.(i)))
+    .filter((node) => isComputedConstant(node, functions));

@@ -60,7 +60,7 @@ export function analyzeSelectFrom(
 
   const [first] = select.items;
   const generator =
-    select.items.length === 1 && first && isTableFunctionCall(first.expr)
+    select.items.length === 1 && first && isTableFunctionCall(first.expr, analysis.functions)
       ? analyzeTableFunction(first.expr, first.aliases.length > 0 ? first.aliases : undefined, groups)
       : undefined;
   const generated = generator?.fields.map(({ name, type }) => analysis.newColumn(name, type));

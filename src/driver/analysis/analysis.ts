@@ -31,7 +31,7 @@ const analysisOf = (
   tables,
   newColumn: columnFactory(),
   size: new StatementSize(),
-  macros: session.macros,
+  functions: session.functions,
   materialized: new Map(),
 });
 
@@ -54,7 +54,7 @@ export async function beginAnalysis(tree: unknown, context: StatementContext): P
   const constants = new Map<Expression, Expr>();
   const trees = [tree, ...tables.viewQueries];
   // Inner ones first, since an outer one may need them.
-  for (const node of constantArgumentsIn(trees).reverse()) {
+  for (const node of constantArgumentsIn(trees, analysis.functions).reverse()) {
     const expr = analyzeConstant(node, { ...analysis, constants });
     if (isPrimitive(expr.type) && !isVolatile(expr))
       constants.set(node, literal(at(await evaluate([expr], context), 0), expr.type));

@@ -3,7 +3,7 @@ import { analyzeMacro } from '../../compiler/analyzer/macros.js';
 import type { StatementOf } from '../../compiler/syntax/statements.js';
 import { ErrorCode, invalid, semanticError } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
-import { findFunction } from '../../functions/registry.js';
+import { builtInFunction } from '../../functions/registry.js';
 import { beginAnalysis } from '../analysis/analysis.js';
 import { action, listing, oneColumn, type Command, type StatementContext } from '../command.js';
 
@@ -14,24 +14,28 @@ export async function createMacro(
   const repeated = firstDuplicate(macro.parameters.map((parameter) => parameter.name));
   if (repeated !== undefined) throw invalid(`At least one parameter name was used more than once: ${repeated}`);
   const definition = analyzeMacro(name, macro, await beginAnalysis(macro, context));
-  return action(() => void context.session.macros.set(name, definition));
+  return action(() => context.session.functions.define(name, definition));
 }
 
 export function dropMacro(
   { name, ifExists }: StatementOf<'drop-macro'>,
   { session, settings }: StatementContext,
 ): Command {
-  if (!session.macros.has(name) && !ifExists && !settings.flag('hive.exec.drop.ignorenonexistent')) {
+  if (
+    session.functions.resolve(name)?.scope !== 'session' &&
+    !ifExists &&
+    !settings.flag('hive.exec.drop.ignorenonexistent')
+  ) {
     throw semanticError(ErrorCode.invalidFunction, `Invalid function ${name}`);
   }
-  return action(() => void session.macros.delete(name));
+  return action(() => session.functions.drop(name));
 }
 
 export function dropFunction(
   { name, ifExists }: StatementOf<'drop-function'>,
   { settings }: StatementContext,
 ): Command {
-  if (findFunction(name)) throw invalid(`Cannot drop native function ${name}`);
+  if (builtInFunction(name)) throw invalid(`Cannot drop native function ${name}`);
   if (!ifExists && !settings.flag('hive.exec.drop.ignorenonexistent'))
     throw semanticError(ErrorCode.invalidFunction, `Invalid function ${name}`);
   return action(() => undefined);

@@ -4,7 +4,6 @@ import { STRING, type Field } from '../../core/data/types.js';
 import { mapConcurrently } from '../../core/lists.js';
 import { nameMatcher, type TableName } from '../../core/names.js';
 import { Pacer } from '../../core/runtime/pacer.js';
-import { findFunction, functionNames } from '../../functions/registry.js';
 import { allColumns, visibleName, constraintsOf } from '../../spi/catalog.js';
 import type { Column, Constraint, Relation } from '../../spi/catalog.js';
 import { listing, oneColumn, type Command, type Row, type StatementContext } from '../command.js';
@@ -109,10 +108,10 @@ export const getColumns =
 /** Functions are in no catalog and no schema. */
 export const getFunctions =
   ({ catalog, schema }: MetadataFilter, pattern: string): MetadataCall =>
-  () =>
+  ({ session: { functions } }) =>
     listing(columns('FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE:int SPECIFIC_NAME'), () =>
-      (catalog || schema ? [] : functionNames()).filter(nameMatcher(pattern)).map((name) => {
-        const { description = '', kind } = findFunction(name) ?? {};
+      (catalog || schema ? [] : functions.names()).filter(nameMatcher(pattern)).map((name) => {
+        const { description = '', kind } = functions.resolve(name)?.definition ?? {};
         return [null, null, name, description, kind === 'table' ? 2 : 1, name];
       }),
     );

@@ -3,25 +3,22 @@ import type { StatementOf } from '../../../compiler/syntax/statements.js';
 import { invalid } from '../../../core/errors.js';
 import { nameMatcher } from '../../../core/names.js';
 import { SETTINGS } from '../../../core/settings/definitions.js';
-import { findFunction, functionNames } from '../../../functions/registry.js';
 import { listing, oneColumn, type Command, type StatementContext } from '../../command.js';
 
 export const showFunctions = ({ pattern }: StatementOf<'show-functions'>, { session }: StatementContext): Command =>
-  listing(['tab_name'], () =>
-    oneColumn([...new Set([...functionNames(), ...session.macros.keys()])].sort().filter(nameMatcher(pattern))),
-  );
+  listing(['tab_name'], () => oneColumn(session.functions.names().filter(nameMatcher(pattern))));
 
 export const describeFunction = (
   { name, extended }: StatementOf<'describe-function'>,
   { session }: StatementContext,
 ): Command =>
   listing(['tab_name'], () => {
-    const definition = session.macros.get(name) ?? findFunction(name);
+    const { definition, scope } = session.functions.resolve(name) ?? {};
     if (!definition) return [[`Function '${name}' does not exist.`]];
     const synonyms = definition.names.filter((each) => each !== name);
     const details = [
       ...(synonyms.length > 0 ? [`Synonyms: ${synonyms.join(', ')}`] : []),
-      `Function type:${session.macros.has(name) ? 'TEMPORARY' : 'BUILTIN'}`,
+      `Function type:${scope === 'session' ? 'TEMPORARY' : 'BUILTIN'}`,
     ];
     return oneColumn([`${name}(${definition.usage}) - ${definition.description}`, ...(extended ? details : [])]);
   });
