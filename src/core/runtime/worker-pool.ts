@@ -7,6 +7,7 @@ export type WorkerReply<Result> = 'ready' | { readonly result: Result } | { read
 
 interface Job<Task, Result> {
   readonly task: Task;
+  readonly moved: readonly ArrayBuffer[];
   readonly resolve: (result: Result) => void;
   readonly reject: (error: unknown) => void;
 }
@@ -35,8 +36,8 @@ export class WorkerPool<Task, Result> {
     private readonly options: PoolOptions = {},
   ) {}
 
-  /** When it rejects, the task is no longer running. */
-  async run(task: Task, signal?: AbortSignal): Promise<Result> {
+  /** When it rejects, the task is no longer running. The worker gets the buffers in `moved` with no copy. */
+  async run(task: Task, signal?: AbortSignal, moved: readonly ArrayBuffer[] = []): Promise<Result> {
     const { waiting, threads } = this;
     signal?.throwIfAborted();
     // A statement has a task for each core, and Node would take more than ten listeners for a leak.
@@ -44,7 +45,7 @@ export class WorkerPool<Task, Result> {
     let cancel = (): void => undefined;
     try {
       return await new Promise<Result>((resolve, reject) => {
-        const job = { task, resolve, reject };
+        const job = { task, moved, resolve, reject };
         cancel = () => {
           if (waiting.includes(job)) waiting.splice(waiting.indexOf(job), 1)[0]?.reject(signal?.reason);
           for (const thread of threads) if (thread.job === job) this.stop(thread);
@@ -77,7 +78,7 @@ export class WorkerPool<Task, Result> {
       thread.job = job;
       Atomics.store(thread.cancelled, 0, 0);
       thread.worker.ref();
-      thread.worker.postMessage(job.task);
+      thread.worker.postMessage(job.task, job.moved);
     }
     const starting = [...this.threads].filter((thread) => thread.isStarting).length;
     if (this.waiting.length > starting && this.threads.size < this.maxThreads) this.startThread();

@@ -9,6 +9,9 @@ const STRING_BYTES = STRING_WORDS * 4;
 const MAX_INLINE = 12;
 /** Strings that lie this close together are fetched in one native call. It must be less than a page of memory. */
 const MAX_GAP = 256;
+/** With more breaks than this in the order of their addresses, sorting the strings saves native calls. */
+const MAX_DESCENTS = 32;
+/** A sort key has an address, and the row in the bits that it leaves. */
 const ROW_BITS = 11;
 
 const widthOf = (encoding: Encoding) => (isFixed(encoding) ? FIXED_WIDTHS[encoding] : STRING_BYTES);
@@ -40,12 +43,17 @@ export class EngineColumn {
     return !this.validity && cells.compare(cells, 0, cells.length - width, width) === 0;
   }
 
-  /** Adds the number of bytes of each row's value to `sizes`. */
-  addSizes(sizes: Float64Array): void {
-    const { encoding, validity } = this;
+  /** Adds the number of bytes of each row's value to `sizes`, and gives their sum. */
+  addSizes(sizes: Float64Array): number {
+    const { encoding, validity, rows } = this;
     const [words, width] = [wordsOf(this.cells), isFixed(encoding) ? FIXED_WIDTHS[encoding] : undefined];
-    for (let row = 0; row < this.rows; row++)
-      sizes[row] = (sizes[row] ?? 0) + (width ?? (isNullAt(validity, row) ? 0 : (words[row * STRING_WORDS] ?? 0)));
+    let total = 0;
+    for (let row = 0; row < rows; row++) {
+      const size = width ?? (isNullAt(validity, row) ? 0 : (words[row * STRING_WORDS] ?? 0));
+      sizes[row] = (sizes[row] ?? 0) + size;
+      total += size;
+    }
+    return total;
   }
 
   read(start = 0, end = this.rows): ColumnVector {
@@ -64,7 +72,7 @@ function bitsOf(bits: Uint8Array, start: number, end: number): Uint8Array {
 }
 
 /** The strings of a dictionary, a join or a sort are close together too, but in another order than their rows. */
-function sortByAddress(rows: Uint16Array, words: Uint32Array): void {
+function sortByAddress(rows: Uint32Array, words: Uint32Array): void {
   const keys = new BigUint64Array(rows.length);
   const halves = new Uint32Array(keys.buffer);
   rows.forEach((row, i) => {
@@ -84,7 +92,7 @@ function readStrings(cells: Buffer, validity: Uint8Array | undefined): { bytes: 
     offsets[row + 1] = total += isNullAt(validity, row) ? 0 : (words[row * STRING_WORDS] ?? 0);
   const bytes = Buffer.allocUnsafeSlow(total);
   const [inline, target] = [viewOf(cells), viewOf(bytes)];
-  const longRows = new Uint16Array(rows);
+  const longRows = new Uint32Array(rows);
   let [count, descents, previous] = [0, 0, 0];
   for (let row = 0; row < rows; row++) {
     const offset = offsets[row] ?? 0;
@@ -99,13 +107,13 @@ function readStrings(cells: Buffer, validity: Uint8Array | undefined): { bytes: 
     longRows[count++] = row;
   }
   const pending = longRows.subarray(0, count);
-  if (descents > 32) sortByAddress(pending, words);
+  if (descents > MAX_DESCENTS && rows <= 2 ** ROW_BITS) sortByAddress(pending, words);
   for (let first = 0; first < count;) first = copyRun(words, pending, first, offsets, target);
   return { bytes, offsets };
 }
 
 /** Copies the string of `rows[first]` and those of the next rows that follow it in memory. Gives the index after them. */
-function copyRun(words: Uint32Array, rows: Uint16Array, first: number, offsets: Uint32Array, target: DataView): number {
+function copyRun(words: Uint32Array, rows: Uint32Array, first: number, offsets: Uint32Array, target: DataView): number {
   const start = addressAt(words, rows[first] ?? 0);
   let [next, end] = [first, start];
   for (; next < rows.length; next++) {
@@ -154,7 +162,7 @@ export function writeVector(
   vector: Vector,
   parts: readonly { readonly rowCount: number; readonly column: ColumnVector }[],
   encoding: Encoding,
-  order: Uint16Array,
+  order: Uint32Array,
 ): void {
   const width = widthOf(encoding);
   const cells = Buffer.concat(

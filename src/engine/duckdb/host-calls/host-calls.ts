@@ -151,7 +151,7 @@ export class HostCalls {
     this.submitted.delete(id);
     if (!outcome) throw new Error('A function took too long on one batch of rows');
     if ('error' in outcome) throw outcome.error;
-    const order = new Uint16Array(rows);
+    const order = new Uint32Array(rows);
     for (let row = 0; row < rows; row++) order[row] = tickets[2 * row] ?? 0;
     writeVector(output, outcome.results, ENCODINGS[type], order);
   }

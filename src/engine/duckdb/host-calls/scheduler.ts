@@ -15,8 +15,10 @@ export interface HostTask {
 const CORES = Math.min(availableParallelism(), 16);
 /** About what it costs to give a batch to a worker and to wait for it. */
 const HAND_OVER_MS = 1.5;
-/** The most that the main thread evaluates between two turns of its event loop. */
-const TURN_BUDGET_MS = 10;
+/** After this much, the main thread evaluates no more until its event loop has had a turn. */
+const TURN_BUDGET_MS = 4;
+/** A batch that was expected to be quick and takes this long goes to a worker after all. */
+const GIVE_UP_MS = 10;
 const MAX_BYTES_IN_PLACE = 512 * 1024;
 const ROWS_PER_CLOCK_READING = 32;
 const MAX_BYTES_PER_TASK = 4 * 1024 * 1024;
@@ -49,8 +51,7 @@ export class Batch {
   ) {
     this.constants = columns.map((column) => column.isConstant);
     this.sizes = new Float64Array(rowCount).fill(ROW_BYTES);
-    for (const column of columns) column.addSizes(this.sizes);
-    this.bytes = this.sizes.reduce((sum, size) => sum + size, 0);
+    this.bytes = rowCount * ROW_BYTES + sumOf(columns, (column) => column.addSizes(this.sizes));
   }
 
   read(start = 0, end = this.rowCount): Arguments {
@@ -105,7 +106,7 @@ export class Scheduler {
       return undefined;
     const started = performance.now();
     const isLate = (row: number) =>
-      row % ROWS_PER_CLOCK_READING === 0 && row > 0 && performance.now() - started > TURN_BUDGET_MS;
+      row % ROWS_PER_CLOCK_READING === 0 && row > 0 && performance.now() - started > GIVE_UP_MS;
     const results = evaluate(host, batch.read(), isLate);
     const millis = performance.now() - started;
     spend(millis);
@@ -123,7 +124,8 @@ export class Scheduler {
       parts.map((args) =>
         this.withCore(async () => {
           checkBatchLength(length);
-          const result = await pool.run({ name: host.name, args }, this.signal);
+          const strings = args.columns.flatMap(({ bytes, offsets }) => (offsets ? (bytes.buffer as ArrayBuffer) : []));
+          const result = await pool.run({ name: host.name, args }, this.signal, strings);
           checkBatchLength((length += result.column.bytes.length));
           return result;
         }),

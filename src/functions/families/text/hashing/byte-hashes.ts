@@ -11,8 +11,14 @@ function byteHash(name: string, run: (bytes: ByteRange) => number): (value: Oper
 }
 
 function javaHash({ view, start, end }: ByteRange, first: number): number {
-  let hash = first;
-  for (let i = start; i < end; i++) hash = (Math.imul(hash, 31) + view.getInt8(i)) | 0;
+  let [hash, i] = [first, start];
+  // Four steps at once, with the powers of 31.
+  for (; i + 4 <= end; i += 4) {
+    const word = view.getInt32(i);
+    const sum = (word >> 24) * 29791 + ((word << 8) >> 24) * 961 + ((word << 16) >> 24) * 31 + ((word << 24) >> 24);
+    hash = (Math.imul(hash, 923521) + sum) | 0;
+  }
+  for (; i < end; i++) hash = (Math.imul(hash, 31) + view.getInt8(i)) | 0;
   return hash;
 }
 
