@@ -68,16 +68,18 @@ export const padded = (strings: ByteStrings, characters: number): ByteStrings =>
     for (; missing > 0; missing--) buffer[sink.length++] = BLANK;
   });
 
-/** Orders entry `i` of `a` and entry `j` of `b` by their bytes. */
-export function compareEntries(a: ByteStrings, i: number, b: ByteStrings, j: number): number {
-  const [left, right] = [a.bytes, b.bytes];
-  const leftEnd = a.offsets[i + 1] ?? 0;
-  const rightEnd = b.offsets[j + 1] ?? 0;
-  let p = a.offsets[i] ?? 0;
-  let q = b.offsets[j] ?? 0;
-  for (; p < leftEnd && q < rightEnd; p++, q++) {
-    const difference = (left[p] ?? 0) - (right[q] ?? 0);
+/** Orders the entries `i` and `j` of `text` by their bytes. */
+export function compareEntries(text: DataView, offsets: Uint32Array, i: number, j: number): number {
+  const p = (offsets[i] ?? 0) | 0;
+  const q = (offsets[j] ?? 0) | 0;
+  const leftLength = ((offsets[i + 1] ?? 0) - p) | 0;
+  const rightLength = ((offsets[j + 1] ?? 0) - q) | 0;
+  const shared = Math.min(leftLength, rightLength);
+  let k = 0;
+  while (k + 4 <= shared && text.getInt32(p + k, true) === text.getInt32(q + k, true)) k += 4;
+  for (; k < shared; k++) {
+    const difference = text.getUint8(p + k) - text.getUint8(q + k);
     if (difference !== 0) return difference;
   }
-  return leftEnd - p - (rightEnd - q);
+  return leftLength - rightLength;
 }

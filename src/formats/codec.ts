@@ -1,9 +1,8 @@
-// The contract of a file format that the engine cannot read or write itself. A codec runs in a worker thread, so it
+// The contract of a file format that the engine cannot read itself. A codec runs in a worker thread, so it
 // may block, and its options must survive a structured clone.
-import type { ColumnStatistics } from '../core/data/column-statistics.js';
 import type { Predicate } from '../core/filters/predicate.js';
 import type { Field, HiveType } from '../core/data/types.js';
-import type { InputFile, OutputFile } from './files.js';
+import type { InputFile } from './files.js';
 import type { FileRange, Segment } from './pieces.js';
 import type { Batch } from './vectors.js';
 
@@ -35,18 +34,11 @@ export interface Decoding {
 export const BATCH_BYTES = 8 << 20;
 export const MAX_BATCH_ROWS = 120_000;
 
-export interface Encoder {
-  /** The encoder may keep the batch. Its text is never a dictionary. */
-  write(batch: Batch): void;
-  finish(): readonly ColumnStatistics[];
-}
-
 /** Errors need not name the file: the caller adds that. */
-export interface Codec<ReadOptions, WriteOptions> {
+export interface Codec<ReadOptions> {
   /** In order. */
   segments(file: InputFile): Promise<Iterable<Segment>>;
   decode(file: InputFile, request: DecodeRequest, options: ReadOptions): Promise<Decoding>;
-  encode(file: OutputFile, columns: readonly Field[], options: WriteOptions): Promise<Encoder>;
 }
 
 export const corrupt = (what: string): Error => new Error(`It is truncated or corrupt: ${what}`);

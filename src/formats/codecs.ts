@@ -12,12 +12,9 @@ export type CodecName = keyof typeof CODECS;
 
 type CodecOf<Name extends CodecName> = Awaited<ReturnType<(typeof CODECS)[Name]>>;
 
-/** A codec with its options for reading, or for writing. */
+/** A codec with its options for reading. */
 export type Reading = {
   [Name in CodecName]: { codec: Name; options: Parameters<CodecOf<Name>['decode']>[2] };
 }[CodecName];
-export type Writing = {
-  [Name in CodecName]: { codec: Name; options: Parameters<CodecOf<Name>['encode']>[2] };
-}[CodecName];
 
-export const loadCodec = (name: CodecName): Promise<Codec<Reading['options'], Writing['options']>> => CODECS[name]();
+export const loadCodec = (name: CodecName): Promise<Codec<Reading['options']>> => CODECS[name]();

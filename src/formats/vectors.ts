@@ -62,7 +62,7 @@ export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Bu
   Buffer.from(buffer, byteOffset, byteLength);
 
 /** The same memory as 32-bit words, low word first. BigInt arithmetic is too slow for a loop over values. */
-export const wordsOf = ({ buffer, byteOffset, byteLength }: BigInt64Array): Int32Array =>
+export const wordsOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Int32Array =>
   new Int32Array(buffer, byteOffset, byteLength / 4);
 
 /** Stores a whole number that a double holds exactly as the 64-bit value number `index`. */
@@ -74,6 +74,19 @@ export function setWords(words: Int32Array, index: number, value: number): void 
 /** The 64-bit value number `index`; exact up to 2^53. */
 export const numberAt = (words: Int32Array, index: number): number =>
   (words[2 * index + 1] ?? 0) * 2 ** 32 + ((words[2 * index] ?? 0) >>> 0);
+
+/** The value number `index` of those with `width` words each; a number when that is exact. */
+export function integerAt(words: Int32Array, width: number, index: number): number | bigint {
+  const first = index * width;
+  let top = first + width - 1;
+  while (top > first && words[top] === (words[top - 1] ?? 0) >> 31) top--;
+  const high = words[top] ?? 0;
+  if (top === first) return high;
+  if (top === first + 1 && Math.abs(high) < 2 ** 21) return high * 2 ** 32 + ((words[first] ?? 0) >>> 0);
+  let value = BigInt(high);
+  while (top > first) value = (value << 32n) | BigInt((words[--top] ?? 0) >>> 0);
+  return value;
+}
 
 export const int128At = (values: BigInt64Array, index: number): bigint =>
   ((values[2 * index + 1] ?? 0n) << 64n) | BigInt.asUintN(64, values[2 * index] ?? 0n);

@@ -1,8 +1,10 @@
 // Drives the ORC codec in memory, with rows as plain values.
 import { ALWAYS } from '../../dist/core/filters/predicate.js';
 import { childTypes } from '../../dist/core/data/types.js';
+import { chunksOf } from '../../dist/core/lists.js';
 import { memoryFile } from '../../dist/formats/files.js';
 import { codec } from '../../dist/formats/orc/codec.js';
+import { orcEncoder } from '../../dist/formats/orc/writer.js';
 import { orcWriteOptions } from '../../dist/formats/orc/properties.js';
 import { readTail } from '../../dist/formats/orc/tail.js';
 import { int128At } from '../../dist/formats/vectors.js';
@@ -113,23 +115,21 @@ function fromVector(vector, type) {
 
 /** `options` go over the defaults; `batchRows` is the size of the batches that the encoder gets. */
 export async function encode(columns, rows, { batchRows = 2048, ...options } = {}) {
-  const parts = [];
-  const file = { size: 0, write: (bytes) => (file.size += parts[parts.push(bytes) - 1].length) };
-  const encoder = await codec.encode(file, columns, { ...orcWriteOptions(() => undefined), ...options });
-  for (let start = 0; start < rows.length; start += batchRows) {
-    const batch = rows.slice(start, start + batchRows);
-    encoder.write({
-      rowCount: batch.length,
-      columns: columns.map(({ type }, i) =>
-        toVector(
-          batch.map((row) => row[i]),
-          type,
-        ),
+  const context = { columns, checkpoint: () => undefined };
+  const encoder = await orcEncoder({ ...orcWriteOptions(() => undefined), ...options }, context);
+  const batches = [...chunksOf(rows, batchRows)].map((batch) => ({
+    rowCount: batch.length,
+    columns: columns.map(({ type }, i) =>
+      toVector(
+        batch.map((row) => row[i]),
+        type,
       ),
-    });
-  }
-  const statistics = encoder.finish();
-  return Object.assign(Buffer.concat(parts), { statistics });
+    ),
+  }));
+  const pieces = [encoder.header];
+  const summary = encoder.encode({ batches, isFirst: true, write: (bytes) => pieces.push(bytes) });
+  const { trailer, statistics } = encoder.finish([summary]);
+  return Object.assign(Buffer.concat([...pieces, ...trailer]), { statistics });
 }
 
 export const tailOf = (bytes) => readTail(memoryFile(bytes));

@@ -4,6 +4,7 @@ import { ALWAYS } from '../../dist/core/filters/predicate.js';
 import { typeFromText } from '../../dist/core/data/type-text.js';
 import { schemaOfColumns } from '../../dist/formats/avro/hive-types.js';
 import { loadCodec } from '../../dist/formats/codecs.js';
+import { loadEncoder } from '../../dist/formats/encoders.js';
 import { memoryFile } from '../../dist/formats/files.js';
 import { ColumnBuilder } from '../../dist/formats/rows/builder.js';
 import { storedAs } from '../../dist/formats/hive-formats.js';
@@ -66,14 +67,11 @@ describe('the readers of row formats', () => {
   ]) {
     it(`give whole columns or a plain error for mutations of ${label}`, async () => {
       const codec = await loadCodec(name);
-      const pieces = [];
-      const encoder = await codec.encode(
-        { size: 0, write: (bytes) => pieces.push(Buffer.from(bytes)) },
-        columns,
-        options,
-      );
-      encoder.write({ rowCount: ROWS, columns: vectors });
-      encoder.finish();
+      const context = { columns, sync: Buffer.alloc(16, 7), checkpoint: () => undefined };
+      const encoder = await loadEncoder({ codec: name, options }, context);
+      const pieces = [encoder.header];
+      const batches = [{ rowCount: ROWS, columns: vectors }];
+      encoder.encode({ batches, isFirst: true, write: (bytes) => pieces.push(bytes) });
       const original = Buffer.concat(pieces);
       const decode = async (bytes, range = { start: 0, end: bytes.length }) => [
         ...(await codec.decode(memoryFile(bytes), { columns, predicate: ALWAYS, range }, options)).batches,

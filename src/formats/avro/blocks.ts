@@ -4,6 +4,7 @@ import { crc32 } from 'node:zlib';
 import { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
 import { compressor, decompressor } from '../compression.js';
+import { SYNC_BYTES } from '../encoder.js';
 import type { InputFile, OutputFile } from '../files.js';
 import { hadoopDecompressor } from '../hadoop-codecs.js';
 import type { FileRange, Segment } from '../pieces.js';
@@ -11,7 +12,6 @@ import { Cursor, FileCursor } from '../rows/cursor.js';
 import { bytesOf } from '../vectors.js';
 
 const MAGIC = Buffer.from('Obj\x01', 'latin1');
-const SYNC_BYTES = 16;
 const MAX_LONG_BYTES = 10;
 const MAX_BLOCK_BYTES = 512 << 20;
 /** A record of nulls takes no bytes, so a block's size puts no bound on their number. */
@@ -89,21 +89,27 @@ export function writeBytes(sink: ByteSink, bytes: Uint8Array): void {
   sink.bytes(bytes);
 }
 
-/** Writes the header, and returns the way to add a block. */
-export async function startBlocks(
-  file: Pick<OutputFile, 'write'>,
+export function encodeHeader(
   metadata: Readonly<Record<string, string>>,
   codec: AvroCompression,
-): Promise<(rowCount: number, bytes: Buffer) => void> {
-  const compress = codec === 'null' ? undefined : await compressor(codec === 'zstandard' ? 'zstd' : codec);
-  const [header, sync] = [new ByteSink(), randomBytes(SYNC_BYTES)];
+  sync: Uint8Array,
+): Buffer {
+  const header = new ByteSink();
   const entries = Object.entries({ ...metadata, 'avro.codec': codec });
   header.bytes(MAGIC);
   header.zigzag(entries.length);
   for (const text of entries.flat()) writeBytes(header, Buffer.from(text));
   header.zigzag(0);
   header.bytes(sync);
-  file.write(header.contents());
+  return header.contents();
+}
+
+/** The function gives the pieces of a block. */
+export async function blockEncoder(
+  codec: AvroCompression,
+  sync: Uint8Array,
+): Promise<(rowCount: number, bytes: Buffer) => Uint8Array[]> {
+  const compress = codec === 'null' ? undefined : await compressor(codec === 'zstandard' ? 'zstd' : codec);
   return (rowCount, bytes) => {
     const [head, stored, checksum] = [
       new ByteSink(),
@@ -113,6 +119,18 @@ export async function startBlocks(
     if (checksum.length > 0) checksum.writeUInt32BE(crc32(bytes));
     head.zigzag(rowCount);
     head.zigzag(stored.length + checksum.length);
-    for (const piece of [head.contents(), stored, checksum, sync]) file.write(piece);
+    return [head.contents(), stored, checksum, sync];
   };
+}
+
+/** Writes the header, and returns the way to add a block. */
+export async function startBlocks(
+  file: Pick<OutputFile, 'write'>,
+  metadata: Readonly<Record<string, string>>,
+  codec: AvroCompression,
+): Promise<(rowCount: number, bytes: Buffer) => void> {
+  const sync = randomBytes(SYNC_BYTES);
+  const encodeBlock = await blockEncoder(codec, sync);
+  file.write(encodeHeader(metadata, codec, sync));
+  return (rowCount, bytes) => encodeBlock(rowCount, bytes).forEach((piece) => file.write(piece));
 }

@@ -1,21 +1,14 @@
 // Avro data files, as Hive and Iceberg use them.
 import { BIGINT } from '../../core/data/types.js';
-import { at } from '../../core/lists.js';
-import { ByteSink } from '../byte-sink.js';
 import { corrupt, type Codec } from '../codec.js';
 import { BatchBuilder } from '../rows/builder.js';
 import { Cursor } from '../rows/cursor.js';
-import { ColumnWalker } from '../rows/walker.js';
 import { isLegacyZone, isProleptic, writerZone } from '../writer-zones.js';
-import { openBlocks, startBlocks, type AvroCompression } from './blocks.js';
+import { openBlocks } from './blocks.js';
 import { rowFieldsOf, type AvroFieldIds } from './hive-types.js';
 import type { Clock } from './read-primitives.js';
 import { Resolver } from './read-values.js';
 import { parseSchema } from './schema.js';
-import { ColumnSummary } from './statistics.js';
-import { recordWriter } from './write-values.js';
-
-const BLOCK_BYTES = 256 << 10;
 
 export type AvroReadOptions =
   /** The ids of the wanted columns, in their order. Times are as they are stored. */
@@ -31,13 +24,6 @@ export type AvroReadOptions =
       readonly offsetColumn?: string;
     };
 
-export interface AvroWriteOptions {
-  /** Its fields are the columns, in order. */
-  readonly schema: string;
-  readonly compression: AvroCompression;
-  readonly withStatistics: boolean;
-}
-
 function clockOf(metadata: ReadonlyMap<string, string>, options: AvroReadOptions): Clock {
   if ('fieldIds' in options) return { offsetAt: () => 0, isHybrid: false };
   const zone = metadata.get('writer.time.zone') ?? options.timeZone;
@@ -47,7 +33,7 @@ function clockOf(metadata: ReadonlyMap<string, string>, options: AvroReadOptions
   };
 }
 
-export const codec: Codec<AvroReadOptions, AvroWriteOptions> = {
+export const codec: Codec<AvroReadOptions> = {
   segments: async (file) => (await openBlocks(file, { start: 0, end: file.size })).segments,
 
   async decode(file, { columns: wanted, range }, options) {
@@ -87,36 +73,5 @@ export const codec: Codec<AvroReadOptions, AvroWriteOptions> = {
       yield batch.finish();
     }
     return { types, batches: batches(), skipsRows: false };
-  },
-
-  async encode(file, columns, { schema, compression, withStatistics }) {
-    const [root, fields] = [parseSchema(schema), rowFieldsOf(schema)];
-    const metadata = { 'avro.schema': schema, 'writer.time.zone': 'UTC', 'writer.proleptic': 'true' };
-    const writeBlock = await startBlocks(file, metadata, compression);
-    const summaries = withStatistics ? columns.map((column) => new ColumnSummary(column)) : [];
-    let [sink, rowCount] = [new ByteSink(), 0];
-    const flush = () => {
-      if (rowCount > 0) writeBlock(rowCount, sink.contents());
-      [sink, rowCount] = [new ByteSink(), 0];
-    };
-    return {
-      write(batch) {
-        const write = recordWriter(
-          fields,
-          batch.columns.map((vector, i) => new ColumnWalker(vector, at(columns, i).type)),
-        );
-        for (let row = 0; row < batch.rowCount; row++) {
-          if (root.kind === 'union') sink.zigzag(root.members.findIndex(({ kind }) => kind === 'record'));
-          write(sink);
-          rowCount++;
-          if (sink.length >= BLOCK_BYTES) flush();
-        }
-        summaries.forEach((summary, i) => summary.add(at(batch.columns, i)));
-      },
-      finish() {
-        flush();
-        return summaries.flatMap((summary) => summary.result());
-      },
-    };
   },
 };

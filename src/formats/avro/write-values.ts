@@ -1,13 +1,11 @@
 // Values in Avro's binary encoding.
 import { at } from '../../core/lists.js';
-import { typeName } from '../../core/data/types.js';
+import { isTimestamp, typeName } from '../../core/data/types.js';
 import type { ByteSink } from '../byte-sink.js';
-import { twosComplement, type ColumnWalker } from '../rows/walker.js';
+import type { ColumnWalker, Write } from '../rows/walker.js';
 import { bytesOf } from '../vectors.js';
 import { writeBytes } from './blocks.js';
 import { branchesOf, isObject, ticksPerSecond, type AvroField, type AvroType } from './schema.js';
-
-type Write = (sink: ByteSink) => void;
 
 function writeFloating(sink: ByteSink, kind: 'float' | 'double', value: number): void {
   const buffer = sink.reserve(8);
@@ -17,7 +15,8 @@ function writeFloating(sink: ByteSink, kind: 'float' | 'double', value: number):
 function timestampWriter(type: AvroType, column: ColumnWalker): Write {
   const ticks = ticksPerSecond(type) ?? 1e3;
   return (sink) => {
-    const [whole, fraction] = [column.seconds * ticks, Math.floor(column.nanos / (1e9 / ticks))];
+    const whole = column.seconds * ticks;
+    const fraction = Math.floor(column.nanos / (1e9 / ticks));
     if (Math.abs(whole) < 2 ** 52) return sink.zigzag(whole + fraction);
     const exact = BigInt(column.seconds) * BigInt(ticks) + BigInt(fraction);
     if (BigInt.asIntN(64, exact) !== exact) throw new Error('A timestamp is outside the range of its Avro type');
@@ -31,25 +30,40 @@ function presentWriter(type: AvroType, column: ColumnWalker, name: string): Writ
   const refuse = (problem: string) => new Error(`The Avro field ${name} ${problem}`);
   switch (type.kind) {
     case 'boolean':
-      return (sink) => sink.byte(column.number);
+      return (sink) => sink.byte(column.int32);
     case 'int':
     case 'long':
-      return hive.kind.startsWith('timestamp') ? timestampWriter(type, column) : (sink) => sink.zigzag(column.integer);
+      return isTimestamp(hive) ? timestampWriter(type, column) : (sink) => sink.zigzag(column.integer);
     case 'float':
-    case 'double': {
-      const { kind } = type;
-      return (sink) => writeFloating(sink, kind, column.number);
-    }
+    case 'double':
+      return (sink) => column.copyFloatingTo(sink, true);
     case 'string':
     case 'bytes':
-      return (sink) =>
-        writeBytes(sink, hive.kind === 'decimal' ? twosComplement(BigInt(column.integer)) : column.bytes);
-    case 'fixed':
+      if (hive.kind === 'decimal') {
+        return (sink) => {
+          const size = column.twosComplementBytes;
+          sink.zigzag32(size);
+          column.copyTwosComplementTo(sink, size);
+        };
+      }
       return (sink) => {
-        const bytes = hive.kind === 'decimal' ? twosComplement(BigInt(column.integer), type.size) : column.bytes;
-        if (bytes.length !== type.size) throw refuse(`takes exactly ${type.size} bytes, not ${bytes.length}`);
-        sink.bytes(bytes);
+        sink.zigzag32(column.byteLength);
+        column.copyTo(sink);
       };
+    case 'fixed': {
+      const { size } = type;
+      if (hive.kind === 'decimal') {
+        return (sink) => {
+          if (column.twosComplementBytes > size)
+            throw new Error(`The decimal ${column.integer} does not fit in ${size} bytes`);
+          column.copyTwosComplementTo(sink, size);
+        };
+      }
+      return (sink) => {
+        if (column.byteLength !== size) throw refuse(`takes exactly ${size} bytes, not ${column.byteLength}`);
+        column.copyTo(sink);
+      };
+    }
     case 'enum':
       return (sink) => {
         const symbol = bytesOf(column.bytes).toString();
@@ -67,12 +81,12 @@ function presentWriter(type: AvroType, column: ColumnWalker, name: string): Writ
         type.kind === 'map' ? valueWriter({ kind: 'string', attributes: {} }, at(children, 0), name) : undefined;
       return (sink) => {
         const length = column.listLength;
-        if (length > 0) sink.zigzag(length);
+        if (length > 0) sink.zigzag32(length);
         for (let i = 0; i < length; i++) {
           key?.(sink);
           item(sink);
         }
-        sink.zigzag(0);
+        sink.byte(0);
       };
     }
     case 'record':
@@ -89,23 +103,22 @@ function presentWriter(type: AvroType, column: ColumnWalker, name: string): Writ
 function valueWriter(type: AvroType, column: ColumnWalker, name: string): Write {
   const members = type.kind === 'union' ? type.members : [type];
   const isUnion = column.type.kind === 'uniontype';
-  const tagged = (member: AvroType, write?: Write): Write => {
-    const index = members.indexOf(member);
-    return (sink) => {
-      if (type.kind === 'union') sink.zigzag(index);
-      write?.(sink);
-    };
+  const nullTag = members.findIndex(({ kind }) => kind === 'null');
+  const hasTags = type.kind === 'union';
+  const writeNull: Write = (sink) => {
+    if (nullTag < 0) throw new Error(`The Avro field ${name} cannot be NULL`);
+    if (hasTags) sink.zigzag32(nullTag);
   };
-  const nullMember = members.find(({ kind }) => kind === 'null');
-  const writeNull = nullMember && tagged(nullMember);
-  const writers = branchesOf(type).map((branch, i) =>
-    tagged(branch, presentWriter(branch, isUnion ? at(column.children, i + 1) : column, name)),
-  );
-  const writerOfMember = ({ tag, member }: ReturnType<ColumnWalker['nextMember']>) => member && writers[tag];
+  const branches = branchesOf(type).map((branch, i) => ({
+    tag: members.indexOf(branch),
+    write: presentWriter(branch, isUnion ? at(column.children, i + 1) : column, name),
+  }));
+  const branchOfMember = ({ tag, member }: ReturnType<ColumnWalker['nextMember']>) => member && branches[tag];
   return (sink) => {
-    const write = (column.next() && (isUnion ? writerOfMember(column.nextMember()) : writers[0])) || writeNull;
-    if (!write) throw new Error(`The Avro field ${name} cannot be NULL`);
-    write(sink);
+    const branch = column.next() ? (isUnion ? branchOfMember(column.nextMember()) : branches[0]) : undefined;
+    if (branch === undefined) return writeNull(sink);
+    if (hasTags) sink.zigzag32(branch.tag);
+    branch.write(sink);
   };
 }
 

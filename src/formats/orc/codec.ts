@@ -1,10 +1,8 @@
 import type { Codec } from '../codec.js';
-import type { OrcReadOptions, OrcWriteOptions } from './options.js';
+import type { OrcReadOptions } from './options.js';
 import { decodeOrc, orcSegments } from './reader.js';
-import { encodeOrc } from './writer.js';
 
-export const codec: Codec<OrcReadOptions, OrcWriteOptions> = {
+export const codec: Codec<OrcReadOptions> = {
   segments: orcSegments,
   decode: decodeOrc,
-  encode: encodeOrc,
 };

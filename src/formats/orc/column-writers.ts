@@ -1,15 +1,15 @@
 // Encodes one column of one stripe, and those nested in it.
-import { at } from '../../core/lists.js';
+import { at, sumOf } from '../../core/lists.js';
 import type { DecimalType } from '../../core/data/types.js';
-import { allBytes, entryAt, padded } from '../byte-strings.js';
-import { bytesOf, expectKind, int128At, numberAt, setWords, wordsOf } from '../vectors.js';
+import { allBytes, padded } from '../byte-strings.js';
+import { int32Extremes, mergeStatistics, NO_STATISTICS, statisticsOf, type Statistics } from '../statistics.js';
+import { bytesOf, expectKind, integerAt, setWords, wordsOf } from '../vectors.js';
 import type { ByteStrings, Vector, VectorOf } from '../vectors.js';
 import { Encoding, Stream, TIMESTAMP_BASE } from './constants.js';
 import { buildDictionary } from './dictionary.js';
 import { writeIntegers } from './integer-encoder.js';
 import { BooleanStream, OutputStream, writeByteRuns } from './output-stream.js';
 import type { OrcColumn } from './schema.js';
-import { mergeStatistics, NO_STATISTICS, statisticsOf, type Statistics } from './statistics.js';
 
 /** The rows of a column in a stripe: by row group, then by batch. */
 export type Groups = readonly (readonly Vector[])[];
@@ -28,13 +28,15 @@ export interface StripeSettings {
   readonly dictionaryThreshold: number;
   /** The seconds that the stripe's zone is ahead of UTC. */
   readonly zoneOffset: number;
+  readonly checkpoint: () => void;
 }
 
 interface ValueWriter {
   readonly encoding: number;
   readonly streams: readonly OutputStream[];
   readonly dictionary?: { readonly size: number; readonly streams: readonly OutputStream[] };
-  write(vector: Vector): void;
+  /** Gives the vector's statistics, if they come cheaper to it than to `statisticsOf`. */
+  write(vector: Vector): Statistics | void;
 }
 
 const runs = (kind: number) => new OutputStream(kind, true);
@@ -45,12 +47,16 @@ function lengthsOf({ offsets }: ByteStrings): Int32Array {
   return lengths;
 }
 
-function stringWriter(groups: Groups, threshold: number): ValueWriter {
+function stringWriter(groups: Groups, threshold: number, checkpoint: () => void): ValueWriter {
   const parts = groups.flat().map((vector) => expectKind(vector, 'bytes'));
-  const dictionary = threshold > 0 ? buildDictionary(parts, threshold) : undefined;
+  const dictionary = threshold > 0 ? buildDictionary(parts, threshold, checkpoint) : undefined;
   const lengths = runs(Stream.length);
   if (!dictionary) {
-    const data = new OutputStream(Stream.data);
+    const data = new OutputStream(
+      Stream.data,
+      false,
+      sumOf(parts, (part) => allBytes(part).length),
+    );
     const write = (vector: Vector) => {
       data.bytes(allBytes(expectKind(vector, 'bytes')));
       writeIntegers(lengths, lengthsOf(expectKind(vector, 'bytes')), 'unsigned');
@@ -58,18 +64,18 @@ function stringWriter(groups: Groups, threshold: number): ValueWriter {
     return { encoding: Encoding.directV2, streams: [data, lengths], write };
   }
   const [data, text] = [runs(Stream.data), new OutputStream(Stream.dictionaryData)];
-  const sizes = dictionary.order.map((number) => {
-    const entry = entryAt(dictionary.entries, number);
-    text.bytes(entry);
-    return entry.length;
-  });
-  writeIntegers(lengths, sizes, 'unsigned');
+  text.bytes(dictionary.text.contents());
+  writeIntegers(lengths, dictionary.lengths, 'unsigned');
   let part = 0;
   return {
     encoding: Encoding.dictionaryV2,
     streams: [data],
-    dictionary: { size: sizes.length, streams: [lengths, text] },
-    write: () => writeIntegers(data, at(dictionary.indexes, part++), 'unsigned'),
+    dictionary: { size: dictionary.lengths.length, streams: [lengths, text] },
+    write(vector) {
+      const indexes = at(dictionary.indexes, part++);
+      writeIntegers(data, indexes, 'unsigned');
+      return statisticsOf(vector, int32Extremes(indexes));
+    },
   };
 }
 
@@ -78,11 +84,9 @@ function decimalWriter({ scale }: DecimalType): ValueWriter {
   const write = (vector: Vector) => {
     const { kind, values } = expectKind(vector, 'int64', 'int128');
     const words = wordsOf(values);
-    const count = kind === 'int64' ? values.length : values.length / 2;
-    for (let i = 0; i < count; i++) {
-      const near = kind === 'int64' ? numberAt(words, i) : NaN;
-      data.zigzag(Number.isSafeInteger(near) ? near : kind === 'int64' ? at(values, i) : int128At(values, i));
-    }
+    const width = kind === 'int64' ? 2 : 4;
+    const count = words.length / width;
+    for (let i = 0; i < count; i++) data.zigzag(integerAt(words, width, i));
     writeIntegers(scales, new Int32Array(count).fill(scale), 'signed');
   };
   return { encoding: Encoding.directV2, streams: [data, scales], write };
@@ -99,14 +103,15 @@ function timestampWriter(zoneOffset: number): ValueWriter {
     const [storedWords, packedWords] = [wordsOf(stored), wordsOf(packed)];
     for (let i = 0; i < seconds.length; i++) {
       const clock = seconds[i] ?? 0;
-      let fraction = nanos[i] ?? 0;
+      let fraction = (nanos[i] ?? 0) | 0;
       if (isUnstorable(clock - zoneOffset, fraction)) {
         throw new Error('ORC cannot hold an instant between 1969-12-31 23:59:59.001 UTC and the start of 1970');
       }
       setWords(storedWords, i, clock - TIMESTAMP_BASE + Number(clock < zoneOffset && fraction > 999_999));
       let zeros = 0;
       if (fraction > 0 && fraction % 100 === 0) {
-        for (fraction /= 100, zeros = 1; fraction % 10 === 0 && zeros < 7; zeros++) fraction /= 10;
+        for (fraction = (fraction / 100) | 0, zeros = 1; fraction % 10 === 0 && zeros < 7; zeros++)
+          fraction = (fraction / 10) | 0;
       }
       setWords(packedWords, i, fraction * 8 + zeros);
     }
@@ -142,7 +147,7 @@ function valueWriter({ type }: OrcColumn, groups: Groups, settings: StripeSettin
     case 'varchar':
     case 'char':
     case 'binary':
-      return stringWriter(groups, type.kind === 'binary' ? 0 : settings.dictionaryThreshold);
+      return stringWriter(groups, type.kind === 'binary' ? 0 : settings.dictionaryThreshold, settings.checkpoint);
     case 'decimal':
       return decimalWriter(type);
     case 'timestamp':
@@ -183,17 +188,19 @@ export function* encodeColumn(column: OrcColumn, rows: Groups, settings: StripeS
   const pad = (vector: VectorOf<'bytes'>, length: number) => ({ ...vector, ...padded(vector, length) });
   const groups =
     type.kind === 'char' ? mapGroups(rows, (vector) => pad(expectKind(vector, 'bytes'), type.length)) : rows;
-  const statistics = groups.map((group) => group.map(statisticsOf).reduce(mergeStatistics, NO_STATISTICS));
-  const presence = statistics.some(({ nulls }) => nulls > 0) ? [new BooleanStream(Stream.present)] : [];
+  const hasNulls = groups.some((group) => group.some(({ present }) => present?.includes(0)));
+  const presence = hasNulls ? [new BooleanStream(Stream.present)] : [];
   const writer = valueWriter(column, groups, settings);
   const positioned = [...presence, ...writer.streams];
-  for (const group of groups) {
+  const write = (vector: Vector) => {
+    settings.checkpoint();
+    presence[0]?.write(vector.present ?? new Uint8Array(vector.length).fill(1));
+    return writer.write(vector) ?? statisticsOf(vector);
+  };
+  const statistics = groups.map((group) => {
     for (const stream of positioned) stream.startGroup();
-    for (const vector of group) {
-      presence[0]?.write(vector.present ?? new Uint8Array(vector.length).fill(1));
-      writer.write(vector);
-    }
-  }
+    return group.map(write).reduce(mergeStatistics, NO_STATISTICS);
+  });
   const { encoding, dictionary } = writer;
   yield {
     column,

@@ -1,4 +1,4 @@
-import { copyBytes } from '../../core/data/column-batch.js';
+import { viewOf } from '../../core/data/column-batch.js';
 import { ByteSink } from '../byte-sink.js';
 import { compareEntries } from '../byte-strings.js';
 import type { ByteStrings } from '../vectors.js';
@@ -6,81 +6,120 @@ import type { ByteStrings } from '../vectors.js';
 // As in Java's writer, this many values decide whether a dictionary is worth going on with.
 const TRIAL_VALUES = 10_000;
 
-function hashOf({ bytes, offsets }: ByteStrings, index: number): number {
-  let hash = 0x811c9dc5;
-  for (let i = offsets[index] ?? 0, end = offsets[index + 1] ?? 0; i < end; i++) {
-    hash = Math.imul(hash ^ (bytes[i] ?? 0), 0x01000193);
+/** Every bit of the text must reach the low bits, which pick the slot. */
+function hashOf(text: DataView, from: number, length: number): number {
+  let hash = length;
+  if (length < 4) for (let i = 0; i < length; i++) hash = (hash << 8) | text.getUint8(from + i);
+  else {
+    const last = from + length - 4;
+    for (let i = from; i < last; i += 4) {
+      hash = Math.imul(hash ^ text.getInt32(i, true), 0x9e3779b1);
+      hash ^= hash >>> 15;
+    }
+    hash ^= text.getInt32(last, true);
   }
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   return hash ^ (hash >>> 15);
+}
+
+function areEqual(a: DataView, p: number, b: DataView, q: number, length: number): boolean {
+  if (length < 4) {
+    for (let i = 0; i < length; i++) if (a.getUint8(p + i) !== b.getUint8(q + i)) return false;
+    return true;
+  }
+  const last = length - 4;
+  for (let i = 0; i < last; i += 4) if (a.getInt32(p + i, true) !== b.getInt32(q + i, true)) return false;
+  return a.getInt32(p + last, true) === b.getInt32(q + last, true);
 }
 
 /** A hash set of byte strings, which numbers them in order of arrival. */
 class DistinctStrings {
   size = 0;
-  entries: ByteStrings = { bytes: Buffer.alloc(0), offsets: new Uint32Array(9) };
-  private readonly sink = new ByteSink();
-  /** The number of an entry, plus one. */
-  private slots = new Int32Array(16);
+  readonly text = new ByteSink();
+  offsets = new Uint32Array(9);
+  /** Two words for each slot: the number of its entry plus one, and the entry's hash. */
+  private slots = new Int32Array(32);
 
-  add(strings: ByteStrings, index: number): number {
-    const slot = this.slotOf(strings, index);
-    const found = this.slots[slot] ?? 0;
-    if (found > 0) return found - 1;
-    const from = strings.offsets[index] ?? 0;
-    const length = (strings.offsets[index + 1] ?? 0) - from;
-    const bytes = this.sink.reserve(length);
-    copyBytes(strings.bytes, from, bytes, this.sink.length, length);
-    if (bytes !== this.entries.bytes) this.entries = { bytes, offsets: this.entries.offsets };
-    this.entries.offsets[++this.size] = this.sink.length += length;
-    this.slots[slot] = this.size;
-    if (2 * this.size === this.slots.length) this.grow();
+  /** Gives the number of each string. */
+  addAll({ bytes, offsets }: ByteStrings): Int32Array {
+    const [source, numbers] = [viewOf(bytes), new Int32Array(offsets.length - 1)];
+    for (let i = 0; i < numbers.length; i++) {
+      const from = (offsets[i] ?? 0) | 0;
+      numbers[i] = this.add(source, from, ((offsets[i + 1] ?? 0) - from) | 0);
+    }
+    return numbers;
+  }
+
+  private add(source: DataView, from: number, length: number): number {
+    const { slots, offsets, text } = this;
+    const hash = hashOf(source, from, length);
+    const mask = slots.length - 1;
+    let slot = (hash << 1) & mask;
+    for (let found = slots[slot] ?? 0; found > 0; found = slots[(slot = (slot + 2) & mask)] ?? 0) {
+      if (slots[slot + 1] !== hash) continue;
+      const start = (offsets[found - 1] ?? 0) | 0;
+      if (offsets[found] === start + length && areEqual(text.view, start, source, from, length)) return found - 1;
+    }
+    text.copy(source, from, length);
+    offsets[++this.size] = text.length;
+    slots[slot] = this.size;
+    slots[slot + 1] = hash;
+    if (4 * this.size === slots.length) this.grow();
     return this.size - 1;
   }
 
-  private slotOf(strings: ByteStrings, index: number): number {
-    const mask = this.slots.length - 1;
-    for (let slot = hashOf(strings, index) & mask; ; slot = (slot + 1) & mask) {
-      const found = this.slots[slot] ?? 0;
-      if (found === 0 || compareEntries(this.entries, found - 1, strings, index) === 0) return slot;
-    }
-  }
-
   private grow(): void {
-    const offsets = new Uint32Array(2 * this.size + 1);
-    offsets.set(this.entries.offsets);
-    this.entries = { bytes: this.entries.bytes, offsets };
-    this.slots = new Int32Array(4 * this.size);
-    for (let i = 0; i < this.size; i++) this.slots[this.slotOf(this.entries, i)] = i + 1;
+    const [offsets, slots] = [new Uint32Array(2 * this.size + 1), new Int32Array(8 * this.size)];
+    offsets.set(this.offsets);
+    for (let old = 0; old < this.slots.length; old += 2) {
+      if (this.slots[old] === 0) continue;
+      const hash = this.slots[old + 1] ?? 0;
+      let slot = (hash << 1) & (slots.length - 1);
+      while (slots[slot] !== 0) slot = (slot + 2) & (slots.length - 1);
+      slots[slot] = this.slots[old] ?? 0;
+      slots[slot + 1] = hash;
+    }
+    [this.offsets, this.slots] = [offsets, slots];
   }
 }
 
 export interface Dictionary {
-  readonly entries: ByteStrings;
-  /** The numbers of the entries, ordered by their bytes. */
-  readonly order: Int32Array;
-  /** For each part, the places of its values in `order`. */
+  /** The entries, ordered by their bytes, and their lengths. */
+  readonly text: ByteSink;
+  readonly lengths: Int32Array;
+  /** For each part, the entries that its values are. */
   readonly indexes: readonly Int32Array[];
 }
 
 /** Undefined when more than `threshold` of the values are distinct. */
-export function buildDictionary(parts: readonly ByteStrings[], threshold: number): Dictionary | undefined {
+export function buildDictionary(
+  parts: readonly ByteStrings[],
+  threshold: number,
+  checkpoint: () => void,
+): Dictionary | undefined {
   const distinct = new DistinctStrings();
   const indexes: Int32Array[] = [];
   let count = 0;
   for (const part of parts) {
-    const numbers = new Int32Array(part.offsets.length - 1);
-    for (let i = 0; i < numbers.length; i++) numbers[i] = distinct.add(part, i);
-    indexes.push(numbers);
-    count += numbers.length;
+    checkpoint();
+    indexes.push(distinct.addAll(part));
+    count += part.offsets.length - 1;
     if (count >= TRIAL_VALUES && distinct.size > threshold * count) return undefined;
   }
   if (count === 0 || distinct.size > threshold * count) return undefined;
-  const { entries } = distinct;
-  const order = Int32Array.from({ length: distinct.size }, (_, i) => i).sort((a, b) =>
-    compareEntries(entries, a, entries, b),
-  );
-  const places = new Int32Array(order.length);
-  order.forEach((entry, place) => (places[entry] = place));
+
+  const { offsets, size } = distinct;
+  const { view } = distinct.text;
+  const order = Array.from({ length: size }, (_, i) => i).sort((a, b) => {
+    if ((a & 0xfff) === 0) checkpoint();
+    return compareEntries(view, offsets, a, b);
+  });
+  const [text, lengths, places] = [new ByteSink(distinct.text.length), new Int32Array(size), new Int32Array(size)];
+  order.forEach((entry, place) => {
+    const from = offsets[entry] ?? 0;
+    text.copy(view, from, (lengths[place] = (offsets[entry + 1] ?? 0) - from));
+    places[entry] = place;
+  });
   for (const numbers of indexes) for (let i = 0; i < numbers.length; i++) numbers[i] = places[numbers[i] ?? 0] ?? 0;
-  return { entries, order, indexes };
+  return { text, lengths, indexes };
 }

@@ -13,7 +13,7 @@ export function toChunks(
   { compress, chunkBytes }: Chunking,
 ): { stored: Uint8Array; starts: number[] } {
   if (!compress) return { stored: bytes, starts: [] };
-  const sink = new ByteSink();
+  const sink = new ByteSink(Math.min(bytes.length + 3, chunkBytes));
   const starts = [0];
   for (let from = 0; from < bytes.length; from += chunkBytes) {
     const original = bytes.subarray(from, from + chunkBytes);
@@ -34,8 +34,9 @@ export class OutputStream extends ByteSink {
   constructor(
     readonly kind: number,
     private readonly isRunLength = false,
+    capacity?: number,
   ) {
-    super();
+    super(capacity);
   }
 
   startGroup(skips: readonly number[] = this.isRunLength ? [0] : []): void {
@@ -57,10 +58,11 @@ const MAX_LITERALS = 128;
 const MAX_REPEAT = 130;
 
 export function writeByteRuns(sink: ByteSink, values: Uint8Array): void {
-  const startsRepeat = (i: number) => values[i] === values[i + 1] && values[i] === values[i + 2];
+  const startsRepeat = (i: number) =>
+    i + 2 < values.length && values[i] === values[i + 1] && values[i] === values[i + 2];
   for (let start = 0, end = 1; start < values.length; start = end++) {
     if (startsRepeat(start)) {
-      while (end - start < MAX_REPEAT && values[end] === values[start]) end++;
+      while (end - start < MAX_REPEAT && end < values.length && values[end] === values[start]) end++;
       sink.byte(end - start - 3);
       sink.byte(values[start] ?? 0);
     } else {

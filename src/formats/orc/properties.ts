@@ -38,7 +38,7 @@ export function orcWriteOptions(lookUp: (key: string) => string | undefined): Or
       MAX_CHUNK_BYTES,
       number('orc.compress.size', 'hive.exec.orc.default.buffer.size', 256 << 10),
     ),
-    stripeBytes: within(1, MAX_STRIPE_BYTES, number('orc.stripe.size', 'hive.exec.orc.default.stripe.size', 64 << 20)),
+    stripeBytes: within(1, MAX_STRIPE_BYTES, number('orc.stripe.size', 'hive.exec.orc.default.stripe.size', 32 << 20)),
     rowIndexStride: lookUp('orc.create.index')?.toLowerCase() === 'false' ? 0 : within(0, 2 ** 31 - 1, stride),
     dictionaryThreshold: number('orc.dictionary.key.threshold', 'hive.exec.orc.dictionary.key.size.threshold', 0.8),
   };

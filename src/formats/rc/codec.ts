@@ -1,26 +1,19 @@
 // Hive's RCFile, whose cells are text (ColumnarSerDe) or LazyBinary (LazyBinaryColumnarSerDe).
 import { at } from '../../core/lists.js';
-import { typeFromText, typeToText } from '../../core/data/type-text.js';
+import { typeFromText } from '../../core/data/type-text.js';
 import { childTypes, isInteger, isText, typeName, type Field, type HiveType } from '../../core/data/types.js';
-import { ByteSink } from '../byte-sink.js';
 import { corrupt, MAX_BATCH_ROWS, type Codec } from '../codec.js';
-import { hadoopCompressor, hadoopDecompressor } from '../hadoop-codecs.js';
+import { hadoopDecompressor } from '../hadoop-codecs.js';
 import type { FileRange } from '../pieces.js';
 import { BatchBuilder, type ColumnBuilder } from '../rows/builder.js';
 import { Cursor } from '../rows/cursor.js';
-import { ColumnWalker } from '../rows/walker.js';
-import { encodeHeader, openRecords } from '../sequence/header.js';
-import { readValue, writeValue } from '../sequence/lazy-binary.js';
-import { TEXT_CELL, type RecordReadOptions, type RecordWriteOptions } from '../sequence/options.js';
-import { recordDecoder, textEncoders } from '../text/charsets.js';
-import { encodeRowGroup, recordsOf, rowGroupsOf, type RowGroup } from './row-groups.js';
+import { openRecords } from '../sequence/header.js';
+import { readValue } from '../sequence/lazy-binary.js';
+import { TEXT_CELL, type RecordReadOptions } from '../sequence/options.js';
+import { recordDecoder } from '../text/charsets.js';
+import { COLUMN_TYPES, EMPTY_TEXT, GROUP_BYTES } from './constants.js';
+import { recordsOf, rowGroupsOf, type RowGroup } from './row-groups.js';
 
-const GROUP_BYTES = 4 << 20;
-const COLUMN_COUNT = 'hive.io.rcfile.column.number';
-/** Binary cells say nothing of their types, so Skep notes them, and a column's type can change later. */
-const COLUMN_TYPES = 'skep.column.types';
-/** An empty binary cell is NULL, so empty text is this byte, which no UTF-8 starts with. */
-const EMPTY_TEXT = 0xbf;
 const SAMPLED_CELLS = 1000;
 
 /**
@@ -50,18 +43,7 @@ function readBinaryCell(cell: Cursor, column: ColumnBuilder): void {
     throw corrupt(`a cell is no binary ${typeName(type)}. If it is text, the table needs ColumnarSerDe`);
 }
 
-function writeBinaryCell(cells: ByteSink, column: ColumnWalker): void {
-  const start = cells.length;
-  writeValue(cells, column, true);
-  if (cells.length > start) return;
-  if (!isText(column.type))
-    throw new Error('LazyBinaryColumnarSerDe cannot store an empty binary value. Use ColumnarSerDe or ORC.');
-  cells.byte(column.type.kind === 'char' ? 0x20 : EMPTY_TEXT);
-}
-
-const newColumn = () => ({ cells: new ByteSink(), lengths: new Array<number>() });
-
-export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
+export const codec: Codec<RecordReadOptions> = {
   segments(input) {
     const { header, file } = openRecords(input, 'rc');
     return Promise.resolve(recordsOf(input, header, { start: file.position, end: input.size }));
@@ -108,44 +90,5 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
       yield batch.finish();
     }
     return { types, batches: batches(), skipsRows: false };
-  },
-
-  async encode(file, columns, { isBinary, coding, codec }) {
-    const metadata = new Map([[COLUMN_COUNT, String(columns.length)]]);
-    if (isBinary)
-      metadata.set(COLUMN_TYPES, typeToText({ kind: 'uniontype', members: columns.map(({ type }) => type) }));
-    const header = encodeHeader({ container: 'rc', valueClass: '', codec, isBlockCompressed: false, metadata });
-    const compress = codec ? await hadoopCompressor(codec) : (bytes: Uint8Array) => bytes;
-    const newEncoder = textEncoders(coding);
-    let [held, rowCount] = [columns.map(newColumn), 0];
-    const flush = () => {
-      if (rowCount === 0) return;
-      if (file.size > header.bytes.length) file.write(header.marker);
-      for (const piece of encodeRowGroup(rowCount, held, compress)) file.write(piece);
-      [held, rowCount] = [columns.map(newColumn), 0];
-    };
-
-    file.write(header.bytes);
-    return {
-      write(batch) {
-        for (const [i, { cells, lengths }] of held.entries()) {
-          const column = new ColumnWalker(at(batch.columns, i), at(columns, i).type);
-          for (let row = 0; row < batch.rowCount; row++) {
-            const start = cells.length;
-            if (column.next()) {
-              if (isBinary) writeBinaryCell(cells, column);
-              else cells.bytes(newEncoder()(column.bytes));
-            }
-            lengths.push(cells.length - start);
-          }
-        }
-        rowCount += batch.rowCount;
-        if (held.reduce((bytes, { cells }) => bytes + cells.length, rowCount) >= GROUP_BYTES) flush();
-      },
-      finish() {
-        flush();
-        return [];
-      },
-    };
   },
 };

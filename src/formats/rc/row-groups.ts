@@ -1,12 +1,10 @@
 // An RCFile after its header: groups of rows, each a key with the length of every cell, and then the cells by column.
-import { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
-import type { Compress } from '../compression.js';
+import { SYNC_BYTES } from '../encoder.js';
 import type { InputFile } from '../files.js';
 import type { FileRange } from '../pieces.js';
 import { Cursor } from '../rows/cursor.js';
-import { SYNC_BYTES, type Header } from '../sequence/header.js';
-import { writeInt32, writeSized, writeVLong } from '../sequence/writables.js';
+import type { Header } from '../sequence/header.js';
 
 const MAX_PLAIN_BYTES = 1 << 30;
 /** Lengths come in runs, so the size of a file puts no bound on its rows. Hive's groups have a few million at most. */
@@ -97,34 +95,4 @@ export function* rowGroupsOf(
     };
     yield { offset, rowCount, cells };
   }
-}
-
-function runsOf(lengths: readonly number[]): Buffer {
-  const runs = new ByteSink();
-  for (let start = 0, end = 0; start < lengths.length; start = end) {
-    while (lengths[end] === lengths[start]) end++;
-    writeVLong(runs, lengths[start] ?? 0);
-    if (end - start > 1) writeVLong(runs, start - end);
-  }
-  return runs.contents();
-}
-
-export function encodeRowGroup(
-  rowCount: number,
-  columns: readonly { cells: ByteSink; lengths: readonly number[] }[],
-  compress: Compress,
-): Uint8Array[] {
-  const [sizes, key] = [new ByteSink(), new ByteSink()];
-  writeVLong(key, rowCount);
-  const values = columns.map(({ cells, lengths }) => {
-    const stored = compress(cells.contents());
-    writeVLong(key, stored.length);
-    writeVLong(key, cells.length);
-    writeSized(key, runsOf(lengths));
-    return stored;
-  });
-  const storedKey = compress(key.contents());
-  const recordBytes = values.reduce((total, { length }) => total + length, key.length);
-  for (const size of [recordBytes, key.length, storedKey.length]) writeInt32(sizes, size);
-  return [sizes.contents(), storedKey, ...values];
 }

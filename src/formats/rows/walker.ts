@@ -1,15 +1,37 @@
 import { at } from '../../core/lists.js';
+import { viewOf } from '../../core/data/column-batch.js';
 import type { HiveType } from '../../core/data/types.js';
+import type { ByteSink } from '../byte-sink.js';
 import { entryAt } from '../byte-strings.js';
-import { expectKind, int128At, numberAt, wordsOf, type Vector } from '../vectors.js';
+import { expectKind, integerAt, wordsOf, type Vector } from '../vectors.js';
 import { partsOf } from './builder.js';
 
-/** Goes through a vector a row at a time, for a format that stores rows. The getters give the current value. */
+/** Appends one value in a format's encoding. */
+export type Write = (sink: ByteSink) => void;
+
+const [NO_WORDS, NO_OFFSETS, NO_SECONDS] = [new Int32Array(), new Uint32Array(), new Float64Array()];
+const NO_BYTES = viewOf(new Uint8Array());
+
+function wordsIn(vector: Vector): Int32Array {
+  if ('values' in vector) return wordsOf(vector.values);
+  return vector.kind === 'times' ? vector.nanos : vector.kind === 'list' ? vector.lengths : NO_WORDS;
+}
+
+/**
+ * Goes through a vector a row at a time, for a format that stores rows. The getters give the current value. Every
+ * walker has fields of the same classes, whatever its vector is, which lets the compiler make plain loads of them.
+ */
 export class ColumnWalker {
   readonly children: readonly ColumnWalker[];
   private row = 0;
   private index = -1;
-  private readonly words: Int32Array | undefined;
+  private readonly present: Uint8Array | undefined;
+  private readonly words: Int32Array;
+  private readonly wordsPerValue: number;
+  private readonly wholeSeconds: Float64Array;
+  private readonly text: DataView;
+  private readonly offsets: Uint32Array;
+  private readonly indexes: Int32Array | undefined;
 
   constructor(
     private readonly vector: Vector,
@@ -18,18 +40,30 @@ export class ColumnWalker {
     const parts = partsOf(type);
     this.children =
       'children' in vector ? vector.children.map((child, i) => new ColumnWalker(child, at(parts, i))) : [];
-    this.words = vector.kind === 'int64' ? wordsOf(vector.values) : undefined;
+    this.present = vector.present;
+    this.words = wordsIn(vector);
+    this.wordsPerValue = vector.kind === 'int128' ? 4 : vector.kind === 'int64' || vector.kind === 'double' ? 2 : 1;
+    this.wholeSeconds = vector.kind === 'times' ? vector.seconds : NO_SECONDS;
+    const strings = vector.kind === 'bytes' ? vector : undefined;
+    this.text = strings ? viewOf(strings.bytes) : NO_BYTES;
+    this.offsets = strings?.offsets ?? NO_OFFSETS;
+    this.indexes = strings?.indexes;
   }
 
   /** Moves to the next row; false when it is NULL. */
   next(): boolean {
-    const hasValue = this.vector.present?.[this.row] !== 0;
+    const hasValue = this.present?.[this.row] !== 0;
     this.row++;
     if (hasValue) this.index++;
     return hasValue;
   }
 
-  /** A number of up to 32 bits, a day, a boolean or a floating-point number. */
+  /** A whole number of up to 32 bits, a day or a boolean. */
+  get int32(): number {
+    return this.words[this.index] ?? 0;
+  }
+
+  /** As `int32`, or a floating-point number. */
   get number(): number {
     const { vector } = this;
     return 'values' in vector ? Number(vector.values[this.index]) : NaN;
@@ -37,48 +71,71 @@ export class ColumnWalker {
 
   /** Any integer, or an unscaled decimal; a number when that is exact. */
   get integer(): number | bigint {
-    const { vector, words, index } = this;
-    if (vector.kind === 'int128') return int128At(vector.values, index);
-    if (!words) return this.number;
-    const value = numberAt(words, index);
-    return Number.isSafeInteger(value) ? value : at(expectKind(vector, 'int64').values, index);
+    return integerAt(this.words, this.wordsPerValue, this.index);
   }
 
   get bytes(): Uint8Array {
-    const strings = expectKind(this.vector, 'bytes');
-    return entryAt(strings, strings.indexes?.[this.index] ?? this.index);
+    return entryAt(expectKind(this.vector, 'bytes'), this.entry);
+  }
+
+  get byteLength(): number {
+    return (this.offsets[this.entry + 1] ?? 0) - (this.offsets[this.entry] ?? 0);
   }
 
   get seconds(): number {
-    return at(expectKind(this.vector, 'times').seconds, this.index);
+    return this.wholeSeconds[this.index] ?? 0;
   }
 
   get nanos(): number {
-    return at(expectKind(this.vector, 'times').nanos, this.index);
+    return this.int32;
   }
 
   get listLength(): number {
-    return at(expectKind(this.vector, 'list').lengths, this.index);
+    return this.int32;
+  }
+
+  /** The fewest bytes that hold the integer with its sign. */
+  get twosComplementBytes(): number {
+    const { words, wordsPerValue } = this;
+    const first = this.index * wordsPerValue;
+    const sign = (words[first + wordsPerValue - 1] ?? 0) >> 31;
+    let top = wordsPerValue - 1;
+    while (top > 0 && words[first + top] === sign) top--;
+    return 4 * top + ((32 - Math.clz32((words[first + top] ?? 0) ^ sign)) >> 3) + 1;
+  }
+
+  /** Appends the integer in `size` bytes, which must be enough, highest first. */
+  copyTwosComplementTo(sink: ByteSink, size: number): void {
+    const { words, wordsPerValue } = this;
+    const first = this.index * wordsPerValue;
+    const sign = (words[first + wordsPerValue - 1] ?? 0) >> 31;
+    const buffer = sink.reserve(size);
+    for (let byte = size - 1; byte >= 0; byte--)
+      buffer[sink.length++] = byte < 4 * wordsPerValue ? (words[first + (byte >> 2)] ?? 0) >> (8 * (byte & 3)) : sign;
+  }
+
+  copyFloatingTo(sink: ByteSink, isLittleEndian: boolean): void {
+    const { words, wordsPerValue, index } = this;
+    sink.reserve(8);
+    for (let i = 0; i < wordsPerValue; i++, sink.length += 4) {
+      const word = words[index * wordsPerValue + (isLittleEndian ? i : wordsPerValue - 1 - i)] ?? 0;
+      sink.view.setInt32(sink.length, word, isLittleEndian);
+    }
+  }
+
+  /** Appends the bytes of text or of a binary value. */
+  copyTo(sink: ByteSink): void {
+    sink.copy(this.text, this.offsets[this.entry] ?? 0, this.byteLength);
   }
 
   /** Moves every child of a union on, and gives the tag. The member that it names may still be NULL. */
   nextMember(): { tag: number; member: ColumnWalker | undefined } {
     const moved = this.children.map((child) => child.next());
-    const tag = at(this.children, 0).number;
+    const tag = at(this.children, 0).int32;
     return { tag, member: moved[tag + 1] ? this.children[tag + 1] : undefined };
   }
-}
 
-/** Two's complement, highest byte first, in `size` bytes or else as few as possible. */
-export function twosComplement(
-  value: bigint,
-  size = ((value < 0n ? ~value : value).toString(2).length >> 3) + 1,
-): Buffer {
-  if (BigInt.asIntN(size * 8, value) !== value) throw new Error(`The decimal ${value} does not fit in ${size} bytes`);
-  return Buffer.from(
-    BigInt.asUintN(size * 8, value)
-      .toString(16)
-      .padStart(size * 2, '0'),
-    'hex',
-  );
+  private get entry(): number {
+    return this.indexes?.[this.index] ?? this.index;
+  }
 }

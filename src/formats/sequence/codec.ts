@@ -1,23 +1,17 @@
 // Hadoop's SequenceFile. Hive keeps a row in each record's value, and ignores the key.
 import { at } from '../../core/lists.js';
-import { ByteSink } from '../byte-sink.js';
 import { corrupt, type Codec } from '../codec.js';
-import { hadoopCompressor, hadoopDecompressor } from '../hadoop-codecs.js';
+import { hadoopDecompressor } from '../hadoop-codecs.js';
 import { BatchBuilder, ColumnBuilder } from '../rows/builder.js';
 import { Cursor, type FileCursor } from '../rows/cursor.js';
-import { ColumnWalker } from '../rows/walker.js';
-import { recordDecoder, textEncoders } from '../text/charsets.js';
-import { BYTES_CLASS, encodeHeader, openRecords, segmentsOf, skipSync, TEXT_CLASS, type Header } from './header.js';
-import { readFields, writeFields } from './lazy-binary.js';
-import type { RecordReadOptions, RecordWriteOptions } from './options.js';
-import { writeInt32, writeSized, writeVLong, writeWithSize } from './writables.js';
+import { recordDecoder } from '../text/charsets.js';
+import { BYTES_CLASS, openRecords, segmentsOf, skipSync, TEXT_CLASS, type Header } from './header.js';
+import { readFields } from './lazy-binary.js';
+import type { RecordReadOptions } from './options.js';
 
 /** The format does not say how large a block is when it is decompressed. */
 const MAX_BLOCK_BYTES = 512 << 20;
-const BLOCK_BYTES = 1 << 20;
 const MAX_VLONG_BYTES = 9;
-/** An empty BytesWritable. */
-const KEY = Buffer.alloc(4);
 
 /** Each value, with the offset of its record or block. */
 function* valuesOf(
@@ -47,7 +41,7 @@ function* valuesOf(
   }
 }
 
-export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
+export const codec: Codec<RecordReadOptions> = {
   segments: (input) => Promise.resolve(segmentsOf(input)),
 
   async decode(input, request, { columns, isBinary, coding }) {
@@ -90,59 +84,5 @@ export const codec: Codec<RecordReadOptions, RecordWriteOptions> = {
       yield batch.finish();
     }
     return { types, batches: batches(), skipsRows: false };
-  },
-
-  async encode(file, columns, { isBinary, coding, codec, ...options }) {
-    const isBlockCompressed = codec !== undefined && options.isBlockCompressed;
-    const valueClass = isBinary ? BYTES_CLASS : TEXT_CLASS;
-    const header = encodeHeader({ container: 'sequence', valueClass, codec, isBlockCompressed, metadata: new Map() });
-    const compress = codec ? await hadoopCompressor(codec) : (bytes: Uint8Array) => bytes;
-    const newEncoder = textEncoders(coding);
-    let [values, lengths]: [ByteSink, number[]] = [new ByteSink(), []];
-
-    const writeBlock = (out: ByteSink) => {
-      const sizes = new ByteSink();
-      for (const length of lengths) writeVLong(sizes, length);
-      const [keySizes, keys] = [Buffer.alloc(lengths.length, KEY.length), Buffer.alloc(lengths.length * KEY.length)];
-      writeVLong(out, lengths.length);
-      for (const part of [keySizes, keys, sizes.contents(), values.contents()]) writeSized(out, compress(part));
-    };
-    const writeRecords = (out: ByteSink) => {
-      const cursor = new Cursor(values.contents());
-      for (const length of lengths) {
-        const value = compress(cursor.take(length));
-        writeInt32(out, KEY.length + value.length);
-        writeInt32(out, KEY.length);
-        out.bytes(KEY);
-        out.bytes(value);
-      }
-    };
-    const flush = () => {
-      if (lengths.length === 0) return;
-      const out = new ByteSink();
-      if (isBlockCompressed || file.size > header.bytes.length) out.bytes(header.marker);
-      (isBlockCompressed ? writeBlock : writeRecords)(out);
-      file.write(out.contents());
-      [values, lengths] = [new ByteSink(), []];
-    };
-
-    file.write(header.bytes);
-    return {
-      write(batch) {
-        const fields = batch.columns.map((vector, i) => new ColumnWalker(vector, at(columns, i).type));
-        const line = at(fields, 0);
-        for (let row = 0; row < batch.rowCount; row++) {
-          const start = values.length;
-          if (isBinary) writeWithSize(values, () => writeFields(values, fields));
-          else writeSized(values, line.next() ? newEncoder()(line.bytes) : new Uint8Array());
-          lengths.push(values.length - start);
-          if (values.length >= BLOCK_BYTES) flush();
-        }
-      },
-      finish() {
-        flush();
-        return [];
-      },
-    };
   },
 };

@@ -1,7 +1,7 @@
 // The header of a SequenceFile, and of an RCFile, which began as one.
-import { randomBytes } from 'node:crypto';
 import { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
+import { SYNC_BYTES } from '../encoder.js';
 import type { InputFile } from '../files.js';
 import { classOfCodec, codecOfClass, type HadoopCodec } from '../hadoop-codecs.js';
 import type { Segment } from '../pieces.js';
@@ -9,7 +9,6 @@ import { FileCursor, type Cursor } from '../rows/cursor.js';
 import { writeInt32, writeText } from './writables.js';
 
 export const MAX_HEADER_BYTES = 1 << 20;
-export const SYNC_BYTES = 16;
 const SEGMENT_BYTES = 4 << 20;
 const SEARCHED_BYTES = 32 << 10;
 /** Stands in the place of a record's length. */
@@ -25,7 +24,7 @@ export interface Header {
   readonly codec: HadoopCodec | undefined;
   readonly isBlockCompressed: boolean;
   readonly metadata: ReadonlyMap<string, string>;
-  readonly sync: Buffer;
+  readonly sync: Uint8Array;
 }
 
 const NAMES = { sequence: 'a SequenceFile', rc: 'an RCFile' };
@@ -58,7 +57,7 @@ export function openRecords(input: InputFile, container: Header['container']): {
   return { header: file.parse(MAX_HEADER_BYTES, (cursor) => readHeader(cursor, container)), file };
 }
 
-const markerOf = (sync: Buffer) => Buffer.concat([Buffer.alloc(4, 0xff), sync]);
+const markerOf = (sync: Uint8Array) => Buffer.concat([Buffer.alloc(4, 0xff), sync]);
 
 /** A SequenceFile's segment starts at the first marker after every few megabytes. */
 export function* segmentsOf(input: InputFile): Generator<Segment> {
@@ -73,9 +72,9 @@ export function* segmentsOf(input: InputFile): Generator<Segment> {
 }
 
 /** The header's bytes, and those of the marker that may stand between records. */
-export function encodeHeader(header: Omit<Header, 'sync'>): { bytes: Buffer; marker: Buffer } {
-  const { container, valueClass, codec, isBlockCompressed, metadata } = header;
-  const [sink, sync] = [new ByteSink(), randomBytes(SYNC_BYTES)];
+export function encodeHeader(header: Header): { bytes: Buffer; marker: Buffer } {
+  const { container, valueClass, codec, isBlockCompressed, metadata, sync } = header;
+  const sink = new ByteSink();
   sink.bytes(Buffer.from(container === 'rc' ? RC_MAGIC : SEQUENCE_MAGIC));
   if (container === 'sequence') for (const name of [BYTES_CLASS, valueClass]) writeText(sink, name);
   sink.byte(Number(codec !== undefined));

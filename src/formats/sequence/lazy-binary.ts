@@ -1,25 +1,23 @@
 // Hive's LazyBinary encoding. A value that fills a whole cell of an RCFile has no size before it.
 import { at } from '../../core/lists.js';
 import { typeName } from '../../core/data/types.js';
-import type { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
 import type { ColumnBuilder } from '../rows/builder.js';
 import { Cursor } from '../rows/cursor.js';
-import { twosComplement, type ColumnWalker } from '../rows/walker.js';
-import { writeInt32, writeSized, writeVLong, writeWithSize } from './writables.js';
+import type { ColumnWalker } from '../rows/walker.js';
 
-const TWO_TO_31 = 2 ** 31;
+export const TWO_TO_31 = 2 ** 31;
 /** Beyond the engine's range of years. */
 const MAX_SECONDS = 9e12;
 const MAX_DAYS = 1e8;
 
-const notStorable = ({ type }: ColumnBuilder | ColumnWalker) =>
+export const notStorable = ({ type }: ColumnBuilder | ColumnWalker) =>
   new Error(`The type ${typeName(type)} is not supported in this format`);
 
 /** Nanoseconds are stored with their nine digits reversed, which makes round ones small. */
-function reversedDigits(value: number): number {
+export function reversedDigits(value: number): number {
   let reversed = 0;
-  for (let i = 0; i < 9; i++, value = Math.floor(value / 10)) reversed = reversed * 10 + (value % 10);
+  for (let i = 0; i < 9; i++, value = (value / 10) | 0) reversed = reversed * 10 + (value % 10);
   return reversed;
 }
 
@@ -30,13 +28,6 @@ function readTimestamp(cursor: Cursor, column: ColumnBuilder): void {
   const seconds = (first & 0x7fffffff) + (nanos < 0 ? cursor.vlong() * TWO_TO_31 : 0);
   if (Math.abs(seconds) > MAX_SECONDS) throw corrupt('a timestamp is out of range');
   column.time(seconds, reversedDigits(nanos < 0 ? -nanos - 1 : nanos));
-}
-
-function writeTimestamp(sink: ByteSink, { seconds, nanos }: ColumnWalker): void {
-  const [high, reversed] = [Math.floor(seconds / TWO_TO_31), reversedDigits(nanos)];
-  writeInt32(sink, (seconds & 0x7fffffff) | (high !== 0 || nanos !== 0 ? TWO_TO_31 : 0));
-  if (high !== 0 || nanos !== 0) writeVLong(sink, high === 0 ? reversed : -reversed - 1);
-  if (high !== 0) writeVLong(sink, high);
 }
 
 /** Fields come in eights, each after a byte of their presence. Those that the record ends before are NULL. */
@@ -121,80 +112,6 @@ export function readValue(cursor: Cursor, column: ColumnBuilder, fillsCell: bool
       const start = cursor.skip(fillsCell ? cursor.remaining : cursor.int32BE());
       return readNested(new Cursor(cursor.bytes, start, cursor.position), column);
     }
-    default:
-      throw notStorable(column);
-  }
-}
-
-export function writeFields(sink: ByteSink, fields: readonly ColumnWalker[]): void {
-  let presence = 0;
-  for (const [i, field] of fields.entries()) {
-    if (i % 8 === 0) {
-      presence = sink.length;
-      sink.byte(0);
-    }
-    if (!field.next()) continue;
-    sink.buffer[presence] = at(sink.buffer, presence) | (1 << (i % 8));
-    writeValue(sink, field, false);
-  }
-}
-
-function writeNested(sink: ByteSink, column: ColumnWalker): void {
-  const { type, children } = column;
-  if (type.kind === 'struct') return writeFields(sink, children);
-  if (type.kind === 'uniontype') {
-    const { tag, member } = column.nextMember();
-    sink.byte(tag);
-    return member && writeValue(sink, member, false);
-  }
-  const count = column.listLength * children.length;
-  writeVLong(sink, column.listLength);
-  const presence = sink.length;
-  sink.bytes(new Uint8Array(Math.ceil(count / 8)));
-  for (let i = 0; i < count; i++) {
-    const child = at(children, i % children.length);
-    if (!child.next()) continue;
-    sink.buffer[presence + (i >> 3)] = at(sink.buffer, presence + (i >> 3)) | (1 << (i & 7));
-    writeValue(sink, child, false);
-  }
-}
-
-/** Writes the current value, which is not NULL. */
-export function writeValue(sink: ByteSink, column: ColumnWalker, fillsCell: boolean): void {
-  const { type } = column;
-  switch (type.kind) {
-    case 'boolean':
-    case 'tinyint':
-      return sink.byte(column.number & 0xff);
-    case 'smallint':
-      sink.length = sink.reserve(2).writeInt16BE(column.number, sink.length);
-      return;
-    case 'int':
-    case 'date':
-    case 'bigint':
-      return writeVLong(sink, column.integer);
-    case 'float':
-      sink.length = sink.reserve(4).writeFloatBE(column.number, sink.length);
-      return;
-    case 'double':
-      sink.length = sink.reserve(8).writeDoubleBE(column.number, sink.length);
-      return;
-    case 'decimal':
-      writeVLong(sink, type.scale);
-      return writeSized(sink, twosComplement(BigInt(column.integer)));
-    case 'timestamp':
-    case 'timestamptz':
-      return writeTimestamp(sink, column);
-    case 'string':
-    case 'varchar':
-    case 'char':
-    case 'binary':
-      return fillsCell ? sink.bytes(column.bytes) : writeSized(sink, column.bytes);
-    case 'array':
-    case 'map':
-    case 'struct':
-    case 'uniontype':
-      return fillsCell ? writeNested(sink, column) : writeWithSize(sink, () => writeNested(sink, column));
     default:
       throw notStorable(column);
   }

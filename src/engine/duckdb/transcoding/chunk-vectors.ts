@@ -1,168 +1,186 @@
-// Copies the engine's vectors into those that a codec takes.
-import bindings, { type DataChunk, type Vector as EngineVector } from '@duckdb/node-bindings';
-import { copyBytes, isNullAt } from '../../../core/data/column-batch.js';
-import { isTimestamp, type HiveType, type TimestampType } from '../../../core/data/types.js';
+// Turns the engine's vectors into those that an encoder takes, in the same memory where their layouts agree.
+import bindings from '@duckdb/node-bindings';
+import { copyWords, isNullAt, viewOf } from '../../../core/data/column-batch.js';
+import { childTypes, isTimestamp, type HiveType } from '../../../core/data/types.js';
+import { at } from '../../../core/lists.js';
 import { asStored, type OwnStrings } from '../../../formats/byte-strings.js';
-import { MAX_INT64_DIGITS, numberAt, sumRange, wordsOf, type Values, type Vector } from '../../../formats/vectors.js';
+import {
+  integerAt,
+  MAX_INT64_DIGITS,
+  wordsOf,
+  type Batch,
+  type Values,
+  type Vector,
+} from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
+import { ENTRY_WORDS, MAX_INLINE, type RawBatch, type RawVector } from './raw-batches.js';
 
-/** Which of the `size` rows of an engine vector to copy, in order. */
-interface Selection {
-  readonly rows: Int32Array;
-  readonly size: number;
-}
+/** Which rows of a raw vector to take, in order; undefined for all. */
+type Selection = Int32Array | undefined;
 
 type View<T> = { new (buffer: ArrayBufferLike, offset: number, length: number): T; readonly BYTES_PER_ELEMENT: number };
 
-function dataOf<T>(source: EngineVector, view: View<T>, count: number): T {
-  if (count === 0) return new view(new ArrayBuffer(0), 0, 0);
-  const { buffer, byteOffset } = bindings.vector_get_data(source, count * view.BYTES_PER_ELEMENT);
-  return new view(buffer, byteOffset, count);
+const viewAs = <T>(view: View<T>, { buffer, byteOffset, byteLength }: ArrayBufferView): T =>
+  new view(buffer, byteOffset, byteLength / view.BYTES_PER_ELEMENT);
+
+function gatherNarrow({ data }: RawVector, view: View<ArrayLike<number>>, rows: Selection): Int32Array {
+  const values = new Int32Array(viewAs(view, data));
+  return rows ? selectWords(values, 1, rows) : values;
 }
 
-function gatherNarrow(source: EngineVector, view: View<ArrayLike<number>>, { rows, size }: Selection): Int32Array {
-  const data = dataOf(source, view, size);
-  const values = new Int32Array(rows.length);
-  for (let i = 0; i < rows.length; i++) values[i] = data[rows[i] ?? 0] ?? 0;
-  return values;
+function selectWords(source: Int32Array, width: number, rows: Int32Array): Int32Array {
+  const words = new Int32Array(rows.length * width);
+  for (let i = 0, next = 0; i < rows.length; i++) {
+    for (let word = (rows[i] ?? 0) * width, end = word + width; word < end; word++) words[next++] = source[word] ?? 0;
+  }
+  return words;
 }
 
 /** Values of `width` 32-bit words each. */
-function gatherWords(source: EngineVector, width: number, { rows, size }: Selection): ArrayBuffer {
-  const data = dataOf(source, Int32Array, size * width);
-  const words = new Int32Array(rows.length * width);
-  for (let i = 0, next = 0; i < rows.length; i++) {
-    for (let word = (rows[i] ?? 0) * width, end = word + width; word < end; word++) words[next++] = data[word] ?? 0;
-  }
-  return words.buffer;
-}
+const gatherWords = ({ data }: RawVector, width: number, rows: Selection): Int32Array =>
+  rows ? selectWords(wordsOf(data), width, rows) : wordsOf(data);
 
-function gatherDecimals(source: EngineVector, precision: number, selection: Selection): Values {
+function gatherDecimals(source: RawVector, precision: number, rows: Selection): Values {
   if (precision > 9) {
     const isWide = precision > MAX_INT64_DIGITS;
     return {
       kind: isWide ? 'int128' : 'int64',
-      values: new BigInt64Array(gatherWords(source, isWide ? 4 : 2, selection)),
+      values: viewAs(BigInt64Array, gatherWords(source, isWide ? 4 : 2, rows)),
     };
   }
-  const narrow = gatherNarrow(source, precision > 4 ? Int32Array : Int16Array, selection);
+  const narrow = gatherNarrow(source, precision > 4 ? Int32Array : Int16Array, rows);
   const values = new BigInt64Array(narrow.length);
   const words = wordsOf(values);
   for (let i = 0; i < narrow.length; i++) words[2 * i + 1] = (words[2 * i] = narrow[i] ?? 0) >> 31;
   return { kind: 'int64', values };
 }
 
-function gatherTimes(source: EngineVector, type: TimestampType, selection: Selection): Values {
-  const hasNanos = type.precision === 'nanos';
-  const micros = new BigInt64Array(
-    gatherWords(hasNanos ? bindings.struct_vector_get_child(source, 0) : source, 2, selection),
-  );
-  const nanos = hasNanos
-    ? gatherNarrow(bindings.struct_vector_get_child(source, 1), Int16Array, selection)
-    : new Int32Array(micros.length);
-  const words = wordsOf(micros);
-  const seconds = new Float64Array(micros.length);
+/** A timestamp is microseconds, or a struct of those and the nanoseconds beyond them. */
+function gatherTimes(source: RawVector, rows: Selection): Values {
+  const [micros = source, rests] = source.children;
+  const words = gatherWords(micros, 2, rows);
+  const seconds = new Float64Array(words.length / 2);
+  const nanos = rests ? gatherNarrow(rests, Int16Array, rows) : new Int32Array(seconds.length);
   for (let i = 0; i < seconds.length; i++) {
-    const near = numberAt(words, i);
-    const isExact = Number.isSafeInteger(near);
-    const rest = isExact ? near % 1e6 : Number((micros[i] ?? 0n) % 1_000_000n);
-    const whole = isExact ? (near - rest) / 1e6 : Number((micros[i] ?? 0n) / 1_000_000n);
+    const value = integerAt(words, 2, i);
+    const whole = typeof value === 'number' ? Math.trunc(value / 1e6) : Number(value / 1_000_000n);
+    const rest = typeof value === 'number' ? value - whole * 1e6 : Number(value % 1_000_000n);
     seconds[i] = rest < 0 ? whole - 1 : whole;
     nanos[i] = (nanos[i] ?? 0) + (rest < 0 ? rest + 1e6 : rest) * 1000;
   }
   return { kind: 'times', seconds, nanos };
 }
 
-// A string is four words: its length, then the bytes themselves when they fit, or else a prefix and a pointer.
-const MAX_INLINE = 12;
+/** Strings that lie this close together are fetched in one native call. */
 const MAX_GAP = 64;
+/** The bindings take no shared memory, so a pointer is put here for them to follow. */
+const pointer = new Int32Array(2);
 
-function gatherStrings(source: EngineVector, selection: Selection): OwnStrings {
-  const strings = gatherWords(source, 4, selection);
-  const [inline, words] = [new Uint8Array(strings), new Uint32Array(strings)];
-  const count = selection.rows.length;
-  const lengthOf = (i: number) => words[4 * i] ?? 0;
-  const addressOf = (i: number) => (words[4 * i + 3] ?? 0) * 2 ** 32 + (words[4 * i + 2] ?? 0);
+const lengthAt = (words: Int32Array, i: number) => words[ENTRY_WORDS * i] ?? 0;
+const addressAt = (words: Int32Array, i: number) =>
+  (words[ENTRY_WORDS * i + 3] ?? 0) * 2 ** 32 + ((words[ENTRY_WORDS * i + 2] ?? 0) >>> 0);
+
+/** Copies the long string `first`, and those that follow it in memory. Gives the last of them. */
+function copyRun(words: Int32Array, offsets: Uint32Array, first: number, target: DataView): number {
+  const start = addressAt(words, first);
+  let [last, end] = [first, start];
+  for (let i = first; i < offsets.length - 1; i++) {
+    if (lengthAt(words, i) <= MAX_INLINE) continue;
+    const address = addressAt(words, i);
+    if (address < end || address > end + MAX_GAP) break;
+    last = i;
+    end = address + lengthAt(words, i);
+  }
+  pointer.set(words.subarray(ENTRY_WORDS * first + 2, ENTRY_WORDS * first + 4));
+  const run = viewOf(bindings.get_data_from_pointer(pointer.buffer, 0, end - start));
+  // Strings that are back to back on both sides are copied as one.
+  let [from, to, pending] = [0, offsets[first] ?? 0, 0];
+  for (let i = first; i <= last; i++) {
+    if (lengthAt(words, i) <= MAX_INLINE) continue;
+    const place = (addressAt(words, i) - start) >>> 0;
+    if (place !== from + pending || offsets[i] !== to + pending) {
+      copyWords(run, from, target, to, pending);
+      from = place;
+      to = offsets[i] ?? 0;
+      pending = 0;
+    }
+    pending += lengthAt(words, i);
+  }
+  copyWords(run, from, target, to, pending);
+  return last;
+}
+
+function gatherStrings(source: RawVector, rows: Selection): OwnStrings {
+  const words = gatherWords(source, ENTRY_WORDS, rows);
+  const count = words.length / ENTRY_WORDS;
   const offsets = new Uint32Array(count + 1);
   let total = 0;
-  for (let i = 0; i < count; i++) offsets[i + 1] = total += lengthOf(i);
+  for (let i = 0; i < count; i++) offsets[i + 1] = total += lengthAt(words, i) >>> 0;
   if (total >= 2 ** 31) throw new Error('The values are too large to encode');
-  const bytes = Buffer.allocUnsafe(total);
-
-  // Long strings tend to lie side by side, so one native call fetches a whole run of them.
-  let [run, runStart]: [Uint8Array, number] = [new Uint8Array(), 0];
+  const bytes = Buffer.allocUnsafe(total + MAX_INLINE);
+  const target = viewOf(bytes);
+  // A short string is copied with its padding, which later strings overwrite.
   for (let i = 0; i < count; i++) {
-    const length = lengthOf(i);
-    if (length <= MAX_INLINE) {
-      copyBytes(inline, 16 * i + 4, bytes, offsets[i] ?? 0, length);
-      continue;
-    }
-    const address = addressOf(i);
-    if (address < runStart || address + length > runStart + run.length) {
-      let end = address + length;
-      for (let next = i + 1; next < count; next++) {
-        if (lengthOf(next) <= MAX_INLINE) continue;
-        if (addressOf(next) < end || addressOf(next) > end + MAX_GAP) break;
-        end = addressOf(next) + lengthOf(next);
-      }
-      [run, runStart] = [bindings.get_data_from_pointer(strings, 16 * i + 8, end - address), address];
-    }
-    copyBytes(run, address - runStart, bytes, offsets[i] ?? 0, length);
+    if (lengthAt(words, i) > MAX_INLINE) continue;
+    const to = offsets[i] ?? 0;
+    target.setInt32(to, words[ENTRY_WORDS * i + 1] ?? 0, true);
+    target.setInt32(to + 4, words[ENTRY_WORDS * i + 2] ?? 0, true);
+    target.setInt32(to + 8, words[ENTRY_WORDS * i + 3] ?? 0, true);
   }
-  return { bytes, offsets };
+  for (let i = 0; i < count; i++) if (lengthAt(words, i) > MAX_INLINE) i = copyRun(words, offsets, i, target);
+  return { bytes: bytes.subarray(0, total), offsets };
 }
 
-function gatherLists(source: EngineVector, parts: readonly HiveType[], selection: Selection): Values {
-  // An entry is a 64-bit offset and a 64-bit length.
-  const entries = new Int32Array(gatherWords(source, 4, selection));
-  const lengths = selection.rows.map((_, i) => entries[4 * i + 2] ?? 0);
-  const rows = new Int32Array(sumRange(lengths));
-  for (let i = 0, next = 0; i < lengths.length; i++) {
-    for (let row = entries[4 * i] ?? 0, end = row + (lengths[i] ?? 0); row < end; row++) rows[next++] = row;
+function gatherLists(source: RawVector, parts: readonly HiveType[], rows: Selection): Values {
+  const entries = gatherWords(source, ENTRY_WORDS, rows);
+  const { first, length } = at(source.children, 0);
+  const lengths = new Int32Array(entries.length / ENTRY_WORDS);
+  let [total, areInOrder] = [0, true];
+  for (let i = 0; i < lengths.length; i++) {
+    const count = (lengths[i] = entries[ENTRY_WORDS * i + 2] ?? 0);
+    if (count > 0 && entries[ENTRY_WORDS * i] !== first + total) areInOrder = false;
+    total += count;
   }
-  const child = bindings.list_vector_get_child(source);
-  const elements = { rows, size: bindings.list_vector_get_size(source) };
-  const children = parts.map((part, i) =>
-    gather(parts.length > 1 ? bindings.struct_vector_get_child(child, i) : child, part, elements),
-  );
-  return { kind: 'list', lengths, children };
+  const items = areInOrder && total === length ? undefined : new Int32Array(total);
+  for (let i = 0, next = 0; items && i < lengths.length; i++) {
+    const start = (entries[ENTRY_WORDS * i] ?? 0) - first;
+    for (let row = start; row < start + (lengths[i] ?? 0); row++) items[next++] = row;
+  }
+  return { kind: 'list', lengths, children: parts.map((part, i) => gather(at(source.children, i), part, items)) };
 }
 
-function gatherValues(source: EngineVector, type: HiveType, selection: Selection): Values {
-  if (isTimestamp(type)) return gatherTimes(source, type, selection);
+function gatherValues(source: RawVector, type: HiveType, rows: Selection): Values {
+  if (isTimestamp(type)) return gatherTimes(source, rows);
   switch (type.kind) {
     case 'void':
     case 'boolean':
     case 'tinyint':
-      return { kind: 'int32', values: gatherNarrow(source, Int8Array, selection) };
+      return { kind: 'int32', values: gatherNarrow(source, Int8Array, rows) };
     case 'smallint':
-      return { kind: 'int32', values: gatherNarrow(source, Int16Array, selection) };
+      return { kind: 'int32', values: gatherNarrow(source, Int16Array, rows) };
     case 'int':
     case 'date':
-      return { kind: 'int32', values: new Int32Array(gatherWords(source, 1, selection)) };
+      return { kind: 'int32', values: gatherWords(source, 1, rows) };
     case 'bigint':
-      return { kind: 'int64', values: new BigInt64Array(gatherWords(source, 2, selection)) };
+      return { kind: 'int64', values: viewAs(BigInt64Array, gatherWords(source, 2, rows)) };
     case 'float':
-      return { kind: 'float', values: new Float32Array(gatherWords(source, 1, selection)) };
+      return { kind: 'float', values: viewAs(Float32Array, gatherWords(source, 1, rows)) };
     case 'double':
-      return { kind: 'double', values: new Float64Array(gatherWords(source, 2, selection)) };
+      return { kind: 'double', values: viewAs(Float64Array, gatherWords(source, 2, rows)) };
     case 'decimal':
-      return gatherDecimals(source, type.precision, selection);
+      return gatherDecimals(source, type.precision, rows);
     case 'string':
-      return { kind: 'bytes', ...asStored(gatherStrings(source, selection)) };
+      return { kind: 'bytes', ...asStored(gatherStrings(source, rows)) };
     case 'varchar':
     case 'char':
     case 'binary':
-      return { kind: 'bytes', ...gatherStrings(source, selection) };
+      return { kind: 'bytes', ...gatherStrings(source, rows) };
     case 'array':
-      return gatherLists(source, [type.element], selection);
     case 'map':
-      return gatherLists(source, [type.key, type.value], selection);
+      return gatherLists(source, childTypes(type), rows);
     case 'struct':
     case 'uniontype': {
-      const children = storedFields(type).map((field, i) =>
-        gather(bindings.struct_vector_get_child(source, i), field.type, selection),
-      );
+      const children = storedFields(type).map((field, i) => gather(at(source.children, i), field.type, rows));
       return { kind: 'struct', children };
     }
     case 'interval_year_month':
@@ -171,24 +189,23 @@ function gatherValues(source: EngineVector, type: HiveType, selection: Selection
   }
 }
 
-function gather(source: EngineVector, type: HiveType, { rows, size }: Selection): Vector {
-  const { length } = rows;
-  const validity: Uint8Array | null =
-    length > 0 ? bindings.vector_get_validity(source, Math.ceil(size / 64) * 8) : null;
-  if (!validity) return { ...gatherValues(source, type, { rows, size }), length, present: undefined };
-  const [present, valid] = [new Uint8Array(length), new Int32Array(length)];
+function gather(source: RawVector, type: HiveType, rows: Selection): Vector {
+  const { validity } = source;
+  const { length } = rows ?? source;
+  if (!validity) return { ...gatherValues(source, type, rows), length, present: undefined };
+  const [present, valid, firstBit] = [new Uint8Array(length), new Int32Array(length), source.first & 7];
   let count = 0;
   for (let i = 0; i < length; i++) {
-    if (isNullAt(validity, rows[i] ?? 0)) continue;
+    const row = rows ? (rows[i] ?? 0) : i;
+    if (isNullAt(validity, firstBit + row)) continue;
     present[i] = 1;
-    valid[count++] = rows[i] ?? 0;
+    valid[count++] = row;
   }
-  const values = gatherValues(source, type, { rows: valid.subarray(0, count), size });
+  const values = gatherValues(source, type, count < length ? valid.subarray(0, count) : rows);
   return { ...values, length, present: count < length ? present : undefined };
 }
 
-export function readChunk(chunk: DataChunk, types: readonly HiveType[]): Vector[] {
-  const size = bindings.data_chunk_get_size(chunk);
-  const rows = new Int32Array(size).map((_, i) => i);
-  return types.map((type, i) => gather(bindings.data_chunk_get_vector(chunk, i), type, { rows, size }));
-}
+export const readBatch = ({ rowCount, columns }: RawBatch, types: readonly HiveType[]): Batch => ({
+  rowCount,
+  columns: types.map((type, i) => gather(at(columns, i), type, undefined)),
+});

@@ -1,51 +1,65 @@
-import { DuckDBInstance } from '@duckdb/node-api';
-import { loadCodec } from '../../../formats/codecs.js';
-import { withOutputFile } from '../../../formats/files.js';
-import { nativeCast } from '../../../functions/duckdb/types.js';
-import { identifier, sql } from '../../../functions/sql.js';
-import { fromScratch } from '../deep-lists.js';
-import { fileList } from '../readers/reader.js';
-import { readChunk } from './chunk-vectors.js';
-import { stagedColumn, type Checkpoint, type Encoded, type EncodeTask } from './tasks.js';
+import { closeSync, constants, openSync, writevSync } from 'node:fs';
+import { at, sumOf } from '../../../core/lists.js';
+import { loadEncoder } from '../../../formats/encoders.js';
+import { sliceVector, type Batch } from '../../../formats/vectors.js';
+import { readBatch } from './chunk-vectors.js';
+import type { Checkpoint, EncodedPart, EncodeTask, FileEnd } from './tasks.js';
 
-let instance: Promise<DuckDBInstance> | undefined;
+const CHECK_EVERY_MS = 10;
 
-const startEngine = () =>
-  DuckDBInstance.create(':memory:', {
-    threads: '1',
-    temp_directory: '',
-    autoinstall_known_extensions: 'false',
-    autoload_known_extensions: 'false',
-    enable_external_file_cache: 'false',
-  });
+function awaitEnd(end: FileEnd, checkpoint: Checkpoint): number {
+  while (Atomics.wait(end, 0, -1n, CHECK_EVERY_MS) === 'timed-out') checkpoint();
+  return Number(Atomics.load(end, 0));
+}
 
-export async function encode(
-  { source, target, writing, columns }: EncodeTask,
-  checkpoint: Checkpoint,
-): Promise<Encoded> {
-  const codec = await loadCodec(writing.codec);
-  const connection = await (await (instance ??= startEngine())).connect();
+/** Other threads may be writing elsewhere in the file. */
+function writeAt(path: string, position: number, pieces: readonly Uint8Array[]): void {
+  const descriptor = openSync(path, constants.O_WRONLY | constants.O_CREAT);
   try {
-    // Vector memory is read by these types, so the engine must have exactly them.
-    const items = columns.map(({ type }, i) => nativeCast(fromScratch(identifier(stagedColumn(i)), type), type));
-    const result = await connection.stream(
-      sql`SELECT ${items} FROM read_parquet(${fileList([source])}, hive_partitioning = false)`.text,
-    );
-    const types = columns.map(({ type }) => type);
-    return await withOutputFile(target, async (output) => {
-      const encoder = await codec.encode(output, columns, writing.options);
-      let rows = 0;
-      for (let chunk = await result.fetchChunk(); chunk && chunk.rowCount > 0; chunk = await result.fetchChunk()) {
-        checkpoint();
-        encoder.write({ rowCount: chunk.rowCount, columns: readChunk(chunk.chunk, types) });
-        rows += chunk.rowCount;
-        // The collector does not see the engine's memory, and would free it late.
-        chunk.reset();
-      }
-      const statistics = encoder.finish();
-      return { rows, bytes: output.size, statistics };
-    });
+    for (let rest = pieces.filter(({ length }) => length > 0); rest.length > 0;) {
+      let written = writevSync(descriptor, rest, position);
+      position += written;
+      rest = rest.flatMap((piece) =>
+        (written -= piece.length) < 0 ? [piece.subarray(Math.max(piece.length + written, 0))] : [],
+      );
+    }
   } finally {
-    connection.closeSync();
+    closeSync(descriptor);
   }
+}
+
+/** The function gives the task's next rows. */
+function rowsOf({ batches, columns }: EncodeTask, checkpoint: Checkpoint): (count: number) => Generator<Batch> {
+  const types = columns.map(({ type }) => type);
+  let [batch, next, from]: [Batch, number, number] = [{ rowCount: 0, columns: [] }, 0, 0];
+  return function* (count) {
+    while (count > 0) {
+      checkpoint();
+      if (from === batch.rowCount) [batch, from] = [readBatch(at(batches, next++), types), 0];
+      const rowCount = Math.min(count, batch.rowCount - from);
+      yield { rowCount, columns: batch.columns.map((vector) => sliceVector(vector, from, from + rowCount)) };
+      from += rowCount;
+      count -= rowCount;
+    }
+  };
+}
+
+export async function encode(task: EncodeTask, checkpoint: Checkpoint): Promise<EncodedPart[]> {
+  const encoder = await loadEncoder(task.writing, { columns: task.columns, sync: task.sync, checkpoint });
+  const take = rowsOf(task, checkpoint);
+  return task.parts.map(({ path, rows, after, end, finishing }) => {
+    const pieces = after ? [] : [encoder.header];
+    const write = (bytes: Uint8Array) => void pieces.push(bytes);
+    const summaries = rows > 0 ? [encoder.encode({ batches: take(rows), isFirst: !after, write })] : [];
+    const ending = finishing && encoder.finish?.([...finishing, ...summaries]);
+    ending?.trailer.forEach(write);
+    const start = after ? awaitEnd(after, checkpoint) : 0;
+    const fileBytes = start + sumOf(pieces, ({ length }) => length);
+    if (end) {
+      Atomics.store(end, 0, BigInt(fileBytes));
+      Atomics.notify(end, 0);
+    }
+    writeAt(path, start, pieces);
+    return { fileBytes, summaries: finishing ? [] : summaries, statistics: ending?.statistics ?? [] };
+  });
 }

@@ -2,8 +2,10 @@
 import type { ColumnStatistics } from '../../../core/data/column-statistics.js';
 import type { Field, HiveType } from '../../../core/data/types.js';
 import type { DecodeRequest } from '../../../formats/codec.js';
-import type { CodecName, Reading, Writing } from '../../../formats/codecs.js';
+import type { CodecName, Reading } from '../../../formats/codecs.js';
+import type { Writing } from '../../../formats/encoders.js';
 import type { Piece } from '../../../formats/pieces.js';
+import type { RawBatch } from './raw-batches.js';
 
 /** Finds the pieces of `source`. */
 export interface CutTask {
@@ -56,18 +58,37 @@ export interface Decoded {
   readonly skippedRows: boolean;
 }
 
-/** Encodes the engine's Parquet at `source` as `target`. */
-export interface EncodeTask {
-  readonly kind: 'encode';
-  readonly source: string;
-  readonly target: string;
-  readonly writing: Writing;
-  readonly columns: readonly Field[];
+/** Shared memory with the offset at which a part ends in its file, or -1 until the part is encoded. */
+export type FileEnd = BigInt64Array;
+
+export interface PartTask {
+  readonly path: string;
+  /** It takes this many of the task's rows, after those of the parts before it. */
+  readonly rows: number;
+  /** The end of the file's previous part. Without one, this part starts the file. */
+  readonly after?: FileEnd | undefined;
+  /** To be set for the file's next part. */
+  readonly end?: FileEnd;
+  /** If this part ends the file: the summaries of the earlier ones. */
+  readonly finishing?: readonly unknown[];
 }
 
-export interface Encoded {
-  readonly rows: number;
-  readonly bytes: number;
+/** Encodes rows, and writes them as parts of files. */
+export interface EncodeTask {
+  readonly kind: 'encode';
+  readonly writing: Writing;
+  readonly columns: readonly Field[];
+  readonly sync: Uint8Array;
+  readonly batches: readonly RawBatch[];
+  readonly parts: readonly PartTask[];
+}
+
+export interface EncodedPart {
+  /** Up to the end of the part. */
+  readonly fileBytes: number;
+  /** The part's own, if the file goes on. */
+  readonly summaries: readonly unknown[];
+  /** The file's, if it has ended. */
   readonly statistics: readonly ColumnStatistics[];
 }
 
@@ -89,7 +110,7 @@ export interface JobTask {
 }
 
 export type Task = CutTask | DecodeTask | EncodeTask | JobTask;
-export type ResultOf<T extends Task> = { cut: Piece[]; decode: Decoded; encode: Encoded; job: void }[T['kind']];
+export type ResultOf<T extends Task> = { cut: Piece[]; decode: Decoded; encode: EncodedPart[]; job: void }[T['kind']];
 
 export type Reply = 'ready' | { readonly result: ResultOf<Task> } | { readonly error: string };
 
@@ -97,6 +118,4 @@ export type Reply = 'ready' | { readonly result: ResultOf<Task> } | { readonly e
 export type Checkpoint = () => void;
 
 export const scratchColumn = (index: number): string => `c${index}`;
-/** No column of a table has such a name, so COPY's statistics cannot be taken for those of one. */
-export const stagedColumn = (index: number): string => `staged:${index}`;
 export const POSITION_COLUMN = 'position';

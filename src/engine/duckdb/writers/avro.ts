@@ -4,7 +4,6 @@ import { typeName } from '../../../core/data/types.js';
 import type { AvroCompression } from '../../../formats/avro/blocks.js';
 import { hiveTypeOf, rowFieldsOf, schemaOfColumns, type AvroFieldIds } from '../../../formats/avro/hive-types.js';
 import { avroSchemaOf } from '../../../formats/format-columns.js';
-import { encodedWriter } from '../transcoding/write-encoded.js';
 import { fieldsOf, type FileWrite, type FileWriter } from './writer.js';
 
 function compressionOf(name: string): AvroCompression {
@@ -30,17 +29,13 @@ export function avroWriter({ properties }: StorageFormat, write: FileWrite): Fil
   const codec = properties.get('avro.output.codec');
   const usual = settings.flag('hive.exec.compress.output') ? settings.text('avro.output.codec') : 'null';
   const schema = own ?? schemaOfColumns(columns, undefined, properties.get('avro.schema.name') ?? 'baseRecord');
-  return encodedWriter(
-    { codec: 'avro', options: { schema, compression: compressionOf(codec ?? usual), withStatistics: false } },
-    write,
-  );
+  const options = { schema, compression: compressionOf(codec ?? usual), withStatistics: false };
+  return { writing: { codec: 'avro', options }, columns: write.columns };
 }
 
 /** `compression` is one of Iceberg's names: `gzip`, `zstd`, `snappy` or `uncompressed`. */
 export function avroWriterById(compression: string, fieldIds: readonly AvroFieldIds[], write: FileWrite): FileWriter {
   const schema = schemaOfColumns(fieldsOf(write), fieldIds);
-  return encodedWriter(
-    { codec: 'avro', options: { schema, compression: compressionOf(compression), withStatistics: true } },
-    write,
-  );
+  const options = { schema, compression: compressionOf(compression), withStatistics: true };
+  return { writing: { codec: 'avro', options }, columns: write.columns };
 }

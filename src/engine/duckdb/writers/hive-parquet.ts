@@ -15,7 +15,7 @@ import type { WrittenFile } from '../../../spi/write.js';
 import { fileList } from '../readers/reader.js';
 import { asInt96InUuid, int96Compression, withInt96 } from './int96.js';
 import { parquetWriter } from './parquet.js';
-import { rewritten, type FileWrite, type FileWriter } from './writer.js';
+import { rewritten, type CopyWriter, type FileWrite } from './writer.js';
 
 type OfTimestamp = (timestamp: Operand) => Sql;
 
@@ -56,7 +56,7 @@ const hasInstants = ({ type }: Operand) => containsType(type, ({ kind }) => kind
 // Without the calendar, Hive takes dates before 1582 for Julian ones.
 const CLOCK = sql`'writer.time.zone': 'UTC', 'writer.date.proleptic': 'true'`;
 
-export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrite): FileWriter {
+export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrite): CopyWriter {
   const { columns, connection } = write;
   const odd = columns.find(({ value }) =>
     containsType(value.type, (type) => isInterval(type) || type.kind === 'uniontype'),

@@ -1,7 +1,6 @@
 import type { FieldIds } from '../../../formats/orc/options.js';
 import { orcWriteOptions } from '../../../formats/orc/properties.js';
 import type { OutputFormat } from '../../../spi/write.js';
-import { encodedWriter } from '../transcoding/write-encoded.js';
 import type { FileWrite, FileWriter } from './writer.js';
 
 /** `properties` are ORC's own, such as `orc.compress`. */
@@ -11,7 +10,7 @@ export function orcWriterWith(
   write: FileWrite,
 ): FileWriter {
   const options = orcWriteOptions((key) => properties.get(key) ?? write.connection.settings.lookup(key));
-  return encodedWriter({ codec: 'orc', options: { ...options, fieldIds } }, write);
+  return { writing: { codec: 'orc', options: { ...options, fieldIds } }, columns: write.columns };
 }
 
 export const orcWriter = ({ storage }: OutputFormat & { format: 'hive' }, write: FileWrite): FileWriter =>

@@ -16,7 +16,7 @@ import type { ColumnStatistics, WrittenFile } from '../../../spi/write.js';
 import { checkParquetColumns } from '../deep-lists.js';
 import { lowerEvolution } from '../evolution.js';
 import { fromExactText } from '../exact-text.js';
-import { fieldsOf, rewritten, type FileWrite, type FileWriter } from './writer.js';
+import { fieldsOf, rewritten, type CopyWriter, type FileWrite } from './writer.js';
 
 /** DuckDB would give a row group one page for each column, which a lookup must then decompress whole. */
 const PAGE_BYTES = 256 * 1024;
@@ -38,7 +38,7 @@ async function withFixedDecimals(file: WrittenFile): Promise<WrittenFile> {
 export function parquetWriter(
   { compression, fieldIds, storedTypes, hasFixedDecimals }: Partial<VersionedOutput> & { compression: string },
   write: FileWrite,
-): FileWriter {
+): CopyWriter {
   checkParquetColumns(fieldsOf(write));
   const { columns, connection } = write;
   const fixesDecimals =

@@ -9,7 +9,6 @@ import { delimitersOf } from '../../../formats/text/delimiters.js';
 import { typed } from '../../../functions/sql.js';
 import { lineSerdeOf } from '../serdes/choose-serde.js';
 import { DelimitedSerde } from '../serdes/delimited.js';
-import { encodedWriter } from '../transcoding/write-encoded.js';
 import { outputCodec } from './compression.js';
 import { fieldsOf, type FileWrite, type FileWriter } from './writer.js';
 
@@ -29,16 +28,16 @@ function optionsOf(storage: StorageFormat, settings: Settings): RecordWriteOptio
 export function sequenceWriter(storage: StorageFormat, write: FileWrite): FileWriter {
   const { settings } = write.connection;
   const writing = { codec: 'sequence', options: optionsOf(storage, settings) } as const;
-  if (writing.options.isBinary) return encodedWriter(writing, write);
+  if (writing.options.isBinary) return { writing, columns: write.columns };
   const line = lineSerdeOf(storage, fieldsOf(write), settings).encodeRow(write.columns.map(({ value }) => value));
-  return encodedWriter(writing, { ...write, columns: [{ name: 'line', value: typed(line, STRING) }] });
+  return { writing, columns: [{ name: 'line', value: typed(line, STRING) }] };
 }
 
 export function rcWriter(storage: StorageFormat, write: FileWrite): FileWriter {
   const { settings } = write.connection;
   const writing = { codec: 'rc', options: optionsOf(storage, settings) } as const;
-  if (writing.options.isBinary) return encodedWriter(writing, write);
+  if (writing.options.isBinary) return { writing, columns: write.columns };
   const serde = new DelimitedSerde(delimitersOf(storage), write.columns.length, settings);
   const columns = write.columns.map(({ name, value }) => ({ name, value: typed(serde.encode(value), STRING) }));
-  return encodedWriter(writing, { ...write, columns });
+  return { writing, columns };
 }

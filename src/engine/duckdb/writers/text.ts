@@ -1,18 +1,17 @@
 import { toHiveError } from '../../../core/errors.js';
 import type { StorageFormat } from '../../../core/data/storage-format.js';
+import { BINARY } from '../../../core/data/types.js';
 import { compressFile, extensionOfCodec } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
 import { STAND_INS } from '../../../formats/text/record-delimiters.js';
 import { textOptionsOf } from '../../../formats/text/text-files.js';
 import { decodesBytes, replaceStrayBytes } from '../../../functions/duckdb/utf8.js';
-import { sql, text } from '../../../functions/sql.js';
-import { fileList } from '../readers/reader.js';
+import { sql, text, typed } from '../../../functions/sql.js';
 import { lineSerdeOf } from '../serdes/choose-serde.js';
 import { copyText } from '../transcoding/copy-text.js';
 import { outputCodec } from './compression.js';
 import { fieldsOf, rewritten, type FileWrite, type FileWriter } from './writer.js';
 
-/** The lines are staged as Parquet, since COPY does not report the rows and partitions of the text files that it writes. */
 export function textWriter(storage: StorageFormat, write: FileWrite): FileWriter {
   const { connection, columns } = write;
   const options = textOptionsOf(storage);
@@ -32,13 +31,10 @@ export function textWriter(storage: StorageFormat, write: FileWrite): FileWriter
     !connection.mayHaveStrayBytes &&
     !decodesBytes(line);
   return {
-    items: [sql`${line} AS line`],
-    options: [sql`FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, WRITE_BLOOM_FILTER false`],
-    async finish(staged) {
-      const file = await rewritten(staged, (copy) =>
-        connection.rows(sql`COPY (FROM read_parquet(${fileList([staged.path])}, hive_partitioning = false))
-          TO ${text(copy)} (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', COMPRESSION none)`),
-      );
+    writing: { codec: 'lines' },
+    // As bytes, so that the escapes of stray bytes stay in them for `copyText`.
+    columns: [{ name: 'line', value: typed(sql`encode(${line})`, BINARY) }],
+    async finish(file) {
       const store = (copy: string) =>
         copyText(file.path, copy, { form: 'stored', options }, signal).catch((error: unknown) => {
           signal.throwIfAborted();

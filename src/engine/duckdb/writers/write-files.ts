@@ -10,12 +10,13 @@ import type { Plan, SortKey } from '../../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import { sortKeySql } from '../../relations.js';
 import type { Connection } from '../connection.js';
-import { fromExactText, toExactText } from '../exact-text.js';
 import { lowerExpr, type Lowering } from '../lower-expr.js';
 import { chooseWriter } from './choose-writer.js';
 import { withCountedPartitions } from './count-partitions.js';
 import { parquetStatistics } from './parquet.js';
+import { keyText, partitionOf } from './partition-keys.js';
 import { storedStrings } from './stored-strings.js';
+import { writeEncoded } from './write-encoded.js';
 
 type Entries<T> = readonly { key: string; value: T }[] | null;
 
@@ -61,14 +62,17 @@ export async function writeFiles(
   const keyPrefix = `k${randomUUID().slice(0, 8)}`;
   const keyNames = partitionBy.map((_, i) => `${keyPrefix}${i}`);
   const stored = storedStrings(target, connection);
-  // The prefix tells NULL from any text, which the keys that DuckDB reports would not.
-  const keys = partitionBy.map(
-    (key) => sql`coalesce('v' || ${toExactText(stored.key(lowerExpr(key, lowering)))}, 'n')`,
-  );
+  const keys = partitionBy.map((key) => stored.key(lowerExpr(key, lowering)));
   const values = columns.map(({ name, expr }) => ({ name, value: stored.value(lowerExpr(expr, lowering)) }));
   const order = orderOption(target, lowering);
-  const writer = chooseWriter(target.output, { columns: values, isSorted: !!order, connection });
-  const items = [...writer.items, ...keys.map((key, i) => sql`${key} AS ${identifier(at(keyNames, i))}`)];
+  const sortedBy = order
+    ? sortBy.flatMap(({ expr }) => freeColumns(expr).flatMap((each) => writtenAs(each, columns) ?? []))
+    : [];
+  const writer = chooseWriter(target.output, { columns: values, sortedBy, connection });
+  await mkdir(directory, { recursive: true });
+  if ('writing' in writer)
+    return writeEncoded(writer, { rows: lowering.plan(plan), keys, target, lowering, connection });
+  const items = [...writer.items, ...keys.map((key, i) => sql`${keyText(key)} AS ${identifier(at(keyNames, i))}`)];
   const options = [
     ...writer.options,
     // Without directories, whose names could not hold a long value.
@@ -77,7 +81,6 @@ export async function writeFiles(
     ...(order ? [order] : []),
     sql`RETURN_STATS`,
   ];
-  await mkdir(directory, { recursive: true });
   // DuckDB sorts only the rows that it has gathered when it reaches this many, and starts new files for the next lot.
   if (order) await connection.set(sql`partitioned_write_flush_threshold = ${Number.MAX_SAFE_INTEGER}`);
   const isOneFile = keys.length === 0 && targetFileBytes === undefined;
@@ -96,10 +99,10 @@ export async function writeFiles(
       path: file,
       rows: Number(count),
       bytes: Number(bytes),
-      partition: partitionBy.map(({ type }, i) => {
-        const key = mapOf(partitionKeys).get(at(keyNames, i));
-        return key?.startsWith('v') ? fromExactText(key.slice(1), type) : null;
-      }),
+      partition: partitionOf(
+        keyNames.map((name) => mapOf(partitionKeys).get(name)),
+        target,
+      ),
       statistics: parquetStatistics(new Map(statistics?.map(({ key, value }) => [key, mapOf(value)])), fields),
     }));
   const lastStep = writer.finish ?? writer.amend;

@@ -1,0 +1,129 @@
+// Writes the formats that the engine lacks. It streams the rows, in the order of their partitions, to worker threads.
+import { rm } from 'node:fs/promises';
+import type { DuckDBDataChunk } from '@duckdb/node-api';
+import { isFloating } from '../../../core/data/types.js';
+import { executionError, messageOf } from '../../../core/errors.js';
+import { at, mapConcurrently } from '../../../core/lists.js';
+import { nativeCast } from '../../../functions/duckdb/types.js';
+import { identifier, sql, typed, type Operand, type Sql } from '../../../functions/sql.js';
+import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
+import { sortKeySql } from '../../relations.js';
+import type { Connection } from '../connection.js';
+import { lowerExpr, type Lowering } from '../lower-expr.js';
+import { EncodedFiles, type Run } from '../transcoding/encoded-files.js';
+import { viewChunk } from '../transcoding/raw-batches.js';
+import { PARALLEL_TASKS } from '../transcoding/worker-pool.js';
+import { keyText, partitionOf } from './partition-keys.js';
+import type { EncodingWriter } from './writer.js';
+
+export interface EncodedWrite {
+  readonly rows: Sql;
+  /** The values of the target's `partitionBy`. */
+  readonly keys: readonly Operand[];
+  readonly target: WriteTarget;
+  readonly lowering: Lowering;
+  readonly connection: Connection;
+}
+
+/** The writer's columns, and then the text of each key. */
+function selectOf({ columns }: EncodingWriter, { rows, keys, target, lowering }: EncodedWrite): Sql {
+  const { sortBy = [] } = target;
+  // Vector memory is read by these types, so the engine must have exactly them.
+  const values = columns.map(({ value }) => nativeCast(value, value.type));
+  if (keys.length + sortBy.length === 0) return sql`SELECT ${values} FROM (${rows})`;
+  const items: Sql[] = [];
+  const kept = (value: Sql) => {
+    const name = identifier(`c${items.length}`);
+    items.push(sql`${value} AS ${name}`);
+    return name;
+  };
+  const [keptValues, keptKeys] = [values.map(kept), keys.map((key) => typed(kept(key), key.type))];
+  const order = [
+    // The two zeros sort as equal, and are two partitions.
+    ...keptKeys.map((key) => (isFloating(key.type) ? keyText(key) : key)),
+    ...sortBy.map((key) => sortKeySql(kept(lowerExpr(key.expr, lowering)), key)),
+  ];
+  // The numbers keep equal rows in order. They take one thread, so the rows are made beforehand, by all.
+  return sql`WITH written AS MATERIALIZED (SELECT ${items} FROM (${rows}))
+    SELECT ${[...keptValues, ...keptKeys.map(keyText)]} FROM written ORDER BY ${order}, row_number() OVER ()`;
+}
+
+/** Finds where the partitions start in rows that are sorted by them, and counts them against the target's limit. */
+class PartitionFinder {
+  private last: readonly string[] | undefined;
+  private count = 0;
+
+  constructor(
+    private readonly target: WriteTarget,
+    private readonly firstKeyColumn: number,
+  ) {}
+
+  runsIn(chunk: DuckDBDataChunk, from: number, to: number): Run[] {
+    const vectors = this.target.partitionBy.map((_, i) => chunk.getColumnVector(this.firstKeyColumn + i));
+    const keysAt = (row: number) => vectors.map((vector) => String(vector.getItem(row)));
+    const runs: Run[] = [];
+    while (from < to) {
+      const keys = keysAt(from);
+      let [inside, outside] = [from, to];
+      for (let row = to - 1; row > inside; row = (inside + outside) >> 1) {
+        if (keysAt(row).every((key, i) => key === keys[i])) inside = row;
+        else outside = row;
+      }
+      runs.push({ rows: outside - from, partition: this.isNew(keys) ? partitionOf(keys, this.target) : undefined });
+      from = outside;
+    }
+    return runs;
+  }
+
+  private isNew(keys: readonly string[]): boolean {
+    const [{ last }, limit] = [this, this.target.partitionLimit];
+    const changed = last ? keys.findIndex((key, i) => key !== at(last, i)) : 0;
+    if (changed < 0) return false;
+    this.last = keys;
+    if (limit && changed < limit.keys && ++this.count >= limit.surelyTooMany) limit.check(this.count);
+    return true;
+  }
+}
+
+export async function writeEncoded(writer: EncodingWriter, write: EncodedWrite): Promise<WrittenFile[]> {
+  const { target, connection } = write;
+  const { directory, targetFileBytes } = target;
+  const columns = writer.columns.map(({ name, value }) => ({ name, type: value.type }));
+  const types = columns.map(({ type }) => type);
+  const files = new EncodedFiles({ directory, writing: writer.writing, columns, targetFileBytes }, connection.signal);
+  const partitions = new PartitionFinder(target, columns.length);
+  const next = await connection.stream(selectOf(writer, write));
+  // Workers read a chunk's strings in place, so it must not be collected before they stop, however they do.
+  const held = new Set<DuckDBDataChunk>();
+  const release = (chunk: DuckDBDataChunk) => {
+    // The collector does not see the engine's memory, and would free it late.
+    chunk.reset();
+    held.delete(chunk);
+  };
+  let written: WrittenFile[];
+  try {
+    for (let chunk = await next(); chunk; chunk = await next()) {
+      held.add(chunk);
+      let from = 0;
+      for (const batch of viewChunk(chunk.chunk, types, files.lotBytes / 2)) {
+        const runs = partitions.runsIn(chunk, from, (from += batch.rowCount));
+        await files.add(batch, runs).catch(failure);
+      }
+      files.afterwards(release.bind(undefined, chunk));
+    }
+    if (files.paths.length === 0 && target.keepsEmptyFile && write.keys.length === 0) files.start([]);
+    written = await files.finish().catch(failure);
+  } catch (error) {
+    await files.stop();
+    held.forEach(release);
+    // The statement may be tried again.
+    await mapConcurrently(files.paths, (file) => rm(file, { force: true }));
+    throw error;
+  }
+  return writer.finish ? mapConcurrently(written, writer.finish, PARALLEL_TASKS) : written;
+
+  function failure(error: unknown): never {
+    connection.signal.throwIfAborted();
+    throw executionError(messageOf(error), error);
+  }
+}
