@@ -7,7 +7,7 @@ import { unpaddedText } from '../../duckdb/to-text.js';
 import { accept, anyArray, asString, castTo, matching, signature, type Signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { mapList, raise, sql, text, unlessNull, type Sql } from '../../sql.js';
-import { elementType, filter, firstOfEach, withoutNulls } from './lists.js';
+import { distinctAmong, elementType, filter, firstOfEach, withoutNulls } from './lists.js';
 
 /** Hive wants equal types. Numbers of different sizes are let through, but a number is not compared with text. */
 function sharedType(array: Expr, other: types.HiveType, argument: Expr, site: CallSite): types.HiveType {
@@ -54,7 +54,7 @@ const setOperation = (name: string, description: string, combine: (a: Sql, b: Sq
     description,
     takes: twoArrays,
     returns: sameAsFirst,
-    duckdb: ([a, b]) => sql`CASE WHEN ${a} IS NOT NULL AND ${b} IS NOT NULL THEN ${firstOfEach(combine(a, b))} END`,
+    duckdb: ([a, b]) => sql`CASE WHEN ${a} IS NOT NULL AND ${b} IS NOT NULL THEN ${combine(a, b)} END`,
     spark: spark.same(name),
   });
 
@@ -175,11 +175,11 @@ export const arrays = [
   }),
   extreme('min', 'The least element that is not NULL.'),
   extreme('max', 'The greatest element that is not NULL.'),
-  setOperation('array_union', 'The distinct elements of either array.', (a, b) => sql`list_concat(${a}, ${b})`),
-  setOperation('array_intersect', 'The distinct elements of `a` that are in `b`.', (a, b) =>
-    filter(a, (element) => sql`list_position(${b}, ${element}) IS NOT NULL`),
+  setOperation('array_union', 'The distinct elements of either array.', (a, b) =>
+    firstOfEach(sql`list_concat(${a}, ${b})`),
   ),
+  setOperation('array_intersect', 'The distinct elements of `a` that are in `b`.', (a, b) => distinctAmong(a, b, true)),
   setOperation('array_except', 'The distinct elements of `a` that are not in `b`.', (a, b) =>
-    filter(a, (element) => sql`list_position(${b}, ${element}) IS NULL`),
+    distinctAmong(a, b, false),
   ),
 ];

@@ -2,7 +2,7 @@
 import { childTypes, type Field, type HiveType } from '../../../core/data/types.js';
 import { at } from '../../../core/lists.js';
 import type { Matcher } from '../../parameters.js';
-import { bind, freshVariable, sql, type Sql } from '../../sql.js';
+import { bind, EMPTY, freshVariable, sql, text, type Sql } from '../../sql.js';
 
 export const elementType = (array: { readonly type: HiveType }): HiveType => at(childTypes(array.type), 0);
 export const keyType = elementType;
@@ -37,15 +37,15 @@ export const between = (list: Sql, start: Sql, end: Sql): Sql =>
 
 export const withoutNulls = (list: Sql): Sql => filter(list, (element) => sql`${element} IS NOT NULL`);
 
-/** The positions of the elements in the order of their keys. Unlike `list_grade_up`, it keeps the order of ties. */
-function gradeUp(list: Sql, keyOf: (element: Sql) => Sql): Sql {
-  const numbered = transform(list, (element, i) => sql`{'key': ${keyOf(element)}, 'position': ${i}}`);
-  return transform(sql`list_sort(${numbered})`, (pair) => sql`${pair}['position']`);
-}
+/** Pairs of `key` and `position`, in the order of the keys. Unlike `list_grade_up`, it keeps the order of ties. */
+const sortedPairs = (list: Sql, keyOf: (element: Sql) => Sql) =>
+  sql`list_sort(${transform(list, (element, i) => sql`{'key': ${keyOf(element)}, 'position': ${i}}`)})`;
+
+const positionsIn = (pairs: Sql) => transform(pairs, (pair) => sql`${pair}['position']`);
 
 /** The elements in the order of their keys. Ties keep their order. */
 export const sortedBy = (list: Sql, keyOf: (element: Sql) => Sql): Sql =>
-  bind(list, (all) => sql`list_select(${all}, ${gradeUp(all, keyOf)})`);
+  bind(list, (all) => sql`list_select(${all}, ${positionsIn(sortedPairs(all, keyOf))})`);
 
 /** The positions in a sorted list at which a new value starts. The caller shares `sorted`. */
 const runStarts = (sorted: Sql): Sql =>
@@ -67,33 +67,77 @@ export const tally = (list: Sql): Sql =>
 
 /** Up to this length, searching a list for each of its elements is faster than sorting it. */
 const SHORT_LIST = 64;
+/** The same for a list of any length, and this many values to search for. */
+const FEW_VALUES = 256;
+
+export type End = 'first' | 'last';
+
+/** For each distinct key, in order of appearance, the `first` and the `last` position that has it. */
+const occurrences = (list: Sql, keyOf: (element: Sql) => Sql = (element) => element): Sql =>
+  bind(sortedPairs(list, keyOf), (sorted) => {
+    const edgesOfRuns = (step: number) =>
+      positionsIn(
+        filter(sorted, (pair, i) => {
+          const isOutermost = sql`${i} = ${step < 0 ? sql`1` : sql`len(${sorted})`}`;
+          return sql`${isOutermost} OR ${pair}['key'] IS DISTINCT FROM ${sorted}[${i} + ${step}]['key']`;
+        }),
+      );
+    const pairs = sql`list_zip(${edgesOfRuns(-1)}, ${edgesOfRuns(1)})`;
+    return sql`list_sort(${transform(pairs, (pair) => sql`{'first': ${pair}[1], 'last': ${pair}[2]}`)})`;
+  });
+
+const selected = (list: Sql, found: Sql, end: End) =>
+  sql`list_select(${list}, ${transform(found, (each) => sql`${each}[${text(end)}]`)})`;
+
+const searchedFirsts = (all: Sql) => filter(all, (element, i) => sql`list_position(${all}, ${element}) = ${i}`);
 
 /** The first of each set of equal elements, in their order; `list_distinct` shuffles them and drops NULL. */
 export const firstOfEach = (list: Sql): Sql =>
-  bind(list, (all) => {
-    const searched = filter(all, (element, i) => sql`list_position(${all}, ${element}) = ${i}`);
-    const positions = bind(
-      gradeUp(all, (element) => element),
-      (order) => bind(sql`list_select(${all}, ${order})`, (sorted) => sql`list_select(${order}, ${runStarts(sorted)})`),
-    );
-    return sql`CASE WHEN len(${all}) <= ${SHORT_LIST} THEN ${searched}
-      ELSE list_select(${all}, list_sort(${positions})) END`;
-  });
+  bind(
+    list,
+    (all) => sql`CASE WHEN len(${all}) > ${SHORT_LIST} THEN ${selected(all, occurrences(all), 'first')}
+      ELSE ${searchedFirsts(all)} END`,
+  );
+
+/** `firstOfEach` for a list that has no NULL, and is likely to have few distinct values. */
+export const firstOfEachValue = (list: Sql): Sql =>
+  bind(list, (all) =>
+    bind(sql`list_distinct(${all})`, (distinct) => {
+      // Finding a few values is cheaper than sorting them all.
+      const positions = sql`list_sort(${transform(distinct, (each) => sql`list_position(${all}, ${each})`)})`;
+      return sql`CASE WHEN len(${distinct}) = len(${all}) THEN ${all}
+        WHEN len(${distinct}) > ${FEW_VALUES} THEN ${selected(all, occurrences(all), 'first')}
+        ELSE list_select(${all}, ${positions}) END`;
+    }),
+  );
+
+/** The distinct elements of `a` that are in `b`, or those that are not. The caller shares both. */
+export function distinctAmong(a: Sql, b: Sql, areInB: boolean): Sql {
+  const isKept = (isInB: Sql) => (areInB ? isInB : sql`NOT (${isInB})`);
+  const searched = filter(
+    a,
+    (element, i) =>
+      sql`${isKept(sql`list_position(${b}, ${element}) IS NOT NULL`)} AND list_position(${a}, ${element}) = ${i}`,
+  );
+  const found = filter(
+    occurrences(sql`list_concat(${a}, ${b})`),
+    (each) => sql`${each}['first'] <= len(${a}) AND ${isKept(sql`${each}['last'] > len(${a})`)}`,
+  );
+  return sql`CASE WHEN len(${a}) > ${SHORT_LIST} THEN ${selected(a, found, 'first')} ELSE ${searched} END`;
+}
 
 /**
- * A map of `{key, value}` structs. As in a LinkedHashMap, a repeated key keeps its first place and its last value.
- * The engine has no NULL keys, so their entries are left out.
+ * A map of `{key, value}` structs. A repeated key keeps its first place, and the value of the `winner`: the last, as in
+ * a LinkedHashMap. The engine has no NULL keys, so their entries are left out.
  */
-export const mapOfEntries = (entries: Sql): Sql =>
-  bind(
-    filter(entries, (entry) => sql`${entry}['key'] IS NOT NULL`),
-    (kept) =>
-      bind(
-        transform(kept, (entry) => sql`${entry}['key']`),
-        (keys) => {
-          const lastOf = (key: Sql) => sql`${kept}[-list_position(list_reverse(${keys}), ${key})]`;
-          return sql`map_from_entries(CASE WHEN list_unique(${keys}) = len(${keys}) THEN ${kept}
-            ELSE ${transform(firstOfEach(keys), lastOf)} END)`;
-        },
-      ),
-  );
+export const mapOfEntries = (list: Sql, winner: End = 'last', keyOf = (entry: Sql) => sql`${entry}['key']`): Sql =>
+  bind(list, (entries) => {
+    const hasKey = (entry: Sql) => sql`${keyOf(entry)} IS NOT NULL`;
+    const keys = transform(entries, keyOf);
+    const merged = filter(selected(entries, occurrences(entries, keyOf), winner), hasKey);
+    const firsts = bind(keys, (all) =>
+      filter(entries, (entry, i) => sql`${hasKey(entry)} AND list_position(${all}, ${keyOf(entry)}) = ${i}`),
+    );
+    const short = winner === 'first' ? sql`WHEN len(${entries}) <= ${SHORT_LIST} THEN ${firsts}` : EMPTY;
+    return sql`map_from_entries(CASE ${short} WHEN list_unique(${keys}) < len(${entries}) THEN ${merged} ELSE ${entries} END)`;
+  });
