@@ -42,8 +42,8 @@ export interface LoweringContext {
 export interface AggregateContext extends LoweringContext {
   readonly distinct: boolean;
   readonly ignoreNulls: boolean;
-  /** `native`, over only the rows for which `condition` holds. */
-  readonly nativeWhere: (condition: Sql, name: string, ...args: Sql[]) => Sql;
+  /** A list of the values that are not NULL, as they came; NULL when there are none. Of distinct ones, the first of each. */
+  readonly gather: (value: Sql, options?: { readonly distinct?: boolean }) => Sql;
   /**
    * One of the engine's own aggregate or window functions, with the call's DISTINCT and OVER clauses added.
    * A lowering may combine several.
@@ -99,8 +99,8 @@ export interface DerivedFunction extends Entry {
 /** An aggregate also works with OVER; a window function works only with it. */
 export interface AggregateFunction extends Typed<AggregateContext> {
   readonly kind: 'aggregate' | 'window';
-  /** Keeps all its input in a list, so it is computed once for a whole partition and not for each row. */
-  readonly gathers?: boolean;
+  /** Unlike most aggregates, it heeds the rows in which all its arguments are NULL. */
+  readonly countsNulls?: boolean;
   /** Its result depends on the order of the rows, so it is given the one that a subquery put them in. */
   readonly followsInputOrder?: boolean;
   /**

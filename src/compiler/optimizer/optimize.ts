@@ -1,6 +1,7 @@
 import { Pacer } from '../../core/runtime/pacer.js';
 import type { Plan } from '../../spi/plan.js';
 import type { Evaluate, Rule } from './rule.js';
+import { digestCollectedEarly } from './rules/digest-collected-early.js';
 import { foldConstants } from './rules/fold-constants.js';
 import { keepRowOrder } from './rules/keep-row-order.js';
 import { pruneColumns } from './rules/prune-columns.js';
@@ -8,7 +9,14 @@ import { pushDownFilters } from './rules/push-down-filters.js';
 import { pushFilterIntoScan } from './rules/push-filter-into-scan.js';
 
 /** Each runs once, in this order. */
-export const RULES: readonly Rule[] = [foldConstants, pushDownFilters, pushFilterIntoScan, pruneColumns, keepRowOrder];
+export const RULES: readonly Rule[] = [
+  foldConstants,
+  pushDownFilters,
+  pushFilterIntoScan,
+  pruneColumns,
+  keepRowOrder,
+  digestCollectedEarly,
+];
 
 /** Does what decides how much is read, and keeps the orders that show. Join order and the like are left to the engine. */
 export async function optimize(analyzed: Plan, evaluate: Evaluate, signal?: AbortSignal): Promise<Plan> {

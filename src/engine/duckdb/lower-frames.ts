@@ -5,12 +5,12 @@ import { invalid } from '../../core/errors.js';
 import { isFloating, isInteger, isText, isTimestamp, typeName } from '../../core/data/types.js';
 import { unscaledOf } from '../../functions/duckdb/decimals.js';
 import { epochNanos, floorMod } from '../../functions/duckdb/timestamps.js';
-import { keyword, sql, type Operand, type Sql } from '../../functions/sql.js';
+import { EMPTY, keyword, sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { WindowCall, WindowFrame } from '../../spi/plan.js';
-import { frameSql, isDistance, nullsFrameOf } from '../relations.js';
+import { frameSql, isDistance, nullsFrameOf, sortKeySql } from '../relations.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
 
-export interface LoweredFrame {
+interface LoweredFrame {
   readonly frame: Sql;
   /** What to sort by in place of the only key, so that distances can be added to it. */
   readonly measure?: Sql;
@@ -69,7 +69,7 @@ function inPeerGroups({ start, end }: WindowFrame): Sql {
   return frame.start > frame.end ? NO_ROWS : frameSql('GROUPS', frame);
 }
 
-export function lowerFrame({ frame, orderBy: [sortKey] }: WindowCall, lowering: Lowering): LoweredFrame {
+function lowerFrame({ frame, orderBy: [sortKey] }: WindowCall, lowering: Lowering): LoweredFrame {
   const { unit, start, end } = frame;
   if (unit === 'rows' || !(isDistance(start) || isDistance(end))) return { frame: frameSql(unit, frame) };
   // With no order, every row is a peer of every other.
@@ -89,4 +89,20 @@ export function lowerFrame({ frame, orderBy: [sortKey] }: WindowCall, lowering: 
     return edge === (edge > 0 ? start : end) ? sql`(${within} + ${step(within)})` : sql`(${within})`;
   };
   return { frame: frameSql('RANGE', frame, amount), measure, frameOfNulls };
+}
+
+export const partitionKeysOf = ({ partitionBy }: WindowCall, lowering: Lowering): Sql[] =>
+  partitionBy.filter(({ kind }) => kind !== 'literal').map((key) => lowerExpr(key, lowering));
+
+/** Adds the OVER clause of `window` to the bare call of one of the engine's functions. */
+export function overWindow(native: Sql, window: WindowCall, lowering: Lowering): Sql {
+  const { partitionBy, orderBy } = window;
+  const { measure, frame, frameOfNulls } = lowerFrame(window, lowering);
+  const partition =
+    partitionBy.length > 0 ? sql`PARTITION BY ${partitionBy.map((key) => lowerExpr(key, lowering))}` : EMPTY;
+  const keys = orderBy.map((key) => sortKeySql(measure ?? lowerExpr(key.expr, lowering), key));
+  const over = (rows: Sql) =>
+    sql`${native} OVER (${partition} ${keys.length > 0 ? sql`ORDER BY ${keys}` : EMPTY} ${rows})`;
+  if (!measure || !frameOfNulls) return over(frame);
+  return sql`CASE WHEN ${measure} IS NULL THEN ${over(frameOfNulls)} ELSE ${over(frame)} END`;
 }

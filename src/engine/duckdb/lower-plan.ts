@@ -7,8 +7,8 @@ import { outputOf, type Plan, type PlanOf } from '../../spi/plan.js';
 import { InliningFences } from '../inlining-fences.js';
 import { columnName, named, selectList, sortKeySql, storedRowsOf } from '../relations.js';
 import { needsFence } from './join-fences.js';
-import { lowerAggregate } from './lower-aggregates.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
+import { lowerGrouping } from './lower-grouping.js';
 import { lowerValues } from './lower-values.js';
 import { lowerWindows } from './lower-windows.js';
 import { narrowedInput, type ColumnDigits } from './small-decimals.js';
@@ -66,6 +66,7 @@ function lowerNode(plan: Plan, lowering: Lowering): Sql {
     case 'filter':
       return sql`SELECT * ${from(plan)}`;
     case 'project': {
+      if (plan.input.kind === 'window') return lowerWindows(plan.input, lowering, plan.assignments);
       const input = from(plan.input);
       const items = plan.assignments.map(({ column, expr }) =>
         expr.kind === 'column' && expr.id === column.id
@@ -117,20 +118,6 @@ function unionAll(branches: readonly Sql[]): Sql {
   for (let i = 0; i < branches.length; i += BRANCHES_PER_GROUP)
     groups.push(sql`(SELECT * FROM (${unionAll(branches.slice(i, i + BRANCHES_PER_GROUP))}))`);
   return unionAll(groups);
-}
-
-function lowerGrouping({ keys, calls, grouping }: PlanOf<'aggregate'>, from: Sql, lowering: Lowering): Sql {
-  const results = calls.map((call) => named(lowerAggregate(call, lowering), call.column));
-  if (!grouping) {
-    if (keys.length === 0) return sql`SELECT ${[...results, sql`count(*) AS present`]} ${from}`;
-    return sql`SELECT ${[...keys.map(columnName), ...results]} ${from} GROUP BY ${keys.map(columnName)}`;
-  }
-  // DuckDB knows a key only if some set has it, so a set of all keys is added when needed and then filtered out.
-  const hasEveryKey = keys.every((key) => grouping.sets.some((set) => set.includes(key)));
-  const sets = [...grouping.sets, ...(hasEveryKey ? [] : [keys])].map((set) => sql`(${set.map(columnName)})`);
-  const id = keys.length > 0 ? sql`GROUPING(${keys.map(columnName)})` : sql`0`;
-  const items = [...keys.map(columnName), ...results, named(sql`CAST(${id} AS BIGINT)`, grouping.id)];
-  return sql`SELECT ${items} ${from} GROUP BY GROUPING SETS (${sets}) ${hasEveryKey ? EMPTY : sql`HAVING ${id} > 0`}`;
 }
 
 function lowerGenerate(plan: PlanOf<'generate'>, from: Sql, lowering: Lowering): Sql {

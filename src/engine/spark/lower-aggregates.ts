@@ -28,7 +28,7 @@ export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lower
     distinct: call.distinct,
     ignoreNulls: window?.ignoreNulls ?? false,
     native,
-    nativeWhere: () => refuseCall(call),
+    gather: () => refuseCall(call),
   };
   const args = asArguments(call.args.map((argument) => lowerExpr(argument, lowering)));
   return definition.spark?.(args, context) ?? refuseCall(call);

@@ -60,14 +60,6 @@ export function constantCount(argument: Expr, meaning: string, least: number, si
 export const setting = (argument: Operand, { native }: AggregateContext): Sql =>
   argument.constant === undefined ? native('any_value', argument) : argument;
 
-/** The values that are not NULL, as they came; NULL when there are none. */
-export const gathered = (value: Sql, { nativeWhere }: AggregateContext): Sql =>
-  nativeWhere(sql`${value} IS NOT NULL`, 'list', value);
-
-/** Like `gathered`, but sorted. */
-export const gatheredInOrder = (value: Sql, { nativeWhere }: AggregateContext, direction = sql`ASC`): Sql =>
-  nativeWhere(sql`${value} IS NOT NULL`, 'list', sql`${value} ORDER BY ${value} ${direction}`);
-
 /** `bind` for several of the engine's aggregates at once, since none may stand inside another's lambda. */
 export const bindAll = (results: readonly Sql[], build: (results: Arguments<Sql>) => Sql): Sql =>
   share(

@@ -21,8 +21,8 @@ const sumType = ({ precision, scale }: DecimalType) =>
 const SAFE_DIGITS = MAX_DECIMAL_PRECISION - SUM_HEADROOM;
 
 /** The sum of 128-bit integers; NULL on overflow. */
-function carefulSum(digits: Sql, { native, distinct }: AggregateContext): Sql {
-  if (distinct) return bind(native('list', digits), (all) => sql`try(list_sum(${all}))`);
+function carefulSum(digits: Sql, { native, gather, distinct }: AggregateContext): Sql {
+  if (distinct) return bind(gather(digits), (all) => sql`try(list_sum(${all}))`);
   const split = 10n ** 19n;
   return bindAll(
     [native('sum', sql`${digits} // ${split}`), native('sum', sql`${digits} % ${split}`)],
@@ -32,13 +32,17 @@ function carefulSum(digits: Sql, { native, distinct }: AggregateContext): Sql {
 
 /** NULL when the sum overflows its type. */
 function decimalSum(value: Operand, from: DecimalType, type: DecimalType, context: AggregateContext): Sql {
-  const { native, nativeWhere } = context;
+  const { native } = context;
   if (from.precision <= SAFE_DIGITS) return sql`TRY_CAST(${native('sum', value)} AS ${engineType(type)})`;
   // Only the rare values that are too large take the slow way.
   const limit = powerOfTen(SAFE_DIGITS);
   const isSafe = sql`${value} BETWEEN ${literalOperand(-limit, from)} AND ${literalOperand(limit, from)}`;
   const large = sql`(CASE WHEN NOT (${isSafe}) THEN ${unscaledOf(value)} END)`;
-  const parts = [nativeWhere(isSafe, 'sum', value), native('count', large), carefulSum(large, context)];
+  const parts = [
+    native('sum', sql`CASE WHEN ${isSafe} THEN ${value} END`),
+    native('count', large),
+    carefulSum(large, context),
+  ];
   return bindAll(parts, ([safe, largeCount, largeSum]) => {
     const total = sql`try(${largeSum} + coalesce(${unscaledOf(typed(safe, type))}, 0))`;
     return sql`CASE WHEN ${largeCount} = 0 THEN ${safe} ELSE ${fromUnscaled(total, type)} END`;
@@ -46,10 +50,11 @@ function decimalSum(value: Operand, from: DecimalType, type: DecimalType, contex
 }
 
 /** Text that is no number is left out. DISTINCT compares the texts, so '2' and '2.0' both count. */
-function ofNumbersIn(name: 'sum' | 'avg', value: Operand, { native, distinct, settings }: AggregateContext): Sql {
+function ofNumbersIn(name: 'sum' | 'avg', value: Operand, context: AggregateContext): Sql {
+  const { native, gather, distinct, settings } = context;
   const number = (each: Operand) => lowerCast(each, DOUBLE, settings);
   if (!distinct) return native(name, number(value));
-  return sql`list_aggregate(${mapList(native('list', value), value.type, number)}, ${text(name)})`;
+  return sql`list_aggregate(${mapList(gather(value), value.type, number)}, ${text(name)})`;
 }
 
 /** The numbers that the distinct texts spell, as their sum and their count. */

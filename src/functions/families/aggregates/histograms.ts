@@ -6,7 +6,7 @@ import { nativeCast } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { bind, sql, type Sql } from '../../sql.js';
 import { between, filter, tally, transform } from '../collections/lists.js';
-import { constantCount, gathered, measurement } from './arguments.js';
+import { constantCount, measurement } from './arguments.js';
 import { coarsened, histogramOf, quantileOf, type Bin } from './streaming-histogram.js';
 
 const BINS = types.arrayOf(types.structOf(['x', 'y'].map((name) => ({ name, type: DOUBLE }))));
@@ -97,13 +97,11 @@ export const histogramNumeric = aggregateFunction({
   names: ['histogram_numeric'],
   usage: 'a, bins',
   description: 'A histogram with bins of uneven width, as an array of their centres `x` and heights `y`.',
-  gathers: true,
   isConstantAt: afterFirst,
   takes: [measurement, INT],
   returns: ([, size], site) =>
     constantCount(size, 'the number of bins', 2, site) <= MAX_BINS
       ? BINS
       : site.fail(`the number of bins must be at most ${MAX_BINS}`, size),
-  duckdb: ([value, size], context) =>
-    bind(gathered(value, context), (values) => histogram(values, Number(size.constant))),
+  duckdb: ([value, size], context) => bind(context.gather(value), (values) => histogram(values, Number(size.constant))),
 });

@@ -29,8 +29,8 @@ function runsOf(source: Operand, length: Sql): Sql {
 }
 
 /** The counts are exact, so Hive's precision factor has nothing to do. */
-function mostFrequent(ngrams: Sql, count: Sql, { native }: AggregateContext): Sql {
-  const ranked = sortedBy(tally(sql`flatten(${native('list', ngrams)})`), (run) => sql`-${run}['count']`);
+function mostFrequent(ngrams: Sql, count: Sql, { gather }: AggregateContext): Sql {
+  const ranked = sortedBy(tally(sql`flatten(${gather(ngrams)})`), (run) => sql`-${run}['count']`);
   const top = transform(
     sql`list_slice(${ranked}, 1, ${count})`,
     (run) => sql`{'ngram': ${run}['value'], 'estfrequency': CAST(${run}['count'] AS DOUBLE)}`,
@@ -43,7 +43,6 @@ export const ngrams = [
     names: ['ngrams'],
     usage: 'sentences, n, k[, precision]',
     description: 'The `k` most frequent runs of `n` words, each with its count.',
-    gathers: true,
     isConstantAt: afterFirst,
     takes: signature([sentences, INT, INT], { optional: [INT] }),
     returns([, ...counts], site) {
@@ -56,7 +55,6 @@ export const ngrams = [
     names: ['context_ngrams'],
     usage: 'sentences, context, k[, precision]',
     description: 'The `k` most frequent ways in which words fill the NULLs of the array `context`.',
-    gathers: true,
     isConstantAt: afterFirst,
     takes: signature([sentences, words, INT], { optional: [INT] }),
     returns([, , ...counts], site) {

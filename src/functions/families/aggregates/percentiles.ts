@@ -12,7 +12,7 @@ import { castTo, oneOf, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { bind, freshVariable, raise, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
 import { transform } from '../collections/lists.js';
-import { bindAll, constantCount, gathered, gatheredInOrder, measurement, setting } from './arguments.js';
+import { bindAll, constantCount, measurement, setting } from './arguments.js';
 import { streamedLimit, streamedQuantiles } from './histograms.js';
 
 const DOUBLES = types.arrayOf(DOUBLE);
@@ -87,7 +87,8 @@ function exactPercentile(
   context: AggregateContext,
 ): Sql {
   const { list, unwrap } = asList(fraction, CLOSED, context);
-  return bindAll([gatheredInOrder(value, context, descending ? sql`DESC` : sql`ASC`), list], ([sorted, all]) => {
+  const inOrder = sql`list_sort(${context.gather(value)}, ${text(descending ? 'DESC' : 'ASC')})`;
+  return bindAll([inOrder, list], ([sorted, all]) => {
     const one = (each: Sql) => bind(sql`(len(${sorted}) - 1) * ${each}`, (position) => read(sorted, position));
     return unwrap(unlessNull(sorted, transform(all, one)));
   });
@@ -119,7 +120,6 @@ function exact(name: string, description: string, read: Reading): AggregateFunct
     names: [name],
     usage: 'a, p',
     description,
-    gathers: true,
     takes: [number, fractions],
     returns: ([, fraction], site) => resultType(fraction, CLOSED, site),
     duckdb: ([value, fraction], context) => exactPercentile(value, fraction, false, read, context),
@@ -127,7 +127,6 @@ function exact(name: string, description: string, read: Reading): AggregateFunct
     withinGroup: aggregateFunction({
       names: [`${name}_within_group`],
       internal: true,
-      gathers: true,
       usage: 'p',
       description,
       takes: [fractions, number, BOOLEAN, BOOLEAN],
@@ -177,7 +176,6 @@ const approximate = aggregateFunction({
   names: ['percentile_approx'],
   usage: 'a, p[, bins]',
   description: 'The percentile `p`, or an array of them, from a histogram of `bins` (10,000) bins.',
-  gathers: true,
   isConstantAt: afterFirst,
   takes: signature([measurement, fractions], { optional: [castTo(BIGINT, 'an integer', types.isInteger)] }),
   returns([, fraction, ...sizes], site) {
@@ -188,7 +186,8 @@ const approximate = aggregateFunction({
     const [value, fraction] = args;
     const size = Number(args.at(2)?.constant ?? DEFAULT_BINS);
     const { list, unwrap } = asList(fraction, OPEN, context);
-    return bindAll([gatheredInOrder(value, context), list, gathered(value, context)], ([sorted, all, values]) => {
+    const gathered = context.gather(value);
+    return bindAll([sql`list_sort(${gathered})`, list, gathered], ([sorted, all, values]) => {
       const unmerged = unlessNull(
         sorted,
         transform(all, (each) => quantileOfSorted(sorted, each)),

@@ -40,8 +40,8 @@ const comesBefore = (args: readonly Operand[], whenTied: Sql): Sql =>
     return sql`CASE WHEN ${key} IS NOT DISTINCT FROM ${imagined} THEN ${later} ELSE ${isLess} END`;
   }, whenTied);
 
-const countBefore = (args: readonly Operand[], { nativeWhere }: AggregateContext, whenTied = sql`false`) =>
-  nativeWhere(comesBefore(args, whenTied), 'count', sql`*`);
+const countBefore = (args: readonly Operand[], { native }: AggregateContext, whenTied = sql`false`) =>
+  native('count', sql`CASE WHEN ${comesBefore(args, whenTied)} THEN true END`);
 
 function ranking(name: string, returns: HiveType, description: string, imagine?: AggregateFunction['duckdb']) {
   return windowFunction({
@@ -57,6 +57,7 @@ function ranking(name: string, returns: HiveType, description: string, imagine?:
       aggregateFunction({
         names: [`${name}_within_group`],
         internal: true,
+        countsNulls: true,
         usage: 'a, ...',
         description,
         takes: imaginedRow,
@@ -74,9 +75,9 @@ export const rankings = [
     'One more than the number of rows that sort before this one.',
     (args, context) => sql`(${countBefore(args, context)} + 1)`,
   ),
-  ranking('dense_rank', INT, 'The rank with no gaps after ties.', (args, { nativeWhere }) => {
-    const keys = sql`DISTINCT row(${sortKeys(args).map(({ key }) => key)})`;
-    return sql`(${nativeWhere(comesBefore(args, sql`false`), 'count', keys)} + 1)`;
+  ranking('dense_rank', INT, 'The rank with no gaps after ties.', (args, { native }) => {
+    const keys = sql`row(${sortKeys(args).map(({ key }) => key)})`;
+    return sql`(${native('count', sql`DISTINCT CASE WHEN ${comesBefore(args, sql`false`)} THEN ${keys} END`)} + 1)`;
   }),
   ranking(
     'percent_rank',
