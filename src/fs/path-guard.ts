@@ -1,4 +1,4 @@
-import { readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { HiveError, permissionError, systemCodeOf } from '../core/errors.js';
 import { groupBy } from '../core/lists.js';
@@ -22,17 +22,21 @@ export interface ForeignDirectory {
   readonly takesFiles: boolean;
 }
 
+const statusOf = (local: string) => lstatSync(local, { throwIfNoEntry: false });
+
 /** Resolves symbolic links in a path that may not exist yet. All spellings of one file give the same result. */
 export function resolveLinks(local: string): string {
   if (!supports(local, 'links')) return canonical(local);
   try {
-    return realpathSync.native(local);
+    // Asked first, since the error for a missing file costs far more than the call.
+    if (existsSync(local) || statusOf(local)) return realpathSync.native(local);
   } catch (error) {
     if (!['ENOENT', 'ENOTDIR'].includes(String(systemCodeOf(error)))) throw error;
   }
   const resolved = path.join(resolveLinks(path.dirname(local)), path.basename(local));
   let target: string;
   try {
+    if (!statusOf(resolved)?.isSymbolicLink()) return resolved;
     target = readlinkSync(resolved);
   } catch {
     return resolved;

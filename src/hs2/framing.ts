@@ -46,7 +46,7 @@ function checked(length: number, limit: number): number {
 }
 
 function int32(value: number): Buffer {
-  const bytes = Buffer.alloc(4);
+  const bytes = Buffer.allocUnsafe(4);
   bytes.writeInt32BE(value);
   return bytes;
 }

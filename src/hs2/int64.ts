@@ -1,7 +1,7 @@
 import Int64 from 'node-int64';
 
 export function toInt64(value: number | bigint): Int64 {
-  const bytes = Buffer.alloc(8);
+  const bytes = Buffer.allocUnsafe(8);
   bytes.writeBigInt64BE(BigInt(value));
   return new Int64(bytes);
 }

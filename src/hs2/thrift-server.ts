@@ -1,6 +1,7 @@
 // HiveServer2's binary transport.
 import type { Socket } from 'node:net';
 import { messageOf } from '../core/errors.js';
+import { sumOf } from '../core/lists.js';
 import type { Logger } from '../core/logger.js';
 import type { Authenticator } from '../session/auth/authenticator.js';
 import { AuthenticationError } from '../session/auth/credentials.js';
@@ -20,13 +21,20 @@ export interface FrontEnd {
 
 export const HANDSHAKE_TIMEOUT_MS = 60_000;
 
-/** Resolves when the last piece has left for the kernel, so a client that does not read holds up only itself. */
-const send = (socket: Socket, pieces: readonly Buffer[]) =>
-  new Promise<unknown>((resolve) => {
+const MAX_JOINED_BYTES = 16 * 1024;
+
+/** Waits while the kernel has not taken it all, so a client that does not read holds up only itself. */
+function send(socket: Socket, pieces: readonly Buffer[]): Promise<unknown> | undefined {
+  const length = sumOf(pieces, (piece) => piece.length);
+  if (length <= MAX_JOINED_BYTES) socket.write(Buffer.concat(pieces, length));
+  else {
     socket.cork();
-    pieces.forEach((piece, i) => socket.write(piece, i === pieces.length - 1 ? resolve : undefined));
+    for (const piece of pieces) socket.write(piece);
     socket.uncork();
-  });
+  }
+  // Writes complete in order.
+  return socket.writableLength > 0 ? new Promise((resolve) => socket.write('', resolve)) : undefined;
+}
 
 /** With a `refusal`, the client is only told that, in a form that it shows. */
 export async function serveBinary(socket: Socket, frontEnd: FrontEnd, refusal?: string): Promise<void> {

@@ -47,6 +47,9 @@ export interface OperationSummary extends OperationOrigin {
 
 const MAX_SHOWN_LENGTH = 10_000;
 
+// One for all, since making an error costs more than the rest of closing.
+const CLOSED = new HiveError('The operation was closed', 'HY008');
+
 /** In Hive's form: a name, the time in UTC and a UUID. */
 const queryIdAt = (time: number) =>
   `skep_${new Date(time).toISOString().replace(/\D/g, '').slice(0, 14)}_${randomUUID()}`;
@@ -150,7 +153,7 @@ export class Operation {
   }
 
   /** Resolves the moment the work ends, or after `limitMs`. */
-  async settled(limitMs = MAX_TIMER_MS): Promise<void> {
+  async settled(limitMs = Infinity): Promise<void> {
     if (!isActive(this.state)) return;
     await new Promise<void>((resolve) => {
       const wake = () => {
@@ -158,7 +161,7 @@ export class Operation {
         this.watchers.delete(wake);
         resolve();
       };
-      const timer = setTimeout(wake, Math.min(limitMs, MAX_TIMER_MS));
+      const timer = limitMs <= MAX_TIMER_MS ? setTimeout(wake, limitMs) : undefined;
       this.watchers.add(wake);
     });
   }
@@ -187,7 +190,7 @@ export class Operation {
   /** Safe to repeat. Resolves once the engine has let go of the statement. */
   async close(): Promise<void> {
     if (this.isCommitting) await this.work;
-    this.stop('closed', new HiveError('The operation was closed', 'HY008'));
+    this.stop('closed', CLOSED);
     await this.work;
     await this.cursor?.close();
   }

@@ -96,11 +96,6 @@ export const batchOf = (types: readonly HiveType[], rows: readonly (readonly Val
   }),
 });
 
-export function streamOf(batch: ColumnBatch): BatchStream {
-  const pending = batch.rowCount > 0 ? [batch] : [];
-  return { next: () => Promise.resolve(pending.pop()), close: () => Promise.resolve() };
-}
-
 const ROWS_PER_BATCH = 4096;
 
 /** Each batch is made when it is asked for, so a long listing never holds the thread. */

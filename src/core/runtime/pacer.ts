@@ -11,7 +11,7 @@ export class Pacer {
   private steps = 0;
   private sliceStart = performance.now();
 
-  constructor(private readonly signal?: AbortSignal) {}
+  constructor(private readonly signal?: Pick<AbortSignal, 'throwIfAborted'>) {}
 
   /** Counts a step. Awaiting at each would cost more than most steps do. */
   isDue(): boolean {

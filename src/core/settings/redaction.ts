@@ -47,6 +47,8 @@ function valueAt(text: string, start: number): Span {
 }
 
 function secretSpans(text: string): Span[] {
+  // Every statement and log line passes here, and most have nothing that joins a key to a value.
+  if (!/[=:]/.test(text)) return [];
   const whole = secretOfSet(text);
   if (whole) return [whole];
   const spans: Span[] = [...text.matchAll(URL_PASSWORD)].flatMap(({ indices }) => (indices?.[1] ? [indices[1]] : []));

@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import type { DuckDBDataChunk, DuckDBResult, DuckDBScalarFunction, JS } from '@duckdb/node-api';
+import type {
+  DuckDBDataChunk,
+  DuckDBMaterializedResult,
+  DuckDBResult,
+  DuckDBScalarFunction,
+  JS,
+} from '@duckdb/node-api';
+import { JSDuckDBValueConverter } from '@duckdb/node-api';
 import { executionError, messageOf, nestedTooDeeply, type HiveError } from '../../core/errors.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { withoutEscapes } from '../../core/data/stray-bytes.js';
@@ -13,12 +20,15 @@ import type { HostCalls, HostScope } from './host-calls/host-calls.js';
 import { checkLambdaDepth } from './lambda-depth.js';
 
 const INTERRUPT_EVERY_MS = 10;
+const QUICK_MS = 10;
 // A guess at how much of a statement's time goes to decoding, when all its files need that.
 const DECODING_SHARE = 0.7;
 // One reason for all, since making an error costs more than the rest of closing.
 const CLOSED = new Error('The connection to the engine is closed');
 const MEMORY_ADVICE = 'Raise skep.engine.memory.limit, or run fewer statements at once.';
 const TOO_DEEP = /^[\w :]*Max expression depth limit/;
+
+type NextChunk = () => Promise<DuckDBDataChunk | undefined>;
 
 /** DuckDB's messages quote the engine's SQL, which means nothing to the user. */
 const engineError = (error: unknown, locations: ReadonlyMap<string, string>): HiveError =>
@@ -38,7 +48,6 @@ const engineError = (error: unknown, locations: ReadonlyMap<string, string>): Hi
 /** One statement's connection to the engine; an open stream would make a shared one fail. */
 export class Connection {
   readonly settings: Settings;
-  readonly signal: AbortSignal;
   /** The location that users know each file by, by the path that the engine reads. */
   readonly locations = new Map<string, string>();
   /** Of the files that were decoded for the engine so far. */
@@ -49,7 +58,8 @@ export class Connection {
   convertsBinary = false;
   /** Whether all Parquet files are read as those are whose strings are not UTF-8. */
   readsParquetAsBytes = false;
-  private readonly closing = new AbortController();
+  /** Made on demand, since most statements need none and a signal is slow to make. */
+  private closing: { readonly controller: AbortController; readonly signal: AbortSignal } | undefined;
   private readonly cleanups: (() => Promise<void> | void)[] = [];
   private pending: Promise<unknown> = Promise.resolve();
   private closed: Promise<void> | undefined;
@@ -69,11 +79,24 @@ export class Connection {
     private readonly context: ExecutionContext,
   ) {
     this.settings = context.settings;
-    this.signal = AbortSignal.any([context.signal, this.closing.signal]);
+  }
+
+  /** Aborts when the statement is cancelled or the connection closes. */
+  get signal(): AbortSignal {
+    if (!this.closing) {
+      const controller = new AbortController();
+      this.closing = { controller, signal: AbortSignal.any([this.context.signal, controller.signal]) };
+      if (this.closed) controller.abort(CLOSED);
+    }
+    return this.closing.signal;
   }
 
   get mayHaveStrayBytes(): boolean {
     return this.convertsBinary || this.layoutsWithStrayBytes.size > 0;
+  }
+
+  throwIfAborted(): void {
+    if (this.isStopped) this.signal.throwIfAborted();
   }
 
   warn(message: string): void {
@@ -81,7 +104,7 @@ export class Connection {
   }
 
   /** Starts a query, and gives the function that fetches its next chunk. */
-  async stream(statement: Sql): Promise<() => Promise<DuckDBDataChunk | undefined>> {
+  async stream(statement: Sql): Promise<NextChunk> {
     const { select } = this.pooled;
     const text = this.admit(statement);
     const result = await this.interruptibly(async () => {
@@ -107,8 +130,25 @@ export class Connection {
     };
   }
 
+  /** As `stream`, but it runs the query to its end first. */
+  async chunks(statement: Sql): Promise<NextChunk> {
+    const began = performance.now();
+    const result = await this.run(statement);
+    // Taking a chunk copies it. What was made in a moment is small enough to copy on this thread.
+    const isSmall = performance.now() - began < QUICK_MS;
+    const { chunkCount } = result;
+    let taken = 0;
+    return async () => {
+      this.throwIfAborted();
+      if (taken++ >= chunkCount) return void result.closeSync();
+      return isSmall
+        ? result.getChunk(taken - 1)
+        : ((await this.interruptibly(() => result.fetchChunk())) ?? undefined);
+    };
+  }
+
   /** Runs any statement to its end. The result lasts until the connection closes. */
-  async run(statement: Sql): Promise<DuckDBResult> {
+  async run(statement: Sql): Promise<DuckDBMaterializedResult> {
     const text = this.admit(statement);
     return this.interruptibly(async () => {
       const result = await this.pooled.raw.run(text);
@@ -118,8 +158,9 @@ export class Connection {
   }
 
   async rows(statement: Sql): Promise<JS[][]> {
-    const result = await this.run(statement);
-    return this.interruptibly(() => result.getRowsJS()).finally(() => result.closeSync());
+    const [next, rows]: [NextChunk, JS[][]] = [await this.chunks(statement), []];
+    for (let chunk; (chunk = await next());) rows.push(...chunk.convertRows(JSDuckDBValueConverter));
+    return rows;
   }
 
   /** Gives the engine a JavaScript function, unless it has it already. */
@@ -150,22 +191,18 @@ export class Connection {
 
   /** Runs one engine call, and interrupts it when the statement is cancelled. */
   async interruptibly<T>(work: () => Promise<T>): Promise<T> {
-    const { signal } = this;
-    signal.throwIfAborted();
-    let timer: NodeJS.Timeout | undefined;
+    this.throwIfAborted();
     // An interrupt that arrives before the query starts is lost, so it is repeated.
-    const interrupt = () => (timer = setInterval(() => this.interrupt(), INTERRUPT_EVERY_MS));
-    signal.addEventListener('abort', interrupt);
+    const timer = setInterval(() => this.isStopped && this.interrupt(), INTERRUPT_EVERY_MS);
     try {
       const running = work();
       this.pending = running.catch(() => undefined);
       return await running;
     } catch (error) {
       this.isReusable = false;
-      signal.throwIfAborted();
+      this.throwIfAborted();
       throw TOO_DEEP.test(messageOf(error)) ? nestedTooDeeply() : engineError(error, this.locations);
     } finally {
-      signal.removeEventListener('abort', interrupt);
       clearInterval(timer);
     }
   }
@@ -183,7 +220,7 @@ export class Connection {
   }
 
   close(): Promise<void> {
-    this.closing.abort(CLOSED);
+    this.closing?.controller.abort(CLOSED);
     return (this.closed ??= this.pending.then(async () => {
       const failures: unknown[] = [];
       for (const cleanup of this.cleanups)
@@ -209,6 +246,10 @@ export class Connection {
     result.closeSync();
   }
 
+  private get isStopped(): boolean {
+    return this.closed !== undefined || this.context.signal.aborted;
+  }
+
   private interrupt(): void {
     this.isReusable = false;
     this.pooled.raw.interrupt();
@@ -216,7 +257,7 @@ export class Connection {
 
   /** The text of a statement that the engine can plan, once it has the functions that the statement calls. */
   private admit(statement: Sql): string {
-    this.signal.throwIfAborted();
+    this.throwIfAborted();
     checkLambdaDepth(statement);
     for (const host of statement.traits.hosts)
       (this.hostScope ??= this.hostCalls.open(this.pooled.raw, this.signal)).add(host);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { encodingOf, streamOf, type BatchStream } from '../../core/data/column-batch.js';
+import { encodingOf, type BatchStream } from '../../core/data/column-batch.js';
 import type { Value } from '../../core/data/values.js';
 import { at, sumOf } from '../../core/lists.js';
 import { decodesBytes } from '../../functions/duckdb/utf8.js';
@@ -12,12 +12,11 @@ import { scanLimits } from '../../spi/scan-limits.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
 import { mostThreadsUnder } from '../memory-limit.js';
 import { storedRowsOf } from '../relations.js';
-import { readBatch, toBatchForm } from './batches.js';
+import { batchReader, toBatchForm } from './batches.js';
 import { ConnectionPool } from './connection-pool.js';
 import { connected, Connection } from './connection.js';
 import { fromExactText, toExactText } from './exact-text.js';
 import { HostCalls } from './host-calls/host-calls.js';
-import { literalRow } from './literal-rows.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
 import { createLowering } from './lower-plan.js';
 import { lowerScan } from './lower-scan.js';
@@ -39,7 +38,7 @@ export interface DuckDbOptions {
 async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowering> {
   const evaluate = async (count: Plan) =>
     Number((await connection.rows(await selectEach(count, connection, toExactText)))[0]?.[0]);
-  const shortened = await shortenedScans(plan, evaluate, connection.signal);
+  const shortened = await shortenedScans(plan, evaluate, connection);
   const sources = new Map<Plan, Sql>();
   const lowering = createLowering(connection.settings, sources, columnDigits(plan), () => connection.mayHaveStrayBytes);
   const [limits, nodes] = [scanLimits(plan), nodesOf(plan)];
@@ -112,19 +111,13 @@ export class DuckDbEngine implements ExecutionEngine {
   }
 
   private async queryAtOnce(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
-    const row = literalRow(plan);
-    if (row) return streamOf(row);
     const encodings = outputOf(plan).map(({ type }) => encodingOf(type));
     const chunks = await streamWithRetry(
       plan,
       () => this.connect(context),
       (connection) => selectEach(plan, connection, (value) => toBatchForm(value, context.settings)),
     );
-    const next = async () => {
-      const chunk = await chunks.next();
-      return chunk && readBatch(chunk, encodings);
-    };
-    return { next, close: chunks.close };
+    return { next: batchReader(chunks.next, encodings), close: chunks.close };
   }
 
   values(plan: Plan, context: ExecutionContext): Promise<Value[][]> {

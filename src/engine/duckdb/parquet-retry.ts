@@ -10,6 +10,7 @@ import { connected, type Connection } from './connection.js';
 import { lowerScan } from './lower-scan.js';
 import { fileWithInvalidString, noteInvalidStrings } from './readers/parquet-strings.js';
 import { isParquet } from './readers/read-files.js';
+import { hasSmallResult } from './small-results.js';
 
 /** Each attempt takes a connection of its own, since a failure spoils one. */
 type Connect = () => Promise<Connection>;
@@ -72,11 +73,16 @@ export interface ChunkStream {
   readonly close: () => Promise<void>;
 }
 
-async function startQuery(connect: Connect, lower: Work<Sql>): Promise<ChunkStream & { readonly select: Sql }> {
+async function startQuery(
+  plan: Plan,
+  connect: Connect,
+  lower: Work<Sql>,
+): Promise<ChunkStream & { readonly select: Sql }> {
   const connection = await connect();
   try {
     const select = await lower(connection);
-    return { select, next: await connection.stream(select), close: () => connection.close() };
+    const next = await (hasSmallResult(plan) ? connection.chunks(select) : connection.stream(select));
+    return { select, next, close: () => connection.close() };
   } catch (error) {
     await connection.close();
     throw error;
@@ -85,7 +91,7 @@ async function startQuery(connect: Connect, lower: Work<Sql>): Promise<ChunkStre
 
 /** A query that fails after its first rows goes on from there, if both runs are sure to give the rows in one order. */
 export async function streamWithRetry(plan: Plan, connect: Connect, lower: Work<Sql>): Promise<ChunkStream> {
-  const first = await retried(plan, connect, () => startQuery(connect, lower));
+  const first = await retried(plan, connect, () => startQuery(plan, connect, lower));
   let [run, sent, isClosed] = [first, 0, false];
 
   const lowerRest = (location: string) => async (connection: Connection) => {
@@ -102,7 +108,7 @@ export async function streamWithRetry(plan: Plan, connect: Connect, lower: Work<
     if (run !== first) throw error;
     const location = await noteAllFailures(error, plan, connect);
     await first.close();
-    run = await startQuery(connect, sent === 0 ? lower : lowerRest(location));
+    run = await startQuery(plan, connect, sent === 0 ? lower : lowerRest(location));
     if (isClosed) await run.close();
     return run.next();
   };

@@ -64,6 +64,18 @@ export class EngineColumn {
   }
 }
 
+/** Cuts rows of these sizes into ranges of about this many bytes. */
+export function rangesOf(sizes: Float64Array, bytes: number): [start: number, end: number][] {
+  const ranges: [number, number][] = [];
+  for (let start = 0, end = 1, size = 0; end <= sizes.length; end++) {
+    size += sizes[end - 1] ?? 0;
+    if (size < bytes && end < sizes.length) continue;
+    ranges.push([start, end]);
+    [start, size] = [end, 0];
+  }
+  return ranges;
+}
+
 function bitsOf(bits: Uint8Array, start: number, end: number): Uint8Array {
   if (start === 0) return bits;
   const byteAt = (i: number) => bits[(start >> 3) + i] ?? 0;

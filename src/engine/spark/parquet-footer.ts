@@ -3,7 +3,8 @@ import type { Field } from '../../core/data/types.js';
 import { executionError, messageOf } from '../../core/errors.js';
 import { memoryFile } from '../../formats/files.js';
 import { footerBytes, TRAILER_BYTES } from '../../formats/parquet/footer.js';
-import { FILE, PAIR } from '../../formats/parquet/ids.js';
+import { keyValuesOf, textOf } from '../../formats/parquet/footer-facts.js';
+import { FILE } from '../../formats/parquet/ids.js';
 import { parquetColumns, treeOf, type SchemaNode } from '../../formats/parquet/schema.js';
 import { Struct } from '../../formats/parquet/thrift-struct.js';
 import { localFiles } from '../../fs/local-files.js';
@@ -19,8 +20,6 @@ export interface Footer {
   readonly metadata: ReadonlyMap<string, string>;
   readonly createdBy: string;
 }
-
-const textOf = (struct: Struct, id: number) => struct.bytes(id)?.toString() ?? '';
 
 export async function readFooter(
   { path, bytes }: { path: string; bytes: number },
@@ -39,9 +38,7 @@ export async function readFooter(
       offset: bytes - length,
       schema: treeOf(struct.structs(FILE.schema).values()),
       columns: () => parquetColumns(memoryFile(stored)),
-      metadata: new Map(
-        struct.structs(FILE.metadata).map((pair) => [textOf(pair, PAIR.key), textOf(pair, PAIR.value)]),
-      ),
+      metadata: keyValuesOf(struct),
       createdBy: textOf(struct, FILE.createdBy),
     };
   } catch (error) {

@@ -16,7 +16,7 @@ export const ELEMENT = {
 } as const;
 export const LOGICAL = { decimal: 5, timestamp: 8, uuid: 14 } as const;
 export const TIMESTAMP = { isAdjusted: 1, unit: 2 } as const;
-export const TIME_UNIT = { nanos: 3 } as const;
+export const TIME_UNIT = { millis: 1, nanos: 3 } as const;
 export const GROUP = { chunks: 1, rows: 3, offset: 5, storedBytes: 6 } as const;
 export const CHUNK = {
   path: 1,
@@ -52,6 +52,7 @@ export const Converted = {
   list: 3,
   decimal: 5,
   date: 6,
+  timestampMillis: 9,
   uint8: 11,
   uint16: 12,
   uint32: 13,

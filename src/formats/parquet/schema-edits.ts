@@ -69,6 +69,25 @@ const EDITS = { binaryStrings, wideUnsigned, threeLevelLists };
 
 export type SchemaEdit = keyof typeof EDITS;
 
+const isPlainGroup = (element: Struct | undefined) =>
+  !!element?.number(ELEMENT.children) && !element.has(ELEMENT.converted);
+
+/** Whether it may be the one-field struct of a two-level list. */
+const isBareStruct = (element: Struct) =>
+  isPlainGroup(element) &&
+  element.number(ELEMENT.repetition) === Repetition.repeated &&
+  element.number(ELEMENT.children) === 1 &&
+  /^array$|_tuple$/.test(element.bytes(ELEMENT.name)?.toString() ?? '');
+
+/** The edits that a file with this schema may need. The reader mends a bare struct itself, unless its field is a struct too. */
+export function editsToTry(elements: readonly Struct[]): SchemaEdit[] {
+  const edits: SchemaEdit[] = [];
+  if (elements.some((element, i) => isBareStruct(element) && isPlainGroup(elements[i + 1])))
+    edits.push('threeLevelLists');
+  if (elements.some(greatestOf)) edits.push('wideUnsigned');
+  return edits;
+}
+
 /** Gives the path of a copy with the edited schema, or undefined if the edits change nothing. */
 export async function copyWithEdits(
   file: string,

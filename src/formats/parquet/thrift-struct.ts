@@ -1,4 +1,5 @@
 // Reads and edits a struct in Thrift's compact protocol, keeping the fields that it does not know byte for byte.
+import type { Pacer } from '../../core/runtime/pacer.js';
 import { corrupt } from '../codec.js';
 import { encodeThrift, Type, typeOf, type ThriftValue } from './thrift-writer.js';
 
@@ -12,9 +13,14 @@ class Cursor {
 
   constructor(private readonly bytes: Buffer) {}
 
-  take(length: number): Buffer {
+  /** Gives the position before the bytes. */
+  pass(length: number): number {
     if (this.position + length > this.bytes.length) throw corrupt('its footer ends too soon');
-    return this.bytes.subarray(this.position, (this.position += length));
+    return (this.position += length) - length;
+  }
+
+  take(length: number): Buffer {
+    return this.bytes.subarray(this.pass(length), this.position);
   }
 
   byte(): number {
@@ -42,35 +48,37 @@ class Cursor {
     return { type: header & 15, size: header >> 4 === 15 ? this.varint() : header >> 4 };
   }
 
-  /** Calls `visit` with the cursor at each field's value, which it must pass. */
-  eachField(visit: (id: number, type: number) => void): void {
-    for (let id = 0, header; (header = this.byte()) !== 0;) {
-      id = header >> 4 === 0 ? this.zigzag() : id + (header >> 4);
-      visit(id, header & 15);
-    }
+  /** Moves to the value of the field after the one with `previousId`. Undefined at the struct's end. */
+  fieldHeader(previousId = 0): { id: number; type: number } | undefined {
+    const header = this.byte();
+    if (header === 0) return undefined;
+    return { id: header >> 4 === 0 ? this.zigzag() : previousId + (header >> 4), type: header & 15 };
   }
 
   /** A boolean field has its value in its type; in a list it takes a byte. */
   skip(type: number, isField: boolean): void {
-    if (type === Type.true || type === Type.false) this.take(isField ? 0 : 1);
+    if (type === Type.true || type === Type.false) this.pass(isField ? 0 : 1);
     else if (type === Type.byte) this.byte();
     else if (type >= Type.i16 && type <= Type.i64) this.varint();
-    else if (type === Type.double) this.take(8);
-    else if (type === Type.binary) this.take(this.varint());
-    else if (type === Type.struct) this.eachField((_, inner) => this.skip(inner, true));
+    else if (type === Type.double) this.pass(8);
+    else if (type === Type.binary) this.pass(this.varint());
+    else if (type === Type.struct) for (let field; (field = this.fieldHeader());) this.skip(field.type, true);
     else if (type === Type.list || type === Type.set) {
       const items = this.listHeader();
       for (let i = 0; i < items.size; i++) this.skip(items.type, false);
     } else throw corrupt(`its footer has a value of type ${type}`);
   }
 
+  field(type: number): Field {
+    const start = this.position;
+    this.skip(type, true);
+    return { type, raw: this.bytes.subarray(start, this.position) };
+  }
+
   struct(): Struct {
     const fields = new Map<number, Field>();
-    this.eachField((id, type) => {
-      const start = this.position;
-      this.skip(type, true);
-      fields.set(id, { type, raw: this.bytes.subarray(start, this.position) });
-    });
+    for (let field = this.fieldHeader(); field; field = this.fieldHeader(field.id))
+      fields.set(field.id, this.field(field.type));
     return new Struct(fields);
   }
 }
@@ -82,6 +90,23 @@ export class Struct {
 
   static decode(bytes: Buffer): Struct {
     return new Cursor(bytes).struct();
+  }
+
+  /** Leaves out the list `id`, and passes over it in slices. */
+  static async decodeWithout(id: number, bytes: Buffer, pacer: Pacer): Promise<Struct> {
+    const [cursor, fields] = [new Cursor(bytes), new Map<number, Field>()];
+    for (let field = cursor.fieldHeader(); field; field = cursor.fieldHeader(field.id)) {
+      if (field.id !== id || field.type !== Type.list) {
+        fields.set(field.id, cursor.field(field.type));
+        continue;
+      }
+      const items = cursor.listHeader();
+      for (let i = 0; i < items.size; i++) {
+        if (pacer.isDue()) await pacer.pause();
+        cursor.skip(items.type, false);
+      }
+    }
+    return new Struct(fields);
   }
 
   /** With the number of bytes that it takes. */

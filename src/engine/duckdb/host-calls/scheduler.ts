@@ -4,7 +4,7 @@ import path from 'node:path';
 import { sumOf } from '../../../core/lists.js';
 import { WorkerPool } from '../../../core/runtime/worker-pool.js';
 import type { HostFunction } from '../../../functions/host.js';
-import type { EngineColumn } from '../vector-memory.js';
+import { rangesOf, type EngineColumn } from '../vector-memory.js';
 import { checkBatchLength, evaluate, type Arguments, type Evaluator, type Results } from './evaluate.js';
 
 export interface HostTask {
@@ -65,15 +65,7 @@ export class Batch {
 
   /** In parts of about this many bytes. */
   split(bytes: number): Arguments[] {
-    const parts: Arguments[] = [];
-    let [start, size] = [0, 0];
-    this.sizes.forEach((rowSize, row) => {
-      size += rowSize;
-      if (size < bytes && row + 1 < this.rowCount) return;
-      parts.push(this.read(start, row + 1));
-      [start, size] = [row + 1, 0];
-    });
-    return parts;
+    return rangesOf(this.sizes, bytes).map(([start, end]) => this.read(start, end));
   }
 }
 

@@ -1,15 +1,10 @@
 // A Parquet file that DuckDB would misread is read from a scratch copy with another schema.
 import { mapConcurrently } from '../../../core/lists.js';
 import type { SchemaEdit } from '../../../formats/parquet/schema-edits.js';
-import { sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
 
 const FILES_AT_ONCE = 4;
-
-/** A test of a row of `parquet_schema`: whether it may be the one-field struct of a two-level list. */
-export const IS_BARE_STRUCT = sql`coalesce(repetition_type = 'REPEATED' AND num_children = 1 AND converted_type IS NULL
-  AND (name = 'array' OR ends_with(name, '_tuple')), false)`;
 
 /** A split that its edits do not change stays the same object. */
 export async function withSchemaEdits(

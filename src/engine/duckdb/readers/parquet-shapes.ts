@@ -4,7 +4,6 @@ import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
-import { IS_BARE_STRUCT } from './parquet-copies.js';
 import { fileList } from './reader.js';
 
 export interface ShapeColumn {
@@ -42,6 +41,10 @@ function shapeOf(schema: string): Shape {
   const hasIds = nodes.slice(1).some(([, id]) => id !== null);
   return { hasIds, hasBareStructs: nodes.some(([, , , , isBare]) => isBare), columns: read().children };
 }
+
+/** A test of a row of `parquet_schema`: whether it may be the one-field struct of a two-level list. */
+const IS_BARE_STRUCT = sql`coalesce(repetition_type = 'REPEATED' AND num_children = 1 AND converted_type IS NULL
+  AND (name = 'array' OR ends_with(name, '_tuple')), false)`;
 
 /** By path. */
 async function readShapes(splits: readonly Split[], connection: Connection): Promise<Map<string, Shape>> {

@@ -72,7 +72,7 @@ async function readAlike(
   const { connection } = scan;
   const { split: first, millis, clock: stated } = at(files, 0);
   const all = fileList(files.map(({ split }) => split.path));
-  const { names, types: storedTypes } = await storedColumnsOf(first, connection);
+  const { names, types: storedTypes } = await storedColumnsOf(at(files, 0), connection);
   const wantsDates = scan.columns.some(({ type }) => containsType(type, ({ kind }) => kind === 'date'));
   const hasHybridDates = stated.hasHybridDates && (!wantsDates || (await mayHaveJulianDates(all, connection)));
   const setting = 'parquet.column.index.access';

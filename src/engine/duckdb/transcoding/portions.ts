@@ -75,7 +75,7 @@ const stopsByItself = (limit: Plan, splits: readonly Split[]) =>
 export async function shortenedScans(
   plan: Plan,
   evaluate: (count: Plan) => Promise<number>,
-  signal: AbortSignal,
+  statement: { readonly signal: AbortSignal },
 ): Promise<Map<Scan, Scan>> {
   const shortened = new Map<Scan, Scan>();
   for (const [scan, limit] of limitedScans(plan, scanBelow)) {
@@ -83,7 +83,7 @@ export async function shortenedScans(
     if (!splits || stopsByItself(limit, splits)) continue;
     const taken: Split[][] = [];
     let missing = limit.offset + limit.count;
-    for await (const portion of portionsOf(splits, signal)) {
+    for await (const portion of portionsOf(splits, statement.signal)) {
       taken.push([...portion.splits]);
       if (!portion.isLast) missing -= await evaluate(rowCountUpTo(missing, overSplits(limit.input, portion.splits)));
       if (missing === 0) break;

@@ -1,0 +1,68 @@
+// What a Parquet footer says apart from its row groups, read without holding the thread for long.
+import { createHash } from 'node:crypto';
+import { open } from 'node:fs/promises';
+import type { Pacer } from '../../core/runtime/pacer.js';
+import { footerBytes } from './footer.js';
+import { Converted, ELEMENT, FILE, LOGICAL, PAIR, TIME_UNIT, TIMESTAMP } from './ids.js';
+import { editsToTry, type SchemaEdit } from './schema-edits.js';
+import { Struct } from './thrift-struct.js';
+
+/** Most footers fit, so that one read gets them. */
+const TAIL_BYTES = 16 * 1024;
+/** The rest of a value, such as Spark's copy of the schema, is of no use. */
+const MAX_VALUE_BYTES = 100;
+
+export interface FooterFacts {
+  /** Equal for files with the same columns. */
+  readonly schema: string;
+  /** The timestamp columns that count milliseconds, in lower case. */
+  readonly millis: readonly string[];
+  /** Those that DuckDB may need to read the file right. */
+  readonly edits: readonly SchemaEdit[];
+  readonly createdBy: string;
+  readonly metadata: ReadonlyMap<string, string>;
+}
+
+export const textOf = (struct: Struct, id: number, maxBytes?: number): string =>
+  struct.bytes(id)?.toString('utf8', 0, maxBytes) ?? '';
+
+export const keyValuesOf = (footer: Struct, maxBytes?: number): Map<string, string> =>
+  new Map(footer.structs(FILE.metadata).map((pair) => [textOf(pair, PAIR.key), textOf(pair, PAIR.value, maxBytes)]));
+
+const countsMillis = (element: Struct) =>
+  element.number(ELEMENT.converted) === Converted.timestampMillis ||
+  element.struct(ELEMENT.logical)?.struct(LOGICAL.timestamp)?.struct(TIMESTAMP.unit)?.has(TIME_UNIT.millis);
+
+async function readFooterBytes(file: string): Promise<Buffer> {
+  const handle = await open(file, 'r');
+  try {
+    const { size } = await handle.stat();
+    const last = async (count: number) => {
+      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(count), 0, count, size - count);
+      return buffer.subarray(0, bytesRead);
+    };
+    const tail = await last(Math.min(size, TAIL_BYTES));
+    const length = footerBytes(tail) ?? Infinity;
+    if (length > size) throw new Error('It is not a Parquet file');
+    return length <= tail.length ? tail.subarray(-length) : await last(length);
+  } finally {
+    // Nothing was written through it, so nothing waits for this.
+    handle.close().catch(() => undefined);
+  }
+}
+
+export async function readFooterFacts(file: string, pacer: Pacer): Promise<FooterFacts> {
+  const footer = await Struct.decodeWithout(FILE.rowGroups, await readFooterBytes(file), pacer);
+  const elements = footer.structs(FILE.schema);
+  const hash = createHash('sha256');
+  for (const element of elements) hash.update(element.without([ELEMENT.id]).encode());
+  // GeoParquet gives its types here, and not in the schema.
+  hash.update(keyValuesOf(footer).get('geo') ?? '');
+  return {
+    schema: hash.digest('base64'),
+    millis: elements.filter(countsMillis).map((element) => textOf(element, ELEMENT.name).toLowerCase()),
+    edits: editsToTry(elements),
+    createdBy: textOf(footer, FILE.createdBy),
+    metadata: keyValuesOf(footer, MAX_VALUE_BYTES),
+  };
+}
