@@ -40,6 +40,8 @@ describe('arithmetic', () => {
 
   for (const [p, s, q, t] of [
     [12, 2, 7, 2],
+    [17, 2, 17, 2],
+    [17, 2, 19, 0],
     [38, 18, 38, 18],
     [38, 2, 20, 10],
     [38, 38, 10, 0],
@@ -64,6 +66,32 @@ describe('arithmetic', () => {
             `${a}e-${s} ${operators[column]} ${b}e-${t} gave ${got}`,
           );
         });
+      });
+    });
+  }
+
+  for (const [p, s] of [
+    [7, 2],
+    [18, 0],
+    [30, 10],
+    [38, 4],
+  ]) {
+    it(`divides decimal(${p},${s}) by constants exactly`, async () => {
+      const dividends = sample(digits(p));
+      const divisors = ['1', '2', '-4', '3', '64', '128', '100', '1024', '0.5', '0.001', '2.50', '1000000000'];
+      const { columns, rows } = await evaluate(
+        divisors.map((divisor) => `CAST(a AS DECIMAL(${p},${s})) / ${divisor}BD`),
+        dividends.map((a) => [`${a}e-${s}`, '']),
+      );
+      divisors.forEach((divisor, column) => {
+        const [precision, scale] = columns[column].type.match(/\d+/g).map(Number);
+        const [b, t] = [BigInt(divisor.replace('.', '')), divisor.split('.')[1]?.length ?? 0];
+        const expected = dividends.map((a) => rounded(a * ten(t), b * ten(s), scale));
+        assert.deepEqual(
+          rows.map((row) => row[column] && BigInt(row[column].replace('.', ''))),
+          expected.map((exact) => (size(exact) < ten(precision) ? exact : null)),
+          divisor,
+        );
       });
     });
   }

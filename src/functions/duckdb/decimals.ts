@@ -2,6 +2,7 @@
 // 128-bit integers, or big integers. Sizes are estimated first, since `try` costs an exception for each row that fails.
 import * as exact from '../../core/data/decimals.js';
 import { decimal, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/data/types.js';
+import { partition } from '../../core/lists.js';
 import { asDecimalType } from '../coercion.js';
 import { hostFunction } from '../host.js';
 import { bind, EMPTY, join, keyword, sql, text, typed, type Operand, type Sql } from '../sql.js';
@@ -15,6 +16,7 @@ const hugeint = (value: bigint) => sql`CAST(${text(String(value))} AS HUGEINT)`;
 export function unscaledOf(value: Operand): Sql {
   const { precision, scale } = asDecimalType(value.type);
   if (typeof value.constant === 'bigint') return hugeint(value.constant);
+  if (scale === 0) return sql`CAST(${value} AS HUGEINT)`;
   if (precision + scale >= MAX_DECIMAL_PRECISION)
     return sql`CAST(replace(CAST(${value} AS VARCHAR), '.', '') AS HUGEINT)`;
   const shift = literalOperand(exact.powerOfTen(scale), decimal(scale + 1, 0));
@@ -80,17 +82,17 @@ const scaleUp = (unscaled: Sql, digits: number) =>
 const divideHalfUp = (dividend: Sql, divisor: Sql) =>
   bind(dividend, (x) => bind(divisor, (y) => sql`(${x} + sign(${x}) * (abs(${y}) // 2)) // ${y}`));
 
-/** The rows that a way of computing is exact for, and its result. */
-type Way = readonly [condition: Sql, result: Sql];
+/** What a row must pass for a way of computing to be exact, and its result. */
+type Way = readonly [conditions: readonly Sql[], result: Sql];
 
 const double = (value: Sql) => sql`CAST(${value} AS DOUBLE)`;
 
-/** Whether `value` with `scale` digits after the point stays below 4e37, so that two of them add up within 38 digits. */
-function fits(value: Operand, scale: number): Sql {
+/** The test, if one is needed, that `value` with `scale` digits after the point stays below 4e37, so that two of them add up within 38 digits. */
+function fits(value: Operand, scale: number): Sql[] {
   const type = asDecimalType(value.type);
   const zeros = MAX_DECIMAL_PRECISION - 1 - scale + type.scale;
-  if (zeros >= type.precision) return sql`true`;
-  return zeros < 0 ? sql`false` : sql`abs(${value}) < ${literalOperand(4n * exact.powerOfTen(zeros), type)}`;
+  if (zeros >= type.precision) return [];
+  return [zeros < 0 ? sql`false` : sql`abs(${value}) < ${literalOperand(4n * exact.powerOfTen(zeros), type)}`];
 }
 
 const widened = (value: Sql, scale: number) => nativeCast(value, decimal(MAX_DECIMAL_PRECISION, scale));
@@ -101,7 +103,7 @@ const rescaled = (result: Sql, scale: number, type: DecimalType) =>
 function aligned(operator: DecimalOperator, a: Operand, b: Operand, type: DecimalType): Way {
   const scale = Math.max(asDecimalType(a.type).scale, asDecimalType(b.type).scale);
   const result = sql`${widened(a, scale)} ${keyword(operator)} ${widened(b, scale)}`;
-  return [sql`${fits(a, scale)} AND ${fits(b, scale)}`, rescaled(result, scale, type)];
+  return [[...fits(a, scale), ...fits(b, scale)], rescaled(result, scale, type)];
 }
 
 /** Exact where the estimate, for all its roundings, is clearly nearer to one result than to the next. */
@@ -111,14 +113,14 @@ function estimated(estimate: Sql, type: DecimalType): Way[] {
   const isClear = sql`abs(${unscaled} - round(${unscaled})) + abs(${unscaled}) * 2e-15 < 0.5`;
   const digits = sql`CAST(CAST(${unscaled} AS BIGINT) AS DECIMAL(18, 0))`;
   const shifted = type.scale === 0 ? digits : sql`${digits} * ${literalOperand(1n, decimal(type.scale, type.scale))}`;
-  return [[isClear, sql`TRY_CAST(${shifted} AS ${engineType(type)})`]];
+  return [[[isClear], sql`TRY_CAST(${shifted} AS ${engineType(type)})`]];
 }
 
 function multiplied(a: Operand, b: Operand, estimate: Sql, type: DecimalType): Way[] {
   const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
   if (x + y > MAX_DECIMAL_PRECISION) return [];
   const result = rescaled(sql`${widened(a, x)} * ${widened(b, y)}`, x + y, type);
-  return [[sql`abs(${estimate}) < ${double(text(`9e${MAX_DECIMAL_PRECISION - 1 - x - y}`))}`, result]];
+  return [[[sql`abs(${estimate}) < ${double(text(`9e${MAX_DECIMAL_PRECISION - 1 - x - y}`))}`], result]];
 }
 
 function divided(a: Operand, b: Operand, type: DecimalType): Way[] {
@@ -127,7 +129,21 @@ function divided(a: Operand, b: Operand, type: DecimalType): Way[] {
   if (Math.abs(shift) > MAX_DECIMAL_PRECISION) return [];
   const [up, down] = [Math.max(shift, 0), Math.max(-shift, 0)];
   const quotient = divideHalfUp(scaleUp(unscaledOf(a), up), scaleUp(unscaledOf(b), down));
-  return [[sql`${fits(a, x + up)} AND ${fits(b, y + down)}`, fromUnscaled(quotient, type)]];
+  return [[[...fits(a, x + up), ...fits(b, y + down)], fromUnscaled(quotient, type)]];
+}
+
+/** A quotient by a constant such as 2 or 100, whose reciprocal is exact, as a product. */
+function byReciprocal(a: Operand, b: Operand, type: DecimalType): Sql | undefined {
+  const [x, y, divisor] = [asDecimalType(a.type), asDecimalType(b.type), b.constant];
+  if (typeof divisor !== 'bigint' || divisor === 0n || x.scale > type.scale) return undefined;
+  const one = exact.powerOfTen(y.scale + type.scale - x.scale);
+  if (one % divisor !== 0n) return undefined;
+  const reciprocal = { unscaled: one / divisor, scale: type.scale - x.scale };
+  const digits = exact.precisionOf(reciprocal);
+  if (x.precision + digits >= MAX_DECIMAL_PRECISION) return undefined;
+  const factor = literalOperand(reciprocal.unscaled, decimal(digits, reciprocal.scale));
+  const product = decimal(x.precision + digits, type.scale);
+  return sql`TRY_CAST(${decimalArithmetic('*', a, factor, product)} AS ${engineType(type)})`;
 }
 
 /** NULL when the result overflows `type` or the divisor is zero. The caller shares the operands. */
@@ -136,6 +152,8 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
   if (operator === '*' && x.precision + y.precision < MAX_DECIMAL_PRECISION) {
     return nativeCast(sql`${nativeCast(a, decimal(type.precision, x.scale))} * ${b}`, type);
   }
+  const product = operator === '/' && byReciprocal(a, b, type);
+  if (product) return product;
   const scale = Math.max(x.scale, y.scale);
   const digits = Math.max(x.precision - x.scale, y.precision - y.scale) + scale + 1;
   if (operator !== '*' && operator !== '/' && digits <= MAX_DECIMAL_PRECISION) {
@@ -147,9 +165,10 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
   const big = bigArithmetic(text(operator), spelled(a), spelled(b), sql`${type.scale}`);
   const isZeroDivisor = operator === '/' || operator === '%' ? sql`OR ${b} = 0` : EMPTY;
   const firstOf = (ways: readonly Way[]) => {
-    const arms = ways.map(([condition, result]) => sql`WHEN ${condition} THEN ${result}`);
+    const [tested, always] = partition(ways, ([conditions]) => conditions.length > 0);
+    const arms = tested.map(([conditions, result]) => sql`WHEN ${join(conditions, ' AND ')} THEN ${result}`);
     return sql`CASE WHEN ${a} IS NULL OR ${b} IS NULL ${isZeroDivisor} THEN NULL ${join(arms, ' ')}
-      ELSE TRY_CAST(${big} AS ${engineType(type)}) END`;
+      ELSE ${always[0]?.[1] ?? sql`TRY_CAST(${big} AS ${engineType(type)})`} END`;
   };
   if (operator !== '*' && operator !== '/') return firstOf([aligned(operator, a, b, type)]);
 
