@@ -12,6 +12,7 @@ import { scanLimits } from '../../spi/scan-limits.js';
 import type { ScanLookup, ScanPlan } from '../../spi/scan.js';
 import { evaluate } from '../analysis/analysis.js';
 import { onThisMachine, type StatementContext } from '../command.js';
+import { joinKeysOf, withDynamicPruning } from './dynamic-pruning.js';
 import { earlyStops } from './early-stop.js';
 import { withLocalFiles } from './local-files.js';
 import { storeSources } from './materializing.js';
@@ -52,13 +53,14 @@ async function withSplits(analyzed: Plan, context: StatementContext): Promise<Re
     for (const scan of planned.values()) scan.release?.();
     planned.clear();
   };
-  const [limits, stops] = [scanLimits(logical), earlyStops(logical, context)];
+  const [limits, stops, joinKeys] = [scanLimits(logical), earlyStops(logical, context), joinKeysOf(logical)];
   try {
     for (const scan of scansOf(logical)) {
       const { table, columns, predicate, isFetched } = scan;
       if (planned.has(scan)) continue;
       const names = columns.flatMap(({ column, virtual }) => (virtual ? [] : [column.name]));
-      const selectPartitions = partitionSelector(scan, context);
+      const keys = (!scan.sample && joinKeys.get(scan)) || [];
+      const selectPartitions = withDynamicPruning(partitionSelector(scan, context), keys, context);
       // A sample picks among the files, so it must see the same ones with an index as without.
       const lookup = scan.sample ? undefined : lookupFor(scan, context);
       const request = { columns: names, predicate, isFetched, selectPartitions, lookup, limit: limits.get(scan) };
