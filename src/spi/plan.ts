@@ -1,5 +1,6 @@
 // The logical plan: immutable data that any engine can lower.
 import type { Predicate } from '../core/filters/predicate.js';
+import { at } from '../core/lists.js';
 import type { ColumnRef, Expr } from './expr.js';
 import type { FileLayout, ScanPlan, VirtualColumn } from './scan.js';
 import type { TableHandle } from './storage-handler.js';
@@ -168,6 +169,13 @@ export const projectOnto = (input: Plan, columns: readonly ColumnRef[]): Plan =>
   kind: 'project',
   input,
   assignments: columns.map(keep),
+});
+
+/** The same rows, with each of their columns as the one of `columns` at its position. */
+export const projectAs = (input: Plan, columns: readonly ColumnRef[]): Plan => ({
+  kind: 'project',
+  input,
+  assignments: outputOf(input).map((expr, i) => ({ column: at(columns, i), expr })),
 });
 
 export function outputOf(plan: Plan): readonly ColumnRef[] {

@@ -6,12 +6,12 @@ import { freeColumns, nodesOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Materialize, type Plan, projectOnto } from '../../spi/plan.js';
 import { filtered, isMovable } from './conditions.js';
 
-interface Consumer {
+export interface Consumer {
   readonly node: Materialize;
   readonly conditions: readonly Expr[];
 }
 
-function consumersIn(plan: Plan, source: Plan): Consumer[] {
+export function consumersIn(plan: Plan, source: Plan): Consumer[] {
   const nodes = nodesOf(plan);
   const filters = new Map(nodes.flatMap((node) => (node.kind === 'filter' ? [[node.input, node.condition]] : [])));
   return nodes.flatMap((node) => {
@@ -21,9 +21,15 @@ function consumersIn(plan: Plan, source: Plan): Consumer[] {
   });
 }
 
-/** `plans` are optimized. Conditions are joined column by column, so that each can still reach its scan. */
-export function narrowSource(source: Plan, plans: readonly Plan[]): Plan {
-  const consumers = plans.flatMap((plan) => consumersIn(plan, source));
+/** `plans` are optimized. */
+export const narrowSource = (source: Plan, plans: readonly Plan[]): Plan =>
+  narrowedFor(
+    source,
+    plans.flatMap((plan) => consumersIn(plan, source)),
+  );
+
+/** Conditions are joined column by column, so that each can still reach its scan. */
+export function narrowedFor(source: Plan, consumers: readonly Consumer[]): Plan {
   const read = new Set(consumers.flatMap(({ node }) => node.columns.map(({ id }) => id)));
   const columns = outputOf(source).filter(({ id }) => read.has(id));
   const conditions = columns.flatMap(({ id }) => {

@@ -2,18 +2,23 @@ import { Pacer } from '../../core/runtime/pacer.js';
 import type { Plan } from '../../spi/plan.js';
 import type { Evaluate, Rule } from './rule.js';
 import { digestCollectedEarly } from './rules/digest-collected-early.js';
+import { dropEmptyBranches } from './rules/drop-empty-branches.js';
 import { foldConstants } from './rules/fold-constants.js';
+import { putRepeatsBack, setRepeatsAside } from './rules/keep-repeats-alike.js';
 import { keepRowOrder } from './rules/keep-row-order.js';
 import { pruneColumns } from './rules/prune-columns.js';
 import { pushDownFilters } from './rules/push-down-filters.js';
 import { pushFilterIntoScan } from './rules/push-filter-into-scan.js';
+import { unwrapCasts } from './rules/unwrap-casts.js';
+
+const NARROWING = [pushDownFilters, dropEmptyBranches, unwrapCasts, pushFilterIntoScan, pruneColumns];
 
 /** Each runs once, in this order. */
 export const RULES: readonly Rule[] = [
   foldConstants,
-  pushDownFilters,
-  pushFilterIntoScan,
-  pruneColumns,
+  setRepeatsAside,
+  ...NARROWING,
+  putRepeatsBack(NARROWING),
   keepRowOrder,
   digestCollectedEarly,
 ];

@@ -74,8 +74,10 @@ function throughProject(plan: PlanOf<'project'>, search: OrderSearch): RowOrder 
   const assignments = [...plan.assignments];
   const keys = below.keys.map((key) => {
     const copy = assignments.find(({ expr }) => expr.kind === 'column' && expr.id === key.expr.id);
-    if (!copy) assignments.push(keep(key.expr));
-    return { ...key, expr: copy?.column ?? key.expr };
+    // Under an id of its own, since the input may be in the plan twice.
+    const column = copy?.column ?? search.newColumn(key.expr.name, key.expr.type);
+    if (!copy) assignments.push({ column, expr: key.expr });
+    return { ...key, expr: column };
   });
   return { ...below, keys, plan: { ...plan, input: below.plan, assignments } };
 }
