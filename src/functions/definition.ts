@@ -39,11 +39,20 @@ export interface LoweringContext {
   readonly settings: Settings;
 }
 
+/** Values that are not NULL, in sorted order. */
+export interface Ranked {
+  readonly count: Sql;
+  /** Positions count from 0. */
+  readonly at: (position: Sql) => Sql;
+}
+
 export interface AggregateContext extends LoweringContext {
   readonly distinct: boolean;
   readonly ignoreNulls: boolean;
   /** A list of the values that are not NULL, as they came; NULL when there are none. Of distinct ones, the first of each. */
   readonly gather: (value: Sql, options?: { readonly distinct?: boolean }) => Sql;
+  /** Present where it is cheaper than to sort what `gather` gives. */
+  readonly rank?: ((value: Sql, descending: boolean) => Ranked) | undefined;
   /**
    * One of the engine's own aggregate or window functions, with the call's DISTINCT and OVER clauses added.
    * A lowering may combine several.

@@ -61,8 +61,10 @@ describe('under a small memory limit', function () {
       });
     }
 
-    it('has a running percentile over 8,000 rows', () =>
-      gives(over('percentile(id, 0.5)', 'ORDER BY id', 'sum(a)'), [(4000 * 7999) / 2]));
+    it('has a running percentile over 200,000 rows', () =>
+      gives(`SELECT sum(p) FROM (SELECT percentile(id, 0.5) OVER (ORDER BY id) AS p FROM ${numbersTo(200_000)}) q`, [
+        50_000 * 199_999,
+      ]));
   });
 
   describe('a cell of 200,000 elements', () => {

@@ -42,7 +42,12 @@ describe('calls that gather a window', function () {
   function callsOver({ partition, order, unit, frame }) {
     const over = `OVER (${partition} ORDER BY ${order} ${unit} ${frame})`;
     const calls = ['sum(shiftleft(1L, id))', 'collect_list(id)', 'collect_list(v)', 'collect_set(v)'];
-    const others = ['percentile(v, 0.3)', 'sum(DISTINCT string(v))', 'percentile(v, array(0.3))'];
+    const others = [
+      'percentile(v, 0.3)',
+      'sum(DISTINCT string(v))',
+      'percentile(v, array(0.3))',
+      'percentile_disc(0.3) WITHIN GROUP (ORDER BY v DESC)',
+    ];
     const digests = [`size(collect_set(v) ${over})`, `sort_array(collect_list(v) ${over})[0]`];
     return [...[...calls, ...others].map((call) => `${call} ${over}`), ...digests];
   }
@@ -66,7 +71,14 @@ describe('calls that gather a window', function () {
     const [third, total] = [percentile(values, 0.3), set.length > 0 ? set.reduce((a, b) => a + b) : null];
     assert.deepEqual(
       results.slice(3).map((each) => (typeof each === 'string' ? JSON.parse(each) : each)),
-      [third, total, third === null ? null : [third], set.length, ascending(values)[0] ?? null],
+      [
+        third,
+        total,
+        third === null ? null : [third],
+        ascending(values).at(-1 - Math.ceil((values.length - 1) * 0.3)) ?? null,
+        set.length,
+        ascending(values)[0] ?? null,
+      ],
       message,
     );
   }

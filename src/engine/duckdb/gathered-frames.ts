@@ -1,5 +1,6 @@
 // The list of the values in a window's frame, in memory that is linear in the input.
 import { at, groupBy } from '../../core/lists.js';
+import type { Ranked } from '../../functions/definition.js';
 import { firstOfEachValue, withoutNulls } from '../../functions/families/collections/lists.js';
 import { bind, EMPTY, impure, join, keyword, sql, type Sql } from '../../functions/sql.js';
 import type { ColumnRef } from '../../spi/expr.js';
@@ -46,19 +47,25 @@ export interface WindowStep {
   readonly kept: readonly ColumnRef[];
 }
 
-/** A call in three steps: columns from the window operator, lists of whole partitions, and a result from slices of those. */
+/**
+ * A call in steps: `columns` from the window operator, then either `ranks` from a second one or `lists` of whole
+ * partitions, and last the result.
+ */
 function slicedCall(call: WindowCall, lowering: Lowering) {
-  const [columns, lists, sizes] = [new Map<Sql, Sql>(), new Map<Sql, Sql>(), [] as Sql[]];
+  const [columns, ranks, lists] = [new Map<Sql, Sql>(), new Map<Sql, Sql>(), new Map<Sql, Sql>()];
+  const sizes: Sql[] = [];
   const add = (to: Map<Sql, Sql>, value: Sql) => {
-    const name = keyword(`frame${call.column.id}_${columns.size + lists.size}`);
+    const name = keyword(`frame${call.column.id}_${columns.size + ranks.size + lists.size}`);
     to.set(name, value);
     return name;
   };
   const counted = (what: Sql, frame: WindowFrame) =>
     add(columns, overWindow(sql`count(${what})`, { ...call, frame }, lowering));
+
   const gather = (given: Sql, distinct: boolean) => {
     const [value, place] = [add(columns, given), counted(given, UP_TO_THIS_ROW)];
-    const all = impure(sql`list(${value} ORDER BY ${place}) FILTER (WHERE ${value} IS NOT NULL)`);
+    const listOf = (each: Sql) => sql`list(${each}) FILTER (WHERE ${value} IS NOT NULL)`;
+    const all = impure(sql`list_select(${listOf(value)}, list_grade_up(${listOf(place)}))`);
     const isRunning = call.frame.start === -Infinity;
     // The distinct values so far are the first of the partition's.
     const isListDistinct = distinct && isRunning;
@@ -69,22 +76,41 @@ function slicedCall(call: WindowCall, lowering: Lowering) {
     const slice = unlessEmpty(sql`list_select(${list}, range(${last} - ${size} + 1, ${last} + 1))`);
     return distinct && !isListDistinct ? firstOfEachValue(slice) : slice;
   };
+
+  const rank = (value: Sql, descending: boolean): Ranked => {
+    // Tied rows must be in the order in which they were counted.
+    const place = call.frame.unit === 'rows' ? counted(sql`*`, UP_TO_THIS_ROW) : undefined;
+    const order = sql`ORDER BY ${value} ${descending ? sql`DESC` : sql`ASC`} NULLS LAST`;
+    const nth = (position: Sql) => sql`nth_value(${value}, greatest(CAST(${position} AS BIGINT), 0) + 1 ${order})`;
+    return {
+      count: counted(value, call.frame),
+      at: (position) => add(ranks, overWindow(nth(position), call, lowering, place)),
+    };
+  };
+
   const complete = (native: Sql) => add(columns, overWindow(native, call, lowering));
-  const result = named(lowerAggregate(call, lowering, { gather, complete }), call.column);
-  return { call, columns, lists, sizes, result };
+  const result = named(lowerAggregate(call, lowering, { gather, rank, complete }), call.column);
+  return { call, columns, ranks, lists, sizes, result };
 }
 
 const selectItems = (values: ReadonlyMap<Sql, Sql>) => [...values].map(([name, value]) => sql`${value} AS ${name}`);
+
+const extended = (input: Sql, items: readonly Sql[]) => sql`SELECT ${[sql`*`, ...items]} FROM ${input}`;
 
 /**
  * The rows of `step`, with the results of calls whose frames may be wide. Each partition becomes one row, with a list
  * of its values and a list of its rows. When the rows are unnested they all refer to the one list of values.
  */
 export function lowerSliced(calls: readonly WindowCall[], step: WindowStep, lowering: Lowering): Sql {
-  const sliced = calls.map((call) => slicedCall(call, lowering));
-  const columns = sliced.flatMap((each) => selectItems(each.columns));
-  let rows = sql`SELECT ${[sql`*`, ...step.results, ...columns]} FROM ${step.input}`;
-  let carried = [...step.kept.map(columnName), ...sliced.flatMap((each) => [...each.columns.keys()])];
+  const steps = calls.map((call) => slicedCall(call, lowering));
+  const [sliced, ranked] = [steps.filter(({ lists }) => lists.size > 0), steps.filter(({ lists }) => lists.size === 0)];
+  let rows = extended(step.input, [...step.results, ...steps.flatMap(({ columns }) => selectItems(columns))]);
+  for (const items of [ranked.flatMap(({ ranks }) => selectItems(ranks)), ranked.map(({ result }) => result)])
+    if (items.length > 0) rows = extended(sql`(${rows})`, items);
+  let carried = [
+    ...[...step.kept, ...ranked.map(({ call }) => call.column)].map(columnName),
+    ...sliced.flatMap(({ columns }) => [...columns.keys()]),
+  ];
   for (const alike of groupBy(sliced, ({ call }) => join(partitionKeysOf(call, lowering)).text).values()) {
     const keys = partitionKeysOf(at(alike, 0).call, lowering);
     const partitions = sql`SELECT ${alike.flatMap(({ lists }) => selectItems(lists))}, list(struct_pack(${carried})) AS members

@@ -12,6 +12,7 @@ export interface RowAccess {
   /** Makes a value of the bare call of one of the engine's functions. */
   readonly complete?: (native: Sql) => Sql;
   readonly gather?: (value: Sql, distinct: boolean) => Sql;
+  readonly rank?: AggregateContext['rank'];
 }
 
 export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lowering, access: RowAccess = {}): Sql {
@@ -35,6 +36,7 @@ export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lower
     ignoreNulls: 'frame' in call && call.ignoreNulls,
     native: (name, ...args) => complete(called(name, args)),
     gather: (value, { distinct = call.distinct } = {}) => (access.gather ?? gatherGroup)(value, distinct),
+    rank: call.distinct ? undefined : access.rank,
   };
   const args = call.args.map((argument) => {
     const value = lowerExpr(argument, lowering);

@@ -94,13 +94,13 @@ function lowerFrame({ frame, orderBy: [sortKey] }: WindowCall, lowering: Lowerin
 export const partitionKeysOf = ({ partitionBy }: WindowCall, lowering: Lowering): Sql[] =>
   partitionBy.filter(({ kind }) => kind !== 'literal').map((key) => lowerExpr(key, lowering));
 
-/** Adds the OVER clause of `window` to the bare call of one of the engine's functions. */
-export function overWindow(native: Sql, window: WindowCall, lowering: Lowering): Sql {
+/** Adds the OVER clause of `window` to the bare call of one of the engine's functions. `place` replaces its sort keys. */
+export function overWindow(native: Sql, window: WindowCall, lowering: Lowering, place?: Sql): Sql {
   const { partitionBy, orderBy } = window;
   const { measure, frame, frameOfNulls } = lowerFrame(window, lowering);
   const partition =
     partitionBy.length > 0 ? sql`PARTITION BY ${partitionBy.map((key) => lowerExpr(key, lowering))}` : EMPTY;
-  const keys = orderBy.map((key) => sortKeySql(measure ?? lowerExpr(key.expr, lowering), key));
+  const keys = place ? [place] : orderBy.map((key) => sortKeySql(measure ?? lowerExpr(key.expr, lowering), key));
   const over = (rows: Sql) =>
     sql`${native} OVER (${partition} ${keys.length > 0 ? sql`ORDER BY ${keys}` : EMPTY} ${rows})`;
   if (!measure || !frameOfNulls) return over(frame);

@@ -5,7 +5,7 @@ import { afterFirst, aggregateFunction } from '../../definition.js';
 import { nativeCast } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { bind, sql, type Sql } from '../../sql.js';
-import { between, filter, tally, transform } from '../collections/lists.js';
+import { between, filter, tally, transform, withoutNulls } from '../collections/lists.js';
 import { constantCount, measurement } from './arguments.js';
 import { coarsened, histogramOf, quantileOf, type Bin } from './streaming-histogram.js';
 
@@ -20,8 +20,9 @@ const FINE_BINS = 1000;
  */
 export const streamedLimit = (size: number): number => Math.min(10_000, Math.floor(5e6 / size));
 
-const spelled = (doubles: Sql) => sql`array_to_string(${doubles}, ',')`;
-const parsed = (list: string) => list.split(',').map((each) => Number(each.replace('inf', 'Infinity')));
+const spelled = (doubles: Sql) => sql`CAST(${doubles} AS VARCHAR)`;
+const parsed = (list: string) =>
+  list === '[]' ? [] : list.replaceAll('inf', 'Infinity').slice(1, -1).split(', ').map(Number);
 const binsText = (bins: readonly Bin[]) => `[${bins.map(({ x, y }) => `{x: ${x}, y: ${y}}`).join(',')}]`;
 
 const streamedBins = hostFunction({
@@ -52,13 +53,15 @@ const streamedFractions = hostFunction({
   returns: 'text',
   run(values, size, fractions) {
     const bins = histogramOf(parsed(values), size);
-    return `[${(fractions ? parsed(fractions) : []).map((fraction) => quantileOf(bins, fraction)).join(',')}]`;
+    return `[${parsed(fractions)
+      .map((fraction) => quantileOf(bins, fraction))
+      .join(',')}]`;
   },
 });
 
 /** The quantiles at a list of fractions, from a histogram of at most `streamedLimit` values. */
 export const streamedQuantiles = (values: Sql, size: number, fractions: Sql): Sql =>
-  nativeCast(streamedFractions(spelled(values), sql`${size}`, spelled(fractions)), types.arrayOf(DOUBLE));
+  nativeCast(streamedFractions(spelled(values), sql`${size}`, spelled(withoutNulls(fractions))), types.arrayOf(DOUBLE));
 
 /** Merges runs of neighbouring bins, cutting at even steps and at wide gaps, so that outliers stay apart. */
 function premerged(bins: Sql, size: number): Sql {

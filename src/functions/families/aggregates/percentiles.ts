@@ -7,6 +7,7 @@ import {
   type AggregateContext,
   type AggregateFunction,
   type CallSite,
+  type Ranked,
 } from '../../definition.js';
 import { castTo, oneOf, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
@@ -65,17 +66,15 @@ function asList(fraction: Operand, range: FractionRange, context: AggregateConte
 }
 
 /** The value at a position, counted from 0, that may lie between two elements. */
-type Reading = (sorted: Sql, position: Sql) => Sql;
+type Reading = (elementAt: Ranked['at'], position: Sql) => Sql;
 
-const elementAt = (sorted: Sql, position: Sql) => sql`${sorted}[CAST(${position} AS BIGINT) + 1]`;
-
-const roundedUp: Reading = (sorted, position) => elementAt(sorted, sql`ceil(${position})`);
+const roundedUp: Reading = (elementAt, position) => elementAt(sql`ceil(${position})`);
 
 const between = (low: Sql, high: Sql, position: Sql) => sql`CASE WHEN ${low} = ${high} THEN ${low}
   ELSE (ceil(${position}) - ${position}) * ${low} + (${position} - floor(${position})) * ${high} END`;
 
-const interpolated: Reading = (sorted, position) =>
-  bindAll([elementAt(sorted, sql`floor(${position})`), roundedUp(sorted, position)], ([low, high]) =>
+const interpolated: Reading = (elementAt, position) =>
+  bindAll([elementAt(sql`floor(${position})`), roundedUp(elementAt, position)], ([low, high]) =>
     between(low, high, position),
   );
 
@@ -86,10 +85,15 @@ function exactPercentile(
   read: Reading,
   context: AggregateContext,
 ): Sql {
+  if (context.rank && typeof fraction.constant === 'number') {
+    const ranked = context.rank(value, descending);
+    return read(ranked.at, sql`((${ranked.count} - 1) * ${fraction})`);
+  }
   const { list, unwrap } = asList(fraction, CLOSED, context);
   const inOrder = sql`list_sort(${context.gather(value)}, ${text(descending ? 'DESC' : 'ASC')})`;
   return bindAll([inOrder, list], ([sorted, all]) => {
-    const one = (each: Sql) => bind(sql`(len(${sorted}) - 1) * ${each}`, (position) => read(sorted, position));
+    const elementAt = (position: Sql) => sql`${sorted}[CAST(${position} AS BIGINT) + 1]`;
+    const one = (each: Sql) => bind(sql`(len(${sorted}) - 1) * ${each}`, (position) => read(elementAt, position));
     return unwrap(unlessNull(sorted, transform(all, one)));
   });
 }

@@ -67,8 +67,6 @@ export const tally = (list: Sql): Sql =>
 
 /** Up to this length, searching a list for each of its elements is faster than sorting it. */
 const SHORT_LIST = 64;
-/** The same for a list of any length, and this many values to search for. */
-const FEW_VALUES = 256;
 
 export type End = 'first' | 'last';
 
@@ -101,15 +99,16 @@ export const firstOfEach = (list: Sql): Sql =>
 
 /** `firstOfEach` for a list that has no NULL, and is likely to have few distinct values. */
 export const firstOfEachValue = (list: Sql): Sql =>
-  bind(list, (all) =>
-    bind(sql`list_distinct(${all})`, (distinct) => {
-      // Finding a few values is cheaper than sorting them all.
+  bind(list, (all) => {
+    const hashed = bind(sql`list_distinct(${all})`, (distinct) => {
       const positions = sql`list_sort(${transform(distinct, (each) => sql`list_position(${all}, ${each})`)})`;
+      // `list_intersect` keeps the order of the longer list.
       return sql`CASE WHEN len(${distinct}) = len(${all}) THEN ${all}
-        WHEN len(${distinct}) > ${FEW_VALUES} THEN ${selected(all, occurrences(all), 'first')}
+        WHEN len(${distinct}) > ${SHORT_LIST} THEN list_intersect(${all}, ${distinct})
         ELSE list_select(${all}, ${positions}) END`;
-    }),
-  );
+    });
+    return sql`CASE WHEN len(${all}) > ${2 * SHORT_LIST} THEN ${hashed} ELSE ${searchedFirsts(all)} END`;
+  });
 
 /** The distinct elements of `a` that are in `b`, or those that are not. The caller shares both. */
 export function distinctAmong(a: Sql, b: Sql, areInB: boolean): Sql {
