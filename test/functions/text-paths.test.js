@@ -5,6 +5,7 @@ import {
   formatExact,
   formatFloating,
   parseNumberFormat,
+  withPlaces,
 } from '../../dist/functions/families/text/formatting/decimal-format.js';
 import { useServer } from '../support/server.js';
 import { inOrder, joined, oneOf, patternsWith, sample, shortText } from '../support/text-samples.js';
@@ -51,7 +52,11 @@ describe('the engine and the host', () => {
   it('agree on regular expressions', async () => {
     const patterns = sample(patternsWith(['(']), 60).map((each) => `${each}(b)?`);
     await assertAgree(sample(shortText, 40), patterns, regexCalls(1));
-    await assertAgree(sample(shortText, 40), ['a', 'aa', '[ab]', '[ a😀]', '\\s', '[^a]', '\\uD83D'], regexCalls(0));
+    await assertAgree(
+      sample(shortText, 40),
+      ['a', 'aa', '[ab]', '[ a😀]', '\\s', '[^a]', '\\uD83D', '\\s+', '[ a]+?'],
+      regexCalls(0),
+    );
   });
 
   it('agree on look-arounds', async () => {
@@ -118,20 +123,32 @@ describe('the engine and the host', () => {
     await assertAgree(sample(shortText, 60), ['%s', '%4s|%<-4s|', '%.2S'], (format) => `printf(${format}, s)`);
   });
 
-  const typedNumbers = ['double', 'float', 'bigint', 'decimal(12,4)', 'decimal(38,18)', 'decimal(4,4)'].map(
+  const typedNumbers = ['double', 'bigint', 'decimal(12,4)', 'decimal(38,18)', 'decimal(4,4)'].map(
     (type) => `CAST(s AS ${type})`,
   );
 
   it('agree on format_number', async () => {
-    for (const places of [0, 1, 2, 3, 10]) {
-      const calls = (given) => typedNumbers.map((value) => `format_number(${value}, ${given})`);
-      await assertSame(numbers, calls(places), calls(`${places} + length(nothing)`));
-    }
-    for (const pattern of ['#,##0.00', '#.##', '#,###.0#', '000.0', '.00', '#', '0.0%', '$0.00;(0)', '#,###']) {
-      const format = parseNumberFormat(pattern);
-      const calls = typedNumbers.map((value) => `string(${value}), format_number(${value}, ${quote(pattern)})`);
+    for (const pattern of [
+      0,
+      1,
+      2,
+      3,
+      10,
+      '#,##0.00',
+      '#.##',
+      '#,###.0#',
+      '000.0',
+      '.00',
+      '#',
+      '0.0%',
+      '$0.00;(0)',
+      '#,###',
+    ]) {
+      const [format, given] =
+        typeof pattern === 'string' ? [parseNumberFormat(pattern), quote(pattern)] : [withPlaces(pattern), pattern];
+      const calls = typedNumbers.map((value) => `string(${value}), format_number(${value}, ${given})`);
       const { rows } = await fixture.client.execute(
-        `SELECT ${calls.filter((call) => !call.includes('float'))} FROM (VALUES ${numbers.map((each) => `('${each}')`)}) t (s)`,
+        `SELECT ${calls} FROM (VALUES ${numbers.map((each) => `('${each}')`)}) t (s)`,
       );
       for (const [double, shown, ...exact] of rows) {
         assert.equal(shown, formatFloating(Number(double), format), `${double} as ${pattern}`);
@@ -140,6 +157,11 @@ describe('the engine and the host', () => {
         }
       }
     }
+  });
+
+  it('agree on places from a column', async () => {
+    const calls = (more) => [0, 4, 5].map((places) => `format_number(float(s), ${places}${more})`);
+    await assertSame(numbers, calls(''), calls(' + length(nothing)'));
   });
 
   it('agree on str_to_map', async () => {
@@ -167,6 +189,7 @@ describe('the engine and the host', () => {
 
   it('agree on initcap', async () => {
     const texts = sample(joined(oneOf('a', 'B', ' ', ' ', '1', '-'), { maxLength: 7 }), 100);
+    for (let code = 0xa0; code < 0x500; code++) texts.push(String.fromCharCode(code, code));
     // A tab sends a text to the host.
     await assertSame(texts, "concat('\\t', initcap(s))", "initcap(concat('\\t', s))");
   });

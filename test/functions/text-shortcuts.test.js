@@ -75,7 +75,7 @@ describe('XPath on plain XML', () => {
   const { element } = fc.letrec((tie) => ({
     content: fc.oneof(
       { maxDepth: 4 },
-      oneOf('1', 'x', ' 2. ', '-.5', '\n', '&amp;lt;', '>é'),
+      oneOf('1', 'x', ' 2. ', '-.5', '\r\n', '&amp;lt;', '>é'),
       tie('element'),
       tie('element'),
     ),
@@ -84,7 +84,10 @@ describe('XPath on plain XML', () => {
       .map(([name, more, inside]) => (inside ? `<${name}${more}>${inside}</${name}>` : `<${name}${more} />`)),
   }));
   const document = inOrder(oneOf('', '', ' ', '<?xml version="1.0"?>\n'), element, oneOf('', '\n'));
-  const step = inOrder(oneOf('a', 'b', '*'), oneOf('', '', '', '[1]', '[2]', '[@k="1"]', "[b = 'x']", '[text()="1"]'));
+  const step = inOrder(
+    oneOf('a', 'b', '*'),
+    oneOf('', '', '', '[1]', '[2]', '[last()]', '[@k="1"]', "[b = 'x']", '[text()="1"]'),
+  );
   const path = inOrder(
     oneOf('', '/', '//', '//'),
     step,
@@ -94,7 +97,8 @@ describe('XPath on plain XML', () => {
 
   function outcome(xml, source) {
     try {
-      return evaluateXPath(xml, source, (value) => [value.values(), value.string(), value.number(), value.boolean()]);
+      const forms = ['values', 'string', 'number', 'boolean'].map((form) => evaluateXPath(xml, source, form));
+      return [...forms, ...['count', 'sum'].map((name) => evaluateXPath(xml, `${name}(${source})`, 'number'))];
     } catch {
       return 'error';
     }

@@ -2,17 +2,12 @@ import type { Settings } from '../../../core/settings/settings.js';
 import { BIGINT, DOUBLE, isFloating, isNumeric, STRING, type HiveType } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { displayText } from '../../duckdb/to-text.js';
+import { nullOf } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { anyPrimitive, castTo, matching, oneOf, onlyText, signature } from '../../parameters.js';
-import { sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
+import { join, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
 import { memoize } from '../memoize.js';
-import {
-  formatExact,
-  formatFloating,
-  parseNumberFormat,
-  withPlaces,
-  type NumberFormat,
-} from './formatting/decimal-format.js';
+import { formatExact, formatFloating, parseNumberFormat, withPlaces } from './formatting/decimal-format.js';
 import { lowerNumberFormat } from './formatting/lower-decimal-format.js';
 import { lowerPrintf } from './formatting/lower-printf.js';
 import { printf } from './formatting/printf.js';
@@ -56,9 +51,20 @@ const hostFormatNumber = hostFunction({
   },
 });
 
-function constantNumberFormat({ constant }: Operand): NumberFormat | undefined {
-  if (typeof constant === 'string') return numberFormatOf(constant);
-  return typeof constant === 'bigint' && constant >= 0n ? withPlaces(Number(constant)) : undefined;
+// Such as those of currencies, when the places come from a column.
+const USUAL_PLACES = [0, 1, 2, 3, 4];
+
+function lowerFormatNumber(value: Operand, format: Operand): Sql | undefined {
+  const { constant } = format;
+  if (typeof constant === 'string') {
+    const parsed = numberFormatOf(constant);
+    return parsed && lowerNumberFormat(value, parsed);
+  }
+  const inPlaces = (places: number) => lowerNumberFormat(value, withPlaces(places));
+  if (typeof constant === 'bigint' && constant >= 0n) return inPlaces(Number(constant));
+  if (constant !== undefined) return undefined;
+  const branches = USUAL_PLACES.map((places) => sql`WHEN ${places} THEN ${inPlaces(places) ?? nullOf(STRING)}`);
+  return sql`CASE ${format} ${join(branches, ' ')} END`;
 }
 
 export const formats = [
@@ -100,8 +106,7 @@ export const formats = [
       const [pattern, places] = format.type.kind === 'string' ? [format, sql`0`] : [sql`''`, format];
       const isDouble = value.type.kind === 'double' ? sql`true` : sql`false`;
       const host = hostFormatNumber(sql`CAST(${value} AS VARCHAR)`, isDouble, pattern, places);
-      const known = constantNumberFormat(format);
-      const native = known && lowerNumberFormat(value, known);
+      const native = lowerFormatNumber(value, format);
       return native ? unlessNull(value, sql`coalesce(${native}, ${host})`) : host;
     },
   }),

@@ -28,6 +28,9 @@ function caseMapping(names: readonly ['upper' | 'lower', string], special: strin
 const BLANKS = '\\t-\\r\\x1c- ';
 const WORD_START = new RegExp(`(?<=^|[${BLANKS}]).`, 'gsu');
 
+/** The space, and the common characters whose cases the engine maps as Java does: Latin, Cyrillic and caseless ones. */
+const PLAINLY_CASED = ' -~\xa0-\xde\xe0-\u012f\u0131-\u0148\u014a-\u017e\u0400-\u045f\u2010-\u2027\u3001-\u9fff';
+
 function titleCase(letter: string): string {
   const upper = letter.toUpperCase();
   // Digraphs have a form of their own for the start of a word, and Georgian has no capitals there.
@@ -56,7 +59,7 @@ export const letterCase = [
     duckdb([value]) {
       const capitalized = (word: Sql) => sql`overlay(${word}, upper(left(${word}, 1)), 1, 1)`;
       const words = mapList(sql`string_split(lower(${value}), ' ')`, STRING, capitalized);
-      return sql`CASE WHEN regexp_matches(${value}, '[^ -~]') THEN ${hostInitcap(value)}
+      return sql`CASE WHEN regexp_matches(${value}, ${text(`[^${PLAINLY_CASED}]`)}) THEN ${hostInitcap(value)}
         WHEN ${value} IS NOT NULL THEN concat_ws(' ', ${words}) END`;
     },
     spark([value]) {

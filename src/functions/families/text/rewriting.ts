@@ -1,9 +1,20 @@
 import { STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
+import { hostFunction } from '../../host.js';
 import { asString, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { mapList, sql, type Operand, type Sql } from '../../sql.js';
 import { FEW_CHARACTERS, isAscii, replaceEach } from './shared.js';
+
+const hostReverse = hostFunction({
+  name: 'reverse',
+  takes: ['text'],
+  returns: 'text',
+  run(value) {
+    const units = Buffer.from(value, 'utf16le').reverse().swap16();
+    return units.toString('utf16le').replace(/([\udc00-\udfff])([\ud800-\udbff])/g, '$2$1');
+  },
+});
 
 function translateFew(value: Sql, from: Operand, to: Operand): Sql | undefined {
   if (typeof from.constant !== 'string' || typeof to.constant !== 'string') return undefined;
@@ -50,8 +61,7 @@ export const rewriting = [
     takes: [STRING],
     returns: STRING,
     // DuckDB keeps a letter and its accents together, and Hive does not.
-    duckdb: ([value]) => sql`CASE WHEN ${isAscii(value)} THEN reverse(${value})
-      ELSE array_to_string(list_reverse(string_split(${value}, '')), '') END`,
+    duckdb: ([value]) => sql`CASE WHEN ${isAscii(value)} THEN reverse(${value}) ELSE ${hostReverse(value)} END`,
     spark: spark.same('reverse'),
   }),
   scalarFunction({

@@ -8,6 +8,22 @@ import { asInteger, castToInt, optional } from './shared.js';
 
 const SURROGATE = /[\ud800-\udfff]/;
 
+const unitsAt = (value: string, index: number) => ((value.codePointAt(index) ?? 0) > 0xffff ? 2 : 1);
+
+function countCharacters(value: string): number {
+  if (!SURROGATE.test(value)) return value.length;
+  let count = 0;
+  for (let index = 0; index < value.length; index += unitsAt(value, index)) count++;
+  return count;
+}
+
+/** Where the character after the first `count` starts, in UTF-16 units. */
+function skipCharacters(value: string, count: number): number {
+  let index = 0;
+  for (let skipped = 0; skipped < count && index < value.length; skipped++) index += unitsAt(value, index);
+  return index;
+}
+
 const hostInstr = hostFunction({
   name: 'instr',
   takes: ['text', 'text', 'integer', 'integer'],
@@ -15,19 +31,17 @@ const hostInstr = hostFunction({
   run(value, search, position, occurrence) {
     if (position === 0) return 0;
     if (occurrence <= 0) return null;
-    const characters = SURROGATE.test(value) ? [...value] : value;
-    const start = position > 0 ? position - 1 : characters.length + position;
+    const start = position > 0 ? position - 1 : countCharacters(value) + position;
     if (start < 0) return 0;
     const step = Math.sign(position);
-    const skipped = characters.slice(0, start);
-    let index = (typeof skipped === 'string' ? skipped : skipped.join('')).length - step;
+    let index = skipCharacters(value, start) - step;
     for (let found = 0; found < occurrence; found++) {
       const from = index + step;
       if (from < 0 || from >= value.length) return 0;
       index = step > 0 ? value.indexOf(search, from) : value.lastIndexOf(search, from);
       if (index < 0) return 0;
     }
-    return (characters === value ? index : [...value.slice(0, index)].length) + 1;
+    return countCharacters(value.slice(0, index)) + 1;
   },
 });
 

@@ -19,6 +19,7 @@ const FEW_CELLS = 400;
 
 // The digit of each letter from A to Z. A vowel, 0, parts two equal digits; H and W do not.
 const SOUNDEX_DIGITS = '0123012-02245501262301-202';
+const [A, Z] = [0x41, 0x5a];
 
 const hostSoundex = hostFunction({
   name: 'soundex',
@@ -27,10 +28,13 @@ const hostSoundex = hostFunction({
   run(value) {
     let code = '';
     let previous = '';
-    for (const letter of value.replace(/\P{L}/gu, '').toUpperCase()) {
-      const digit = SOUNDEX_DIGITS[letter.charCodeAt(0) - 'A'.charCodeAt(0)];
-      if (digit === undefined) return null;
-      if (code === '') code = letter;
+    const letters = /[^\0-\x7f]/.test(value) ? value.replace(/\P{L}/gu, '').toUpperCase() : value;
+    for (let i = 0; i < letters.length; i++) {
+      if (letters.charCodeAt(i) > 0x7f) return null;
+      const capital = letters.charCodeAt(i) & ~0x20;
+      if (capital < A || capital > Z) continue;
+      const digit = SOUNDEX_DIGITS.charAt(capital - A);
+      if (code === '') code = String.fromCharCode(capital);
       else if (digit > '0' && digit !== previous) code += digit;
       if (code.length === 4) break;
       if (digit !== '-') previous = digit;

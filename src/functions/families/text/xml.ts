@@ -22,7 +22,7 @@ const hostValues = hostFunction({
   takes: ['text', 'text'],
   returns: 'text',
   mayRunLong: true,
-  run: (xml, source) => JSON.stringify(evaluateXPath(xml, source, (value) => value.values()) ?? []),
+  run: (xml, source) => JSON.stringify(evaluateXPath(xml, source, 'values') ?? []),
 });
 
 const hostString = hostFunction({
@@ -30,7 +30,7 @@ const hostString = hostFunction({
   takes: ['text', 'text'],
   returns: 'text',
   mayRunLong: true,
-  run: (xml, source) => evaluateXPath(xml, source, (value) => value.string()),
+  run: (xml, source) => evaluateXPath(xml, source, 'string'),
 });
 
 const hostBoolean = hostFunction({
@@ -38,7 +38,7 @@ const hostBoolean = hostFunction({
   takes: ['text', 'text'],
   returns: 'boolean',
   mayRunLong: true,
-  run: (xml, source) => evaluateXPath(xml, source, (value) => value.boolean()),
+  run: (xml, source) => evaluateXPath(xml, source, 'boolean'),
 });
 
 const hostNumber = hostFunction({
@@ -46,7 +46,7 @@ const hostNumber = hostFunction({
   takes: ['text', 'text'],
   returns: 'double',
   mayRunLong: true,
-  run: (xml, source) => evaluateXPath(xml, source, (value) => value.number()),
+  run: (xml, source) => evaluateXPath(xml, source, 'number'),
 });
 
 const numberFunction = (names: readonly [string, ...string[]], returns: HiveType, otherwise: string) =>

@@ -12,7 +12,7 @@ const [MAX_WIDTH, MAX_PIECES] = [1000, 1000];
 function padded(value: Sql, { flags, width }: Specifier): Sql {
   if (width === 0 || flags.includes('0')) return value;
   return bind(value, (shown) => {
-    const spaces = sql`repeat(' ', ${width} - strlen(${shown}))`;
+    const spaces = sql`repeat(' ', ${width} - length(${shown}))`;
     return flags.includes('-') ? sql`${shown} || ${spaces}` : sql`${spaces} || ${shown}`;
   });
 }
@@ -66,7 +66,9 @@ function lowerText(value: Sql, { precision, width, isUpperCase }: Specifier): Sq
   if (precision === undefined && width === 0 && !isUpperCase) return value;
   return bind(value, (whole) => {
     const cut = precision === undefined ? whole : sql`left(${whole}, ${precision})`;
-    return sql`CASE WHEN ${isAscii(whole)} THEN ${isUpperCase ? sql`upper(${cut})` : cut} END`;
+    if (isUpperCase) return sql`CASE WHEN ${isAscii(whole)} THEN upper(${cut}) END`;
+    // Java counts a character outside the basic plane as two.
+    return sql`CASE WHEN ${isAscii(whole)} THEN ${cut} WHEN NOT regexp_matches(${whole}, '[^\x00-\x{ffff}]') THEN ${cut} END`;
   });
 }
 

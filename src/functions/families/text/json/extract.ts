@@ -101,9 +101,8 @@ function checked(document: Sql, path: EnginePath, extracted: Sql, isSuspect: Sql
       WHEN starts_with(${found}, '"') THEN CASE WHEN contains(${found}, '\')
         THEN json_extract_string(${found}, '$') ELSE split_part(${found}, '"', 2) END
       WHEN regexp_full_match(${found}, ${PRINTS_ALIKE}) THEN ${found}
-      WHEN ${found} <> 'null' THEN CASE WHEN ${containerPrintsAlike(found)} THEN ${found} ELSE ${host} END
       WHEN ${found} = 'null' OR ${document} IS NULL THEN NULL
-      WHEN ${isMissing} THEN NULL
+      WHEN CASE WHEN ${found} IS NULL THEN ${isMissing} ELSE ${containerPrintsAlike(found)} END THEN ${found}
       ELSE ${host} END`,
   );
 }

@@ -35,6 +35,8 @@ function checkedDate(spelled: string): string {
 
 /** Text that the engine casts to the value. */
 function leafText(value: Json, type: HiveType): string | null {
+  const fitsInt = value instanceof JsonInteger && value.digits.length < 10;
+  if (fitsInt && (type.kind === 'int' || type.kind === 'bigint')) return value.digits;
   switch (type.kind) {
     case 'tinyint':
       return String(BigInt.asIntN(8, wholeOf(value, 32)));
@@ -62,8 +64,11 @@ function leafText(value: Json, type: HiveType): string | null {
   }
 }
 
-const objectOf = (members: Iterable<readonly [string, string]>) =>
-  `{${[...members].map(([key, json]) => `${JSON.stringify(key)}:${json}`).join(',')}}`;
+function objectOf(members: ReadonlyMap<string, string>): string {
+  let json = '';
+  for (const [key, item] of members) json += `${json && ','}${JSON.stringify(key)}:${item}`;
+  return `{${json}}`;
+}
 
 /**
  * JSON in which each primitive is a string and each struct has all its fields.
@@ -80,9 +85,11 @@ export function conformJson(value: Json, type: HiveType): string {
     );
   }
   if (type.kind === 'struct' && value instanceof Map) {
-    const fields = new Map(type.fields.map(({ name }) => [name, 'null']));
+    const fields = new Map<string, string>();
+    for (const { name } of type.fields) fields.set(name, 'null');
     for (const [key, item] of value) {
-      const field = type.fields.find(({ name }) => name.toLowerCase() === key.toLowerCase());
+      const wanted = key.toLowerCase();
+      const field = type.fields.find(({ name }) => name.toLowerCase() === wanted);
       if (!field) throw new JsonShapeError(`the field ${key} is not in the type`);
       fields.set(field.name, conformJson(item, field.type));
     }

@@ -20,6 +20,7 @@ import {
 
 // RE2 names a group in a replacement with one digit.
 const MAX_REPLACED_GROUPS = 9;
+const MAX_SEPARATORS = 12;
 
 /** Undefined for bad syntax, which the host reports when a row reaches it. */
 function unlessInvalid<T>(parse: () => T): T | undefined {
@@ -51,7 +52,8 @@ function preferRe2(value: Sql, root: RegexNode, groups: readonly number[], nativ
 export function lowerFinds(value: Sql, pattern: Operand): Sql {
   const regex = constantRegex(pattern);
   const host = hostFinds(value, pattern);
-  if (!regex) return host;
+  if (!regex)
+    return sql`CASE WHEN regexp_full_match(${pattern}, '[\w ]+') THEN contains(${value}, ${pattern}) ELSE ${host} END`;
   const patterns: Re2Pattern[] = [];
   const tests: Sql[] = [];
   for (const condition of conditionsOf(regex)) {
@@ -97,6 +99,21 @@ function replacePlainly(value: Sql, { root }: Regex, replacement: string): Sql |
   );
 }
 
+/**
+ * For a pattern such as `\s+`, whose matches in most texts are all single spaces: those texts need no regular expression
+ * for each match.
+ */
+function preferSpaces(value: Sql, root: RegexNode, atSpaces: Sql, general: Sql): Sql {
+  const run = unwrapped(root);
+  const isRun = run.kind === 'repeat' && run.min === 1;
+  const members = isRun ? membersOf(run.body, MAX_SEPARATORS) : undefined;
+  if (!members?.includes(' ')) return general;
+  const others = members
+    .filter((member) => member !== ' ')
+    .map((member) => `|\\x{${member.codePointAt(0)?.toString(16)}}`);
+  return sql`CASE WHEN regexp_matches(${value}, ${text(`  ${others.join('')}`)}) THEN ${general} ELSE ${atSpaces} END`;
+}
+
 function replaceWithRe2(value: Sql, root: RegexNode, pieces: Replacement, host: Sql): Sql {
   const groups = [...new Set(pieces.filter((piece) => typeof piece === 'number'))].sort((a, b) => a - b);
   // RE2 numbers from 1 those that the pattern has, and its 0 is the whole match.
@@ -114,7 +131,8 @@ export function lowerReplace(value: Sql, pattern: Operand, replacement: Operand)
   const { constant } = replacement;
   const pieces = regex && typeof constant === 'string' && unlessInvalid(() => parseReplacement(constant, regex));
   if (!pieces) return host;
-  const plain = pieces.every((piece) => typeof piece === 'string') && replacePlainly(value, regex, pieces.join(''));
+  const fixed = pieces.every((piece) => typeof piece === 'string') ? pieces.join('') : undefined;
+  const plain = fixed !== undefined && replacePlainly(value, regex, fixed);
   if (plain) return plain;
   const wide = widened(regex);
   if (wide) return wide.findsAll ? replaceWithRe2(value, wide.root, [BEFORE, ...pieces, AFTER], host) : host;
@@ -124,7 +142,10 @@ export function lowerReplace(value: Sql, pattern: Operand, replacement: Operand)
   // Each match costs RE2 more than its characters do, so a class is removed in runs.
   const isRemoved = pieces.length === 0 && unwrapped(root).kind === 'chars';
   const runs: RegexNode = { kind: 'repeat', body: root, min: 1, max: Infinity, lazy: false };
-  return replaceWithRe2(value, isRemoved ? runs : root, pieces, host);
+  const general = replaceWithRe2(value, isRemoved ? runs : root, pieces, host);
+  return fixed === undefined
+    ? general
+    : preferSpaces(value, root, sql`replace(${value}, ' ', ${text(fixed)})`, general);
 }
 
 /** The text that a constant pattern matches, when it matches only that and it is not empty. */
@@ -153,5 +174,6 @@ export function lowerSplit(value: Sql, pattern: Operand): Sql {
   const host = textList(hostSplit(value, pattern));
   // DuckDB searches what is left after each piece, so an anchor would see the wrong text.
   if (!regex || canBeEmpty(regex.root) || someNode(regex.root, (node) => node.kind === 'anchor')) return host;
-  return preferRe2(value, regex.root, [], (re2) => sql`string_split_regex(${value}, ${re2})`, host);
+  const general = preferRe2(value, regex.root, [], (re2) => sql`string_split_regex(${value}, ${re2})`, host);
+  return preferSpaces(value, regex.root, sql`string_split(${value}, ' ')`, general);
 }

@@ -4,7 +4,7 @@ import { memoize } from '../../memoize.js';
 import { lazyModule } from '../../../../core/runtime/lazy-module.js';
 import { runWithinLimit, startRow } from '../work-limit.js';
 import { parsePlainPath, selectPlain, stringValue } from './plain-paths.js';
-import { readPlainXml } from './plain-xml.js';
+import { readPlainXml, withUnixLines } from './plain-xml.js';
 
 // The libraries' own declarations would bring in the globals of a browser, so these name the little that is used.
 interface XmlNode {
@@ -16,6 +16,9 @@ interface XmlNode {
   readonly nextSibling: XmlNode | null;
   readonly attributes?: Iterable<XmlNode> | null;
   namespaceURI: string | null;
+  /** Its place in document order, which `simplify` notes. */
+  order?: number;
+  compareDocumentPosition(this: XmlNode, other: XmlNode): number;
   appendData(text: string): void;
   removeAttributeNode(attribute: XmlNode): void;
   removeChild(child: XmlNode): void;
@@ -37,26 +40,51 @@ interface Path {
   select(context: Context): XmlNode[];
 }
 
+interface NodeSet {
+  readonly nodes: XmlNode[];
+  size: number;
+  tree: unknown;
+  members?: Set<XmlNode>;
+  add(this: NodeSet, node: XmlNode): void;
+}
+
 /** The value of an expression, in each form that a function can ask for. */
 export interface XPathValue {
   /** Those of the selected text nodes and attributes. */
-  values(): string[];
-  string(): string;
-  number(): number;
-  boolean(): boolean;
+  values: string[];
+  string: string;
+  number: number;
+  boolean: boolean;
 }
 
+type Forms = { readonly [Form in keyof XPathValue]: () => XPathValue[Form] };
+
 const xmlDom = lazyModule<XmlDom>('@xmldom/xmldom');
-const xpath = lazyModule<{ parse(path: string): Path }>('xpath');
+const xpath = lazyModule<{ parse(path: string): Path; XNodeSet: { prototype: NodeSet } }>('xpath');
 
 const ELEMENT = 1;
 const TEXT = 3;
 const CDATA = 4;
+const [PRECEDING, FOLLOWING] = [2, 4];
 const NUMBER = /^[ \t\n]*-?(?:\d+(?:\.\d*)?|\.\d+)[ \t\n]*$/;
 const NAMESPACE_DECLARATION = 'http://www.w3.org/2000/xmlns/';
 
+// The libraries search a list to add a node to a set, and to tell which of two siblings comes first. That is quadratic
+// in an element's children, so these two take the place of their methods.
+function addOnce(this: NodeSet, node: XmlNode): void {
+  if ((this.members ??= new Set()).has(node)) return;
+  this.members.add(node);
+  this.size = this.nodes.push(node);
+  this.tree = null;
+}
+
+function compareByOrder(this: XmlNode, other: XmlNode): number {
+  return (other.order ?? 0) < (this.order ?? 0) ? PRECEDING : FOLLOWING;
+}
+
 const pathOf = memoize((source) => {
   const library = xpath();
+  library.XNodeSet.prototype.add = addOnce;
   try {
     return library.parse(source);
   } catch {
@@ -66,19 +94,21 @@ const pathOf = memoize((source) => {
 
 const isCharacterData = (node: XmlNode | null) => node?.nodeType === TEXT || node?.nodeType === CDATA;
 
-/** Forgets namespaces, and joins text with the CDATA beside it, as XPath sees one node there. */
-function simplify(node: XmlNode): void {
+/** Forgets namespaces, numbers the nodes, and joins text with the CDATA beside it, as XPath sees one node there. */
+function simplify(node: XmlNode, counter = { order: 0 }): void {
   node.namespaceURI = null;
+  node.order = counter.order++;
+  node.compareDocumentPosition = compareByOrder;
   for (const attribute of [...(node.attributes ?? [])]) {
     if (attribute.namespaceURI === NAMESPACE_DECLARATION) node.removeAttributeNode(attribute);
-    else attribute.namespaceURI = null;
+    else simplify(attribute, counter);
   }
   for (let child = node.firstChild; child; child = child.nextSibling) {
     while (isCharacterData(child) && child.nextSibling && isCharacterData(child.nextSibling)) {
       child.appendData(child.nextSibling.nodeValue ?? '');
       node.removeChild(child.nextSibling);
     }
-    simplify(child);
+    simplify(child, counter);
   }
 }
 
@@ -91,7 +121,7 @@ function parseDocument({ DOMParser }: XmlDom, xml: string): XmlNode {
       prefixes.filter((prefix) => !/^xml(ns)?$/.test(prefix)).map((prefix) => [prefix, prefix]),
     ),
     locator: false,
-    normalizeLineEndings: (text: string) => text.replace(/\r\n?/g, '\n'),
+    normalizeLineEndings: withUnixLines,
     onError(_level: string, message: string) {
       if (!message.includes('replacement character')) throw new Error(message);
     },
@@ -110,43 +140,63 @@ function parseDocument({ DOMParser }: XmlDom, xml: string): XmlNode {
   }
 }
 
-const plainPathOf = memoize(parsePlainPath);
+const plainExpressionOf = memoize((source) => {
+  const [, aggregate, inside = source] = /^(count|sum)\((.*)\)$/.exec(source) ?? [];
+  return { aggregate, path: parsePlainPath(inside) };
+});
 
-function plainValue(xml: string, source: string): XPathValue | undefined {
-  const path = plainPathOf(source);
-  const document = path && readPlainXml(xml);
+const numberOf = (text: string) => (NUMBER.test(text) ? Number(text) : NaN);
+
+/** Undefined unless the path and the document are both plain. A count or a sum is given only as a number. */
+function evaluatePlainly<Form extends keyof XPathValue>(
+  xml: string,
+  source: string,
+  form: Form,
+): XPathValue[Form] | undefined {
+  const { aggregate, path } = plainExpressionOf(source);
+  const document = path && (!aggregate || form === 'number') && readPlainXml(xml);
   if (!document) return undefined;
   const selected = selectPlain(document, path);
   const string = () => (selected[0] === undefined ? '' : stringValue(document, selected[0]));
-  return {
+  const sum = () => selected.reduce((total, index) => total + numberOf(stringValue(document, index)), 0);
+  const forms: Forms = {
     values: () => selected.map((index) => document[index]?.value).filter((value) => typeof value === 'string'),
     string,
-    number: () => (NUMBER.test(string()) ? Number(string()) : NaN),
+    number: () => (aggregate === 'count' ? selected.length : aggregate === 'sum' ? sum() : numberOf(string())),
     boolean: () => selected.length > 0,
   };
+  return forms[form]();
 }
 
-const fullValue = (path: Path, context: Context): XPathValue => ({
+const fullValue = (path: Path, context: Context): Forms => ({
   values: () => path.select(context).flatMap((node) => node.nodeValue ?? []),
   string: () => path.evaluateString(context),
   number: () => path.evaluateNumber(context),
   boolean: () => path.evaluateBoolean(context),
 });
 
+// Setting a time limit costs several times as much as evaluating a flat path on a text of this length.
+const SHORT_XML = 2000;
+const NESTED_PREDICATE = /\[[^\]]*\[/;
+
 /** Null when the text or the path is empty, or the path is not XPath. */
-export function evaluateXPath<T>(xml: string, source: string, read: (value: XPathValue) => T): T | null {
+export function evaluateXPath<Form extends keyof XPathValue>(
+  xml: string,
+  source: string,
+  form: Form,
+): XPathValue[Form] | null {
   const path = xml === '' || source === '' ? undefined : pathOf(source);
   if (!path) return null;
-  const plain = plainValue(xml, source);
-  if (plain) return read(plain);
+  const plain = evaluatePlainly(xml, source, form);
+  if (plain !== undefined) return plain;
   // Loaded here, since a module that is stopped halfway through loading stays broken.
   const dom = xmlDom();
+  const evaluate = () => fullValue(path, { node: parseDocument(dom, xml), namespaces: (prefix) => prefix })[form]();
   startRow(xml.length);
   let outcome;
   try {
-    outcome = runWithinLimit(() =>
-      read(fullValue(path, { node: parseDocument(dom, xml), namespaces: (prefix) => prefix })),
-    );
+    const isQuick = xml.length <= SHORT_XML && !NESTED_PREDICATE.test(source);
+    outcome = isQuick ? { result: evaluate() } : runWithinLimit(evaluate);
   } catch (error) {
     throw new Error(`Cannot evaluate the XPath ${source}: ${messageOf(error)}`, { cause: error });
   }

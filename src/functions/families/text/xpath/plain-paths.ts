@@ -10,8 +10,8 @@ interface NodeTest {
 interface Step extends NodeTest {
   /** Follows `//`. */
   readonly isDeep: boolean;
-  /** `[2]` */
-  readonly position: number | undefined;
+  /** `[2]` or `[last()]` */
+  readonly position: number | 'last' | undefined;
   /** `[@a = 'x']` or `[b = 'x']` */
   readonly condition: (NodeTest & { readonly value: string }) | undefined;
 }
@@ -19,7 +19,7 @@ interface Step extends NodeTest {
 export type PlainPath = readonly Step[];
 
 const TEST = `text\\(\\)|@?(?:${NAME}|\\*)`;
-const STEP = new RegExp(`(//?|^)(${TEST})(?:\\[(?:(\\d+)|(${TEST}) *= *('[^']*'|"[^"]*"))\\])?`, 'gy');
+const STEP = new RegExp(`(//?|^)(${TEST})(?:\\[(?:(\\d+|last\\(\\))|(${TEST}) *= *('[^']*'|"[^"]*"))\\])?`, 'gy');
 
 function nodeTest(written: string): NodeTest {
   if (written === 'text()') return { kind: 'text', name: undefined };
@@ -30,11 +30,11 @@ function nodeTest(written: string): NodeTest {
 /** Undefined for any other expression. */
 export function parsePlainPath(source: string): PlainPath | undefined {
   const steps = [...source.matchAll(STEP)];
-  if (steps.map(([step]) => step).join('') !== source) return undefined;
+  if (source === '' || steps.map(([step]) => step).join('') !== source) return undefined;
   return steps.map(([, slashes, test = '', position, tested, quoted = '']) => ({
     ...nodeTest(test),
     isDeep: slashes === '//',
-    position: position === undefined ? undefined : Number(position),
+    position: position === 'last()' ? 'last' : position === undefined ? undefined : Number(position),
     condition: tested === undefined ? undefined : { ...nodeTest(tested), value: quoted.slice(1, -1) },
   }));
 }
@@ -70,13 +70,13 @@ function withDescendants(document: PlainDocument, parents: readonly number[]): n
 
 function takeStep(document: PlainDocument, parents: readonly number[], step: Step): number[] {
   const { position, condition } = step;
-  const isWanted = (child: number, i: number) =>
+  const isWanted = (child: number, i: number, siblings: readonly number[]) =>
     condition
       ? childrenOf(document, child, condition).some((tested) => stringValue(document, tested) === condition.value)
-      : position === undefined || position === i + 1;
+      : position === undefined || i + 1 === (position === 'last' ? siblings.length : position);
   const found: number[] = [];
   for (const parent of step.isDeep ? withDescendants(document, parents) : parents) {
-    childrenOf(document, parent, step).forEach((child, i) => isWanted(child, i) && found.push(child));
+    childrenOf(document, parent, step).forEach((child, i, all) => isWanted(child, i, all) && found.push(child));
   }
   return parents.length > 1 || step.isDeep ? found.sort((a, b) => a - b) : found;
 }

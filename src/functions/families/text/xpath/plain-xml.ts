@@ -24,12 +24,14 @@ const OPENING = new RegExp(`<${PREFIXED}`, 'y');
 const ATTRIBUTE = new RegExp(`${SPACE}+(xmlns:${NAME}|${PREFIXED})=(?:"([^<"\\t\\n]*)"|'([^<'\\t\\n]*)')`, 'y');
 const OPENING_END = new RegExp(`${SPACE}*/?>`, 'y');
 const EPILOG = new RegExp(`${SPACE}*$`, 'y');
-const UNUSUAL = /[^\t\n -\ufffc]|&(?!(?:lt|gt|amp|quot|apos);)|\]\]>/;
+const UNUSUAL = /[^\t\n\r -\ufffc]|&(?!(?:lt|gt|amp|quot|apos);)|\]\]>/;
 
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
 const unescaped = (text: string) =>
   text.includes('&') ? text.replace(/&(\w+);/g, (_, name: string) => ENTITIES[name] ?? '') : text;
+
+export const withUnixLines = (xml: string): string => xml.replace(/\r\n?/g, '\n');
 
 const withoutPrefix = (name: string) => name.slice(name.indexOf(':') + 1);
 
@@ -105,4 +107,4 @@ class Reader {
 
 /** Undefined for any other text, well-formed or not. */
 export const readPlainXml = (xml: string): PlainDocument | undefined =>
-  UNUSUAL.test(xml) ? undefined : new Reader(xml).document();
+  UNUSUAL.test(xml) ? undefined : new Reader(withUnixLines(xml)).document();
