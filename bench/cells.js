@@ -74,6 +74,7 @@ async function watch({ client, other, pid }, statement, patience) {
 }
 
 let server = await start();
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.stop().then(() => process.exit(1)));
 
 async function watchAndRecover(statement, patience) {
   const seen = await watch(server, statement, patience);
