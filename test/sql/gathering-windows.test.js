@@ -110,6 +110,12 @@ describe('calls that gather a window', function () {
     assert.deepEqual(found, [['[45,46,47]', 2]]);
   });
 
+  it('join whole partitions of different keys, in a correlated subquery too', async () => {
+    const arrays = 'collect_list(u.id) OVER (PARTITION BY u.id % 2) a, collect_set(u.id % 3) OVER () b';
+    const found = `SELECT sum(int(array_contains(a, id)) + int(array_contains(b, id))) FROM (SELECT id, ${arrays} FROM t u WHERE u.id <= t.id) q`;
+    assert.deepEqual(await rows(`SELECT (${found}) FROM t WHERE id IN (0, 9) ORDER BY id`), [[2n], [13n]]);
+  });
+
   it('work in a correlated subquery', async () => {
     const longest =
       "SELECT max(concat_ws('', a)) FROM (SELECT collect_list(string(id)) OVER (ORDER BY id) a FROM t u WHERE u.id <= t.id) q";

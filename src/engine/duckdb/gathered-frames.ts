@@ -12,7 +12,7 @@ import { overWindow, partitionKeysOf } from './lower-frames.js';
 
 const MAX_NARROW_ROWS = 12;
 /** The most that the lists of a full chunk of rows should have on average. */
-const ELEMENTS_PER_ROW = 256;
+export const ELEMENTS_PER_ROW = 256;
 const UP_TO_THIS_ROW: WindowFrame = { unit: 'rows', start: -Infinity, end: 0 };
 
 export const isNarrow = ({ frame: { unit, start, end } }: WindowCall): boolean =>

@@ -1,48 +1,19 @@
 // DuckDB's window operator makes a list for each row and frees none of them, which is quadratic in the size of a frame.
-// So a call that gathers its input does without: over a whole partition it is computed by GROUP BY and joined back, and
-// over other frames as `gathered-frames.ts` says.
+// So a call that gathers its input is left to `whole-partitions.ts` or `gathered-frames.ts`.
 import { at, groupBy } from '../../core/lists.js';
 import { digestedArray, isCollector } from '../../functions/collected.js';
-import { followsInputOrder } from '../../functions/registry.js';
-import { join, keyword, sql, type Sql } from '../../functions/sql.js';
+import { keyword, sql, type Sql } from '../../functions/sql.js';
 import type { ColumnRef } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 import { keep, outputOf, type Assignment, type PlanOf, type WindowCall } from '../../spi/plan.js';
-import { columnName, named, selectList } from '../relations.js';
-import { gatherNeighbours, isNarrow, lowerSliced, withBlankRows } from './gathered-frames.js';
+import { named, selectList } from '../relations.js';
+import { gatherNeighbours, isNarrow, lowerSliced } from './gathered-frames.js';
 import { gathers, lowerAggregate } from './lower-aggregates.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
-import { overWindow, partitionKeysOf } from './lower-frames.js';
-import { lowerGroups } from './lower-grouping.js';
+import { overWindow } from './lower-frames.js';
+import { joinPartitions } from './whole-partitions.js';
 
 const isWholePartition = ({ frame }: WindowCall) => frame.start === -Infinity && frame.end === Infinity;
-
-/** Adds to `source` the results for its partitions. The calls have the same partition keys. */
-function joinBack(calls: readonly WindowCall[], results: readonly Assignment[], source: Sql, lowering: Lowering) {
-  const { id } = at(calls, 0).column;
-  const name = keyword(`partitions${id}`);
-  const keys = partitionKeysOf(at(calls, 0), lowering).map((value, i) => ({ value, name: keyword(`key${id}_${i}`) }));
-  const grouped = calls.map(({ column, name, args, distinct, orderBy }) => {
-    const inputOrder = followsInputOrder({ name }) ? orderBy.filter(({ expr }) => expr.kind !== 'literal') : [];
-    return { column, name, args, distinct, inputOrder: inputOrder.length > 0 ? inputOrder : undefined };
-  });
-  const items = results.map(({ column, expr }) => named(lowerExpr(expr, lowering), column));
-  const groups = lowerGroups(keys, grouped, sql`FROM ${source}`, lowering);
-  const matches = [sql`true`, ...keys.map((key) => sql`${key.value} IS NOT DISTINCT FROM ${key.name}`)];
-  const lengths = results
-    .filter(({ column }) => column.type.kind === 'array')
-    .map(({ column }) => sql`coalesce(len(${columnName(column)}), 0)`);
-  const definition = sql`${name} AS MATERIALIZED (SELECT ${[...keys.map((key) => key.name), ...items]} FROM (${groups}))`;
-  if (lengths.length === 0) return { definition, join: sql`JOIN ${name} ON ${join(matches, ' AND ')}`, longest: [] };
-  // The join drops the blank rows, by a zero that the engine cannot foresee. It would merge a filter's small chunks.
-  const elements = join(lengths, ' + ');
-  return {
-    definition,
-    join: sql`JOIN (SELECT *, least(${elements}, 0) AS zero FROM ${name}) AS ${name}
-      ON ${join(matches, ' AND ')} AND blank = ${name}.zero`,
-    longest: [sql`(SELECT max(${elements}) FROM ${name})`],
-  };
-}
 
 /** `size` of a collector over a frame, as a count over it. */
 function asCount({ column, expr }: Assignment, collector: WindowCall, lowering: Lowering): Sql | undefined {
@@ -95,16 +66,10 @@ export function lowerWindows(
   );
   if (joined.length === 0) return sql`SELECT ${items} FROM (${rows})`;
 
-  const joins = [...groupBy(joined, (call) => join(partitionKeysOf(call, lowering)).text).values()].map((alike) => {
-    const whole = alike.filter(({ column }) => needed.has(column.id)).map(({ column }) => keep(column));
-    const own = [...digests].filter(([, collector]) => alike.includes(collector)).map(([digest]) => digest);
-    return joinBack(alike, [...whole, ...own], source, lowering);
+  const partitionCalls = joined.map((call) => {
+    const own = [...digests].filter(([, collector]) => collector === call).map(([digest]) => digest);
+    return { call, results: needed.has(call.column.id) ? [keep(call.column), ...own] : own };
   });
-  const longest = joins.flatMap((each) => each.longest);
-  return sql`WITH ${source} AS MATERIALIZED ${below}, ${joins.map((each) => each.definition)}
-    SELECT ${items} FROM (${longest.length > 0 ? withBlankRows(rows, join(longest, ' + ')) : rows})
-    ${join(
-      joins.map((each) => each.join),
-      ' ',
-    )}`;
+  const { definitions, from } = joinPartitions(partitionCalls, source, rows, lowering);
+  return sql`WITH ${source} AS MATERIALIZED ${below}, ${definitions} SELECT ${items} ${from}`;
 }
