@@ -1,5 +1,5 @@
 // Raw blocks, with no container's framing. Each library loads when a file first needs it.
-import { deflateRawSync, inflateRawSync, brotliDecompressSync } from 'node:zlib';
+import { constants, deflateRawSync, inflateRawSync, brotliDecompressSync, type ZlibOptions } from 'node:zlib';
 import { messageOf } from '../core/errors.js';
 import { corrupt } from './codec.js';
 import { compressLzo, decompressLzo } from './lzo.js';
@@ -94,10 +94,27 @@ export async function decompressor(compression: ReadableCompression): Promise<De
   };
 }
 
+const [WINDOW_BYTES, SAMPLE_BYTES] = [32 << 10, 8 << 10];
+const WITHOUT_SEARCH = { strategy: constants.Z_HUFFMAN_ONLY };
+
+const deflateWith = (bytes: Uint8Array, options?: ZlibOptions) =>
+  deflateRawSync(bytes, { level: DEFLATE_LEVEL, chunkSize: Math.min(bytes.length + 64, 1 << 17), ...options });
+
+/** The search for repeats is slowest where it finds none, as in most columns of numbers. A sample tells. */
+function isWorthSearching(bytes: Uint8Array): boolean {
+  if (bytes.length < 3 * WINDOW_BYTES) return true;
+  const middle = bytes.length >> 1;
+  const [dictionary, sample] = [
+    bytes.subarray(middle - WINDOW_BYTES, middle),
+    bytes.subarray(middle, middle + SAMPLE_BYTES),
+  ];
+  return deflateWith(sample, { dictionary }).length < 0.97 * deflateWith(sample, WITHOUT_SEARCH).length;
+}
+
 export async function compressor(compression: Compression): Promise<Compress> {
   switch (compression) {
     case 'deflate':
-      return (bytes) => deflateRawSync(bytes, { level: DEFLATE_LEVEL });
+      return (bytes) => deflateWith(bytes, isWorthSearching(bytes) ? undefined : WITHOUT_SEARCH);
     case 'lzo':
       return compressLzo;
     case 'snappy':

@@ -3,12 +3,13 @@ import type { AvroWriteOptions } from './avro/writer.js';
 import type { Encoder, EncoderContext } from './encoder.js';
 import type { OrcWriteOptions } from './orc/options.js';
 import type { RecordWriteOptions } from './sequence/options.js';
+import type { TextWriteOptions } from './text/writer.js';
 
 export type Writing =
   | { readonly codec: 'orc'; readonly options: OrcWriteOptions }
   | { readonly codec: 'avro'; readonly options: AvroWriteOptions }
   | { readonly codec: 'sequence' | 'rc'; readonly options: RecordWriteOptions }
-  | { readonly codec: 'lines' };
+  | { readonly codec: 'text'; readonly options: TextWriteOptions };
 
 export async function loadEncoder(writing: Writing, context: EncoderContext): Promise<Encoder> {
   switch (writing.codec) {
@@ -20,8 +21,8 @@ export async function loadEncoder(writing: Writing, context: EncoderContext): Pr
       return (await import('./sequence/writer.js')).sequenceEncoder(writing.options, context);
     case 'rc':
       return (await import('./rc/writer.js')).rcEncoder(writing.options, context);
-    case 'lines':
-      return (await import('./text/writer.js')).linesEncoder();
+    case 'text':
+      return (await import('./text/writer.js')).textEncoder(writing.options, context);
   }
 }
 

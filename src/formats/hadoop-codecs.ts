@@ -1,8 +1,6 @@
 // Hadoop's compression codecs: what a compressed text file is, and a compressed block of a SequenceFile or RCFile.
-import { createReadStream, createWriteStream } from 'node:fs';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { createDeflate, createGzip, deflateSync, gunzipSync, gzipSync, inflateSync } from 'node:zlib';
+import { deflateSync, gunzipSync, gzipSync, inflateSync } from 'node:zlib';
 import { messageOf } from '../core/errors.js';
 import { corrupt } from './codec.js';
 import { compressor, decompressor, type Compress, type Decompress } from './compression.js';
@@ -149,17 +147,4 @@ export async function hadoopCompressor(codec: WritableCodec): Promise<Compress> 
     }
     return pieces.length > 0 ? Buffer.concat(pieces) : Buffer.alloc(4);
   };
-}
-
-/** Writes a text file's compressed copy. */
-export async function compressFile(file: string, copy: string, codec: WritableCodec, signal: AbortSignal) {
-  const [source, target] = [createReadStream(file, { highWaterMark: FRAME_BYTES }), createWriteStream(copy)];
-  if (codec === 'gzip' || codec === 'deflate')
-    return pipeline(source, codec === 'gzip' ? createGzip() : createDeflate(), target, { signal });
-  // The other codecs take one frame after another.
-  async function* frames(pieces: AsyncIterable<Buffer>) {
-    const compress = await hadoopCompressor(codec);
-    for await (const piece of pieces) yield Buffer.from(compress(piece));
-  }
-  return pipeline(source, frames, target, { signal });
 }

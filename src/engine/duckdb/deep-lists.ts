@@ -22,10 +22,5 @@ export const isCarried = (type: HiveType): boolean => listDepthOf(type) > MAX_LI
 
 const asTexts = (type: HiveType) => mapPrimitives(type, () => STRING);
 
-export const toScratch = (value: Operand): Operand =>
-  isCarried(value.type)
-    ? typed(sql`CAST(to_json(${nativeCast(value, asTexts(value.type))}) AS VARCHAR)`, STRING)
-    : value;
-
 export const fromScratch = (stored: Sql, type: HiveType): Operand =>
   typed(isCarried(type) ? nativeCast(nativeCast(sql`CAST(${stored} AS JSON)`, asTexts(type)), type) : stored, type);

@@ -6,7 +6,7 @@ import type { ColumnVector, Encoding } from '../../core/data/column-batch.js';
 // A string is 16 bytes: its length, then the bytes themselves when they fit, or else a prefix and a pointer.
 const STRING_WORDS = 4;
 const STRING_BYTES = STRING_WORDS * 4;
-const MAX_INLINE = 12;
+export const MAX_INLINE = 12;
 /** Strings that lie this close together are fetched in one native call. It must be less than a page of memory. */
 const MAX_GAP = 256;
 /** With more breaks than this in the order of their addresses, sorting the strings saves native calls. */
@@ -96,21 +96,23 @@ function sortByAddress(rows: Uint32Array, words: Uint32Array): void {
   for (let i = 0; i < rows.length; i++) rows[i] = (halves[2 * i] ?? 0) & (2 ** ROW_BITS - 1);
 }
 
-function readStrings(cells: Buffer, validity: Uint8Array | undefined): { bytes: Buffer; offsets: Uint32Array } {
+export function readStrings(cells: Buffer, validity: Uint8Array | undefined): { bytes: Buffer; offsets: Uint32Array } {
   const [words, rows] = [wordsOf(cells), cells.length / STRING_BYTES];
   const offsets = new Uint32Array(rows + 1);
   let total = 0;
   for (let row = 0; row < rows; row++)
     offsets[row + 1] = total += isNullAt(validity, row) ? 0 : (words[row * STRING_WORDS] ?? 0);
-  const bytes = Buffer.allocUnsafeSlow(total);
-  const [inline, target] = [viewOf(cells), viewOf(bytes)];
+  if (total >= 2 ** 31) throw new Error('The values of one batch of rows are too large');
+  const bytes = Buffer.allocUnsafeSlow(total + MAX_INLINE);
+  const target = viewOf(bytes);
   const longRows = new Uint32Array(rows);
   let [count, descents, previous] = [0, 0, 0];
   for (let row = 0; row < rows; row++) {
     const offset = offsets[row] ?? 0;
     const length = (offsets[row + 1] ?? 0) - offset;
     if (length <= MAX_INLINE) {
-      copyWords(inline, row * STRING_BYTES + 4, target, offset, length);
+      // With its padding, which later strings overwrite.
+      for (let i = 0; i < 3; i++) target.setUint32(offset + 4 * i, words[row * STRING_WORDS + 1 + i] ?? 0, true);
       continue;
     }
     const address = addressAt(words, row);
@@ -121,8 +123,11 @@ function readStrings(cells: Buffer, validity: Uint8Array | undefined): { bytes: 
   const pending = longRows.subarray(0, count);
   if (descents > MAX_DESCENTS && rows <= 2 ** ROW_BITS) sortByAddress(pending, words);
   for (let first = 0; first < count;) first = copyRun(words, pending, first, offsets, target);
-  return { bytes, offsets };
+  return { bytes: bytes.subarray(0, total), offsets };
 }
+
+/** The bindings take no shared memory, so a pointer is put here for them to follow. */
+const pointer = new Uint32Array(2);
 
 /** Copies the string of `rows[first]` and those of the next rows that follow it in memory. Gives the index after them. */
 function copyRun(words: Uint32Array, rows: Uint32Array, first: number, offsets: Uint32Array, target: DataView): number {
@@ -134,12 +139,23 @@ function copyRun(words: Uint32Array, rows: Uint32Array, first: number, offsets: 
     if (address < start || address > end + MAX_GAP) break;
     end = Math.max(end, address + (words[row * STRING_WORDS] ?? 0));
   }
-  const pointerAt = words.byteOffset + (rows[first] ?? 0) * STRING_BYTES + 8;
-  const run = viewOf(bindings.get_data_from_pointer(words.buffer as ArrayBuffer, pointerAt, end - start));
+  pointer[0] = start;
+  pointer[1] = start / 2 ** 32;
+  const run = viewOf(bindings.get_data_from_pointer(pointer.buffer, 0, end - start));
+  // Strings that are back to back on both sides are copied as one.
+  let [from, to, pending] = [0, 0, 0];
   for (let i = first; i < next; i++) {
     const row = rows[i] ?? 0;
-    copyWords(run, (addressAt(words, row) - start) >>> 0, target, offsets[row] ?? 0, words[row * STRING_WORDS] ?? 0);
+    const place = (addressAt(words, row) - start) >>> 0;
+    if (place !== from + pending || offsets[row] !== to + pending) {
+      copyWords(run, from, target, to, pending);
+      from = place;
+      to = offsets[row] ?? 0;
+      pending = 0;
+    }
+    pending += words[row * STRING_WORDS] ?? 0;
   }
+  copyWords(run, from, target, to, pending);
   return next;
 }
 

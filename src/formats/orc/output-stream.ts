@@ -17,8 +17,8 @@ export function toChunks(
   const starts = [0];
   for (let from = 0; from < bytes.length; from += chunkBytes) {
     const original = bytes.subarray(from, from + chunkBytes);
-    // A few bytes never shrink, and a call to the library costs more than they do.
-    const compressed = original.length > 32 ? compress(original) : original;
+    // A few bytes hardly shrink, and a call to the library costs more than they do.
+    const compressed = original.length > 80 ? compress(original) : original;
     const chunk = compressed.length < original.length ? compressed : original;
     sink.length = sink.reserve(3).writeUIntLE(chunk.length * 2 + Number(chunk === original), sink.length, 3);
     sink.bytes(chunk);

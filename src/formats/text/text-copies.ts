@@ -1,8 +1,7 @@
-// Between text files as Hadoop has them and the plain UTF-8 lines that the engine reads and writes.
-import { unescaped } from '../../core/data/stray-bytes.js';
+// From text files as Hadoop has them to the plain UTF-8 lines that the engine reads.
 import { at } from '../../core/lists.js';
 import { withInputFile, withOutputFile, type InputFile } from '../files.js';
-import { loadCharset, textEncoders, utf8Repair, UTF8 } from './charsets.js';
+import { loadCharset, utf8Repair, UTF8 } from './charsets.js';
 import { readRanges, type LineRange } from './line-ranges.js';
 import { CR, LF, NO_DELIMITER, recordsIn, STAND_INS, wholeRecords } from './record-delimiters.js';
 import { CHUNK_BYTES, readChunks, type TextOptions } from './text-files.js';
@@ -90,21 +89,4 @@ export async function* plainLines(file: string, options: TextOptions, withOffset
     [start, toSkip] = [start + chunk.length, Math.max(toSkip - found.length, 0)];
     yield asLines(lines.splice(0, Math.max(lines.length - options.footerLines, 0)));
   }
-}
-
-/** The reverse of `plainLines`, with empty records where a reader will skip a header and a footer. */
-export async function* storedRecords(file: string, options: TextOptions): AsyncGenerator<Uint8Array> {
-  const { recordDelimiter } = options;
-  const encode = textEncoders(options)();
-  const stored = (lines: Buffer) => {
-    if (recordDelimiter === undefined) return encode(unescaped(lines));
-    const records = STAND_INS.reduce(
-      (text, [cutting, standIn]) => text.replaceAll(standIn, cutting),
-      lines.toString().replaceAll('\n', () => recordDelimiter),
-    );
-    return encode(unescaped(Buffer.from(records)));
-  };
-  yield stored(Buffer.alloc(options.headerLines, LF));
-  for await (const chunk of wholeRecords(readChunks(file))) yield stored(chunk);
-  yield stored(Buffer.alloc(options.footerLines, LF));
 }

@@ -84,8 +84,12 @@ function primitiveText(value: Operand, settings: Settings): Sql {
       return type.precision > type.scale ? varchar(value) : sql`replace(${varchar(value)}, '.', '0.')`;
     case 'date':
       return withYear(value, '-%m-%d');
-    case 'timestamp':
-      return sql`rtrim(${clockText(microsOf(value), value)}, '.')`;
+    case 'timestamp': {
+      const clock = microsOf(value);
+      // For these the engine's own text is Hive's, and it is many times as quick.
+      return sql`CASE WHEN ${nanosOf(value)} = 0 AND ${clock} >= make_date(1, 1, 1) AND ${clock} < make_date(10000, 1, 1)
+        THEN ${varchar(clock)} ELSE rtrim(${clockText(clock, value)}, '.') END`;
+    }
     case 'timestamptz': {
       const clock = clockText(wallClock(microsOf(value), settings.timeZone), value);
       return sql`regexp_replace(${clock}, '\.$', '.0') || ${text(` ${settings.timeZone}`)}`;
@@ -103,7 +107,12 @@ function primitiveText(value: Operand, settings: Settings): Sql {
 /** `displayText`, but a decimal is not padded to its scale. */
 export function unpaddedText(value: Operand, settings: Settings): Sql {
   const shown = displayText(value, settings);
-  return value.type.kind === 'decimal' && value.type.scale > 0 ? sql`rtrim(rtrim(${shown}, '0'), '.')` : shown;
+  if (value.type.kind !== 'decimal' || value.type.scale === 0) return shown;
+  // The test is for speed: trimming given characters is slow.
+  return bind(
+    shown,
+    (digits) => sql`CASE WHEN suffix(${digits}, '0') THEN rtrim(rtrim(${digits}, '0'), '.') ELSE ${digits} END`,
+  );
 }
 
 /** A primitive inside a complex value. Never NULL. */

@@ -1,10 +1,10 @@
 // Turns the engine's vectors into those that an encoder takes, in the same memory where their layouts agree.
-import bindings from '@duckdb/node-bindings';
-import { copyWords, isNullAt, viewOf } from '../../../core/data/column-batch.js';
+import { isNullAt } from '../../../core/data/column-batch.js';
 import { childTypes, isTimestamp, type HiveType } from '../../../core/data/types.js';
 import { at } from '../../../core/lists.js';
 import { asStored, type OwnStrings } from '../../../formats/byte-strings.js';
 import {
+  bytesOf,
   integerAt,
   MAX_INT64_DIGITS,
   wordsOf,
@@ -13,7 +13,8 @@ import {
   type Vector,
 } from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
-import { ENTRY_WORDS, MAX_INLINE, type RawBatch, type RawVector } from './raw-batches.js';
+import { readStrings } from '../vector-memory.js';
+import { ENTRY_WORDS, type RawBatch, type RawVector } from './raw-batches.js';
 
 /** Which rows of a raw vector to take, in order; undefined for all. */
 type Selection = Int32Array | undefined;
@@ -71,65 +72,8 @@ function gatherTimes(source: RawVector, rows: Selection): Values {
   return { kind: 'times', seconds, nanos };
 }
 
-/** Strings that lie this close together are fetched in one native call. */
-const MAX_GAP = 64;
-/** The bindings take no shared memory, so a pointer is put here for them to follow. */
-const pointer = new Int32Array(2);
-
-const lengthAt = (words: Int32Array, i: number) => words[ENTRY_WORDS * i] ?? 0;
-const addressAt = (words: Int32Array, i: number) =>
-  (words[ENTRY_WORDS * i + 3] ?? 0) * 2 ** 32 + ((words[ENTRY_WORDS * i + 2] ?? 0) >>> 0);
-
-/** Copies the long string `first`, and those that follow it in memory. Gives the last of them. */
-function copyRun(words: Int32Array, offsets: Uint32Array, first: number, target: DataView): number {
-  const start = addressAt(words, first);
-  let [last, end] = [first, start];
-  for (let i = first; i < offsets.length - 1; i++) {
-    if (lengthAt(words, i) <= MAX_INLINE) continue;
-    const address = addressAt(words, i);
-    if (address < end || address > end + MAX_GAP) break;
-    last = i;
-    end = address + lengthAt(words, i);
-  }
-  pointer.set(words.subarray(ENTRY_WORDS * first + 2, ENTRY_WORDS * first + 4));
-  const run = viewOf(bindings.get_data_from_pointer(pointer.buffer, 0, end - start));
-  // Strings that are back to back on both sides are copied as one.
-  let [from, to, pending] = [0, offsets[first] ?? 0, 0];
-  for (let i = first; i <= last; i++) {
-    if (lengthAt(words, i) <= MAX_INLINE) continue;
-    const place = (addressAt(words, i) - start) >>> 0;
-    if (place !== from + pending || offsets[i] !== to + pending) {
-      copyWords(run, from, target, to, pending);
-      from = place;
-      to = offsets[i] ?? 0;
-      pending = 0;
-    }
-    pending += lengthAt(words, i);
-  }
-  copyWords(run, from, target, to, pending);
-  return last;
-}
-
-function gatherStrings(source: RawVector, rows: Selection): OwnStrings {
-  const words = gatherWords(source, ENTRY_WORDS, rows);
-  const count = words.length / ENTRY_WORDS;
-  const offsets = new Uint32Array(count + 1);
-  let total = 0;
-  for (let i = 0; i < count; i++) offsets[i + 1] = total += lengthAt(words, i) >>> 0;
-  if (total >= 2 ** 31) throw new Error('The values are too large to encode');
-  const bytes = Buffer.allocUnsafe(total + MAX_INLINE);
-  const target = viewOf(bytes);
-  // A short string is copied with its padding, which later strings overwrite.
-  for (let i = 0; i < count; i++) {
-    if (lengthAt(words, i) > MAX_INLINE) continue;
-    const to = offsets[i] ?? 0;
-    target.setInt32(to, words[ENTRY_WORDS * i + 1] ?? 0, true);
-    target.setInt32(to + 4, words[ENTRY_WORDS * i + 2] ?? 0, true);
-    target.setInt32(to + 8, words[ENTRY_WORDS * i + 3] ?? 0, true);
-  }
-  for (let i = 0; i < count; i++) if (lengthAt(words, i) > MAX_INLINE) i = copyRun(words, offsets, i, target);
-  return { bytes: bytes.subarray(0, total), offsets };
-}
+const gatherStrings = (source: RawVector, rows: Selection): OwnStrings =>
+  readStrings(bytesOf(gatherWords(source, ENTRY_WORDS, rows)), undefined);
 
 function gatherLists(source: RawVector, parts: readonly HiveType[], rows: Selection): Values {
   const entries = gatherWords(source, ENTRY_WORDS, rows);

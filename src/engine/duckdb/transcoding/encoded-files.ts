@@ -3,8 +3,10 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { ColumnStatistics } from '../../../core/data/column-statistics.js';
+import { withoutEscapes } from '../../../core/data/stray-bytes.js';
 import type { Field } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
+import { executionError, messageOf } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
 import { SYNC_BYTES } from '../../../formats/encoder.js';
 import { partBytesOf, type Writing } from '../../../formats/encoders.js';
@@ -54,6 +56,7 @@ export interface Run {
 
 export interface FileSpec {
   readonly directory: string;
+  readonly extension: string;
   readonly writing: Writing;
   readonly columns: readonly Field[];
   readonly targetFileBytes: number | undefined;
@@ -86,7 +89,7 @@ export class EncodedFiles {
 
   /** Rows from here on go to a new file. */
   start(partition: readonly Value[]): Part {
-    const name = path.join(this.spec.directory, `${this.namePrefix}-${this.files.length}`);
+    const name = path.join(this.spec.directory, `${this.namePrefix}-${this.files.length}${this.spec.extension}`);
     this.current = { path: name, partition, rows: 0, bytes: 0, pendingBytes: 0, summaries: [], statistics: [] };
     this.files.push(this.current);
     this.lot.bytes += FILE_COST_BYTES;
@@ -199,7 +202,7 @@ export class EncodedFiles {
       for (const cleanup of lot.cleanups) cleanup();
     });
     // Later parts of the file would wait for ever.
-    outcome.catch((error: unknown) => this.stopping.abort(error));
+    outcome.catch((error: unknown) => this.stopping.abort(executionError(withoutEscapes(messageOf(error)), error)));
     this.underWay.push(outcome);
   }
 

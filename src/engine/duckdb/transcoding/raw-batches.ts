@@ -6,6 +6,7 @@ import { childTypes, isTimestamp, SMALLINT, BIGINT, type HiveType } from '../../
 import { sumOf } from '../../../core/lists.js';
 import { MAX_INT64_DIGITS, wordsOf } from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
+import { MAX_INLINE } from '../vector-memory.js';
 
 /** `length` rows of an engine vector, from the row `first`, in the engine's layout. */
 export interface RawVector {
@@ -25,10 +26,8 @@ export interface RawBatch {
   readonly columns: readonly RawVector[];
 }
 
-// A string is four words: its length, then the bytes themselves when they fit, or else a prefix and a pointer.
-// A list is four too: a 64-bit offset and a 64-bit length.
+// A string is four words, of which its length is the first. A list is four too: a 64-bit offset and a 64-bit length.
 export const ENTRY_WORDS = 4;
-export const MAX_INLINE = 12;
 const NO_DATA = new Uint8Array();
 
 const hasStrings = ({ kind }: HiveType) => ['string', 'varchar', 'char', 'binary'].includes(kind);

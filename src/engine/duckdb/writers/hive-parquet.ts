@@ -10,12 +10,23 @@ import { mapPrimitiveValues } from '../../../functions/duckdb/conversions.js';
 import { epochNanos, microsOf, nanosOf } from '../../../functions/duckdb/timestamps.js';
 import { eachOf, fieldPart, leaf, level, lowerWalk, overElements } from '../../../functions/duckdb/walk.js';
 import type { Walk } from '../../../functions/duckdb/walk.js';
-import { identifier, join, sql, text, typed, unlessNull, type Operand, type Sql } from '../../../functions/sql.js';
+import {
+  bind,
+  identifier,
+  join,
+  raise,
+  sql,
+  text,
+  typed,
+  unlessNull,
+  type Operand,
+  type Sql,
+} from '../../../functions/sql.js';
 import type { WrittenFile } from '../../../spi/write.js';
 import { fileList } from '../readers/reader.js';
 import { asInt96InUuid, int96Compression, withInt96 } from './int96.js';
 import { parquetWriter } from './parquet.js';
-import { rewritten, type CopyWriter, type FileWrite } from './writer.js';
+import { rewritten, UNUSUAL_VALUE, type CopyWriter, type FileWrite } from './writer.js';
 
 type OfTimestamp = (timestamp: Operand) => Sql;
 
@@ -71,6 +82,11 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
   const unit = settings.flag('hive.parquet.write.int64.timestamp')
     ? settings.text('hive.parquet.timestamp.time.unit').toLowerCase()
     : undefined;
+  const mustBeInt64 = unit !== undefined || columns.some(({ value }) => hasInstants(value));
+  const optionsFor = (isInt64: boolean) => [
+    ...direct.options,
+    ...(isInt64 ? [] : [sql`WRITE_TIMESTAMP_AS_INT96 true`]),
+  ];
   // INT96 is what every Hive reads. But DuckDB drops its nanoseconds, and Hive takes its old dates for Julian ones,
   // so a file that has either gets INT64, unless a column is too wide for that.
   const finish = async (file: WrittenFile) => {
@@ -86,7 +102,6 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
       at(await connection.rows(sql`SELECT ${tests.map(perColumn)} ${from}`), 0) as boolean[][];
 
     const [nanos = [], old = []] = await ask(hasNanos, isBeforeGregorian);
-    const mustBeInt64 = unit !== undefined || staged.some(hasInstants);
     const [far = []] = nanos.includes(true) && unit === undefined ? await ask(isBeyondNanos) : [];
     const isTooWide = staged.map((value, i) => nanos[i] && far[i] && !hasInstants(value));
     const convertOf = (i: number) => {
@@ -98,8 +113,24 @@ export function hiveParquetWriter({ properties }: StorageFormat, write: FileWrit
       const metadata = sql`KV_METADATA {${CLOCK}, ${text(HYBRID_INT96)}: 'true'}`;
       return withInt96(await rewrite(select(convertOf), [...options, metadata, sql`PARQUET_VERSION V1`]));
     }
-    const isInt64 = mustBeInt64 || [...nanos, ...old].includes(true);
-    return rewrite(select(convertOf), [...direct.options, ...(isInt64 ? [] : [sql`WRITE_TIMESTAMP_AS_INT96 true`])]);
+    return rewrite(select(convertOf), optionsFor(mustBeInt64 || [...nanos, ...old].includes(true)));
   };
-  return { ...parquetWriter({ compression: 'lz4' }, write), finish };
+  const staging = { ...parquetWriter({ compression: 'lz4' }, write), finish };
+  if (columns.some(({ name, value }) => write.sortInputs.includes(name) && containsType(value.type, isTimestamp)))
+    return staging;
+
+  // Few files have either, so the rows are staged and looked over only once one has shown up.
+  const ifUsual: OfTimestamp = (value) =>
+    bind(
+      value,
+      (time) => sql`CASE WHEN ${hasNanos(time)} OR ${isBeforeGregorian(time)} THEN ${raise(text(UNUSUAL_VALUE))}
+      ELSE ${(unit === 'millis' ? asMillis : microsOf)(time)} END`,
+    );
+  return {
+    items: columns.map(
+      ({ name, value }) => sql`${mapPrimitiveValues(value, isTimestamp, ifUsual)} AS ${identifier(name)}`,
+    ),
+    options: optionsFor(mustBeInt64),
+    fallback: staging,
+  };
 }

@@ -56,7 +56,7 @@ export function parquetWriter(
       // Later versions have encodings that only integers can be in.
       ...(fixesDecimals ? [sql`PARQUET_VERSION V1`] : []),
     ],
-    ...(fixesDecimals && { amend: withFixedDecimals }),
+    ...(fixesDecimals && { finish: withFixedDecimals }),
   };
 }
 

@@ -2,32 +2,25 @@
 import { rm } from 'node:fs/promises';
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { isFloating } from '../../../core/data/types.js';
-import { executionError, messageOf } from '../../../core/errors.js';
 import { at, mapConcurrently } from '../../../core/lists.js';
 import { nativeCast } from '../../../functions/duckdb/types.js';
-import { identifier, sql, typed, type Operand, type Sql } from '../../../functions/sql.js';
+import { identifier, sql, typed, type Sql } from '../../../functions/sql.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import { sortKeySql } from '../../relations.js';
-import type { Connection } from '../connection.js';
-import { lowerExpr, type Lowering } from '../lower-expr.js';
+import { lowerExpr } from '../lower-expr.js';
 import { EncodedFiles, type Run } from '../transcoding/encoded-files.js';
 import { viewChunk } from '../transcoding/raw-batches.js';
-import { PARALLEL_TASKS } from '../transcoding/worker-pool.js';
+import { mostRowsFrom } from './count-partitions.js';
 import { keyText, partitionOf } from './partition-keys.js';
-import type { EncodingWriter } from './writer.js';
+import type { EncodingWriter, RowsToWrite } from './writer.js';
 
-export interface EncodedWrite {
-  readonly rows: Sql;
-  /** The values of the target's `partitionBy`. */
-  readonly keys: readonly Operand[];
-  readonly target: WriteTarget;
-  readonly lowering: Lowering;
-  readonly connection: Connection;
-}
+/** The engine's threads stop once this much awaits its turn in the stream, so all but one need room for a row group. */
+const STREAM_BUFFER = sql`max_streaming_buffer_size = least(24 * current_setting('threads') - 20, 256) || 'MiB'`;
+const MANY_ROWS = 200_000;
 
 /** The writer's columns, and then the text of each key. */
-function selectOf({ columns }: EncodingWriter, { rows, keys, target, lowering }: EncodedWrite): Sql {
-  const { sortBy = [] } = target;
+function selectOf({ columns }: EncodingWriter, { plan, keys, target, lowering }: RowsToWrite): Sql {
+  const [rows, { sortBy = [] }] = [lowering.plan(plan), target];
   // Vector memory is read by these types, so the engine must have exactly them.
   const values = columns.map(({ value }) => nativeCast(value, value.type));
   if (keys.length + sortBy.length === 0) return sql`SELECT ${values} FROM (${rows})`;
@@ -85,13 +78,14 @@ class PartitionFinder {
   }
 }
 
-export async function writeEncoded(writer: EncodingWriter, write: EncodedWrite): Promise<WrittenFile[]> {
+export async function writeEncoded(writer: EncodingWriter, write: RowsToWrite): Promise<WrittenFile[]> {
   const { target, connection } = write;
-  const { directory, targetFileBytes } = target;
+  const [{ directory, targetFileBytes }, { writing, extension = '' }] = [target, writer];
   const columns = writer.columns.map(({ name, value }) => ({ name, type: value.type }));
   const types = columns.map(({ type }) => type);
-  const files = new EncodedFiles({ directory, writing: writer.writing, columns, targetFileBytes }, connection.signal);
+  const files = new EncodedFiles({ directory, extension, writing, columns, targetFileBytes }, connection.signal);
   const partitions = new PartitionFinder(target, columns.length);
+  if (mostRowsFrom(write.plan) > MANY_ROWS) await connection.set(STREAM_BUFFER);
   const next = await connection.stream(selectOf(writer, write));
   // Workers read a chunk's strings in place, so it must not be collected before they stop, however they do.
   const held = new Set<DuckDBDataChunk>();
@@ -100,30 +94,23 @@ export async function writeEncoded(writer: EncodingWriter, write: EncodedWrite):
     chunk.reset();
     held.delete(chunk);
   };
-  let written: WrittenFile[];
   try {
     for (let chunk = await next(); chunk; chunk = await next()) {
       held.add(chunk);
       let from = 0;
       for (const batch of viewChunk(chunk.chunk, types, files.lotBytes / 2)) {
         const runs = partitions.runsIn(chunk, from, (from += batch.rowCount));
-        await files.add(batch, runs).catch(failure);
+        await files.add(batch, runs);
       }
       files.afterwards(release.bind(undefined, chunk));
     }
     if (files.paths.length === 0 && target.keepsEmptyFile && write.keys.length === 0) files.start([]);
-    written = await files.finish().catch(failure);
+    return await files.finish();
   } catch (error) {
     await files.stop();
     held.forEach(release);
     // The statement may be tried again.
     await mapConcurrently(files.paths, (file) => rm(file, { force: true }));
     throw error;
-  }
-  return writer.finish ? mapConcurrently(written, writer.finish, PARALLEL_TASKS) : written;
-
-  function failure(error: unknown): never {
-    connection.signal.throwIfAborted();
-    throw executionError(messageOf(error), error);
   }
 }
