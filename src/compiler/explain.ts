@@ -54,10 +54,7 @@ function showNode(plan: Plan): string[] {
         ...indent(plan.planned?.notes ?? []),
       ];
     case 'materialize':
-      return [
-        `Materialize: ${list(plan.columns) || 'no columns'}`,
-        ...indent(explainPlan(plan.stored?.plan ?? plan.source)),
-      ];
+      return [`Materialize: ${list(plan.columns) || 'no columns'}`];
     case 'values':
       return [`Values: ${plan.rows.length} row${plan.rows.length === 1 ? '' : 's'}`];
     case 'filter':
@@ -87,8 +84,22 @@ function showNode(plan: Plan): string[] {
 
 export const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
-export const explainPlan = (plan: Plan): string[] => [
-  ...showNode(plan),
-  ...indent(subqueriesOf(plan).flatMap((subquery) => ['Subquery', ...indent(explainPlan(subquery))])),
-  ...indent(inputsOf(plan).flatMap(explainPlan)),
-];
+/** A source that several nodes read is shown at the first. */
+export function explainPlan(root: Plan): string[] {
+  const [lines, shown]: [string[], Set<Plan>] = [[], new Set()];
+  const show = (plan: Plan, margin: string) => {
+    for (const line of showNode(plan)) lines.push(margin + line);
+    for (const subquery of subqueriesOf(plan)) {
+      lines.push(`${margin}  Subquery`);
+      show(subquery, `${margin}    `);
+    }
+    for (const input of inputsOf(plan)) show(input, `${margin}  `);
+    if (plan.kind !== 'materialize') return;
+    const source = plan.stored?.plan ?? plan.source;
+    if (shown.has(source)) lines.push(`${margin}  As above`);
+    else show(source, `${margin}  `);
+    shown.add(source);
+  };
+  show(root, '');
+  return lines;
+}

@@ -1,7 +1,7 @@
 // Each traversal that rebuilds gives back the very node in which nothing was replaced.
 import type { HiveType } from '../core/data/types.js';
 import { isSameList } from '../core/lists.js';
-import { childrenOf, mapChildren, someExpr, type ColumnRef, type Expr, type Subquery } from './expr.js';
+import { childrenOf, literal, mapChildren, someExpr, type ColumnRef, type Expr, type Subquery } from './expr.js';
 import { outputOf, type Materialize, type Plan, type Scan, type SortKey } from './plan.js';
 
 export function mapInputs(plan: Plan, map: (input: Plan) => Plan): Plan {
@@ -165,15 +165,32 @@ export function isSorted(plan: Plan): boolean {
 export const materializedIn = (plan: Plan): Materialize[] =>
   nodesOf(plan).filter((node) => node.kind === 'materialize');
 
-/** The plan as if each consumer evaluated its source for itself. */
-export const withSourcesInline = (plan: Plan): Plan =>
-  transformUp(plan, (node) => (node.kind === 'materialize' ? withSourcesInline(node.source) : node));
+/** The sources that plans read and that are not yet stored. One that another reads comes before it. */
+export function sourcesOf(plans: readonly Plan[], found = new Set<Plan>()): Set<Plan> {
+  for (const { source, stored } of plans.flatMap(materializedIn))
+    if (!stored && !found.has(source)) sourcesOf([source], found).add(source);
+  return found;
+}
+
+/**
+ * For judging a plan, never for running it: as if each consumer evaluated its source for itself. A source that reads
+ * others stands only at its first use, and as a row of NULLs at later ones, or a chain of them would double at each step.
+ */
+export const withSourcesInline = (plan: Plan, seen = new Set<Plan>()): Plan =>
+  transformUp(plan, (node) => {
+    if (node.kind !== 'materialize') return node;
+    const { source, columns } = node;
+    if (seen.has(source)) return { kind: 'values', columns, rows: [columns.map(({ type }) => literal(null, type))] };
+    const inline = withSourcesInline(source, seen);
+    if (inline !== source) seen.add(source);
+    return inline;
+  });
 
 /** Makes columns with ids that neither the plan nor `others` have. */
 export function columnsBeyond(plan: Plan, ...others: ColumnRef[]): (name: string, type: HiveType) => ColumnRef {
   let lastId: number | undefined;
   return (name, type) => {
-    lastId ??= [...nodesOf(withSourcesInline(plan)).flatMap(outputOf), ...others].reduce(
+    lastId ??= [...[plan, ...sourcesOf([plan])].flatMap(nodesOf).flatMap(outputOf), ...others].reduce(
       (highest, { id }) => Math.max(highest, id),
       0,
     );

@@ -1,6 +1,7 @@
 // Plans over two tables that exist only here, so that a rule can be tested with no server.
 import assert from 'node:assert/strict';
 import { columnFactory } from '../../dist/compiler/analyzer/analysis.js';
+import { NamedQueries } from '../../dist/compiler/analyzer/named-queries.js';
 import { analyzeQuery } from '../../dist/compiler/analyzer/queries.js';
 import { loadTables } from '../../dist/compiler/analyzer/tables.js';
 import { explainPlan } from '../../dist/compiler/explain.js';
@@ -41,7 +42,7 @@ export async function analyzed(text) {
     pushdown,
   }));
   const analysis = { environment: { settings }, tables, newColumn: columnFactory(), size: new StatementSize() };
-  return analyzeQuery(query, { ...analysis, functions: new FunctionCatalog(), materialized: new Map() }).plan;
+  return analyzeQuery(query, { ...analysis, functions: new FunctionCatalog(), namedQueries: new NamedQueries() }).plan;
 }
 
 /** The number of a plan's nodes, and the size of its expressions. */

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { countFromMetadata } from '../../dist/compiler/optimizer/rules/count-from-metadata.js';
+import { cutIntoStages } from '../../dist/compiler/optimizer/rules/cut-into-stages.js';
 import { foldConstants } from '../../dist/compiler/optimizer/rules/fold-constants.js';
 import { keepRowOrder } from '../../dist/compiler/optimizer/rules/keep-row-order.js';
 import { pruneColumns } from '../../dist/compiler/optimizer/rules/prune-columns.js';
 import { pushDownFilters } from '../../dist/compiler/optimizer/rules/push-down-filters.js';
 import { pushFilterIntoScan } from '../../dist/compiler/optimizer/rules/push-filter-into-scan.js';
-import { nodesOf, transformUp } from '../../dist/spi/plan-traversal.js';
+import { spreadSubqueries } from '../../dist/compiler/optimizer/rules/spread-subqueries.js';
+import { nodesOf, sourcesOf, subqueriesOf, transformUp } from '../../dist/spi/plan-traversal.js';
 import { repeated } from '../reliability/large-statements.js';
 import { analyzed, assertPrinted, useEngine } from './plans.js';
 
@@ -185,6 +187,59 @@ describe('the optimizer rule', () => {
 
     it('leaves a plan whose order does not show', () =>
       leaves(keepRowOrder, 'SELECT max(s) FROM (SELECT s FROM t SORT BY s) x', 'SELECT collect_list(s) FROM t'));
+  });
+
+  describe(spreadSubqueries.name, () => {
+    const subquery = (i) => `EXISTS (SELECT 1 FROM u WHERE u.id = t.id + ${i})`;
+    /** Each node on the way down to the table, with the number of its subqueries. */
+    const layers = async (query) => {
+      const found = [];
+      for (let node = spreadSubqueries.rewrite(await pruned(query)); node; node = node.input)
+        found.push(`${node.kind} ${subqueriesOf(node).length}`);
+      return found.join(', ');
+    };
+
+    it('computes those of a select list in layers', async () =>
+      assert.equal(
+        await layers(`SELECT ${repeated(20, subquery)} FROM t`),
+        'project 0, project 4, project 16, scan 0',
+      ));
+
+    it('gives each condition a filter, above those with no subquery', async () =>
+      assert.equal(
+        await layers(`SELECT id FROM t WHERE ${repeated(17, subquery, ' AND ')} AND id > 0`),
+        `project 0, ${'filter 1, '.repeat(17)}filter 0, scan 0`,
+      ));
+
+    it('computes those of one long condition below it', async () =>
+      assert.equal(
+        await layers(`SELECT id FROM t WHERE ${repeated(17, subquery, ' OR ')}`),
+        'project 0, project 0, filter 0, project 1, project 16, scan 0',
+      ));
+
+    it('leaves a few', () => leaves(spreadSubqueries, `SELECT ${repeated(16, subquery)} FROM t`));
+  });
+
+  describe(cutIntoStages.name, () => {
+    const joins = (n, on = 'u$.id = t.id') =>
+      `FROM t ${repeated(n, (i) => `JOIN u u$ ON ${on}`.replaceAll('$', i), ' ')}`;
+    const joinsInEachStage = async (query) => {
+      const plan = cutIntoStages.rewrite(await pruned(query));
+      return [...sourcesOf([plan]), plan].map((stage) => nodesOf(stage).filter(({ kind }) => kind === 'join').length);
+    };
+
+    it('cuts a long run of joins, and a product later', async () => {
+      assert.deepEqual(await joinsInEachStage(`SELECT 1 ${joins(80)}`), [34, 34, 12]);
+      assert.deepEqual(await joinsInEachStage(`SELECT 1 ${joins(80, 'true')}`), [67, 13]);
+    });
+
+    it('leaves a shorter run, a wide union, and the inside of a correlated subquery', () =>
+      leaves(
+        cutIntoStages,
+        `SELECT 1 ${joins(64)}`,
+        repeated(20, () => `SELECT 1 ${joins(10)}`, ' UNION ALL '),
+        `SELECT (SELECT max(t.id) ${joins(80)} WHERE t.p = o.p) FROM t o`,
+      ));
   });
 
   describe(countFromMetadata.name, () => {

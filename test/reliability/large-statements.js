@@ -44,6 +44,18 @@ export const LARGE = {
     statements: (n) => [`SELECT t.id FROM t ${repeated(n, (i) => `JOIN t t${i} ON t${i}.id = t.id`, ' ')}`],
     rows: () => [[1]],
   },
+  'steps in a chain of common tables': {
+    size: 200,
+    statements: (n) => [
+      `${chained(n, (previous) => `SELECT id, if(s = 'a', 'b', s) s FROM ${previous}`)} WHERE s = 'v1'`,
+    ],
+    rows: () => [[1]],
+  },
+  'correlated subqueries': {
+    size: 200,
+    statements: (n) => [`SELECT ${repeated(n, (i) => `(SELECT max(u.id) + ${i} FROM t u WHERE u.id <= t.id)`)} FROM t`],
+    rows: (n) => [Array.from({ length: n }, (_, i) => i + 1)],
+  },
   'columns in a table': {
     size: 2000,
     statements: (n) => [

@@ -35,7 +35,12 @@ describe('the limits on a statement', function () {
     assert.deepEqual(await server.attempt(`SELECT t0.s, t31.s, t33.s, t34.s ${joins(35, 'LEFT JOIN')}`), [
       ['v1', null, null, 'v1'],
     ]);
-    await refuses(`SELECT t.id ${joins(257, 'JOIN')}`, /more than 256 joins in one FROM clause/);
+    assert.deepEqual(await server.attempt(`SELECT t0.s, t33.s, t298.s ${joins(300, 'LEFT JOIN')}`), [
+      ['v1', null, 'v1'],
+    ]);
+    await refuses(`SELECT t.id ${joins(1001, 'JOIN')}`, /more than 1000 joins/);
+    const correlated = `SELECT (SELECT max(t.id) ${joins(257, 'JOIN')} WHERE t.s = o.s) FROM t o`;
+    await refuses(correlated, /more than 256 joins in one FROM clause/);
   });
 
   it('read a long VALUES as they do a short one', async () => {
@@ -119,14 +124,8 @@ describe('the limits on a statement', function () {
 
   it('refuse what doubles at each step', async () => {
     const tooLarge = /The statement is too large/;
-    await refuses(
-      chained(12, (previous) => `SELECT a.* FROM ${previous} a JOIN ${previous} b ON a.id = b.id`),
-      tooLarge,
-    );
-    await refuses(
-      chained(40, (previous) => `SELECT * FROM ${previous} UNION ALL SELECT * FROM ${previous}`),
-      tooLarge,
-    );
+    const twice = repeated(40, (i) => `c${i + 1} AS (SELECT * FROM c${i} UNION ALL SELECT * FROM c${i})`);
+    await refuses(`SELECT (WITH c0 AS (SELECT o.id), ${twice} SELECT max(id) FROM c40) FROM t o`, tooLarge);
     await refuses(`SELECT ${nested(40, 'nullif(', 'id', ', 2)')} FROM t`, tooLarge);
     await refuses(`SELECT ${nested(40, 'CASE ', 'id', ' WHEN 1 THEN 1 WHEN 2 THEN 2 END')} FROM t`, tooLarge);
     await server.client.run('CREATE TEMPORARY MACRO twice(x DOUBLE) x * x');

@@ -5,8 +5,10 @@ import type { QueryEnvironment } from '../../functions/definition.js';
 import type { ColumnRef, Expr } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import { checkCount, type StatementSize } from '../limits.js';
-import type { CommonTable, Expression, Relation } from '../syntax/query.js';
+import type { Expression, Relation } from '../syntax/query.js';
+import type { FindCommonTable } from './common-tables.js';
 import type { Place } from './expressions.js';
+import type { NamedQueries } from './named-queries.js';
 import type { AnalyzedRelation } from './relations.js';
 import type { LoadedTables } from './tables.js';
 
@@ -21,13 +23,6 @@ export function columnFactory(): NewColumn {
   };
 }
 
-export interface VisibleCommonTable {
-  readonly definition: CommonTable;
-  /** At the place of its definition. */
-  readonly analysis: () => Analysis;
-  readonly isNamedOften: boolean;
-}
-
 /** What a query can see from where it stands in its statement. */
 export interface Analysis {
   readonly environment: QueryEnvironment;
@@ -37,9 +32,8 @@ export interface Analysis {
   /** The values of the arguments that must be constants and are not literals. */
   readonly constants?: ReadonlyMap<Expression, Expr>;
   readonly functions: FunctionCatalog;
-  readonly commonTables?: ReadonlyMap<string, VisibleCommonTable>;
-  /** The common tables so far whose uses share one evaluation. */
-  readonly materialized: Map<CommonTable, AnalyzedQuery>;
+  readonly findCommonTable?: FindCommonTable | undefined;
+  readonly namedQueries: NamedQueries;
   /** The FROM of a multi-insert, which all its clauses share. */
   readonly sharedFrom?: { readonly relation: Relation; readonly analyzed: AnalyzedRelation } | undefined;
   readonly isInView?: boolean;

@@ -6,29 +6,15 @@ import { unionType } from '../../functions/coercion.js';
 import { convert } from '../../functions/convert.js';
 import type { Expr } from '../../spi/expr.js';
 import { keep, type Plan } from '../../spi/plan.js';
-import type { CommonTable, Query, QueryBody, Select, SetOperation, Values } from '../syntax/query.js';
+import type { Query, QueryBody, Select, SetOperation, Values } from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery } from './analysis.js';
 import { withoutRepeats } from './column-names.js';
+import { withCommonTables } from './common-tables.js';
 import { analyzeExpression } from './expressions.js';
 import { Scope } from './scope.js';
 import { analyzeSelect, analyzeSelectFrom } from './select.js';
-import { commonTablesNamedOften } from './shared-sources.js';
 
 const UNORDERED = { orderBy: [], distributeBy: [] };
-
-/** A common table sees all the others of its WITH clause, later ones too; its own name still means what it did before. */
-export function withCommonTables(query: Query, enclosing: Analysis): Analysis {
-  if (query.with.length === 0) return enclosing;
-  const often = commonTablesNamedOften(query, enclosing);
-  const seeing = (definitions: readonly CommonTable[]): Analysis => {
-    const entries = definitions.map((definition) => {
-      const analysis = () => seeing(definitions.filter((other) => other !== definition));
-      return [definition.name, { definition, analysis, isNamedOften: often.has(definition) }] as const;
-    });
-    return { ...enclosing, commonTables: new Map([...(enclosing.commonTables ?? []), ...entries]) };
-  };
-  return seeing(query.with);
-}
 
 export function analyzeQuery(query: Query, enclosing: Analysis): AnalyzedQuery {
   const { body, limit } = query;

@@ -15,7 +15,6 @@ import { analyzePartitionedFunction } from './partitioned-functions.js';
 import { analyzeQuery } from './queries.js';
 import { sampled } from './sampling.js';
 import { Scope, type ScopeColumn } from './scope.js';
-import { useCommonTable } from './shared-sources.js';
 
 export interface AnalyzedRelation {
   readonly plan: Plan;
@@ -63,18 +62,17 @@ function named(
 
 function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRelation {
   const { table: name, alias = name.part ?? name.name, at } = reference;
-  const common = name.database === undefined ? analysis.commonTables?.get(name.name) : undefined;
+  const { namedQueries, tables } = analysis;
+  const common = name.database === undefined ? analysis.findCommonTable?.(name.name) : undefined;
   if (common) {
-    const { definition } = common;
-    const own = analyzeQuery(definition.query, common.analysis());
-    const query = common.isNamedOften ? useCommonTable(definition, own, analysis) : own;
-    return named(query, alias, definition.columnAliases, at);
+    const { query, columnAliases } = common.definition;
+    return named(namedQueries.useCommonTable(query, common.uses, common.analysis), alias, columnAliases, at);
   }
-  const [table, seen] = [analysis.tables.get(reference), analysis.tables.columnsSeenBy(reference)];
+  const [table, seen] = [tables.get(reference), tables.columnsSeenBy(reference)];
   const relation =
     'view' in table
       ? named(
-          analyzeQuery(table.query, { ...analysis, commonTables: undefined, outer: undefined, isInView: true }),
+          namedQueries.useView(table.query, table.uses, analysis),
           alias,
           table.columns.map((column) => column.name),
           at,

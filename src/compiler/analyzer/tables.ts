@@ -14,7 +14,13 @@ export interface ViewDefinition extends ViewQuery {
 
 export type OpenTable = (reference: TableReference, database: string) => Promise<TableHandle | ViewDefinition>;
 
-export type LoadedTable = TableHandle | (ViewDefinition & { readonly query: Query });
+interface LoadedView extends ViewDefinition {
+  readonly query: Query;
+  /** How often the statement and its views name it. */
+  uses: number;
+}
+
+export type LoadedTable = TableHandle | Readonly<LoadedView>;
 
 export interface LoadedTables {
   /** Throws what opening the table threw. A name may turn out to be a common table, so errors wait until then. */
@@ -35,17 +41,25 @@ export async function loadTables(tree: unknown, database: string, open: OpenTabl
   const seen = new Map<TableReference, readonly string[] | undefined>();
   const sources = new Map<string, readonly Column[]>();
   const viewQueries: Query[] = [];
+  const loadedViews = new Map<string, LoadedView>();
   const size = new StatementSize();
   const load = async (reference: TableReference, within: string, views: readonly string[]): Promise<LoadedTable> => {
     const opened = await open(reference, within);
     if (!('view' in opened)) return opened;
     const path = [...views, fullName(opened.view)];
     if (views.includes(fullName(opened.view))) throw invalid(`Recursive view detected (cycle: ${path.join(' -> ')})`);
+    const known = loadedViews.get(fullName(opened.view));
+    if (known) {
+      known.uses++;
+      return known;
+    }
     const query = parseQueryText(opened.text);
     viewQueries.push(query);
     for (const inner of tableReferencesIn(query)) seen.set(inner, opened.sourceColumns[sourceKey(inner) ?? '']);
     await loadAll(query, opened.database, path);
-    return { ...opened, query };
+    const view = { ...opened, query, uses: 1 };
+    loadedViews.set(fullName(opened.view), view);
+    return view;
   };
   const loadAll = async (root: unknown, within: string, views: readonly string[]) => {
     for (const reference of new Set(tableReferencesIn(root))) {

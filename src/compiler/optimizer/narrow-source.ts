@@ -1,9 +1,11 @@
 // A materialized source is evaluated once, so it must have the columns and rows that any of its consumers reads.
 import { BOOLEAN } from '../../core/data/types.js';
 import { at } from '../../core/lists.js';
-import { call, conjunction, conjunctsOf, type Expr } from '../../spi/expr.js';
-import { freeColumns, nodesOf } from '../../spi/plan-traversal.js';
+import { call, conjunction, conjunctsOf, TRUE, type Expr } from '../../spi/expr.js';
+import { freeColumns, inputsOf, subqueriesOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Materialize, type Plan, projectOnto } from '../../spi/plan.js';
+import { expressionKey } from '../analyzer/expression-key.js';
+import { weightOf } from '../limits.js';
 import { filtered, isMovable } from './conditions.js';
 
 export interface Consumer {
@@ -11,14 +13,17 @@ export interface Consumer {
   readonly conditions: readonly Expr[];
 }
 
+/** One node may stand in several places, each under a filter of its own. */
 export function consumersIn(plan: Plan, source: Plan): Consumer[] {
-  const nodes = nodesOf(plan);
-  const filters = new Map(nodes.flatMap((node) => (node.kind === 'filter' ? [[node.input, node.condition]] : [])));
-  return nodes.flatMap((node) => {
-    if (node.kind !== 'materialize' || node.source !== source) return [];
-    const condition = filters.get(node);
-    return [{ node, conditions: condition ? conjunctsOf(condition).filter(isMovable) : [] }];
-  });
+  const found: Consumer[] = [];
+  const visit = (node: Plan, condition: Expr = TRUE): void => {
+    if (node.kind === 'materialize' && node.source === source)
+      found.push({ node, conditions: conjunctsOf(condition).filter(isMovable) });
+    for (const input of inputsOf(node)) visit(input, node.kind === 'filter' ? node.condition : TRUE);
+    for (const subquery of subqueriesOf(node)) visit(subquery);
+  };
+  visit(plan);
+  return found;
 }
 
 /** `plans` are optimized. */
@@ -38,8 +43,17 @@ export function narrowedFor(source: Plan, consumers: readonly Consumer[]): Plan 
       return used.length > 0 && used.every((each) => each.id === id);
     };
     const wanted = consumers.map((consumer) => consumer.conditions.filter(isOnColumn));
-    if (wanted.some((parts) => parts.length === 0)) return [];
-    return wanted.length > 1 ? call('or', wanted.map(conjunction), BOOLEAN) : at(wanted, 0);
+    return wanted.some((parts) => parts.length === 0) ? [] : eitherOf(wanted.map(conjunction));
   });
   return projectOnto(filtered(source, conditions), columns);
+}
+
+const MAX_WEIGHT_PER_CONSUMER = 25;
+
+/** Conditions that hold where any of these does. Along a chain of sources, alternatives would multiply without a bound. */
+function eitherOf(conditions: readonly Expr[]): readonly Expr[] {
+  const distinct = [...new Map(conditions.map((each) => [expressionKey(each), each])).values()];
+  if (distinct.length === 1) return conjunctsOf(at(distinct, 0));
+  const either = call('or', distinct, BOOLEAN);
+  return weightOf(either) > MAX_WEIGHT_PER_CONSUMER * (conditions.length + 2) ? [] : [either];
 }

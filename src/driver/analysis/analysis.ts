@@ -3,6 +3,7 @@ import { columnFactory, resultColumns, type Analysis } from '../../compiler/anal
 import { constantArgumentsIn } from '../../compiler/analyzer/constant-arguments.js';
 import { analyzeCast } from '../../compiler/analyzer/expressions.js';
 import { analyzeConstant } from '../../compiler/analyzer/inserts.js';
+import { NamedQueries } from '../../compiler/analyzer/named-queries.js';
 import { analyzeQuery } from '../../compiler/analyzer/queries.js';
 import { loadTables, type LoadedTables } from '../../compiler/analyzer/tables.js';
 import { StatementSize } from '../../compiler/limits.js';
@@ -32,7 +33,7 @@ const analysisOf = (
   newColumn: columnFactory(),
   size: new StatementSize(),
   functions: session.functions,
-  materialized: new Map(),
+  namedQueries: new NamedQueries(),
 });
 
 /** Opens the tables that `tree` reads, each version of each of them once. */

@@ -1,6 +1,6 @@
 // Evaluates the sources of `materialize` nodes, each once, before the plans that read them.
 import { narrowSource } from '../../compiler/optimizer/narrow-source.js';
-import { materializedIn, transformUp, withSourcesInline } from '../../spi/plan-traversal.js';
+import { sourcesOf, transformUp, withSourcesInline } from '../../spi/plan-traversal.js';
 import type { Plan, StoredRows } from '../../spi/plan.js';
 import { onThisMachine, type StatementContext } from '../command.js';
 import { withSharedDelimitedMaps } from './delimited-maps.js';
@@ -11,13 +11,6 @@ export interface StoredSources {
   readonly attachTo: (plan: Plan) => Plan;
   /** Call once the engine has stopped reading. Safe to repeat. */
   readonly release: () => void;
-}
-
-/** One that another reads comes before it. */
-function sourcesOf(plans: readonly Plan[], found = new Set<Plan>()): Set<Plan> {
-  for (const { source, stored } of plans.flatMap(materializedIn))
-    if (!stored && !found.has(source)) sourcesOf([source], found).add(source);
-  return found;
 }
 
 /** Rows stay with the engine that made them, so that must be one that can run all of the plans. */
@@ -40,6 +33,12 @@ export async function narrowedSources(plans: readonly Plan[], context: Statement
   return new Map(narrowed);
 }
 
+export function releaseAll(stored: Map<Plan, StoredRows>): void {
+  // What cannot be released now goes when the server next starts.
+  for (const rows of stored.values()) rows.release().catch(() => undefined);
+  stored.clear();
+}
+
 export async function storeSources(plans: readonly Plan[], context: StatementContext): Promise<StoredSources> {
   const sources = await narrowedSources(plans, context);
   if (sources.size === 0) return { attachTo: (plan) => plan, release: () => undefined };
@@ -48,11 +47,7 @@ export async function storeSources(plans: readonly Plan[], context: StatementCon
     transformUp(plan, (node) =>
       node.kind === 'materialize' ? { ...node, stored: node.stored ?? stored.get(node.source) } : node,
     );
-  const release = () => {
-    // What cannot be released now goes when the server next starts.
-    for (const rows of stored.values()) rows.release().catch(() => undefined);
-    stored.clear();
-  };
+  const release = () => releaseAll(stored);
   try {
     const pinned = await onOneEngine(plans, context);
     for (const [source, plan] of sources) {

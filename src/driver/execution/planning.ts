@@ -17,6 +17,7 @@ import { earlyStops } from './early-stop.js';
 import { withLocalFiles } from './local-files.js';
 import { storeSources } from './materializing.js';
 import { partitionSelector } from './partition-selector.js';
+import { lastStage } from './staging.js';
 
 export interface ReadyPlan {
   readonly plan: Plan;
@@ -89,21 +90,19 @@ export async function engineChoice(analyzed: Plan, context: StatementContext): P
 /** Makes a plan ready for the engine. */
 export async function prepare(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
   const sources = await storeSources([analyzed], context);
+  const releases = [sources.release];
+  const release = () => releases.forEach((each) => each());
   try {
     const ready = await withSplits(sources.attachTo(analyzed), context);
     for (const scan of scansOf(ready.plan)) context.log('INFO', scanSummary(scan) ?? '');
     const local = await withLocalFiles(ready, context);
-    const endStep = context.activity.beginStep(local.plan);
-    return {
-      plan: local.plan,
-      release() {
-        endStep();
-        local.release();
-        sources.release();
-      },
-    };
+    releases.unshift(local.release);
+    releases.unshift(context.activity.beginStep(local.plan));
+    const last = await lastStage(local.plan, context);
+    releases.push(last.release);
+    return { plan: last.plan, release };
   } catch (error) {
-    sources.release();
+    release();
     throw error;
   }
 }

@@ -15,6 +15,7 @@ import { storedRowsOf } from '../relations.js';
 import { batchReader, toBatchForm } from './batches.js';
 import { ConnectionPool } from './connection-pool.js';
 import { connected, Connection } from './connection.js';
+import { chooseSubqueryJoins } from './correlated-subqueries.js';
 import { fromExactText, toExactText } from './exact-text.js';
 import { HostCalls } from './host-calls/host-calls.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
@@ -55,6 +56,7 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
     else if (isLongValues(node)) sources.set(node, await lowerLongValues(node, lowering, connection));
   }
   connection.convertsBinary ||= [...sources.values()].some(decodesBytes);
+  await chooseSubqueryJoins(nodes, connection);
   shareRepeatedWork(plan, lowering, sources);
   connection.measureProgress();
   return lowering;

@@ -35,7 +35,14 @@ function prune(plan: Plan, needed: ReadonlySet<number>): Plan {
     .map((column) => column.id);
   const passesColumnsOn = node.kind !== 'project' && node.kind !== 'aggregate';
   const neededBelow = new Set(passesColumnsOn ? [...needed, ...used] : used);
-  const pruned = mapInputs(node, (input) => prune(input, neededBelow));
+  const pruned = mapInputs(node, (input) => {
+    // Each of a run of lateral views would otherwise repeat all that the earlier ones made.
+    if (node.kind !== 'generate' || input.kind !== 'generate') return prune(input, neededBelow);
+    return exactly(
+      input,
+      outputOf(input).filter(({ id }) => neededBelow.has(id)),
+    );
+  });
   return pruned.kind === 'window' && pruned.calls.length === 0 ? pruned.input : pruned;
 }
 
