@@ -6,6 +6,7 @@ const CODECS = {
   avro: async () => (await import('./avro/codec.js')).codec,
   sequence: async () => (await import('./sequence/codec.js')).codec,
   rc: async () => (await import('./rc/codec.js')).codec,
+  text: async () => (await import('./text/codec.js')).codec,
 };
 
 export type CodecName = keyof typeof CODECS;

@@ -1,4 +1,5 @@
 // A file is decoded in pieces, so that all cores can share it and a query can stop early.
+import type { InputFile } from './files.js';
 
 /** Bytes of a file, with the rows that start in them. */
 export interface FileRange {
@@ -31,12 +32,31 @@ const GROWTH = 1 / 4;
 const MAX_WEIGHT = 8;
 const MIN_WEIGHT = 1 / 64;
 
+const SEGMENT_BYTES = 4 << 20;
+const SEARCHED_BYTES = 32 << 10;
+
 export const weightOf = (bytes: number, rows?: number): number =>
   Math.max(
     MIN_WEIGHT,
     rows === undefined ? bytes / UNCOUNTED_PIECE_BYTES : bytes / PIECE_BYTES,
     (rows ?? 0) / PIECE_ROWS,
   );
+
+/** From `first` on, a segment starts before or after the first `marker` that follows every few megabytes. */
+export function* segmentsAt(
+  file: InputFile,
+  first: number,
+  marker: Buffer,
+  side: 'before' | 'after',
+): Generator<Segment> {
+  yield { start: first };
+  for (let from = first + SEGMENT_BYTES; from < file.size;) {
+    const place = file.read(from, Math.min(SEARCHED_BYTES + marker.length, file.size - from)).indexOf(marker);
+    const start = from + place + (side === 'after' ? marker.length : 0);
+    if (place >= 0 && start < file.size) yield { start };
+    from += place >= 0 ? place + SEGMENT_BYTES : SEARCHED_BYTES;
+  }
+}
 
 /** The pieces depend on the file alone, so that every query can use what another has decoded. */
 export function piecesOf(segments: Iterable<Segment>, size: number): Piece[] {

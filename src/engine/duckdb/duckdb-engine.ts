@@ -108,8 +108,7 @@ export class DuckDbEngine implements ExecutionEngine {
   }
 
   query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
-    const query = (part: Plan, signal: AbortSignal) => this.queryAtOnce(part, { ...context, signal });
-    return queryInPortions(plan, query, context.signal);
+    return queryInPortions(plan, (...args) => this.queryAtOnce(...args), context);
   }
 
   private async queryAtOnce(plan: Plan, context: ExecutionContext): Promise<BatchStream> {

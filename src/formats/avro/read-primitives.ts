@@ -64,9 +64,10 @@ function bytesReader(type: AvroType, wanted: HiveType): ValueReader {
   }
   const stored = natural.kind === 'binary' && wanted.kind === 'decimal' ? wanted : natural;
   if (stored.kind === 'decimal' && wanted.kind !== 'binary') {
+    const { scale } = stored;
     return {
       type: wanted.kind === 'decimal' ? wanted : stored,
-      read: (cursor, column) => column.decimal(cursor.take(size(cursor)), stored.scale),
+      read: (cursor, column) => column.decimal(cursor.bytes, scale, cursor.skip(size(cursor)), cursor.position),
     };
   }
   return {

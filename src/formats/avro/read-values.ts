@@ -4,7 +4,7 @@ import { childTypes, isPrimitive, isText, sameType, STRING, typeName, withChildT
 import type { Field, HiveType, UnionType } from '../../core/data/types.js';
 import { ByteSink } from '../byte-sink.js';
 import { corrupt } from '../codec.js';
-import type { ColumnBuilder } from '../rows/builder.js';
+import { ColumnBuilder } from '../rows/builder.js';
 import { Cursor } from '../rows/cursor.js';
 import { MAX_ITEMS } from './blocks.js';
 import { avroName, hiveTypeOf, type AvroFieldIds } from './hive-types.js';
@@ -67,6 +67,9 @@ function skipperOf(type: AvroType): (cursor: Cursor) => unknown {
   }
 }
 
+/** Stands in for the column of a field that is skipped. */
+const UNWANTED = new ColumnBuilder(STRING);
+
 const readNull = (_: Cursor, column: ColumnBuilder) => column.null();
 
 const fieldsOf = (type: AvroType | undefined) =>
@@ -92,14 +95,12 @@ export class Resolver {
       const hints = { ids: ids?.[i], declared: own?.type };
       return { source, reader: source ? this.value(source.type, type, name, hints) : this.missing(own, type) };
     });
-    type Step = (cursor: Cursor, columns: readonly ColumnBuilder[]) => unknown;
-    const stepOf = (index: number): Step => {
-      const { read } = at(matches, index).reader;
-      return (cursor, columns) => read(cursor, at(columns, index));
-    };
     const places = stored.map((field) => matches.findIndex(({ source }) => source === field));
+    const stepOf = (place: number) => ({ place, read: at(matches, place).reader.read });
     const steps = [
-      ...places.map((place, i): Step => (place < 0 ? skipperOf(at(stored, i).type) : stepOf(place))),
+      ...places.map((place, i) =>
+        place < 0 ? { place: wanted.length, read: skipperOf(at(stored, i).type) } : stepOf(place),
+      ),
       ...matches.flatMap(({ source }, i) => (source ? [] : stepOf(i))),
     ];
     if (matches.some(({ source }, i) => source && !places.includes(i)))
@@ -107,7 +108,7 @@ export class Resolver {
     return {
       types: matches.map(({ reader }) => reader.type),
       read: (cursor: Cursor, columns: readonly ColumnBuilder[]) => {
-        for (const step of steps) step(cursor, columns);
+        for (const { place, read } of steps) read(cursor, columns[place] ?? UNWANTED);
       },
     };
   }

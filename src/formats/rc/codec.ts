@@ -37,7 +37,7 @@ function hasTextCells(group: RowGroup, columns: readonly Field[]): boolean {
 function readBinaryCell(cell: Cursor, column: ColumnBuilder): void {
   const { type } = column;
   if (cell.remaining === 0) return column.null();
-  if (isText(type) && cell.remaining === 1 && cell.bytes[cell.position] === EMPTY_TEXT) cell.skip(1);
+  if (cell.remaining === 1 && cell.bytes[cell.position] === EMPTY_TEXT && isText(type)) cell.skip(1);
   readValue(cell, column, true);
   if (cell.remaining > 0)
     throw corrupt(`a cell is no binary ${typeName(type)}. If it is text, the table needs ColumnarSerDe`);
@@ -75,7 +75,8 @@ export const codec: Codec<RecordReadOptions> = {
         cell.end += cells.lengths[row] ?? 0;
         if (!hasText) return readBinaryCell(cell, column);
         column.struct();
-        at(column.children, 0).bytes(toUtf8(cell.take(cell.remaining)));
+        if (toUtf8) at(column.children, 0).bytes(toUtf8(cell.take(cell.remaining)));
+        else at(column.children, 0).bytes(cell.bytes, cell.skip(cell.remaining), cell.end);
       };
     };
     function* batches() {

@@ -32,7 +32,8 @@ function lengthsOf(runs: Cursor, rowCount: number, totalBytes: number): Int32Arr
     const value = runs.vlong();
     const count = value < 0 ? -value - 1 : 1;
     if (value >= 0) length = value;
-    lengths.fill(length, row, (row += count));
+    if (count === 1) lengths[row++] = length;
+    else lengths.fill(length, row, (row += count));
     total += length * count;
   }
   if (row !== rowCount || total !== totalBytes) throw corrupt("the lengths of a column's cells do not add up");

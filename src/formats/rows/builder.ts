@@ -1,11 +1,14 @@
 // Vectors from formats that store a row at a time.
-import { copyBytes } from '../../core/data/column-batch.js';
+import { copyWords, viewOf } from '../../core/data/column-batch.js';
 import { childTypes, TINYINT, type HiveType } from '../../core/data/types.js';
 import { ByteSink } from '../byte-sink.js';
 import { BATCH_BYTES, MAX_BATCH_ROWS, type DecodedBatch } from '../codec.js';
 import { MAX_INT64_DIGITS, nullVector, type Values, type Vector } from '../vectors.js';
 
 const BLANK = 0x20;
+/** A double holds a number of this many bytes exactly. */
+const MAX_SHORT_DECIMAL_BYTES = 6;
+const NO_BYTES = Buffer.alloc(0);
 
 /** The types of a vector's children. */
 export const partsOf = (type: HiveType): readonly HiveType[] =>
@@ -14,19 +17,30 @@ export const partsOf = (type: HiveType): readonly HiveType[] =>
 /** Takes the values of one column. The caller appends to the children of a list or struct itself. */
 export class ColumnBuilder {
   readonly children: readonly ColumnBuilder[];
+  /** The type's. Types have many shapes, which makes asking one for it slow in a loop over values. */
+  readonly kind: HiveType['kind'];
   private length = 0;
-  private nullRows: number[] = [];
+  /** A 1 for each NULL. The rows past its end have values. */
+  private nulls: Buffer = NO_BYTES;
   private words = new Int32Array(64);
   private wordCount = 0;
   private seconds: number[] = [];
   private text = new ByteSink();
+  private textView = viewOf(this.text.buffer);
+  private source: Uint8Array = NO_BYTES;
+  private sourceView = viewOf(NO_BYTES);
+  /** What the unscaled values of a decimal stay below. */
+  private readonly decimalLimit: number;
 
   constructor(readonly type: HiveType) {
+    this.kind = type.kind;
+    this.decimalLimit = type.kind === 'decimal' ? Number(`1e${type.precision}`) : 0;
     this.children = partsOf(type).map((child) => new ColumnBuilder(child));
   }
 
   null(): void {
-    this.nullRows.push(this.length++);
+    if (this.length >= this.nulls.length) this.nulls = Buffer.concat([this.nulls], 2 * this.length + 64);
+    this.nulls[this.length++] = 1;
   }
 
   /** An integer, a day, the bits of a float, or the length of a list. */
@@ -51,10 +65,21 @@ export class ColumnBuilder {
   }
 
   /** From two's complement, highest byte first. Rounds half up to the column's scale, and is NULL if it doesn't fit. */
-  decimal(bytes: Buffer, scale: number): void {
+  decimal(bytes: Buffer, scale: number, start = 0, end = bytes.length): void {
     const { type } = this;
-    if (type.kind !== 'decimal' || bytes.length === 0 || bytes.length > 64 || Math.abs(scale) > 128) return this.null();
-    let value = BigInt.asIntN(bytes.length * 8, BigInt(`0x${bytes.toString('hex')}`));
+    const size = end - start;
+    if (type.kind !== 'decimal' || size === 0 || size > 64 || Math.abs(scale) > 128) return this.null();
+    if (size <= MAX_SHORT_DECIMAL_BYTES && scale <= type.scale) {
+      let short = ((bytes[start] ?? 0) << 24) >> 24;
+      for (let i = start + 1; i < end; i++) short = short * 256 + (bytes[i] ?? 0);
+      for (let i = scale; i < type.scale; i++) short *= 10;
+      if (Math.abs(short) < Math.min(this.decimalLimit, Number.MAX_SAFE_INTEGER)) {
+        this.int64(short, Math.floor(short / 2 ** 32));
+        for (let words = type.precision > MAX_INT64_DIGITS ? 2 : 0; words > 0; words--) this.word(short < 0 ? -1 : 0);
+        return;
+      }
+    }
+    let value = BigInt.asIntN(size * 8, BigInt(`0x${bytes.toString('hex', start, end)}`));
     if (scale !== type.scale) {
       const factor = 10n ** BigInt(Math.abs(scale - type.scale));
       value = scale < type.scale ? value * factor : (value + (value < 0n ? -factor : factor) / 2n) / factor;
@@ -68,24 +93,34 @@ export class ColumnBuilder {
 
   /** Text is cut to the length of its type. */
   bytes(source: Uint8Array, start = 0, end = source.length): void {
-    const { type, text } = this;
-    if (type.kind === 'char' || type.kind === 'varchar') {
-      for (let i = start, left = type.length; i < end; i++)
-        if (((source[i] ?? 0) & 0xc0) !== 0x80 && left-- === 0) end = i;
-      while (type.kind === 'char' && end > start && source[end - 1] === BLANK) end--;
-    }
-    copyBytes(source, start, text.reserve(end - start), text.length, end - start);
+    const { text } = this;
+    if (this.kind === 'char' || this.kind === 'varchar') end = this.endWithinLength(source, start, end);
+    if (text.length + end - start > text.buffer.length) this.textView = viewOf(text.reserve(end - start));
+    if (source !== this.source) [this.source, this.sourceView] = [source, viewOf(source)];
+    copyWords(this.sourceView, start, this.textView, text.length, end - start);
     this.int32((text.length += end - start));
   }
 
   /** Gives the values so far, and starts again. */
   finish(): Vector {
-    const { length, nullRows } = this;
-    const present = nullRows.length > 0 ? new Uint8Array(length).fill(1) : undefined;
-    if (present) for (const row of nullRows) present[row] = 0;
+    const { length, nulls } = this;
+    const present = nulls.length > 0 ? new Uint8Array(length).fill(1) : undefined;
+    if (present) for (let i = Math.min(length, nulls.length) - 1; i >= 0; i--) present[i] = 1 - (nulls[i] ?? 0);
     const values = this.values();
-    [this.length, this.wordCount, this.nullRows, this.seconds, this.text] = [0, 0, [], [], new ByteSink()];
+    const textBytes = this.text.length;
+    [this.length, this.wordCount, this.nulls, this.seconds, this.text] = [0, 0, NO_BYTES, [], new ByteSink()];
+    // The next batch is likely of the same size, and growing to it would copy it twice over.
+    this.textView = viewOf(this.text.reserve(textBytes + (textBytes >> 3)));
     return { ...values, length, present };
+  }
+
+  private endWithinLength(source: Uint8Array, start: number, end: number): number {
+    const { type } = this;
+    if (type.kind !== 'char' && type.kind !== 'varchar') return end;
+    for (let i = start, left = type.length; i < end; i++)
+      if (((source[i] ?? 0) & 0xc0) !== 0x80 && left-- === 0) end = i;
+    while (type.kind === 'char' && end > start && source[end - 1] === BLANK) end--;
+    return end;
   }
 
   private word(value: number): void {
@@ -117,7 +152,7 @@ export class ColumnBuilder {
         return { kind, bytes: this.text.contents(), offsets };
       }
       case 'times':
-        return { kind, seconds: Float64Array.from(this.seconds), nanos: words };
+        return { kind, seconds: new Float64Array(this.seconds), nanos: words };
       case 'list':
         return { kind, lengths: words, children };
       case 'struct':

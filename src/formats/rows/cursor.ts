@@ -2,7 +2,7 @@ import { corrupt } from '../codec.js';
 import type { InputFile } from '../files.js';
 
 const TWO_TO_32 = 2 ** 32;
-const WINDOW_BYTES = 1 << 20;
+const WINDOW_BYTES = 256 << 10;
 
 /** Reads values from bytes, and never past their end. */
 export class Cursor {
@@ -33,8 +33,13 @@ export class Cursor {
     return this.bytes.subarray(this.skip(count), this.position);
   }
 
+  /** As `take`, but cheaper. */
+  part(count: number): Cursor {
+    return new Cursor(this.bytes, this.skip(count), this.position);
+  }
+
   byte(): number {
-    return this.bytes[this.skip(1)] ?? 0;
+    return this.bytes[this.position < this.end ? this.position++ : this.skip(1)] ?? 0;
   }
 
   int32BE(): number {
@@ -47,9 +52,16 @@ export class Cursor {
 
   /** Avro's long. The result is exact up to 2^53; `low` and `high` always are. */
   zigzag(): number {
-    let low = 0;
+    const first = this.byte();
+    if (first > 127) return this.longZigzag(first);
+    this.high = -(first & 1);
+    return (this.low = (first >> 1) ^ this.high);
+  }
+
+  private longZigzag(first: number): number {
+    let low = first & 127;
     let high = 0;
-    for (let shift = 0, byte = 128; byte > 127; shift += 7) {
+    for (let shift = 7, byte = 128; byte > 127; shift += 7) {
       if (shift > 63) throw corrupt('a number has more than 64 bits');
       byte = this.byte();
       if (shift < 32) low |= (byte & 127) << shift;
@@ -98,17 +110,30 @@ export class FileCursor {
   }
 
   take(count: number): Buffer {
+    const start = this.advance(count);
+    return this.window.subarray(start, start + count);
+  }
+
+  /** As `take`, but cheaper. */
+  part(count: number): Cursor {
+    const start = this.advance(count);
+    return new Cursor(this.window, start, start + count);
+  }
+
+  /** Moves past `count` bytes, and returns where they start in the window. */
+  private advance(count: number): number {
     const start = this.position;
     if (!(count >= 0 && start + count <= this.windowStart + this.window.length)) {
       const ahead = count < 0 ? count : Math.max(count, Math.min(WINDOW_BYTES, this.file.size - start));
       [this.window, this.windowStart] = [this.file.read(start, ahead), start];
     }
     this.position += count;
-    return this.window.subarray(start - this.windowStart, this.position - this.windowStart);
+    return start - this.windowStart;
   }
 
   int32BE(): number {
-    return this.take(4).readInt32BE();
+    const start = this.advance(4);
+    return this.window.readInt32BE(start);
   }
 
   /** Runs `read` on up to `limit` bytes, and moves past those that it used. */

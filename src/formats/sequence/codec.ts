@@ -4,6 +4,7 @@ import { corrupt, type Codec } from '../codec.js';
 import { hadoopDecompressor } from '../hadoop-codecs.js';
 import { BatchBuilder, ColumnBuilder } from '../rows/builder.js';
 import { Cursor, type FileCursor } from '../rows/cursor.js';
+import { lineReader } from '../text/cells.js';
 import { recordDecoder } from '../text/charsets.js';
 import { BYTES_CLASS, openRecords, segmentsOf, skipSync, TEXT_CLASS, type Header } from './header.js';
 import { readFields } from './lazy-binary.js';
@@ -19,7 +20,7 @@ function* valuesOf(
   end: number,
   header: Header,
   expand: (bytes: Buffer) => Buffer,
-): Generator<[Buffer, number]> {
+): Generator<[Cursor, number]> {
   const vlong = () => file.parse(MAX_VLONG_BYTES, (cursor) => cursor.vlong());
   while (!file.isAtEnd && file.position < end) {
     const offset = file.position;
@@ -30,13 +31,15 @@ function* valuesOf(
       const count = vlong();
       const parts = Array.from({ length: 4 }, () => file.take(vlong()));
       const [lengths, values] = [new Cursor(expand(at(parts, 2))), new Cursor(expand(at(parts, 3)))];
-      for (let i = 0; i < count; i++) yield [values.take(lengths.vlong()), offset];
+      for (let i = 0; i < count; i++) yield [values.part(lengths.vlong()), offset];
       if (lengths.remaining + values.remaining > 0)
         throw corrupt(`the block at offset ${offset} has more than it says`);
     } else if (!isSync) {
-      const [length, keyLength] = [file.int32BE(), file.int32BE()];
-      file.take(keyLength);
-      yield [expand(file.take(length - keyLength)), offset];
+      const length = file.int32BE();
+      const keyLength = file.int32BE();
+      const value = file.part(length);
+      value.skip(keyLength);
+      yield [header.codec ? new Cursor(expand(value.take(value.remaining))) : value, offset];
     }
   }
 }
@@ -44,7 +47,7 @@ function* valuesOf(
 export const codec: Codec<RecordReadOptions> = {
   segments: (input) => Promise.resolve(segmentsOf(input)),
 
-  async decode(input, request, { columns, isBinary, coding }) {
+  async decode(input, request, { columns, coding, splitting }) {
     const { header, file } = openRecords(input, 'sequence');
     file.position = Math.max(file.position, request.range.start);
     if (![TEXT_CLASS, BYTES_CLASS].includes(header.valueClass)) {
@@ -56,26 +59,31 @@ export const codec: Codec<RecordReadOptions> = {
     const toUtf8 = recordDecoder(coding);
     const types = request.columns.map(({ type }) => type);
     const batch = new BatchBuilder(types);
-    const places = request.columns.map(({ name }) => columns.findIndex((column) => column.name === name));
-    const offsets = batch.columns[places.indexOf(-1)];
+    const names = request.columns.map(({ name }) => name);
+    const places = names.map((name) => columns.findIndex((column) => column.name === name));
+    const offsets = batch.columns[splitting ? types.findIndex(({ kind }) => kind === 'bigint') : places.indexOf(-1)];
     // A binary row has to be decoded up to its last wanted field.
     const fields = columns
-      .slice(0, Math.max(-1, ...places) + 1)
+      .slice(0, splitting ? 0 : Math.max(-1, ...places) + 1)
       .map(({ type }, i) => batch.columns[places.indexOf(i)] ?? new ColumnBuilder(type));
     const unwanted = fields.filter((field) => !batch.columns.includes(field));
+    const readLine = splitting && lineReader(splitting, names, batch.columns);
 
     function* batches() {
-      for (const [value, offset] of valuesOf(
+      for (const [cursor, offset] of valuesOf(
         file,
         request.range.end,
         header,
         (bytes) => decompress?.(bytes, MAX_BLOCK_BYTES) ?? bytes,
       )) {
-        const cursor = new Cursor(value);
         const size = header.valueClass === TEXT_CLASS ? cursor.vlong() : cursor.int32BE();
         if (size !== cursor.remaining) throw corrupt(`a record at offset ${offset} has two different lengths`);
-        if (isBinary) readFields(cursor, fields);
-        else fields[0]?.bytes(toUtf8(cursor.take(size)));
+        if (!readLine) readFields(cursor, fields);
+        else if (!toUtf8) readLine(cursor.bytes, cursor.position, cursor.end);
+        else {
+          const line = toUtf8(cursor.take(size));
+          readLine(line, 0, line.length);
+        }
         offsets?.int64(offset, Math.floor(offset / 2 ** 32));
         if (!batch.added(1, size)) continue;
         for (const field of unwanted) field.finish();

@@ -4,13 +4,11 @@ import { corrupt } from '../codec.js';
 import { SYNC_BYTES } from '../encoder.js';
 import type { InputFile } from '../files.js';
 import { classOfCodec, codecOfClass, type HadoopCodec } from '../hadoop-codecs.js';
-import type { Segment } from '../pieces.js';
+import { segmentsAt, type Segment } from '../pieces.js';
 import { FileCursor, type Cursor } from '../rows/cursor.js';
 import { writeInt32, writeText } from './writables.js';
 
 export const MAX_HEADER_BYTES = 1 << 20;
-const SEGMENT_BYTES = 4 << 20;
-const SEARCHED_BYTES = 32 << 10;
 /** Stands in the place of a record's length. */
 const SYNC_ESCAPE = -1;
 const [SEQUENCE_MAGIC, RC_MAGIC] = ['SEQ\x06', 'RCF\x01'];
@@ -59,16 +57,9 @@ export function openRecords(input: InputFile, container: Header['container']): {
 
 const markerOf = (sync: Uint8Array) => Buffer.concat([Buffer.alloc(4, 0xff), sync]);
 
-/** A SequenceFile's segment starts at the first marker after every few megabytes. */
-export function* segmentsOf(input: InputFile): Generator<Segment> {
+export function segmentsOf(input: InputFile): Iterable<Segment> {
   const { header, file } = openRecords(input, 'sequence');
-  const marker = markerOf(header.sync);
-  yield { start: file.position };
-  for (let start = file.position + SEGMENT_BYTES; start < input.size;) {
-    const place = input.read(start, Math.min(SEARCHED_BYTES + marker.length, input.size - start)).indexOf(marker);
-    if (place >= 0) yield { start: start + place };
-    start += place >= 0 ? place + SEGMENT_BYTES : SEARCHED_BYTES;
-  }
+  return segmentsAt(input, file.position, markerOf(header.sync), 'before');
 }
 
 /** The header's bytes, and those of the marker that may stand between records. */

@@ -33,7 +33,8 @@ function readTimestamp(cursor: Cursor, column: ColumnBuilder): void {
 /** Fields come in eights, each after a byte of their presence. Those that the record ends before are NULL. */
 export function readFields(cursor: Cursor, fields: readonly ColumnBuilder[]): void {
   let presence = 0;
-  for (const [i, field] of fields.entries()) {
+  for (let i = 0; i < fields.length; i++) {
+    const field = at(fields, i);
     if (i % 8 === 0) presence = cursor.remaining > 0 ? cursor.byte() : 0;
     if (presence & (1 << (i % 8))) readValue(cursor, field, false);
     else field.null();
@@ -68,7 +69,7 @@ function readNested(cursor: Cursor, column: ColumnBuilder): void {
 }
 
 export function readValue(cursor: Cursor, column: ColumnBuilder, fillsCell: boolean): void {
-  switch (column.type.kind) {
+  switch (column.kind) {
     case 'void':
       return column.null();
     case 'boolean':
@@ -95,7 +96,7 @@ export function readValue(cursor: Cursor, column: ColumnBuilder, fillsCell: bool
     }
     case 'decimal': {
       const scale = cursor.vlong();
-      return column.decimal(cursor.take(cursor.vlong()), scale);
+      return column.decimal(cursor.bytes, scale, cursor.skip(cursor.vlong()), cursor.position);
     }
     case 'timestamp':
     case 'timestamptz':

@@ -1,12 +1,15 @@
 import type { Field, HiveType } from '../../core/data/types.js';
 import { STRING, structOf } from '../../core/data/types.js';
 import type { WritableCodec } from '../hadoop-codecs.js';
+import type { Splitting } from '../text/cells.js';
 import type { TextCoding } from '../text/charsets.js';
 
-/** For a SequenceFile or an RCFile. A wanted column that is none of `columns` gets the offset of the row's block. */
+/** For a SequenceFile or an RCFile. A wanted column that is no cell and none of `columns` gets the offset of the row's block. */
 export interface RecordReadOptions {
-  /** All of the table's. For a SequenceFile of text, the one column that takes the whole record. */
+  /** All of the table's. */
   readonly columns: readonly Field[];
+  /** For a SequenceFile of text, whose wanted columns are cells. */
+  readonly splitting?: Splitting;
   /** LazyBinary, or else text for the engine to take apart. */
   readonly isBinary: boolean;
   readonly coding: TextCoding;

@@ -80,16 +80,16 @@ export function utf8Repair(coding: TextCoding): (bytes: Buffer) => Buffer {
 
 type Recode = (bytes: Uint8Array) => Uint8Array;
 
-/** For whole records. */
-export function recordDecoder(coding: TextCoding): Recode {
+/** For whole records. Undefined where they can stay as they are. */
+export function recordDecoder(coding: TextCoding): ((bytes: Buffer) => Buffer) | undefined {
   if (coding.encoding !== UTF8) {
     const charset = loadCharset(coding.encoding);
-    return (bytes) => Buffer.from(charset.decode(bytesOf(bytes)));
+    return (bytes) => Buffer.from(charset.decode(bytes));
   }
   const repair = utf8Repair(coding);
   const isSpecial = !coding.keepsStrayBytes || coding.wideDelimiters.length > 0;
   // Otherwise the stray bytes are escaped later, a whole column at a time.
-  return (bytes) => (isSpecial ? repair(bytesOf(bytes)) : bytes);
+  return isSpecial ? repair : undefined;
 }
 
 /** Each call of the result starts a file or a record. That comes in pieces of whole characters, with stray bytes raw. */

@@ -1,8 +1,11 @@
 // The dialect and the parser of opencsv 2.3, which OpenCSVSerde uses.
 import { invalid } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
+import { ByteSink } from '../byte-sink.js';
+import type { ColumnBuilder } from '../rows/builder.js';
+import type { Cells, Splitter } from './cells.js';
 
-interface CsvCharacters {
+export interface CsvCharacters {
   readonly separator: string;
   readonly quote: string;
   readonly escape: string;
@@ -54,4 +57,62 @@ export function splitCsv(whole: string, { separator, quote, escape }: CsvCharact
     } else [field, inField] = [field + current, true];
   }
   return inQuotes ? fields : [...fields, field];
+}
+
+/** As `splitCsv`, for lines in which quotes enclose whole fields and escapes are only inside them. */
+export function csvSplitter(characters: CsvCharacters, fieldCount: number, cells: Cells): Splitter {
+  const separator = characters.separator.charCodeAt(0);
+  const quote = characters.quote.charCodeAt(0);
+  const escape = characters.escape.charCodeAt(0);
+  const [starts, ends, areEscaped] = [
+    new Int32Array(fieldCount),
+    new Int32Array(fieldCount),
+    new Uint8Array(fieldCount),
+  ];
+  const sink = new ByteSink();
+
+  function appendUnescaped(cell: ColumnBuilder, bytes: Buffer, start: number, end: number): void {
+    const plain = sink.reserve(end - start);
+    let length = 0;
+    for (let i = start; i < end; i++) {
+      const byte = bytes[i] ?? 0;
+      if (byte !== quote && byte !== escape) plain[length++] = byte;
+      else if (bytes[i + 1] === quote || bytes[i + 1] === escape) plain[length++] = bytes[++i] ?? 0;
+    }
+    cell.bytes(plain, 0, length);
+  }
+
+  return (bytes, start, end) => {
+    let count = 0;
+    // An empty line has no field.
+    for (let i = start; start < end && i <= end && count < fieldCount; i++, count++) {
+      const isQuoted = i < end && bytes[i] === quote;
+      let isEscaped = 0;
+      if (isQuoted) {
+        for (starts[count] = ++i; i < end; i++) {
+          const byte = bytes[i];
+          if (byte !== quote && byte !== escape) continue;
+          const next = i + 1 < end ? bytes[i + 1] : separator;
+          if (byte === quote && next !== quote) break;
+          isEscaped = 1;
+          if (next === quote || next === escape) i++;
+        }
+        ends[count] = i++;
+        if (i > end || (i < end && bytes[i] !== separator)) return false;
+      } else {
+        for (starts[count] = i; i < end && bytes[i] !== separator; i++)
+          if (bytes[i] === quote || bytes[i] === escape) return false;
+        ends[count] = i;
+      }
+      areEscaped[count] = isEscaped;
+    }
+    for (let i = 0; i < cells.length; i++) {
+      const cell = cells[i];
+      if (!cell) continue;
+      if (i >= count) cell.null();
+      else if (areEscaped[i]) appendUnescaped(cell, bytes, starts[i] ?? 0, ends[i] ?? 0);
+      else cell.bytes(bytes, starts[i], ends[i]);
+    }
+    return true;
+  };
 }

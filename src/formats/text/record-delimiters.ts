@@ -2,8 +2,12 @@
 import type { Settings } from '../../core/settings/settings.js';
 import type { StorageFormat } from '../../core/data/storage-format.js';
 import { MARK } from '../../core/data/stray-bytes.js';
+import type { InputFile } from '../files.js';
+import type { FileRange } from '../pieces.js';
 
 export const RECORD_DELIMITER = 'textinputformat.record.delimiter';
+
+const LINES_AT_ONCE_BYTES = 256 << 10;
 
 export const [LF, CR] = [0x0a, 0x0d];
 
@@ -25,7 +29,10 @@ export function recordDelimiterOf({ properties }: StorageFormat, settings?: Sett
 /** Past the last whole record of a chunk, or 0. */
 function endOfRecords(chunk: Buffer, delimiter: Buffer | undefined): number {
   // A final CR may be half of a CRLF.
-  if (!delimiter) return Math.max(chunk.lastIndexOf(LF), chunk.subarray(0, -1).lastIndexOf(CR)) + 1;
+  if (!delimiter) {
+    const end = chunk.lastIndexOf(LF) + 1;
+    return end + chunk.subarray(end, -1).lastIndexOf(CR) + 1;
+  }
   // From the front, since a delimiter such as `||` can overlap itself.
   let end = 0;
   for (let found; (found = chunk.indexOf(delimiter, end)) >= 0;) end = found + delimiter.length;
@@ -48,6 +55,16 @@ export async function* wholeRecords(source: AsyncIterable<Buffer>, recordDelimit
   }
   const rest = Buffer.concat([...pending, undecided]);
   if (rest.length > 0) yield rest;
+}
+
+/** The same for a range that ends where a line does, read without a copy. */
+export function* wholeLines(file: InputFile, { start, end }: FileRange): Generator<Buffer> {
+  for (let size = LINES_AT_ONCE_BYTES; start < end;) {
+    const chunk = file.read(start, Math.min(size, end - start));
+    const length = start + chunk.length === end ? chunk.length : endOfRecords(chunk, undefined);
+    if (length > 0) yield chunk.subarray(0, length);
+    [start, size] = [start + length, length > 0 ? LINES_AT_ONCE_BYTES : 2 * size];
+  }
 }
 
 /** Where each record of a chunk starts and ends, without its delimiter. */

@@ -1,21 +1,17 @@
 // SequenceFiles and RCFiles. A worker decodes binary values; text is left to the SerDe's expressions.
-import { at } from '../../../core/lists.js';
-import { ALWAYS } from '../../../core/filters/predicate.js';
-import { BIGINT, isNumeric, sameType, STRING, type HiveType } from '../../../core/data/types.js';
+import { isNumeric, sameType, type HiveType } from '../../../core/data/types.js';
 import { classify } from '../../../formats/hive-formats.js';
 import { CELL_TEXT, TEXT_CELL } from '../../../formats/sequence/options.js';
 import { textCodingOf } from '../../../formats/text/charsets.js';
 import { delimitersOf } from '../../../formats/text/delimiters.js';
 import { fieldOf } from '../../../functions/duckdb/types.js';
-import { sql, type Operand } from '../../../functions/sql.js';
-import { BLOCK_OFFSET, type HiveLayout } from '../../../spi/scan.js';
+import type { Operand } from '../../../functions/sql.js';
+import type { HiveLayout } from '../../../spi/scan.js';
 import { lowerEvolution } from '../evolution.js';
 import { DelimitedSerde } from '../serdes/delimited.js';
 import { readDecoded } from '../transcoding/read-decoded.js';
-import { decodeLines } from './lines.js';
+import { readCells } from './cells.js';
 import type { FileRows, FileScan } from './reader.js';
-
-const LINE = { name: 'line', type: STRING };
 
 const optionsOf = ({ storage, columns }: HiveLayout) => ({
   columns: columns.map(({ name, type }) => ({ name, type })),
@@ -23,15 +19,10 @@ const optionsOf = ({ storage, columns }: HiveLayout) => ({
   coding: textCodingOf(storage),
 });
 
-export async function readSequence(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
+export function readSequence(layout: HiveLayout, scan: FileScan): Promise<FileRows> {
   const options = optionsOf(layout);
   if (options.isBinary) return readDecoded({ readingOf: () => ({ codec: 'sequence', options }) }, scan);
-  const { from, values, fileIndex } = await readDecoded(
-    { readingOf: () => ({ codec: 'sequence', options: { ...options, columns: [LINE] } }) },
-    { ...scan, columns: [LINE, { name: BLOCK_OFFSET, type: BIGINT }], predicate: ALWAYS },
-  );
-  const lines = sql`SELECT ${at(values, 0)} AS line, ${at(values, 1)} AS line_offset, ${fileIndex} AS file_index FROM ${from}`;
-  return decodeLines(lines, layout, scan);
+  return readCells((splitting) => ({ codec: 'sequence', options: { ...options, splitting } }), layout, scan);
 }
 
 export function readRc(layout: HiveLayout, scan: FileScan): Promise<FileRows> {

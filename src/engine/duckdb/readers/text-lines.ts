@@ -1,19 +1,21 @@
 // Text files as rows. DuckDB reads plain UTF-8 in place; any other file is first copied to that form.
 import path from 'node:path';
-import { executionError, HiveError, messageOf } from '../../../core/errors.js';
 import { at, mapConcurrently } from '../../../core/lists.js';
-import { codecOfFile } from '../../../formats/hadoop-codecs.js';
+import { codecOfFile, type HadoopCodec } from '../../../formats/hadoop-codecs.js';
 import { UTF8 } from '../../../formats/text/charsets.js';
 import { NO_DELIMITER, STAND_INS } from '../../../formats/text/record-delimiters.js';
 import { copyRanges, OFFSET_DIGITS } from '../../../formats/text/text-copies.js';
-import { profileOf, profileOfCopy, textOptionsOf, type TextProfile } from '../../../formats/text/text-files.js';
+import type { TextProfile } from '../../../formats/text/profile.js';
+import { textOptionsOf } from '../../../formats/text/text-files.js';
 import { sql, text, type Sql } from '../../../functions/sql.js';
 import { BLOCK_OFFSET, type HiveLayout, type Split } from '../../../spi/scan.js';
 import { copyText } from '../transcoding/copy-text.js';
-import { runInWorker } from '../transcoding/worker-pool.js';
+import { namingFile } from '../transcoding/source-files.js';
+import { PARALLEL_TASKS, runInWorker } from '../transcoding/worker-pool.js';
 import { fileList, type FileScan } from './reader.js';
+import { profileOf } from './text-profiles.js';
 
-const FILES_AT_ONCE = 4;
+const FILES_AT_ONCE = Math.max(PARALLEL_TASKS, 4);
 const DECOMPRESS_JOB = path.join(import.meta.dirname, 'decompress-job.js');
 
 export interface TextFiles {
@@ -41,6 +43,9 @@ function textFiles(files: readonly PlainFile[], hasOffsets: boolean, skippedLine
   };
 }
 
+export const decompress = (source: string, target: string, codec: HadoopCodec, signal: AbortSignal): Promise<void> =>
+  runInWorker({ kind: 'job', module: DECOMPRESS_JOB, source, target, options: codec }, signal);
+
 export async function prepareText(
   { storage }: HiveLayout,
   { splits, columns, connection }: FileScan,
@@ -49,20 +54,13 @@ export async function prepareText(
   const options = textOptionsOf(storage, connection.settings);
   const hasDelimiter = options.recordDelimiter !== undefined;
   const hasOffsets = columns.some(({ name }) => name === BLOCK_OFFSET);
-  const forEachSplit = (work: (split: Split, index: number) => Promise<PlainFile>) => {
-    const naming = (split: Split, index: number) =>
-      work(split, index).catch((error: unknown) => {
-        signal.throwIfAborted();
-        if (error instanceof HiveError) throw error;
-        throw executionError(`Cannot read ${split.location}. ${messageOf(error)}`, error);
-      });
-    return mapConcurrently(splits, naming, FILES_AT_ONCE);
-  };
-  const profiled = async (file: string) => ({ file, profile: await profileOf(file, signal) });
+  const forEachSplit = (work: (split: Split, index: number) => Promise<PlainFile>) =>
+    mapConcurrently(splits, (split, index) => namingFile(split, signal, () => work(split, index)), FILES_AT_ONCE);
+  const profiled = async (file: string) => ({ file, profile: await profileOf(file, false, signal) });
   const copied = async (write: (copy: string) => Promise<void>) => {
     const copy = connection.scratchFile();
     await write(copy);
-    const profile = await profileOfCopy(copy, signal);
+    const profile = await profileOf(copy, true, signal);
     if (profile.hasEscapes) connection.layoutsWithStrayBytes.add(at(splits, 0).layout);
     return { file: copy, profile };
   };
@@ -76,9 +74,7 @@ export async function prepareText(
   const originals = await forEachSplit(({ path: file }) => {
     const codec = codecOfFile(file);
     if (!codec) return profiled(file);
-    return copied((target) =>
-      runInWorker({ kind: 'job', module: DECOMPRESS_JOB, source: file, target, options: codec }, signal),
-    );
+    return copied((copy) => decompress(file, copy, codec, signal));
   });
   // DuckDB skips the same number of lines in every file, and does not count the empty ones.
   const copiesAll =

@@ -18,7 +18,7 @@ export function lineSerdeOf(storage: StorageFormat, columns: readonly Field[], s
     case 'multi-delimited':
       return new DelimitedSerde(delimitersOf(storage), columns.length, settings);
     case 'csv':
-      return new CsvSerde(csvDialectOf(storage.properties), settings);
+      return new CsvSerde(csvDialectOf(storage.properties), columns.length, settings);
     case 'json':
       return new JsonSerde(storage.properties, columns, settings);
     case 'regex':

@@ -2,11 +2,12 @@
 import { unsupported } from '../../../core/errors.js';
 import type { Settings } from '../../../core/settings/settings.js';
 import { isPrimitive, STRING, typeName, type Field } from '../../../core/data/types.js';
+import { isAscii } from '../../../formats/text/cells.js';
 import { NO_CHARACTER, splitCsv, type CsvDialect } from '../../../formats/text/csv.js';
 import { unpaddedText } from '../../../functions/duckdb/to-text.js';
 import { hostFunction } from '../../../functions/host.js';
 import { bind, mapList, sql, text, type Operand, type Sql } from '../../../functions/sql.js';
-import { inPattern, type LineSerde } from './line-serde.js';
+import { cellPerColumn, inPattern, type CellSerde, type LineSerde } from './line-serde.js';
 import { fromStoredText } from './primitives.js';
 
 const splitInHost = hostFunction({
@@ -19,8 +20,17 @@ const splitInHost = hostFunction({
 export class CsvSerde implements LineSerde {
   constructor(
     private readonly dialect: CsvDialect,
+    private readonly columnCount: number,
     private readonly settings: Settings,
   ) {}
+
+  get cells(): CellSerde | undefined {
+    const { separator, quote, escape } = this.dialect;
+    if (new Set([separator, quote, escape].filter(isAscii)).size < 3) return undefined;
+    return cellPerColumn({ kind: 'csv', separator, quote, escape, fieldCount: this.columnCount }, (cell, type) =>
+      fromStoredText(cell, type, [], this.settings),
+    );
+  }
 
   /** The engine splits the lines that follow RFC 4180; only those with an escape or a stray quote go to the host. */
   parse(line: Sql): Sql {

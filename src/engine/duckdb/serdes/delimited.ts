@@ -1,6 +1,7 @@
 // LazySimpleSerDe and MultiDelimitSerDe, as engine expressions.
 import type { Settings } from '../../../core/settings/settings.js';
 import { isText, isTimestamp, STRING, type Field, type HiveType } from '../../../core/data/types.js';
+import { isAscii } from '../../../formats/text/cells.js';
 import { MIN_TIME_BYTES, separatorAt, type Delimiters } from '../../../formats/text/delimiters.js';
 import { rebuiltStruct } from '../../../functions/duckdb/conversions.js';
 import { displayText } from '../../../functions/duckdb/to-text.js';
@@ -9,7 +10,7 @@ import { encodeUtf8, fromBytewise, toBytewise } from '../../../functions/duckdb/
 import { eachOf, fieldPart, IS_PRESENT, leaf, level, lowerWalk, part } from '../../../functions/duckdb/walk.js';
 import { overElements, overEntries, overMembers, unchanged, type Walk } from '../../../functions/duckdb/walk.js';
 import { bind, joinTexts, mapList, sql, text, type Operand, type Sql } from '../../../functions/sql.js';
-import { inPattern, type LineSerde } from './line-serde.js';
+import { cellPerColumn, inPattern, type CellSerde, type LineSerde } from './line-serde.js';
 import { mapOfPairs } from './maps.js';
 import { fromBase64, fromStoredText } from './primitives.js';
 
@@ -19,6 +20,13 @@ export class DelimitedSerde implements LineSerde {
     private readonly columnCount: number,
     private readonly settings: Settings,
   ) {}
+
+  get cells(): CellSerde | undefined {
+    const { escape, lastColumnTakesRest } = this.delimiters;
+    const separator = separatorAt(this.delimiters, 0);
+    if (!isAscii(separator) || escape !== undefined || lastColumnTakesRest) return undefined;
+    return cellPerColumn({ kind: 'delimited', separator }, (cell, type) => this.decode(cell, type));
+  }
 
   parse(line: Sql): Sql {
     return this.split(line, 0);

@@ -5,6 +5,7 @@ import * as types from '../../../core/data/types.js';
 import type { Field, HiveType } from '../../../core/data/types.js';
 import { timestampFormatsOf } from '../../../formats/text/delimiters.js';
 import { firstJsonObject, withJavaDoubles } from '../../../formats/text/json.js';
+import type { SimpleKind } from '../../../formats/text/json-members.js';
 import { lowerCast } from '../../../functions/duckdb/cast.js';
 import { rebuiltStruct } from '../../../functions/duckdb/conversions.js';
 import { wrapTo } from '../../../functions/duckdb/integers.js';
@@ -15,7 +16,7 @@ import { eachOf, leaf, level, lowerWalk, part, type Walk } from '../../../functi
 import { hostFunction } from '../../../functions/host.js';
 import { bind, mapList, sql, text, typed, type Operand, type Sql } from '../../../functions/sql.js';
 import { at } from '../../../core/lists.js';
-import type { Fail, LineSerde } from './line-serde.js';
+import type { CellSerde, Fail, LineSerde } from './line-serde.js';
 import { mapOfPairs } from './maps.js';
 import { fromBase64, fromStoredText } from './primitives.js';
 
@@ -47,6 +48,21 @@ const withNumbersMarked = (json: Sql) =>
 const withNumbersUnmarked = (node: Sql) => sql`CASE WHEN contains(${node}, ${text(NUMBER_MARK)})
   THEN regexp_replace(${node}, ${text(`"${NUMBER_MARK}([^"]*)"`)}, '\1', 'g') ELSE ${node} END`;
 
+function simpleKindOf(type: HiveType): SimpleKind | undefined {
+  if (types.isInteger(type)) return 'integer';
+  if (types.isNumeric(type)) return 'number';
+  if (type.kind === 'boolean') return 'boolean';
+  return types.isText(type) || types.isTemporal(type) ? 'string' : undefined;
+}
+
+const inColumn =
+  (name: string, fail: Fail): Fail =>
+  (problem) =>
+    fail(sql`${text(`In the column ${name}, `)} || ${problem}`);
+
+const misfitOf = (node: Sql, type: HiveType, fail: Fail) =>
+  fail(sql`left(${node}, 80) || ${text(` is not a value of the type ${types.typeName(type)}.`)}`);
+
 export class JsonSerde implements LineSerde {
   private readonly rawBinary: boolean;
   private readonly marksNumbers: boolean;
@@ -58,6 +74,20 @@ export class JsonSerde implements LineSerde {
   ) {
     this.rawBinary = properties.get('json.binary.format')?.toLowerCase() === 'rawstring';
     this.marksNumbers = columns.some(({ type }) => types.containsType(type, isWideDecimal));
+  }
+
+  get cells(): CellSerde {
+    const columns = this.columns.map(({ name, type }) => ({ name, simple: simpleKindOf(type) }));
+    return {
+      splitting: { kind: 'json', columns, allowsOtherKeys: this.isOn('text.ignore.extra.fields', true) },
+      numbersOf: (index) => [2 * index, 2 * index + 1],
+      column: ([simple, json], { name, type }, fail) => {
+        const decoding = this.decoding(type, inColumn(name, fail));
+        const other = json ? lowerWalk(this.nodeOf(json), decoding) : nullOf(type);
+        if (!simple) return other;
+        return sql`CASE WHEN ${simple} IS NULL THEN ${other} ELSE ${this.decodeSimple(simple, type, inColumn(name, fail))} END`;
+      },
+    };
   }
 
   parse(line: Sql, fail: Fail): Sql {
@@ -75,8 +105,7 @@ export class JsonSerde implements LineSerde {
   }
 
   column(members: Sql, { name, type }: Field, _index: number, fail: Fail): Sql {
-    const failHere: Fail = (problem) => fail(sql`${text(`In the column ${name}, `)} || ${problem}`);
-    return lowerWalk(this.member(members, name), this.decoding(type, failHere));
+    return lowerWalk(this.member(members, name), this.decoding(type, inColumn(name, fail)));
   }
 
   encodeRow(values: readonly Operand[]): Sql {
@@ -117,14 +146,29 @@ export class JsonSerde implements LineSerde {
     );
   }
 
+  /** A value's JSON in the engine's spelling, as `members` gives it. */
+  private nodeOf(json: Sql): Sql {
+    return sql`CAST(json_extract(${this.marksNumbers ? withNumbersMarked(json) : json}, '$') AS VARCHAR)`;
+  }
+
+  /** As `decodeLeaf`, for a value of the type's simple kind. */
+  private decodeSimple(spelled: Sql, type: HiveType, fail: Fail): Sql {
+    if (type.kind === 'boolean') return sql`(${spelled} = 'true')`;
+    if (types.isText(type)) return fromStoredText(spelled, type, [], this.settings);
+    if (types.isInteger(type) || types.isFloating(type)) {
+      const via = types.isInteger(type) ? types.BIGINT : types.DOUBLE;
+      return lowerCast(typed(sql`CAST(${spelled} AS ${engineType(via)})`, via), type, this.settings);
+    }
+    return this.decodeLeaf(quoted(spelled), spelled, type, misfitOf(quoted(spelled), type, fail));
+  }
+
   private member(members: Sql, name: string): Sql {
     return sql`struct_extract(${members}, 'nodes')[list_position(struct_extract(${members}, 'keys'), ${text(name.toLowerCase())})]`;
   }
 
   private decoding(type: HiveType, fail: Fail): Walk {
     const within = (child: HiveType) => this.decoding(child, fail);
-    const misfit = (node: Sql) =>
-      fail(sql`left(${node}, 80) || ${text(` is not a value of the type ${types.typeName(type)}.`)}`);
+    const misfit = (node: Sql) => misfitOf(node, type, fail);
     const checked = (node: Sql, fits: Sql, value: Sql, absent = sql`NULL`) =>
       sql`CASE WHEN ${node} IS NULL OR ${node} = 'null' THEN ${absent} WHEN ${fits} THEN ${value} ELSE ${misfit(node)} END`;
     switch (type.kind) {

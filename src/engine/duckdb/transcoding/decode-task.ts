@@ -71,6 +71,7 @@ async function write(task: DecodeTask, set: ColumnSet, decoding: Decoding, check
   if (set.withPositions) fields.push({ name: POSITION_COLUMN, type: BIGINT });
   const needsFiller = fields.length === 0;
   const lz4 = await compressor('lz4');
+  const haveValues = fields.map(() => false);
   let rows = 0;
   function* batches(): Generator<Batch> {
     for (const batch of decoding.batches) {
@@ -80,6 +81,8 @@ async function write(task: DecodeTask, set: ColumnSet, decoding: Decoding, check
         jsonVector && isCarried(at(types, i)) ? jsonVector(vector, at(types, i)) : vector,
       );
       const added = set.withPositions ? [positionsOf(batch)] : needsFiller ? [nullVector(BOOLEAN, rowCount)] : [];
+      for (const [i, vector] of columns.entries())
+        haveValues[i] ||= rowCount > 0 && (vector.present?.includes(1) ?? true);
       if (rowCount > 0) yield { rowCount, columns: [...columns, ...added] };
       if ((rows += rowCount) >= task.limit) break;
     }
@@ -92,7 +95,11 @@ async function write(task: DecodeTask, set: ColumnSet, decoding: Decoding, check
       writer.finish();
       const columns = fields.map(({ name }, i): [string, DecodedColumn] => [
         name,
-        { type: types[i] ?? BIGINT, hasStrayBytes: writer.columnsWithStrayBytes.has(name) },
+        {
+          type: types[i] ?? BIGINT,
+          hasValues: at(haveValues, i),
+          hasStrayBytes: writer.columnsWithStrayBytes.has(name),
+        },
       ]);
       const skippedRows = !layout && (rows >= task.limit || decoding.skipsRows);
       return { columns: new Map(columns), rows, bytes: output.size, skippedRows };

@@ -29,6 +29,8 @@ export interface DecodedRead<Column extends Field = Field> {
 export interface DecodedRows extends FileRows {
   /** The number of a row in its file, from 0; NULL unless `withPositions` is set. */
   readonly position: Sql;
+  /** For each column, false when it is NULL throughout. */
+  readonly haveValues: readonly boolean[];
 }
 
 type ScanOf<Column extends Field> = Omit<FileScan, 'columns'> & { readonly columns: readonly Column[] };
@@ -155,5 +157,6 @@ export async function readDecoded<Column extends Field>(
   const nulls = columns.map(({ type }) => nullOf(type));
   const rows =
     selects.length > 0 ? join(selects, ' UNION ALL ') : sql`${select(nulls, nullOf(BIGINT), sql`0`)} WHERE false`;
-  return { from: sql`(${rows})`, values, fileIndex, position };
+  const haveValues = columns.map((_, i) => parts.some(({ stored }) => at(stored, i).hasValues));
+  return { from: sql`(${rows})`, values, fileIndex, position, haveValues };
 }

@@ -1,6 +1,6 @@
 // The files that a codec reads: what tells one state of a file from another, and which pieces it has.
 import { stat } from 'node:fs/promises';
-import { executionError, messageOf } from '../../../core/errors.js';
+import { executionError, HiveError, messageOf } from '../../../core/errors.js';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
 import type { CodecName } from '../../../formats/codecs.js';
 import type { Piece } from '../../../formats/pieces.js';
@@ -40,6 +40,7 @@ export async function namingFile<T>({ location }: Split, signal: AbortSignal, wo
     return await work();
   } catch (error) {
     signal.throwIfAborted();
+    if (error instanceof HiveError) throw error;
     throw executionError(`Cannot read ${location}. ${messageOf(error)}`, error);
   }
 }

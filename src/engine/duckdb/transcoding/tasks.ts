@@ -4,7 +4,8 @@ import type { Field, HiveType } from '../../../core/data/types.js';
 import type { DecodeRequest } from '../../../formats/codec.js';
 import type { CodecName, Reading } from '../../../formats/codecs.js';
 import type { Writing } from '../../../formats/encoders.js';
-import type { Piece } from '../../../formats/pieces.js';
+import type { FileRange, Piece } from '../../../formats/pieces.js';
+import type { TextProfile } from '../../../formats/text/profile.js';
 import type { RawBatch } from './raw-batches.js';
 
 /** Finds the pieces of `source`. */
@@ -14,6 +15,13 @@ export interface CutTask {
   /** Changes whenever the file does. */
   readonly version: string;
   readonly codec: CodecName;
+}
+
+export interface ProfileTask {
+  readonly kind: 'profile';
+  readonly source: string;
+  readonly range: FileRange;
+  readonly isCopy: boolean;
 }
 
 export interface ColumnSet {
@@ -46,6 +54,8 @@ export interface Addition {
 
 export interface DecodedColumn {
   readonly type: HiveType;
+  /** False when it is NULL throughout. */
+  readonly hasValues: boolean;
   readonly hasStrayBytes: boolean;
 }
 
@@ -109,8 +119,14 @@ export interface JobTask {
   readonly options: unknown;
 }
 
-export type Task = CutTask | DecodeTask | EncodeTask | JobTask;
-export type ResultOf<T extends Task> = { cut: Piece[]; decode: Decoded; encode: EncodedPart[]; job: void }[T['kind']];
+export type Task = CutTask | ProfileTask | DecodeTask | EncodeTask | JobTask;
+export type ResultOf<T extends Task> = {
+  cut: Piece[];
+  profile: TextProfile;
+  decode: Decoded;
+  encode: EncodedPart[];
+  job: void;
+}[T['kind']];
 
 export type Reply = 'ready' | { readonly result: ResultOf<Task> } | { readonly error: string };
 

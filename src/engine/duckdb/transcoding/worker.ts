@@ -2,6 +2,8 @@
 import { rmSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../core/errors.js';
+import { withInputFile, type InputFile } from '../../../formats/files.js';
+import { profileOfRange } from '../../../formats/text/profile.js';
 import { cut, decode } from './decode-task.js';
 import type { FileJob, Reply, Task } from './tasks.js';
 
@@ -14,6 +16,10 @@ function checkpoint(): void {
 async function perform(task: Task): Promise<Reply> {
   try {
     if (task.kind === 'cut') return { result: await cut(task, checkpoint) };
+    if (task.kind === 'profile') {
+      const profile = (file: InputFile) => Promise.resolve(profileOfRange(file, task.range, task.isCopy, checkpoint));
+      return { result: await withInputFile(task.source, profile) };
+    }
     if (task.kind === 'decode') return { result: await decode(task, checkpoint) };
     if (task.kind === 'encode') return { result: await (await import('./encode-task.js')).encode(task, checkpoint) };
     const { job } = (await import(task.module)) as { job: FileJob<unknown> };
