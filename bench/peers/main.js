@@ -1,9 +1,12 @@
 // Drives Skep and its peers with the same client and statements. docs/performance.md has the method.
-//   npm run bench -- [--peers duckdb,spark,hive] [--only REGEX] [--scale 1] [--runs 3] [--memory-limit 2GB]
+//   npm run bench -- [--peers duckdb,spark,hive] [--only REGEX] [--scale 1] [--rows 1000000] [--runs 3]
+//     [--memory-limit 2GB] [--save FILE] [--against FILE]
+// `--save` keeps the peers' figures and answers, and `--against` compares with kept ones.
+import { readFileSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import { parseArgs } from 'node:util';
-import { eventFiles, icebergTables } from './data.js';
-import { checkAnswers, report } from './report.js';
+import { eventFiles } from './data.js';
+import { disagreements, report } from './report.js';
 import { SYSTEMS } from './systems.js';
 import { startUp, WORKLOADS } from './workloads.js';
 
@@ -13,11 +16,19 @@ const { values: flags } = parseArgs({
     peers: text('duckdb,spark,hive'),
     only: text(''),
     scale: text('1'),
+    rows: text('1000000'),
     runs: text('3'),
     'memory-limit': text(''),
+    save: text(''),
+    against: text(''),
   },
 });
-const options = { scale: Number(flags.scale), runs: Number(flags.runs), memoryLimit: flags['memory-limit'] };
+const options = {
+  scale: Number(flags.scale),
+  rows: Number(flags.rows),
+  runs: Number(flags.runs),
+  memoryLimit: flags['memory-limit'],
+};
 const isWanted = (name) => new RegExp(flags.only).test(name);
 process.once('SIGINT', () => process.exit(130));
 
@@ -27,10 +38,10 @@ const systems = ['skep', ...flags.peers.split(',').filter(Boolean)].map((name) =
   return SYSTEMS[name](options);
 });
 await eventFiles();
-if (Object.keys(WORKLOADS).some((name) => name.startsWith('tpch') && isWanted(name)))
-  await icebergTables(options.scale);
+const workloads = Object.entries(WORKLOADS).filter(([name]) => isWanted(name));
+for (const [, workload] of workloads) await workload.prepare?.(options);
 
-const results = [];
+const [results, failures] = [[], []];
 
 async function start(system) {
   const figures = new Map();
@@ -40,7 +51,7 @@ async function start(system) {
   };
   results.push([system.name, figures]);
   const started = await startUp(isWanted('start') ? system : { ...system, starts: 0 }, record);
-  return { ...started, declare: system.declare, record, options };
+  return { ...started, clients: [started.client], system: system.name, declare: system.declare, record, options };
 }
 
 // A shared machine's speed drifts by more than the gap to DuckDB, so those two take turns. A JVM works on while idle.
@@ -48,15 +59,30 @@ const groups = [systems.filter(({ isJvm }) => !isJvm), ...systems.filter(({ isJv
 for (const group of groups) {
   const contexts = [];
   for (const system of group) contexts.push(await start(system));
-  for (const [name, workload] of Object.entries(WORKLOADS))
-    if (isWanted(name)) for (const context of contexts) await workload(context);
-  for (const { client, server } of contexts) {
-    await client.close();
+  for (const [name, workload] of workloads) {
+    for (const context of contexts) {
+      try {
+        await workload(context);
+      } catch (error) {
+        failures.push(`${name} failed on ${context.system}: ${error.message}`);
+      }
+    }
+  }
+  for (const { clients, server } of contexts) {
+    for (const client of clients) await client.close();
     await server.stop();
   }
 }
 
+if (flags.save)
+  writeFileSync(flags.save, JSON.stringify(results.slice(1).map(([name, figures]) => [name, [...figures]])));
+for (const [name, figures] of flags.against ? JSON.parse(readFileSync(flags.against, 'utf8')) : [])
+  results.push([name, new Map(figures.filter(([figure]) => results[0][1].has(figure)))]);
+
 const machine = `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB`;
-console.log(`${machine}, Node ${process.versions.node}, TPC-H scale ${options.scale}\n\n${report(results)}`);
-checkAnswers(results);
-console.log('The answers agree.');
+console.log(
+  `${machine}, Node ${process.versions.node}, TPC-H scale ${options.scale}, ${options.rows} log rows\n\n${report(results)}`,
+);
+failures.push(...disagreements(results));
+console.log(failures.join('\n') || 'The answers agree.');
+if (failures.length > 0) process.exitCode = 1;

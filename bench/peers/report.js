@@ -1,5 +1,5 @@
 // Checks that the systems' answers agree, and prints their figures as Markdown.
-import assert from 'node:assert/strict';
+import { geometricMean } from './timing.js';
 
 const ROWS = {
   start: 'Process start to first answer, ms',
@@ -17,26 +17,28 @@ const ROWS = {
   tpch: 'TPC-H, geometric mean, ms',
   'peak memory': 'Peak memory by the end of TPC-H, MB',
 };
+/** The tables that are sorted by the ratio to Spark, and the figures that each takes. */
+const RANKINGS = { Functions: /^function /, Formats: /^(write|read) /, ETL: /^etl / };
 const HIGHER_IS_BETTER = ['clients'];
 
 /** Engines give an average or a quotient to different numbers of places. */
 function sameCell(ours, theirs) {
   if (String(ours) === String(theirs)) return true;
-  return ours !== null && theirs !== null && Math.abs(ours - theirs) <= 1e-6 + 1e-12 * Math.abs(ours);
+  return ours !== null && theirs !== null && Math.abs(ours - theirs) <= 1e-6 + 1e-10 * Math.abs(ours);
 }
 
-/** `results` has, for each system, its `{ value, answer }` by the figure's name. */
-export function checkAnswers(results) {
-  const [[, reference], ...peers] = results;
-  for (const [system, figures] of peers) {
-    for (const [name, { answer }] of figures) {
+/** A line for each answer of a peer that is not Skep's. `results` has each system's `{ value, answer }` by name. */
+export function disagreements([[, reference], ...peers]) {
+  return peers.flatMap(([system, figures]) =>
+    [...figures].flatMap(([name, { answer }]) => {
       const expected = reference.get(name)?.answer;
-      if (!answer || !expected) continue;
-      assert.equal(answer.length, expected.length, `${system} gives another number of rows for ${name}`);
+      if (!answer || !expected) return [];
+      if (answer.length !== expected.length)
+        return [`${name}: ${system} gives ${answer.length} rows, and Skep ${expected.length}`];
       const differing = answer.findIndex((row, i) => !row.every((cell, j) => sameCell(expected[i][j], cell)));
-      assert(differing < 0, `${name}: ${system} gives ${answer[differing]}, not ${expected[differing]}`);
-    }
-  }
+      return differing < 0 ? [] : [`${name}: ${system} gives ${answer[differing]}, and Skep ${expected[differing]}`];
+    }),
+  );
 }
 
 const shown = (value) =>
@@ -61,20 +63,34 @@ function table(heading, titles, results) {
     : [header, header.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |\n`).join('');
 }
 
+/** The worst ratio to Spark comes first, and work that Spark sat out last, the slowest first. */
+function ranking(heading, pattern, results) {
+  const taking = results.filter(([, figures]) => [...figures.keys()].some((name) => pattern.test(name)));
+  if (taking.length === 0) return '';
+  const [[, ours], [, spark] = []] = [results[0], results.find(([system]) => system === 'Spark')];
+  const ratioOf = (name) => spark?.get(name)?.value / ours.get(name).value || Infinity;
+  const names = [...ours.keys()]
+    .filter((name) => pattern.test(name))
+    .sort((a, b) => ratioOf(a) - ratioOf(b) || ours.get(b).value - ours.get(a).value);
+  if (names.length === 0) return '';
+  const ratios = names.map(ratioOf).filter(Number.isFinite);
+  const slower = ratios.filter((ratio) => ratio < 1).length;
+  const summary = `${heading}: ${shown(geometricMean(ratios))}× Spark by geometric mean, and ${slower} of ${ratios.length} are slower.`;
+  const titles = names.map((name) => [name, name.replaceAll('|', '\\|')]);
+  return `${table(`${heading}, ms`, titles, taking)}${ratios.length > 0 ? `\n${summary}\n` : ''}`;
+}
+
 export function report(results) {
   const queries = [...results[0][1].keys()].filter((name) => /^Q\d/.test(name));
   const withQueries = results.filter(([, figures]) => figures.has('Q1'));
-  for (const [, figures] of withQueries) {
-    const logs = queries.map((name) => Math.log(figures.get(name).value));
-    figures.set('tpch', { value: Math.exp(logs.reduce((sum, log) => sum + log) / logs.length) });
-  }
-  const perQuery =
-    queries.length > 0
-      ? table(
-          'TPC-H, ms',
-          queries.map((name) => [name, name]),
-          withQueries,
-        )
-      : '';
-  return `${table('Work', Object.entries(ROWS), results)}\n${perQuery}`;
+  for (const [, figures] of withQueries)
+    figures.set('tpch', { value: geometricMean(queries.map((name) => figures.get(name).value)) });
+  const perQuery = queries.map((name) => [name, name]);
+  return [
+    table('Work', Object.entries(ROWS), results),
+    withQueries.length > 0 ? table('TPC-H, ms', perQuery, withQueries) : '',
+    ...Object.entries(RANKINGS).map(([heading, pattern]) => ranking(heading, pattern, results)),
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -13,7 +13,7 @@ import { icebergRuntime } from '../../test/interop/spark-iceberg.js';
 import { cache, sparkHome } from '../../test/interop/tools.js';
 import { hiveLauncher } from '../../test/oracle/hive.js';
 import { freePort } from '../../test/support/ports.js';
-import { temporaryDirectory } from '../../test/support/server.js';
+import { projectRoot, temporaryDirectory } from '../../test/support/server.js';
 import { Client } from './client.js';
 import { EVENT_COLUMNS } from './data.js';
 
@@ -26,22 +26,26 @@ const HIVEQL = {
   native: { table: 'notes', create: 'CREATE TABLE notes (id INT, note STRING) STORED AS PARQUET' },
 };
 
+const skepIcebergTable = (name, metadata) =>
+  `CREATE EXTERNAL TABLE ${name} STORED BY ICEBERG TBLPROPERTIES ('metadata_location'='${metadata}')`;
+
+const sparkIcebergTable = (name, metadata) =>
+  `CALL lake.system.register_table('${name.replace('lake.', '')}', '${metadata}')`;
+
 const skep = ({ memoryLimit }) => ({
   name: 'Skep',
   starts: 9,
   async start() {
     const hiveconf = { 'skep.engine.memory.limit': memoryLimit, 'skep.engine.niceness': SERVE_NICENESS };
-    const server = await startServer({ allowPaths: [cache], hiveconf });
+    const server = await startServer({ allowPaths: [cache, path.join(projectRoot, 'bench')], hiveconf });
     return { ...server, connect: () => Client.connect(server.port) };
   },
   declare: {
     ...HIVEQL,
     iceberg: { table: 'ice_notes', create: 'CREATE TABLE ice_notes (id INT, note STRING) STORED BY ICEBERG' },
-    tpch: (tables) =>
-      tables.map(
-        ({ name, metadata }) =>
-          `CREATE EXTERNAL TABLE ${name} STORED BY ICEBERG TBLPROPERTIES ('metadata_location'='${metadata}')`,
-      ),
+    icebergTable: skepIcebergTable,
+    tpch: (tables) => tables.map(({ name, metadata }) => skepIcebergTable(name, metadata)),
+    logs: ['SET hive.local.time.zone=UTC'],
   },
 });
 
@@ -107,8 +111,15 @@ function spark() {
         create: 'CREATE TABLE lake.bench.notes (id INT, note STRING) USING iceberg',
       },
       tpch: (tables) => [
-        ...tables.map(({ name, metadata }) => `CALL lake.system.register_table('tpch.${name}', '${metadata}')`),
+        ...tables.map(({ name, metadata }) => sparkIcebergTable(`lake.tpch.${name}`, metadata)),
         'USE lake.tpch',
+      ],
+      icebergTable: sparkIcebergTable,
+      // As in Hive, a bad cast is then NULL and no error.
+      logs: [
+        'SET spark.sql.ansi.enabled=false',
+        'SET TIME ZONE "UTC"',
+        'SET hive.exec.dynamic.partition.mode=nonstrict',
       ],
     },
   };

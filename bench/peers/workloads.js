@@ -1,28 +1,22 @@
 // Each workload gives its figures through `record(name, value, answer)`. Systems must agree on an answer, and where the
-// right one is known the workload checks it itself.
+// right one is known the workload checks it itself. Its `prepare(options)` writes its files before any system starts.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { java } from '../../test/interop/java.js';
 import { hiveJdbc, run } from '../../test/interop/tools.js';
+import { LOG_WORKLOADS } from '../logs/workloads.js';
 import { TPCH_QUERIES } from '../tpch/queries.js';
 import { FETCH_SIZE } from './client.js';
 import { EVENT_COUNT, eventFiles, icebergTables } from './data.js';
+import { median, timed } from './timing.js';
 
 const CLIENTS = 32;
 const [WARM_UP_MS, MEASURE_MS] = [10_000, 5000];
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
 /** `VmRSS` or `VmHWM`, as Linux gives it. */
 const megabytes = (pid, field) =>
   Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** The median of up to `runs` calls, after as many to warm up. A slow system gets fewer. Each call has a new number. */
 async function sample(runs, work) {
@@ -79,15 +73,17 @@ async function declareTpch({ client, declare, options }) {
   for (const statement of declare.tpch(await icebergTables(options.scale))) await client.execute(statement);
 }
 
-const tpchQuery = (name, query) =>
-  async function (context) {
+function tpchQuery(name, query) {
+  async function run(context) {
     const { client, declare, record, options } = context;
     if (!declare.tpch) return;
     await (context.hasTpch ??= declareTpch(context));
     const [answer, times] = [await client.rows(query), []];
     while (times.length < options.runs) times.push(await timed(() => client.rows(query)));
     record(name, median(times), answer);
-  };
+  }
+  return Object.assign(run, { prepare: ({ scale }) => icebergTables(scale) });
+}
 
 /** Starts the system several times, and leaves the last one running. */
 export async function startUp(system, record) {
@@ -184,4 +180,6 @@ export const WORKLOADS = {
   'tpch memory'({ server, declare, record }) {
     if (declare.tpch && server.pid) record('peak memory', megabytes(server.pid, 'VmHWM'));
   },
+
+  ...LOG_WORKLOADS,
 };
