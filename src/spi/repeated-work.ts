@@ -1,4 +1,5 @@
 // A common table or a view is in a plan once for each use. This finds the parts that are worth computing only once.
+import { isPrimitive } from '../core/data/types.js';
 import { groupBy } from '../core/lists.js';
 import { childrenOf, type ColumnRef, type Expr } from './expr.js';
 import { expressionsOf, inputsOf, nodesOf, outerColumns, subqueriesOf } from './plan-traversal.js';
@@ -49,7 +50,9 @@ const groupsRows = (plan: Plan) => plan.kind === 'aggregate' || (plan.kind === '
 function isWorthKeeping(plan: Plan): boolean {
   if (groupsRows(plan)) return true;
   const isOverGroups = (node: Plan): boolean => groupsRows(node) || ('input' in node && isOverGroups(node.input));
-  return plan.kind === 'window' && isOverGroups(plan.input);
+  if (plan.kind !== 'window') return false;
+  // An array for each row may be far larger than what the plan makes of it.
+  return plan.calls.every(({ column }) => isPrimitive(column.type)) && isOverGroups(plan.input);
 }
 
 /**

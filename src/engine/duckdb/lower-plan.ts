@@ -3,7 +3,7 @@ import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { definitionOf } from '../../functions/registry.js';
 import { bind, EMPTY, identifier, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
-import { outputOf, type Plan, type PlanOf } from '../../spi/plan.js';
+import { outputOf, type Assignment, type Plan, type PlanOf } from '../../spi/plan.js';
 import { InliningFences } from '../inlining-fences.js';
 import { columnName, named, selectList, sortKeySql, storedRowsOf } from '../relations.js';
 import { needsFence } from './join-fences.js';
@@ -32,7 +32,7 @@ export function createLowering(
     mayHaveStrayBytes,
     column: columnName,
     fences: new InliningFences(MAX_INLINED_LENGTH, fenced),
-    plan: (plan) => sources.get(plan) ?? lowerNode(plan, lowering),
+    plan: (plan) => sources.get(plan) ?? lowerNode(plan, lowering, sources),
   };
   return lowering;
 }
@@ -54,7 +54,32 @@ function clausesOf(plan: Plan, lowering: Lowering): Sql {
   return sql`FROM ${tableOf(plan.input, lowering)} WHERE ${lowerExpr(plan.condition, lowering)}`;
 }
 
-function lowerNode(plan: Plan, lowering: Lowering): Sql {
+/** Two projections as one, where the upper only renames columns and uses each once. Each SELECT takes time to plan. */
+function withoutRenaming(plan: PlanOf<'project'>): PlanOf<'project'> {
+  if (plan.input.kind !== 'project') return plan;
+  const unused = new Map(plan.input.assignments.map(({ column, expr }) => [column.id, expr]));
+  const assignments: Assignment[] = [];
+  for (const { column, expr } of plan.assignments) {
+    const value = expr.kind === 'column' && unused.get(expr.id);
+    if (!value) return plan;
+    unused.delete(expr.id);
+    assignments.push({ column, expr: value });
+  }
+  return withoutRenaming({ kind: 'project', input: plan.input.input, assignments });
+}
+
+function lowerProject({ input, assignments }: PlanOf<'project'>, lowering: Lowering, isInputShared: boolean): Sql {
+  if (input.kind === 'window' && !isInputShared) return lowerWindows(input, lowering, assignments);
+  const rows = clausesOf(input, lowering);
+  const items = assignments.map(({ column, expr }) =>
+    expr.kind === 'column' && expr.id === column.id
+      ? columnName(column)
+      : lowering.fences.define(column, lowerExpr(expr, lowering)),
+  );
+  return sql`SELECT ${selectList(items)} ${rows}`;
+}
+
+function lowerNode(plan: Plan, lowering: Lowering, sources: ReadonlyMap<Plan, Sql>): Sql {
   const from = (input: Plan) => clausesOf(input, lowering);
   switch (plan.kind) {
     case 'scan':
@@ -66,14 +91,8 @@ function lowerNode(plan: Plan, lowering: Lowering): Sql {
     case 'filter':
       return sql`SELECT * ${from(plan)}`;
     case 'project': {
-      if (plan.input.kind === 'window') return lowerWindows(plan.input, lowering, plan.assignments);
-      const input = from(plan.input);
-      const items = plan.assignments.map(({ column, expr }) =>
-        expr.kind === 'column' && expr.id === column.id
-          ? columnName(column)
-          : lowering.fences.define(column, lowerExpr(expr, lowering)),
-      );
-      return sql`SELECT ${selectList(items)} ${input}`;
+      const merged = withoutRenaming(plan);
+      return lowerProject(merged, lowering, sources.has(merged.input));
     }
     case 'join':
       return sql`SELECT * FROM ${joinedTables(plan, lowering)}${needsFence(plan) ? sql` OFFSET 0` : EMPTY}`;

@@ -1,11 +1,11 @@
 // Exact decimal arithmetic. Each row takes the cheapest way that is exact for it: the engine's decimals, doubles,
 // 128-bit integers, or big integers. Sizes are estimated first, since `try` costs an exception for each row that fails.
 import * as exact from '../../core/data/decimals.js';
-import { decimal, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/data/types.js';
+import { decimal, MAX_DECIMAL_PRECISION, VOID, type DecimalType } from '../../core/data/types.js';
 import { partition } from '../../core/lists.js';
 import { asDecimalType } from '../coercion.js';
 import { hostFunction } from '../host.js';
-import { bind, EMPTY, join, keyword, sql, text, typed, type Operand, type Sql } from '../sql.js';
+import { bind, EMPTY, join, keyword, share, sql, text, typed, type Operand, type Sql } from '../sql.js';
 import { engineType, literalOperand, nativeCast } from './types.js';
 
 export type DecimalOperator = '+' | '-' | '*' | '/' | '%';
@@ -77,10 +77,10 @@ const bigArithmetic = hostFunction({
 });
 
 const scaleUp = (unscaled: Sql, digits: number) =>
-  digits === 0 ? unscaled : sql`${unscaled} * ${hugeint(exact.powerOfTen(digits))}`;
+  digits === 0 ? unscaled : sql`${unscaled} * ${exact.powerOfTen(digits)}`;
 
 const divideHalfUp = (dividend: Sql, divisor: Sql) =>
-  bind(dividend, (x) => bind(divisor, (y) => sql`(${x} + sign(${x}) * (abs(${y}) // 2)) // ${y}`));
+  share([typed(dividend, VOID), typed(divisor, VOID)], ([x, y]) => sql`(${x} + sign(${x}) * (abs(${y}) // 2)) // ${y}`);
 
 /** What a row must pass for a way of computing to be exact, and its result. */
 type Way = readonly [conditions: readonly Sql[], result: Sql];
@@ -109,7 +109,7 @@ function aligned(operator: DecimalOperator, a: Operand, b: Operand, type: Decima
 /** Exact where the estimate, for all its roundings, is clearly nearer to one result than to the next. */
 function estimated(estimate: Sql, type: DecimalType): Way[] {
   if (type.scale > 18) return [];
-  const unscaled = sql`(${estimate} * ${double(text(`1e${type.scale}`))})`;
+  const unscaled = sql`(${estimate} * 1e${type.scale})`;
   const isClear = sql`abs(${unscaled} - round(${unscaled})) + abs(${unscaled}) * 2e-15 < 0.5`;
   const digits = sql`CAST(CAST(${unscaled} AS BIGINT) AS DECIMAL(18, 0))`;
   const shifted = type.scale === 0 ? digits : sql`${digits} * ${literalOperand(1n, decimal(type.scale, type.scale))}`;
@@ -120,7 +120,7 @@ function multiplied(a: Operand, b: Operand, estimate: Sql, type: DecimalType): W
   const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
   if (x + y > MAX_DECIMAL_PRECISION) return [];
   const result = rescaled(sql`${widened(a, x)} * ${widened(b, y)}`, x + y, type);
-  return [[[sql`abs(${estimate}) < ${double(text(`9e${MAX_DECIMAL_PRECISION - 1 - x - y}`))}`], result]];
+  return [[[sql`abs(${estimate}) < ${keyword(`9e${MAX_DECIMAL_PRECISION - 1 - x - y}`)}`], result]];
 }
 
 function divided(a: Operand, b: Operand, type: DecimalType): Way[] {

@@ -36,11 +36,11 @@ function decimalSum(value: Operand, from: DecimalType, type: DecimalType, contex
   if (from.precision <= SAFE_DIGITS) return sql`TRY_CAST(${native('sum', value)} AS ${engineType(type)})`;
   // Only the rare values that are too large take the slow way.
   const limit = powerOfTen(SAFE_DIGITS);
-  const isSafe = sql`${value} BETWEEN ${literalOperand(-limit, from)} AND ${literalOperand(limit, from)}`;
+  const isSafe = sql`abs(${value}) <= ${literalOperand(limit, from)}`;
   const large = sql`(CASE WHEN NOT (${isSafe}) THEN ${unscaledOf(value)} END)`;
   const parts = [
     native('sum', sql`CASE WHEN ${isSafe} THEN ${value} END`),
-    native('count', large),
+    native('count', sql`CASE WHEN NOT (${isSafe}) THEN 1 END`),
     carefulSum(large, context),
   ];
   return bindAll(parts, ([safe, largeCount, largeSum]) => {
