@@ -25,9 +25,10 @@ export class ByteReader {
     });
   }
 
+  /** All that has arrived, once that is at least this much. */
   async peek(length: number): Promise<Buffer> {
     while (this.unread < length) await this.arrival();
-    return this.buffer.subarray(0, length);
+    return this.buffer.subarray(0, this.unread);
   }
 
   async read(length: number): Promise<Buffer> {

@@ -51,35 +51,63 @@ function int32(value: number): Buffer {
   return bytes;
 }
 
+/** Yields a length when it needs more of the message than has arrived, and is then given at least so much. */
+type Walk<Result> = Generator<number, Result, Buffer>;
+
 /** With no length before it, the only way to find a message's end is to walk through it. */
-async function readUnframed(reader: ByteReader, limit: number, maxValues?: number): Promise<Buffer> {
-  let length = 0;
-  const countValue = valueCounter(maxValues);
-  const take = async (count: number) => {
-    countValue();
-    length = checked(length + checked(count, limit), limit);
-    return (await reader.peek(length)).subarray(length - count);
-  };
-  const byte = async () => (await take(1)).readUInt8();
-  const size = async () => checked((await take(4)).readInt32BE(), limit);
-  const skip = async (type: number, depth: number): Promise<unknown> => {
+class MessageWalker {
+  private arrived: Buffer = Buffer.alloc(0);
+  private length = 0;
+
+  constructor(
+    private readonly limit: number,
+    private readonly countValue: () => void,
+  ) {}
+
+  /** Gives the message's length. */
+  *message(): Walk<number> {
+    if ((yield* this.integer(4)) >>> 24 !== STRICT_BINARY)
+      throw new ProtocolError('a message does not start as a Thrift call does');
+    for (const part of [Type.STRING, Type.I32, Type.STRUCT]) yield* this.value(part, 0);
+    return this.length;
+  }
+
+  private pass(count: number): void {
+    this.countValue();
+    this.length = checked(this.length + checked(count, this.limit), this.limit);
+  }
+
+  private *integer(size: number): Walk<number> {
+    this.pass(size);
+    if (this.length > this.arrived.length) this.arrived = yield this.length;
+    return this.arrived.readIntBE(this.length - size, size);
+  }
+
+  private *value(type: number, depth: number): Walk<void> {
     const fixed = FIXED_SIZES.get(type);
-    if (fixed !== undefined) return take(fixed);
+    if (fixed !== undefined) return this.pass(fixed);
     if (depth > MAX_NESTING) throw new ProtocolError('a message is nested too deeply');
-    if (type === Number(Type.STRING)) return take(await size());
+    if (type === Number(Type.STRING)) return this.pass(yield* this.integer(4));
     if (type === Number(Type.STRUCT)) {
-      for (let field; (field = await byte()) !== Number(Type.STOP);) await take(2).then(() => skip(field, depth + 1));
+      for (let field; (field = yield* this.integer(1)) !== Number(Type.STOP);) {
+        this.pass(2);
+        yield* this.value(field, depth + 1);
+      }
     } else if ([Type.MAP, Type.SET, Type.LIST].includes(type)) {
-      const members = [...(await take(type === Number(Type.MAP) ? 2 : 1))];
-      for (let count = await size(); count > 0; count--) for (const member of members) await skip(member, depth + 1);
+      const members = [yield* this.integer(1), ...(type === Number(Type.MAP) ? [yield* this.integer(1)] : [])];
+      for (let count = checked(yield* this.integer(4), this.limit); count > 0; count--)
+        for (const member of members) yield* this.value(member, depth + 1);
     } else {
       throw new ProtocolError(`${type} is not a Thrift type`);
     }
-    return undefined;
-  };
-  if ((await take(4))[0] !== STRICT_BINARY) throw new ProtocolError('a message does not start as a Thrift call does');
-  for (const part of [Type.STRING, Type.I32, Type.STRUCT]) await skip(part, 0);
-  return reader.read(length);
+  }
+}
+
+async function readUnframed(reader: ByteReader, limit: number, maxValues?: number): Promise<Buffer> {
+  const walk = new MessageWalker(limit, valueCounter(maxValues)).message();
+  let step = walk.next();
+  while (!step.done) step = walk.next(await reader.peek(step.value));
+  return reader.read(step.value);
 }
 
 export const UNFRAMED: Framing = { readMessage: readUnframed, frame: (message) => message };
