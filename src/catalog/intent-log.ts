@@ -65,6 +65,8 @@ export interface Recovery<Details> {
 export class IntentLog {
   /** Changes that a full disk refused. */
   private readonly deferred = new Map<string, string | undefined>();
+  /** Whether the latest write was flushed, and with it all before. */
+  private isFlushed = false;
 
   constructor(private readonly store: IntentStore) {}
 
@@ -88,8 +90,7 @@ export class IntentLog {
   }
 
   write(id: string, json: string | undefined, flushes: boolean): void {
-    this.store.write(new Map(this.deferred).set(id, json), flushes);
-    this.deferred.clear();
+    this.apply(new Map(this.deferred).set(id, json), flushes);
   }
 
   writeEventually(id: string, json: string | undefined): void {
@@ -102,7 +103,13 @@ export class IntentLog {
 
   /** Call before a change that leaves recovery unable to tell whether earlier commits landed, such as a DROP. */
   flush(): void {
-    this.store.write(this.deferred, true);
+    if (!this.isFlushed) this.apply(this.deferred, true);
+  }
+
+  private apply(changes: ReadonlyMap<string, string | undefined>, flushes: boolean): void {
+    this.isFlushed = false;
+    this.store.write(changes, flushes);
+    this.isFlushed = flushes;
     this.deferred.clear();
   }
 }

@@ -1,5 +1,5 @@
 // File operations that survive a crash or a power cut once they return, unless they say otherwise.
-import { lstatSync, statSync, type Dirent } from 'node:fs';
+import { closeSync, fsync, lstatSync, openSync, statSync, type Dirent } from 'node:fs';
 import {
   copyFile,
   link,
@@ -15,19 +15,21 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { systemCodeOf } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
 import { unlessMissing } from './file-system.js';
 import { ancestorsOf, isWithin } from './location.js';
 
-/** Flushes a file's contents, or a directory's list of names. */
+const flushDescriptor = promisify(fsync);
+
+/** Flushes a file's contents, or a directory's list of names. Opening what was just written does not wait for the disk. */
 export async function flush(fileOrDirectory: string): Promise<void> {
-  const handle = await open(fileOrDirectory, 'r');
+  const descriptor = openSync(fileOrDirectory, 'r');
   try {
-    await handle.sync();
+    await flushDescriptor(descriptor);
   } finally {
-    // Nothing was written through it, so nothing waits for this.
-    handle.close().catch(() => undefined);
+    closeSync(descriptor);
   }
 }
 

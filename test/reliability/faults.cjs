@@ -1,7 +1,8 @@
-// Preloaded into a server. It traces each step that changes the disk, through `node:fs/promises` or SQLite, and
+// Preloaded into a server. It traces each step that changes the disk, through `node:fs` or SQLite, and
 // at the step that the parent names it kills the process or fills the disk. The engine's own writes are not seen.
 const { once } = require('node:events');
 const fs = require('node:fs');
+const { callbackify, promisify } = require('node:util');
 const { isMainThread } = require('node:worker_threads');
 
 /**
@@ -52,6 +53,19 @@ function watchFiles(files) {
   };
 }
 
+function watchFlushes() {
+  const { openSync, fsync } = fs;
+  const paths = new Map();
+  fs.openSync = (path, ...rest) => {
+    const descriptor = openSync(path, ...rest);
+    paths.set(descriptor, path);
+    return descriptor;
+  };
+  const descriptors = { fsync: promisify(fsync) };
+  wrap(descriptors, 'fsync', (descriptor) => ({ kind: 'flush', path: paths.get(descriptor) }));
+  fs.fsync = callbackify(descriptors.fsync);
+}
+
 /** A query's links are no steps of a commit, but cannot be made either once the disk is full. */
 function watchLinks() {
   const { symlinkSync } = fs;
@@ -86,6 +100,7 @@ function watchSqlite(Sqlite) {
 
 if (isMainThread && process.send) {
   watchFiles(fs.promises);
+  watchFlushes();
   watchLinks();
   watchSqlite(require('better-sqlite3'));
   process.on('message', (next) => {

@@ -28,7 +28,8 @@ export function resolveTimeZone(text: string): string | undefined {
     const [, prefix = '', sign = '', hours = '', minutes = '00'] = offset;
     return Number(hours) <= 18 ? `${prefix}${sign}${hours.padStart(2, '0')}:${minutes}` : undefined;
   }
-  if (text === 'Z' || text === 'GMT') return text;
+  // Intl's first use takes longer than a small query.
+  if (text === 'Z' || text === 'GMT' || text === 'UTC') return text;
   const known = resolvedZones.get(text);
   if (known !== undefined) return known;
   try {

@@ -21,7 +21,10 @@ const ROWS_AT_ONCE = 1000;
 const MIN_OBJECT_BYTES = 1 << 24;
 
 export function lowerValues({ columns, rows }: Values, lowering: Lowering): Sql {
-  if (columns.length === 0 && rows.length === 1) return sql`SELECT ${selectList([])}`;
+  const [only, other] = rows;
+  // DuckDB plans this in less time than a list of one row.
+  if (only && !other)
+    return sql`SELECT ${selectList(columns.map((column, i) => named(lowerExpr(at(only, i), lowering), column)))}`;
   const lines = rows.map((row) => sql`(${[sql`true`, ...row.map((cell) => lowerExpr(cell, lowering))]})`);
   const names = columns.map(columnName);
   return sql`SELECT ${selectList(names)} FROM (VALUES ${lines}) AS listed(${[sql`present`, ...names]})`;

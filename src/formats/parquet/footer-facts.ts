@@ -1,6 +1,7 @@
 // What a Parquet footer says apart from its row groups, read without holding the thread for long.
 import { createHash } from 'node:crypto';
-import { open } from 'node:fs/promises';
+import { closeSync, constants, fstatSync, openSync, read } from 'node:fs';
+import { promisify } from 'node:util';
 import type { Pacer } from '../../core/runtime/pacer.js';
 import { footerBytes } from './footer.js';
 import { Converted, ELEMENT, FILE, LOGICAL, PAIR, TIME_UNIT, TIMESTAMP } from './ids.js';
@@ -33,12 +34,16 @@ const countsMillis = (element: Struct) =>
   element.number(ELEMENT.converted) === Converted.timestampMillis ||
   element.struct(ELEMENT.logical)?.struct(LOGICAL.timestamp)?.struct(TIMESTAMP.unit)?.has(TIME_UNIT.millis);
 
+const readAt = promisify(read);
+
+/** Only the reads go to the thread pool: a trip there costs more than opening a file that was just listed. */
 async function readFooterBytes(file: string): Promise<Buffer> {
-  const handle = await open(file, 'r');
+  // Without the flag, opening a named pipe would hold the thread for ever.
+  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    const { size } = await handle.stat();
+    const { size } = fstatSync(descriptor);
     const last = async (count: number) => {
-      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(count), 0, count, size - count);
+      const { buffer, bytesRead } = await readAt(descriptor, Buffer.allocUnsafe(count), 0, count, size - count);
       return buffer.subarray(0, bytesRead);
     };
     const tail = await last(Math.min(size, TAIL_BYTES));
@@ -46,8 +51,7 @@ async function readFooterBytes(file: string): Promise<Buffer> {
     if (length > size) throw new Error('It is not a Parquet file');
     return length <= tail.length ? tail.subarray(-length) : await last(length);
   } finally {
-    // Nothing was written through it, so nothing waits for this.
-    handle.close().catch(() => undefined);
+    closeSync(descriptor);
   }
 }
 
@@ -55,7 +59,7 @@ export async function readFooterFacts(file: string, pacer: Pacer): Promise<Foote
   const footer = await Struct.decodeWithout(FILE.rowGroups, await readFooterBytes(file), pacer);
   const elements = footer.structs(FILE.schema);
   const hash = createHash('sha256');
-  for (const element of elements) hash.update(element.without([ELEMENT.id]).encode());
+  for (const element of elements) hash.update(element.encode());
   // GeoParquet gives its types here, and not in the schema.
   hash.update(keyValuesOf(footer).get('geo') ?? '');
   return {

@@ -1,6 +1,6 @@
 // A Parquet file that DuckDB would misread is read from a scratch copy with another schema.
 import { mapConcurrently } from '../../../core/lists.js';
-import type { SchemaEdit } from '../../../formats/parquet/schema-edits.js';
+import { copyWithEdits, type SchemaEdit } from '../../../formats/parquet/schema-edits.js';
 import type { Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
 
@@ -13,7 +13,6 @@ export async function withSchemaEdits(
   connection: Connection,
 ): Promise<readonly Split[]> {
   if (splits.every((_, i) => editsOf(i).length === 0)) return splits;
-  const { copyWithEdits } = await import('../../../formats/parquet/schema-edits.js');
   const edited = async (split: Split, index: number): Promise<Split> => {
     connection.signal.throwIfAborted();
     const edits = editsOf(index);

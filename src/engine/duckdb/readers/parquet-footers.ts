@@ -4,7 +4,7 @@ import { executionError, messageOf } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
 import { Pacer } from '../../../core/runtime/pacer.js';
-import type { FooterFacts } from '../../../formats/parquet/footer-facts.js';
+import { readFooterFacts, type FooterFacts } from '../../../formats/parquet/footer-facts.js';
 import { clockOf, type ParquetClock } from '../../../formats/writer-zones.js';
 import { pathOf } from '../../../fs/location.js';
 import { supports } from '../../../fs/schemes.js';
@@ -29,7 +29,6 @@ export interface StoredColumns {
 
 const MAX_REMEMBERED_FILES = 10_000;
 const MAX_REMEMBERED_SCHEMAS = 1000;
-const FILES_AT_ONCE = 8;
 
 class FileMemory<T> {
   private readonly known = new LruCache<T>(MAX_REMEMBERED_FILES);
@@ -51,16 +50,12 @@ const needsNoEdit = new FileMemory<true>();
 export const parquetSource = (files: Sql): Sql =>
   sql`read_parquet(${files}, hive_partitioning = false, int96_as = 'struct')`;
 
-async function readFacts(split: Split, pacer: Pacer): Promise<FooterFacts> {
-  const { readFooterFacts } = await import('../../../formats/parquet/footer-facts.js');
-  return knownFacts.set(split, await readFooterFacts(split.path, pacer));
-}
-
 function inspectAsStored(splits: readonly Split[], connection: Connection): Promise<ParquetFile[]> {
   const pacer = new Pacer(connection);
   const inspectOne = async ([index, split]: [number, Split]) => {
     try {
-      const { schema, millis, edits, createdBy, metadata } = knownFacts.get(split) ?? (await readFacts(split, pacer));
+      const facts = knownFacts.get(split) ?? knownFacts.set(split, await readFooterFacts(split.path, pacer));
+      const { schema, millis, edits, createdBy, metadata } = facts;
       const clock = clockOf(metadata, createdBy, connection.settings);
       return { index, split, schema, millis, edits: needsNoEdit.get(split) ? [] : edits, clock };
     } catch (error) {
@@ -69,7 +64,7 @@ function inspectAsStored(splits: readonly Split[], connection: Connection): Prom
       throw executionError(`Cannot read ${split.location}. ${reason}`, error);
     }
   };
-  return pacer.mapConcurrently([...splits.entries()], inspectOne, FILES_AT_ONCE);
+  return pacer.mapConcurrently([...splits.entries()], inspectOne);
 }
 
 /** A file that the engine would misread is replaced by a corrected copy. */

@@ -1,6 +1,8 @@
 // The columns of an Iceberg or Hudi table's Parquet files. Such a table never changes a file, so each is asked once.
 import { at } from '../../../core/lists.js';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
+import { Pacer } from '../../../core/runtime/pacer.js';
+import { readFooterFacts } from '../../../formats/parquet/footer-facts.js';
 import { sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
@@ -29,6 +31,7 @@ type Node = [name: string, id: number | null, children: number, type: string | n
 const MAX_REMEMBERED_FILES = 200_000;
 const MAX_REMEMBERED_SHAPES = 1000;
 const [byFile, bySchema] = [new LruCache<Shape>(MAX_REMEMBERED_FILES), new LruCache<Shape>(MAX_REMEMBERED_SHAPES)];
+const byFooter = new LruCache<Shape>(MAX_REMEMBERED_SHAPES);
 const keyOf = ({ location, bytes }: Split) => `${bytes} ${location}`;
 
 function shapeOf(schema: string): Shape {
@@ -47,7 +50,7 @@ const IS_BARE_STRUCT = sql`coalesce(repetition_type = 'REPEATED' AND num_childre
   AND (name = 'array' OR ends_with(name, '_tuple')), false)`;
 
 /** By path. */
-async function readShapes(splits: readonly Split[], connection: Connection): Promise<Map<string, Shape>> {
+async function askEngine(splits: readonly Split[], connection: Connection): Promise<Map<string, Shape>> {
   const shapes = new Map<string, Shape>();
   if (splits.length === 0) return shapes;
   const node = sql`json_array(lower(name), field_id, coalesce(num_children, 0),
@@ -62,6 +65,27 @@ async function readShapes(splits: readonly Split[], connection: Connection): Pro
     for (const path of paths) shapes.set(path, shape);
   }
   return shapes;
+}
+
+/** By path. Asking the engine costs more than a small query, so it is asked about one file of each new schema. */
+async function readShapes(splits: readonly Split[], connection: Connection): Promise<Map<string, Shape | undefined>> {
+  const pacer = new Pacer(connection);
+  const withSchema = async (split: Split) => {
+    // The engine says what is wrong with a file that cannot be read.
+    const { schema } = (await readFooterFacts(split.path, pacer).catch(() => undefined)) ?? {};
+    connection.throwIfAborted();
+    return { split, schema, known: schema === undefined ? undefined : byFooter.get(schema) };
+  };
+  const files = await pacer.mapConcurrently(splits, withSchema);
+  const samples = new Map(files.flatMap(({ split, schema, known }) => (known ? [] : [[schema ?? split.path, split]])));
+  const asked = await askEngine([...samples.values()], connection);
+  return new Map(
+    files.map(({ split, schema, known }) => {
+      const shape = known ?? asked.get((samples.get(schema ?? split.path) ?? split).path);
+      if (shape && !known && schema !== undefined) byFooter.set(schema, shape);
+      return [split.path, shape];
+    }),
+  );
 }
 
 /** In the order of the splits. */
