@@ -35,7 +35,9 @@ describe('a wide aggregation', function () {
     ),
   );
 
-  const slots = [0, 1, 10].map((k) => ALIKE.map((call) => call((value) => `CASE WHEN k % 3 = ${k} THEN ${value} END`)));
+  const slots = [0, 1, 2, 10].map((k) =>
+    ALIKE.map((call) => call((value) => `CASE WHEN k % 3 = ${k} THEN ${value} END`)),
+  );
 
   for (const rest of ['', 'GROUP BY a, b ORDER BY a, b', 'GROUP BY a, b WITH ROLLUP ORDER BY a, b, grouping__id']) {
     for (const condition of ['true', 'v > 100']) {
@@ -51,7 +53,7 @@ describe('a wide aggregation', function () {
   }
 
   it('keeps the order of a subquery in each of many lists', async () => {
-    const lists = Array.from({ length: 20 }, (_, k) => `collect_list(CASE WHEN k = ${k} THEN v END)`);
+    const lists = Array.from({ length: 60 }, (_, k) => `collect_list(CASE WHEN k = ${k} THEN v END)`);
     const [found] = await rows(`SELECT ${lists} FROM (SELECT * FROM t ORDER BY v DESC LIMIT 1000) q`);
     const valuesOf = (k) => ROWS.filter((row) => row[2] === k && row[3] !== null).map((row) => row[3]);
     assert.deepEqual(

@@ -1,19 +1,19 @@
 // GROUP BY. DuckDB keeps a hash table of some megabytes for each grouping set and each DISTINCT in it, and its cost for
 // FILTER clauses is quadratic in their number. So many sets, or many such calls, are folded into one more key.
-import { keyword, sql, type Sql } from '../../functions/sql.js';
+import { EMPTY, keyword, sql, type Sql } from '../../functions/sql.js';
 import type { ColumnRef } from '../../spi/expr.js';
 import type { AggregateCall, PlanOf } from '../../spi/plan.js';
 import { columnName, named } from '../relations.js';
 import { lowerAggregate } from './lower-aggregates.js';
 import type { Lowering } from './lower-expr.js';
-import { costOf, isWorthStacking, lowerStacked, overNoRows, type GroupKey } from './stacked-calls.js';
+import { costOf, isWorthStacking, lowerStacked, MAX_COST, overNoRows, type GroupKey } from './stacked-calls.js';
 
 type Aggregate = PlanOf<'aggregate'>;
 type Grouping = NonNullable<Aggregate['grouping']>;
 
 const MAX_SETS = 128;
-/** Of the sets times the costly calls. */
-const MAX_COST_OF_SETS = 32;
+/** Of the number of sets times the cost of the calls. */
+const MAX_COST_OF_SETS = 64;
 
 export function lowerGrouping(plan: Aggregate, from: Sql, lowering: Lowering): Sql {
   const { keys, calls, grouping } = plan;
@@ -22,14 +22,15 @@ export function lowerGrouping(plan: Aggregate, from: Sql, lowering: Lowering): S
     return lowerGroups(plain, calls, from, lowering);
   }
   const results = calls.map((call) => named(lowerAggregate(call, lowering), call.column));
-  const isLarge = grouping.sets.length > MAX_SETS || grouping.sets.length * costOf(results) > MAX_COST_OF_SETS;
+  const [cost, count] = [costOf(results), grouping.sets.length];
+  const isLarge = count > MAX_SETS || cost > MAX_COST || count * cost > MAX_COST_OF_SETS;
   if (isLarge) return lowerExpanded(plan, grouping, from, lowering);
   // DuckDB knows a key only if some set has it, so a set of all keys is added when needed and then filtered out.
   const hasEveryKey = keys.every((key) => grouping.sets.some((set) => set.includes(key)));
   const sets = [...grouping.sets, ...(hasEveryKey ? [] : [keys])].map((set) => sql`(${set.map(columnName)})`);
   const id = keys.length > 0 ? sql`GROUPING(${keys.map(columnName)})` : sql`0`;
   const items = [...keys.map(columnName), ...results, named(sql`CAST(${id} AS BIGINT)`, grouping.id)];
-  return sql`SELECT ${items} ${from} GROUP BY GROUPING SETS (${sets}) ${hasEveryKey ? sql`` : sql`HAVING ${id} > 0`}`;
+  return sql`SELECT ${items} ${from} GROUP BY GROUPING SETS (${sets}) ${hasEveryKey ? EMPTY : sql`HAVING ${id} > 0`}`;
 }
 
 /** The keys and the calls' columns, for each group of the rows in `from`. With no keys there is always one group. */

@@ -22,13 +22,13 @@ interface StackedColumn {
   readonly values: readonly Sql[];
 }
 
-const MAX_COST = 16;
+/** Up to this cost the engine's own way is the faster, and fits in little memory. */
+export const MAX_COST = 24;
 const SLOTS_PER_BATCH = 8;
-const COSTLY = /\(DISTINCT | FILTER \(|\blist\(/g;
 
-/** How many of the engine's aggregates in the SQL are DISTINCT or filtered, or keep their input. */
+/** One for each of the engine's DISTINCT aggregates in the SQL, and a half for each filtered one. */
 export const costOf = (results: readonly Sql[]): number =>
-  sumOf(results, ({ text }) => text.match(COSTLY)?.length ?? 0);
+  sumOf(results, ({ text }) => text.split('(DISTINCT ').length - 1 + (text.split(' FILTER (').length - 1) / 2);
 
 /** A call that is not stackable stays alone, and is read from the first slot, which has every row. */
 function isStackable({ name, args }: AggregateCall): boolean {
