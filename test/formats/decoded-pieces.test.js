@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
 import fc from 'fast-check';
 import { rowsOf } from '../support/client.js';
+import { eventually } from '../support/eventually.js';
 import { temporaryDirectory, useServer } from '../support/server.js';
 
 const ROWS = 650_000;
@@ -50,10 +50,7 @@ describe('a file that is decoded in pieces', () => {
     return existsSync(directory) ? readdirSync(directory).map((name) => path.join(directory, name)) : [];
   }
 
-  async function untilEmpty() {
-    for (let tries = 0; scratchFiles().length > 0 && tries < 1000; tries++) await setTimeout(20);
-    assert.deepEqual(scratchFiles(), []);
-  }
+  const untilEmpty = () => eventually(() => assert.deepEqual(scratchFiles(), []));
 
   /** How many rows and leaf values are in scratch files. */
   async function decoded() {
@@ -145,6 +142,38 @@ describe('a file that is decoded in pieces', () => {
       for (const [i, each] of queries.entries())
         assert.deepEqual(results[i], await fixture.client.rows(each('source')));
     }));
+
+  it('decodes a piece anew for a column that is too large for its row groups', async () => {
+    const { client } = fixture;
+    await client.run(
+      "CREATE TABLE wide STORED AS ORC AS SELECT id, repeat('x', 1500) AS pad FROM source WHERE id < 120000",
+    );
+    assert.deepEqual(await client.rows('SELECT sum(id) FROM wide'), [[7_199_940_000n]]);
+    assert.deepEqual(await client.rows('SELECT sum(length(pad)) FROM wide'), [[180_000_000n]]);
+    assert.deepEqual(await client.rows('SELECT max(id + length(pad)) FROM wide'), [[121_499n]]);
+    assert.deepEqual(await decoded(), { rows: 120_000, cells: 240_000 });
+    await client.run('DROP TABLE wide');
+  });
+
+  for (const format of ['orc', 'avro']) {
+    it(`finds the rows that Iceberg has deleted in each piece of ${format}`, async () => {
+      const { client } = fixture;
+      await client.run(
+        `CREATE TABLE t STORED BY ICEBERG TBLPROPERTIES ('format-version' = '2', 'write.format.default' = '${format}',
+         'write.delete.mode' = 'merge-on-read') AS SELECT id, g FROM source WHERE id < 300000`,
+        'SELECT max(g) FROM t',
+        'DELETE FROM t WHERE id % 100000 = 5 OR id < 3',
+      );
+      const rows = await client.rows('SELECT id FROM t WHERE id % 100000 IN (5, 6) LIMIT 4');
+      assert.deepEqual(
+        rows.map(Number).sort((a, b) => a - b),
+        [6, 100_006, 200_006],
+      );
+      assert.deepEqual(await client.rows('SELECT count(*) FROM (SELECT g FROM t LIMIT 130000) first'), [[130_000n]]);
+      await client.run('DROP TABLE t');
+      await untilEmpty();
+    });
+  }
 
   it('is forgotten when its table is truncated or overwritten, or the file is deleted', async () => {
     const { client } = fixture;

@@ -150,6 +150,14 @@ describe('the ORC codec', () => {
       [null, null],
       [[1.5, null], null],
     ]);
+    const namesakes = await decode(bytes, fieldsOf('a:int').concat(fieldsOf('a:int')), {
+      matching: { by: 'id', fields: [id(8, 'a'), id(1, 'a')] },
+    });
+    assert.deepEqual(namesakes.rows, [
+      [null, 5],
+      [null, -1],
+      [null, null],
+    ]);
     assert.deepEqual(
       bytes.statistics.map(({ path, values, nulls, nans, lower, upper }) => [
         path.join('.'),

@@ -56,6 +56,39 @@ describe('an ORC table', () => {
     }
   });
 
+  it('keeps whole numbers that rise or fall in small steps, up to the ends of their types', async () => {
+    const columns = fieldsOf('i:int,l:bigint');
+    const walk = (bits) =>
+      fc
+        .record({
+          first: fc.constantFrom(
+            0n,
+            -(2n ** 31n),
+            2n ** 32n - 99n,
+            2n ** 51n - 99n,
+            2n ** 53n,
+            2n ** BigInt(bits - 1) - 99n,
+          ),
+          step: fc.constantFrom(0n, 1n, -7n, 2n ** 20n, -(2n ** 30n), 2n ** 31n),
+          jitter: fc.constantFrom(1, 255, 256, 257, 65_536, 65_537),
+        })
+        .map(
+          ({ first, step, jitter }) =>
+            (row) =>
+              BigInt.asIntN(bits, first + step * BigInt(row) + BigInt(((row % 3) >> 1) * (jitter >> 1))),
+        );
+    const walks = fc.sample(fc.tuple(walk(32), walk(64)), { seed: 5, numRuns: 100 });
+    const parts = walks.map(([i, l], file) => range(129 + file, (row) => [Number(i(row)), l(row)]));
+    const files = await Promise.all(parts.map(async (rows, i) => [`part${1000 + i}`, await encode(columns, rows)]));
+    const { name } = await tableOver(columns, Object.fromEntries(files));
+    assert.deepEqual(await fixture.client.rows(`SELECT * FROM ${name}`), parts.flat());
+    for (const operator of ['<', '>=']) {
+      const expected = parts.flat().filter(([i, l]) => i < 0 && l < 2n ** 32n === (operator === '<')).length;
+      const query = `SELECT count(*) FROM ${name} WHERE i < 0 AND l ${operator} ${2 ** 32}`;
+      assert.deepEqual(await fixture.client.rows(query), [[BigInt(expected)]]);
+    }
+  });
+
   it('names a damaged file, gives no rows, and reads again once it is gone', async () => {
     const columns = fieldsOf('a:int');
     const good = await encode(columns, [[1]]);

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { eventually } from '../support/eventually.js';
 import { useServer } from '../support/server.js';
@@ -200,5 +202,21 @@ describe('native tables in S3', () => {
   it('takes the settings from the server alone, and never shows its keys', async () => {
     await assert.rejects(fixture.client.run('SET fs.s3a.bucket.lake.endpoint=127.0.0.1'), /Cannot modify/);
     assert.doesNotMatch(JSON.stringify((await fixture.client.execute('SET -v')).rows), /test-key\b(?!-)|test-secret/);
+  });
+
+  it('keeps one decoded copy of an ORC object, whichever columns were fetched, until the object is replaced', async () => {
+    const { client } = fixture;
+    const decoded = () => readdirSync(path.join(fixture.dataDir, 'scratch/decoded'));
+    await client.run(
+      'SET skep.s3.whole.file.size=0',
+      "CREATE TABLE columnar STORED AS ORC AS SELECT n, concat('s', n) AS s FROM (SELECT posexplode(split(space(4999), ' ')) AS (n, blank)) t",
+    );
+    assert.deepEqual(await client.rows('SELECT max(n) FROM columnar'), [[4999]]);
+    assert.deepEqual(await client.rows('SELECT max(s) FROM columnar'), [['s999']]);
+    assert.deepEqual(await client.rows('SELECT s FROM columnar WHERE n = 7'), [['s7']]);
+    assert.equal(decoded().length, 1);
+    await client.run("INSERT OVERWRITE TABLE columnar VALUES (1, 'new')", 'RESET skep.s3.whole.file.size');
+    await eventually(() => assert.deepEqual(decoded(), []));
+    assert.deepEqual(await client.rows('SELECT * FROM columnar'), [[1, 'new']]);
   });
 });

@@ -69,13 +69,16 @@ function project({ name, type }: Field, column: OrcColumn | undefined, ids: Fiel
 
 export interface ColumnFinder {
   find(name: string): OrcColumn | undefined;
-  project(field: Field): Projection;
+  /** `place` is the field's among the wanted ones, since a dropped field of Iceberg's can have another's name. */
+  project(field: Field, place: number): Projection;
 }
 
 export function columnFinder(root: OrcColumn, matching: ColumnMatching): ColumnFinder {
   const names = namesOf(root);
-  const idsOf = (name: string) =>
-    matching.by === 'id' ? matching.fields.find((field) => field.name === name) : undefined;
+  const idsOf = (name: string, place = -1) =>
+    matching.by === 'id'
+      ? [matching.fields[place], ...matching.fields].find((field) => field?.name === name)
+      : undefined;
   const all = matching.by === 'id' ? matching.fields.map(({ name }) => name) : matching.columns;
   if (names.join().toLowerCase() === TRANSACTIONAL_FIELDS && all.join().toLowerCase() !== TRANSACTIONAL_FIELDS) {
     throw new Error(
@@ -83,11 +86,11 @@ export function columnFinder(root: OrcColumn, matching: ColumnMatching): ColumnF
     );
   }
   const isNameless = names.every((name) => /^_col\d+$/.test(name)) && !all.some((name) => names.includes(name));
-  const find = (name: string) => {
+  const find = (name: string, place?: number) => {
     // A file whose rows are not structs has one column.
     if (root.type.kind !== 'struct') return all[0] === name ? root : undefined;
-    if (matching.by === 'id') return childWithId(root, idsOf(name));
+    if (matching.by === 'id') return childWithId(root, idsOf(name, place));
     return matching.by === 'position' || isNameless ? root.children[all.indexOf(name)] : childNamed(root, name);
   };
-  return { find, project: (field) => project(field, find(field.name), idsOf(field.name)) };
+  return { find, project: (field, place) => project(field, find(field.name, place), idsOf(field.name, place)) };
 }

@@ -94,13 +94,14 @@ export class OrcDecoding implements Decoding {
     private readonly options: OrcReadOptions,
   ) {
     this.finder = columnFinder(tail.root, options.matching);
-    this.projections = request.columns.map((field) => this.finder.project(field));
+    this.projections = request.columns.map((field, i) => this.finder.project(field, i));
     this.types = this.projections.map(({ type }) => type);
     const [rowStatistics] = tail.statistics;
     // The statistics of a column leave out the rows that are NULL as a whole.
     const hasNullRows = rowStatistics !== undefined && new Message(rowStatistics).number(10) === 1;
     this.predicate = mapTests(request.predicate, (test) => {
       if (hasNullRows && test.kind === 'is-null') return ALWAYS;
+      if (request.columns.filter(({ name }) => name === test.column).length > 1) return ALWAYS;
       const column = this.finder.find(test.column);
       return !column || keepsValues(column.type, test.type) ? test : ALWAYS;
     });

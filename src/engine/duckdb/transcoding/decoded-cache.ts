@@ -6,6 +6,7 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { groupBy, mapConcurrently } from '../../../core/lists.js';
 import { KeyedLock } from '../../../core/runtime/keyed-lock.js';
+import { Pacer } from '../../../core/runtime/pacer.js';
 import { comparablePath, pathOf } from '../../../fs/location.js';
 import { PathSet } from '../../../fs/path-set.js';
 import { supports } from '../../../fs/schemes.js';
@@ -98,9 +99,9 @@ export class DecodedCache {
 
   /** Forgets the files at or below these locations. */
   async discard(locations: readonly string[]): Promise<void> {
-    const paths = new PathSet(locations.map(comparablePath));
-    const isGone = (location: string) => paths.covers(comparablePath(location));
-    await this.retire([...this.bySource()].flatMap(([location, entries]) => (isGone(location) ? entries : [])));
+    const paths = await PathSet.of(locations.map(comparablePath));
+    const isGone = ({ source }: Entry) => paths.covers(comparablePath(source.location));
+    await this.retire(await new Pacer().filter([...this.entries.values()], isGone));
   }
 
   /** Soon forgets the local files that are gone or have changed. */
@@ -169,12 +170,9 @@ export class DecodedCache {
     }
   }
 
-  private bySource(): Map<string, Entry[]> {
-    return groupBy([...this.entries.values()], ({ source }) => source.location);
-  }
-
   private async retireStale(): Promise<void> {
-    await mapConcurrently([...this.bySource()], async ([location, entries]) => {
+    const bySource = groupBy([...this.entries.values()], ({ source }) => source.location);
+    await new Pacer().mapConcurrently([...bySource], async ([location, entries]) => {
       if (!supports(location, 'direct-access')) return;
       const version = await localVersion(pathOf(location)).catch(() => undefined);
       await this.retire(entries.filter(({ source }) => source.version !== version));

@@ -15,6 +15,8 @@ import { bitPackedHeader, packBits } from './parquet-levels.js';
 export interface Page {
   readonly encoding: number;
   readonly data: readonly Uint8Array[];
+  /** The values, if they are whole numbers. */
+  readonly integers?: Int32Array | BigInt64Array;
 }
 
 export interface LeafValues {
@@ -40,7 +42,7 @@ const plain = (values: ArrayBufferView): Page => ({ encoding: Encoding.plain, da
 
 function integers(values: Int32Array | BigInt64Array): Page {
   const data = packedIntegers(values);
-  return data ? { encoding: Encoding.deltas, data } : plain(values);
+  return { ...(data ? { encoding: Encoding.deltas, data } : plain(values)), integers: values };
 }
 
 const eachBy =

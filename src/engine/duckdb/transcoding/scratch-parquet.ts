@@ -19,6 +19,7 @@ import { Struct } from '../../../formats/parquet/thrift-struct.js';
 import { encodeThrift, type ThriftStruct } from '../../../formats/parquet/thrift-writer.js';
 import { expectKind, type Batch, type Vector } from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
+import { boundsOf } from './parquet-bounds.js';
 import { encodeLevels, enterOptional, enterRepeated, rowLevels, type Levels } from './parquet-levels.js';
 import { leafOf, NANOS_LEAF, type Leaf, type LeafValues } from './parquet-values.js';
 import type { Checkpoint } from './tasks.js';
@@ -197,6 +198,7 @@ export class ScratchParquetWriter {
       7: BigInt(this.file.size - start),
       9: BigInt(dataStart),
       11: dictionary && BigInt(start),
+      12: boundsOf(pages.flatMap(({ integers }) => (integers ? [integers] : []))),
     };
   }
 
