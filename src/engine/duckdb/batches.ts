@@ -20,7 +20,7 @@ export function toBatchForm(value: Operand, settings: Settings): Sql {
 }
 
 /** Copying holds the thread, so a chunk of long or many values is cut into batches of about this size. */
-const BATCH_BYTES = 8 * 1024 * 1024;
+const BATCH_BYTES = 4 * 1024 * 1024;
 /** A cell takes about as long as this many bytes of text. */
 const CELL_BYTES = 16;
 
