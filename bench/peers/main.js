@@ -51,7 +51,15 @@ async function start(system) {
   };
   results.push([system.name, figures]);
   const started = await startUp(isWanted('start') ? system : { ...system, starts: 0 }, record);
-  return { ...started, clients: [started.client], system: system.name, declare: system.declare, record, options };
+  return {
+    ...started,
+    clients: [started.client],
+    system: system.name,
+    declare: system.declare,
+    record,
+    options,
+    startAnother: () => system.start(),
+  };
 }
 
 // A shared machine's speed drifts by more than the gap to DuckDB, so those two take turns. A JVM works on while idle.

@@ -12,6 +12,7 @@ import { EVENT_COUNT, eventFiles, icebergTables } from './data.js';
 import { median, timed } from './timing.js';
 
 const CLIENTS = 32;
+const FIRST_RUNS = 100;
 const [WARM_UP_MS, MEASURE_MS] = [10_000, 5000];
 
 /** `VmRSS` or `VmHWM`, as Linux gives it. */
@@ -34,12 +35,7 @@ async function sample(runs, work) {
 const numbers = (rows) => rows.map((row) => row.map(Number));
 
 async function selectNumber(client, n) {
-  assert.deepEqual(numbers(await client.rows(`SELECT ${n}`)), [[n]]);
-}
-
-/** Skep answers a bare literal without its engine, so this shows the way through it. */
-async function compute(client, n) {
-  assert.deepEqual(numbers(await client.rows(`SELECT abs(${-n})`)), [[n]]);
+  assert.deepEqual(numbers(await client.rows(`SELECT ${n} + 1`)), [[n + 1]]);
 }
 
 async function lookUp(client, n) {
@@ -55,19 +51,45 @@ async function declareEvents(context) {
 
 const ALL_EVENTS = 'SELECT id, kind, amount, label FROM events';
 
+/** The median of a server's first calls. */
+async function sampleFirst(runs, work) {
+  const times = [];
+  while (times.length < Math.min(runs, FIRST_RUNS)) times.push(await timed(() => work(times.length)));
+  return median(times);
+}
+
+/**
+ * Times a small statement on a warm server, and then on a newly started Skep, which is what a test suite meets. The
+ * peers' warm figure stands against both. `run` gives undefined for a system that sits it out.
+ */
+const small = (name, run) =>
+  async function (context) {
+    const { record, declare, startAnother } = context;
+    const warm = await run(context, sample);
+    if (warm === undefined) return;
+    record(name, warm);
+    if (context.system !== 'Skep') return record(`new ${name}`, warm);
+    const server = await startAnother();
+    try {
+      const client = await server.connect();
+      record(`new ${name}`, await run({ client, declare }, sampleFirst));
+      await client.close();
+    } finally {
+      await server.stop();
+    }
+  };
+
 const inserting = (kind) =>
-  async function ({ client, declare, record }) {
-    if (!declare[kind]) return;
+  small(`${kind} insert`, async ({ client, declare }, measure) => {
+    if (!declare[kind]) return undefined;
     const { table, create } = declare[kind];
     await client.execute(create);
     let count = 0;
-    record(
-      `${kind} insert`,
-      await sample(100, () => client.execute(`INSERT INTO ${table} VALUES (${++count}, 'note')`)),
-    );
+    const time = await measure(100, () => client.execute(`INSERT INTO ${table} VALUES (${++count}, 'note')`));
     const stored = await client.rows(`SELECT count(*), sum(id) FROM ${table}`);
     assert.deepEqual(numbers(stored), [[count, (count * (count + 1)) / 2]]);
-  };
+    return time;
+  });
 
 async function declareTpch({ client, declare, options }) {
   for (const statement of declare.tpch(await icebergTables(options.scale))) await client.execute(statement);
@@ -87,7 +109,7 @@ function tpchQuery(name, query) {
 
 /** Starts the system several times, and leaves the last one running. */
 export async function startUp(system, record) {
-  const [times, sizes, engineSizes] = [[], [], []];
+  const [times, sizes] = [[], []];
   for (;;) {
     const began = performance.now();
     const server = await system.start();
@@ -96,12 +118,9 @@ export async function startUp(system, record) {
     if (!system.starts) return { server, client };
     times.push(performance.now() - began);
     sizes.push(megabytes(server.pid, 'VmRSS'));
-    await compute(client, 1);
-    engineSizes.push(megabytes(server.pid, 'VmRSS'));
     if (times.length === system.starts) {
       record('start', median(times));
       record('memory', median(sizes));
-      record('engine memory', median(engineSizes));
       return { server, client };
     }
     await client.close();
@@ -110,15 +129,12 @@ export async function startUp(system, record) {
 }
 
 export const WORKLOADS = {
-  async select({ client, record }) {
-    record('select', await sample(2000, (n) => selectNumber(client, n)));
-    record('compute', await sample(2000, (n) => compute(client, n)));
-  },
+  select: small('select', ({ client }, measure) => measure(2000, (n) => selectNumber(client, n))),
 
-  async lookup(context) {
+  lookup: small('lookup', async (context, measure) => {
     await declareEvents(context);
-    context.record('lookup', await sample(500, (n) => lookUp(context.client, n)));
-  },
+    return measure(500, (n) => lookUp(context.client, n));
+  }),
 
   native: inserting('native'),
   iceberg: inserting('iceberg'),
