@@ -48,6 +48,8 @@ const JSON_COLUMNS = {
   ts: ['TIMESTAMP', primitive],
   dt: ['DATE', fc.constantFrom('"2024-02-29"', '"2024\\u002d01-01"', 'null')],
   a: ['ARRAY<STRING>', list],
+  v: ['ARRAY<VARCHAR(2)>', list],
+  n: ['ARRAY<SMALLINT>', list],
   r: ['STRUCT<x:DOUBLE,y:STRING>', record],
 };
 const member = fc.oneof(

@@ -2,8 +2,8 @@
 // and gives the place after the value, or FAILED.
 import type { Cells, Splitter } from './cells.js';
 
-/** A string without escapes, a short number without an exponent, such a number that is whole, or true or false. */
-export type SimpleKind = 'string' | 'number' | 'integer' | 'boolean';
+/** A string without escapes, a short number without an exponent, such a number that is whole, true or false, or an array of such strings or whole numbers. */
+export type SimpleKind = 'string' | 'number' | 'integer' | 'boolean' | 'strings' | 'integers';
 
 export interface JsonMembers {
   /**
@@ -26,13 +26,15 @@ const MAX_DEPTH = 64;
 const MAX_SIMPLE_NUMBER_BYTES = 15;
 const MAX_REMEMBERED_KEYS = 10_000;
 
-const Found = { nothing: 0, other: 1, string: 2, fraction: 3, integer: 4, boolean: 5 } as const;
+const Found = { nothing: 0, other: 1, string: 2, fraction: 3, integer: 4, boolean: 5, strings: 6, emptyArray: 7, integers: 8 } as const;
 /** The lowest and highest of `Found` that count. */
 const FOUND_AS = {
   string: [Found.string, Found.string],
   number: [Found.fraction, Found.integer],
   integer: [Found.integer, Found.integer],
   boolean: [Found.boolean, Found.boolean],
+  strings: [Found.strings, Found.emptyArray],
+  integers: [Found.emptyArray, Found.integers],
 } as const;
 
 interface Key {
@@ -130,13 +132,16 @@ class Scanner {
     if (depth > MAX_DEPTH) return FAILED;
     const closing = isObject ? CLOSE_OBJECT : CLOSE_ARRAY;
     let place = this.blanks(start + 1);
+    let found: number = isObject ? Found.other : Found.emptyArray;
     for (let hasMore = this.byteAt(place) !== closing; hasMore;) {
       if (isObject && (place = this.colon(this.string(place))) === FAILED) return FAILED;
       if ((place = this.value(place, depth + 1)) === FAILED) return FAILED;
+      const items = this.found === Found.string ? Found.strings : this.found === Found.integer ? Found.integers : Found.other;
+      found = found === Found.emptyArray || found === items ? items : Found.other;
       hasMore = this.byteAt((place = this.blanks(place))) === COMMA;
       if (hasMore) place = this.blanks(place + 1);
     }
-    this.found = Found.other;
+    this.found = found;
     return this.byteAt(place) === closing ? place + 1 : FAILED;
   }
 }

@@ -49,6 +49,7 @@ const withNumbersUnmarked = (node: Sql) => sql`CASE WHEN contains(${node}, ${tex
   THEN regexp_replace(${node}, ${text(`"${NUMBER_MARK}([^"]*)"`)}, '\1', 'g') ELSE ${node} END`;
 
 function simpleKindOf(type: HiveType): SimpleKind | undefined {
+  if (type.kind === 'array') return types.isText(type.element) ? 'strings' : types.isInteger(type.element) ? 'integers' : undefined;
   if (types.isInteger(type)) return 'integer';
   if (types.isNumeric(type)) return 'number';
   if (type.kind === 'boolean') return 'boolean';
@@ -153,6 +154,10 @@ export class JsonSerde implements LineSerde {
 
   /** As `decodeLeaf`, for a value of the type's simple kind. */
   private decodeSimple(spelled: Sql, type: HiveType, fail: Fail): Sql {
+    if (type.kind === 'array') {
+      const items = sql`json_extract_string(${spelled}, '$[*]')`;
+      return mapList(items, STRING, (item) => this.decodeSimple(item, type.element, fail));
+    }
     if (type.kind === 'boolean') return sql`(${spelled} = 'true')`;
     if (types.isText(type)) return fromStoredText(spelled, type, [], this.settings);
     if (types.isInteger(type) || types.isFloating(type)) {
