@@ -2,14 +2,15 @@
 import { rm } from 'node:fs/promises';
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { isFloating } from '../../../core/data/types.js';
-import { at, mapConcurrently } from '../../../core/lists.js';
+import { at, mapConcurrently, sumOf } from '../../../core/lists.js';
 import { nativeCast } from '../../../functions/duckdb/types.js';
 import { identifier, sql, typed, type Sql } from '../../../functions/sql.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import { sortKeySql } from '../../relations.js';
 import { lowerExpr } from '../lower-expr.js';
 import { EncodedFiles, type Run } from '../transcoding/encoded-files.js';
-import { viewChunk } from '../transcoding/raw-batches.js';
+import { HeldChunks } from '../transcoding/held-chunks.js';
+import { bytesIn, viewChunk } from '../transcoding/raw-batches.js';
 import { mostRowsFrom } from './count-partitions.js';
 import { keyText, partitionOf } from './partition-keys.js';
 import type { EncodingWriter, RowsToWrite } from './writer.js';
@@ -87,28 +88,20 @@ export async function writeEncoded(writer: EncodingWriter, write: RowsToWrite): 
   const partitions = new PartitionFinder(target, columns.length);
   if (mostRowsFrom(write.plan) > MANY_ROWS) await connection.set(STREAM_BUFFER);
   const next = await connection.stream(selectOf(writer, write));
-  // Workers read a chunk's strings in place, so it must not be collected before they stop, however they do.
-  const held = new Set<DuckDBDataChunk>();
-  const release = (chunk: DuckDBDataChunk) => {
-    // The collector does not see the engine's memory, and would free it late.
-    chunk.reset();
-    held.delete(chunk);
-  };
+  const chunks = new HeldChunks();
   try {
     for (let chunk = await next(); chunk; chunk = await next()) {
-      held.add(chunk);
+      const batches = [...viewChunk(chunk.chunk, types, files.lotBytes / 2)];
+      const release = chunks.hold(chunk, sumOf(batches, bytesIn));
       let from = 0;
-      for (const batch of viewChunk(chunk.chunk, types, files.lotBytes / 2)) {
-        const runs = partitions.runsIn(chunk, from, (from += batch.rowCount));
-        await files.add(batch, runs);
-      }
-      files.afterwards(release.bind(undefined, chunk));
+      for (const batch of batches) await files.add(batch, partitions.runsIn(chunk, from, (from += batch.rowCount)));
+      files.afterwards(release);
     }
     if (files.paths.length === 0 && target.keepsEmptyFile && write.keys.length === 0) files.start([]);
     return await files.finish();
   } catch (error) {
     await files.stop();
-    held.forEach(release);
+    chunks.releaseAll();
     // The statement may be tried again.
     await mapConcurrently(files.paths, (file) => rm(file, { force: true }));
     throw error;
