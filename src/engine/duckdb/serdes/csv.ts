@@ -6,7 +6,7 @@ import { isAscii } from '../../../formats/text/cells.js';
 import { NO_CHARACTER, splitCsv, type CsvDialect } from '../../../formats/text/csv.js';
 import { unpaddedText } from '../../../functions/duckdb/to-text.js';
 import { hostFunction } from '../../../functions/host.js';
-import { bind, mapList, sql, text, type Operand, type Sql } from '../../../functions/sql.js';
+import { bind, join, mapList, sql, text, type Operand, type Sql } from '../../../functions/sql.js';
 import { cellPerColumn, inPattern, type CellSerde, type LineSerde } from './line-serde.js';
 import { fromStoredText } from './primitives.js';
 
@@ -64,17 +64,21 @@ export class CsvSerde implements LineSerde {
   private encode(shown: Sql): Sql {
     const { separator, quote, escape, quotePrefix } = this.dialect;
     if (quote === escape) return shown;
-    const quoted = (plain: Sql) => {
+    const enclosed = (inner: Sql) => sql`concat(${text(quote)}, ${inner}, ${text(quote)})`;
+    const escaped = (plain: Sql) => {
       // Hive doubles only an escape character that the table names, and so loses backslashes.
       const doubled = sql`replace(${plain}, ${text(escape)}, ${text(escape + escape)})`;
-      return sql`${text(quote)} || replace(${doubled}, ${text(quote)}, ${text(quotePrefix + quote)}) || ${text(quote)}`;
+      return enclosed(sql`replace(${doubled}, ${text(quote)}, ${text(quotePrefix + quote)})`);
     };
-    if (quote !== NO_CHARACTER) return quoted(shown);
-    // Hive's reader still takes NUL for a quote, so that saves the fields that would not survive bare.
-    const special = text(`[${[separator, quote, escape].map(inPattern).join('')}]`);
-    return bind(
-      shown,
-      (plain) => sql`CASE WHEN regexp_matches(${plain}, ${special}) THEN ${quoted(plain)} ELSE ${plain} END`,
-    );
+    // Without a quote, Hive's reader still takes NUL for one, so that saves the fields that would not survive bare.
+    const isBare = quote === NO_CHARACTER;
+    const special = isBare ? [separator, quote, escape] : [quote, escape];
+    return bind(shown, (plain) => {
+      const hasSpecial = join(
+        special.map((character) => sql`contains(${plain}, ${text(character)})`),
+        ' OR ',
+      );
+      return sql`CASE WHEN ${hasSpecial} THEN ${escaped(plain)} WHEN ${plain} IS NOT NULL THEN ${isBare ? plain : enclosed(plain)} END`;
+    });
   }
 }

@@ -117,10 +117,10 @@ export class JsonSerde implements LineSerde {
       tag: (tag) => `"${tag}"`,
     };
     const members = values.map((value, i) => {
-      const name = text(`${spelling.fieldName(at(this.columns, i))}:`);
-      return sql`${name} || ${lowerWalk(value, jsonLikeText(value.type, spelling))}`;
+      const name = text(`${i > 0 ? ',' : '{'}${spelling.fieldName(at(this.columns, i))}:`);
+      return sql`${name}, ${lowerWalk(value, jsonLikeText(value.type, spelling))}`;
     });
-    return sql`('{' || concat_ws(',', ${members}) || '}')`;
+    return sql`concat(${members}, '}')`;
   }
 
   private isOn(key: string, usually: boolean): boolean {
@@ -252,6 +252,7 @@ export class JsonSerde implements LineSerde {
     const { type } = value;
     return bind(this.leafText(value), (shown) => {
       if (types.isFloating(type)) return sql`CASE WHEN isfinite(${value}) THEN ${shown} ELSE ${quoted(shown)} END`;
+      if (types.isTemporal(type)) return sql`'"' || ${shown} || '"'`;
       return types.isNumeric(type) || type.kind === 'boolean' ? shown : quoted(shown);
     });
   }

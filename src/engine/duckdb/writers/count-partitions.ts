@@ -1,4 +1,4 @@
-// COPY takes minutes over very many partitions, and shows none of them for a long time. So their keys are counted on the
+// A write takes minutes over very many partitions, and shows none of them for a long time. So their keys are counted on the
 // way in, by hash: a collision only makes the count too low.
 import { BOOLEAN, DuckDBScalarFunction, INTEGER } from '@duckdb/node-api';
 import bindings, { type DataChunk } from '@duckdb/node-bindings';

@@ -2,7 +2,7 @@
 import { rm } from 'node:fs/promises';
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { isFloating } from '../../../core/data/types.js';
-import { at, mapConcurrently, sumOf } from '../../../core/lists.js';
+import { mapConcurrently, sumOf } from '../../../core/lists.js';
 import { nativeCast } from '../../../functions/duckdb/types.js';
 import { identifier, sql, typed, type Sql } from '../../../functions/sql.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
@@ -11,7 +11,7 @@ import { lowerExpr } from '../lower-expr.js';
 import { EncodedFiles, type Run } from '../transcoding/encoded-files.js';
 import { HeldChunks } from '../transcoding/held-chunks.js';
 import { bytesIn, viewChunk } from '../transcoding/raw-batches.js';
-import { mostRowsFrom } from './count-partitions.js';
+import { mostRowsFrom, withCountedPartitions } from './count-partitions.js';
 import { keyText, partitionOf } from './partition-keys.js';
 import type { EncodingWriter, RowsToWrite } from './writer.js';
 
@@ -20,7 +20,7 @@ const STREAM_BUFFER = sql`max_streaming_buffer_size = least(24 * current_setting
 const MANY_ROWS = 200_000;
 
 /** The writer's columns, and then the text of each key. */
-function selectOf({ columns }: EncodingWriter, { plan, keys, target, lowering }: RowsToWrite): Sql {
+function selectOf({ columns }: EncodingWriter, { plan, keys, target, lowering, connection }: RowsToWrite): Sql {
   const [rows, { sortBy = [] }] = [lowering.plan(plan), target];
   // Vector memory is read by these types, so the engine must have exactly them.
   const values = columns.map(({ value }) => nativeCast(value, value.type));
@@ -37,15 +37,18 @@ function selectOf({ columns }: EncodingWriter, { plan, keys, target, lowering }:
     ...keptKeys.map((key) => (isFloating(key.type) ? keyText(key) : key)),
     ...sortBy.map((key) => sortKeySql(kept(lowerExpr(key.expr, lowering)), key)),
   ];
+  const select = sql`SELECT ${items} FROM (${rows})`;
+  const counted = withCountedPartitions(select, plan, keptKeys, target.partitionLimit, connection);
   // The numbers keep equal rows in order. They take one thread, so the rows are made beforehand, by all.
-  return sql`WITH written AS MATERIALIZED (SELECT ${items} FROM (${rows}))
+  return sql`WITH written AS MATERIALIZED (${counted})
     SELECT ${[...keptValues, ...keptKeys.map(keyText)]} FROM written ORDER BY ${order}, row_number() OVER ()`;
 }
 
-/** Finds where the partitions start in rows that are sorted by them, and counts them against the target's limit. */
+const areEqual = (a: readonly string[], b: readonly string[]) => a.every((key, i) => key === b[i]);
+
+/** Finds where the partitions start in rows that are sorted by them. */
 class PartitionFinder {
   private last: readonly string[] | undefined;
-  private count = 0;
 
   constructor(
     private readonly target: WriteTarget,
@@ -60,22 +63,14 @@ class PartitionFinder {
       const keys = keysAt(from);
       let [inside, outside] = [from, to];
       for (let row = to - 1; row > inside; row = (inside + outside) >> 1) {
-        if (keysAt(row).every((key, i) => key === keys[i])) inside = row;
+        if (areEqual(keysAt(row), keys)) inside = row;
         else outside = row;
       }
-      runs.push({ rows: outside - from, partition: this.isNew(keys) ? partitionOf(keys, this.target) : undefined });
-      from = outside;
+      const isNew = !this.last || !areEqual(keys, this.last);
+      runs.push({ rows: outside - from, partition: isNew ? partitionOf(keys, this.target) : undefined });
+      [from, this.last] = [outside, keys];
     }
     return runs;
-  }
-
-  private isNew(keys: readonly string[]): boolean {
-    const [{ last }, limit] = [this, this.target.partitionLimit];
-    const changed = last ? keys.findIndex((key, i) => key !== at(last, i)) : 0;
-    if (changed < 0) return false;
-    this.last = keys;
-    if (limit && changed < limit.keys && ++this.count >= limit.surelyTooMany) limit.check(this.count);
-    return true;
   }
 }
 
