@@ -1,8 +1,7 @@
 // Extracts from JSON text: in the engine for the plain cases, and in the host wherever the two could disagree.
 import { hostFunction } from '../../../host.js';
-import { bind, join, share, sql, text, typed, type Operand, type Sql } from '../../../sql.js';
+import { bind, join, sql, text, type Operand, type Sql } from '../../../sql.js';
 import { memoize } from '../../memoize.js';
-import { areDistinct, filterList } from '../shared.js';
 import { followPath, isPlainStep, parsePath, type PathStep } from './paths.js';
 import { JsonSyntaxError, jsonText, parseJson, type Json } from './tree.js';
 
@@ -44,16 +43,11 @@ const KEYS_PER_PATTERN = 5;
 /** The plain values that DuckDB prints as Java does, which is all but the doubles that Java gives an exponent. */
 const PRINTS_ALIKE = text('true|false|-?\\d+|-?(?:[1-9]\\d{0,6}\\.\\d+|0\\.0{0,2}[1-9]\\d*|0\\.0)');
 
-const ODD_DOUBLE_INSIDE = text('[:,[]-?(?:\\d{8,}\\.|0\\.000|[\\d.]+[eE])');
-const STRING_OR_KEY = text('"(?:[^"\\\\]|\\\\.)*":?');
+/** Finds all but an object or array that has no object inside, and no double that Java gives an exponent. */
+const NOT_FLAT = text('^(?:[^[{]|$)|.\\{|[:,[]-?(?:\\d{8,}\\.|0\\.000|[\\d.]+[eE])');
 
-/** Whether DuckDB's text of an object or array is surely Hive's, which would merge equal keys. */
-function containerPrintsAlike(json: Sql): Sql {
-  const keys = filterList(sql`regexp_extract_all(${json}, ${STRING_OR_KEY})`, (token) => sql`ends_with(${token}, ':')`);
-  const isFlat = sql`NOT contains(substr(${json}, 2), '{')`;
-  return sql`left(${json}, 1) IN ('[', '{') AND NOT regexp_matches(${json}, ${ODD_DOUBLE_INSIDE})
-    AND ${areDistinct(sql`CASE WHEN ${isFlat} THEN json_keys(${json}) ELSE ${keys} END`)}`;
-}
+const repeatsKey = (json: Sql, path: string) =>
+  sql`list_unique(json_keys(${json}, ${text(path)})) < len(json_keys(${json}, ${text(path)}))`;
 
 /** A path as the engine spells it, and each key on it with the path of its object. */
 interface EnginePath {
@@ -72,37 +66,39 @@ function enginePath(steps: readonly PathStep[] | undefined): EnginePath | undefi
   return path === '$' ? undefined : { path: text(path), lookups };
 }
 
-/** False for nearly every document, in one pass for a few keys. Then none of the paths needs `isOdd`. */
-function mayBeOdd(document: Sql, paths: readonly EnginePath[]): Sql {
-  const signs = [LAX_SYNTAX, ...new Set(paths.flatMap(({ lookups }) => lookups.map(({ key }) => twice(key))))];
-  const tests = [];
+/** Whether the engine can follow the paths in the document. Of two equal keys it takes the first, and Hive the last. */
+function isPlainFor(document: Sql, paths: readonly EnginePath[]): Sql {
+  const lookups = paths.flatMap((path) => path.lookups);
+  const signs = [LAX_SYNTAX, ...new Set(lookups.map(({ key }) => twice(key)))];
+  const suspicions = [];
   while (signs.length > 0) {
-    tests.push(sql`regexp_matches(${document}, ${text(signs.splice(0, KEYS_PER_PATTERN).join('|'))})`);
+    suspicions.push(sql`regexp_matches(${document}, ${text(signs.splice(0, KEYS_PER_PATTERN).join('|'))})`);
   }
-  return sql`(${join(tests, ' OR ')})`;
+  const oddities = [...new Set(lookups.map(({ parent }) => parent))].map((parent) => repeatsKey(document, parent));
+  oddities.push(sql`regexp_matches(${document}, ${text(LAX_SYNTAX)})`);
+  // A `try` would spare one parse, but one bad document makes it evaluate its whole batch again, row by row.
+  return sql`CASE WHEN NOT json_valid(${document}) THEN false
+    WHEN ${join(suspicions, ' OR ')} THEN (${join(oddities, ' OR ')}) IS NOT TRUE ELSE true END`;
 }
 
-/** Of two equal keys, DuckDB takes the first and Hive the last. */
-function isOdd(document: Sql, { lookups }: EnginePath): Sql {
-  const repeats = lookups.map(
-    ({ parent }) => sql`NOT ${areDistinct(sql`try(json_keys(${document}, ${text(parent)}))`)}`,
-  );
-  return join([sql`regexp_matches(${document}, ${text(LAX_SYNTAX)})`, ...repeats], ' OR ');
-}
+/** The engine's JSON text of a value: empty when the path finds none, and NULL unless the document is plain. */
+const ifPlain = (isPlain: Sql, value: Sql) =>
+  sql`CASE WHEN ${isPlain} THEN coalesce(CAST(${value} AS VARCHAR), '') END`;
 
-/** Hive's text for what the engine has `extracted`. */
-function checked(document: Sql, path: EnginePath, extracted: Sql, isSuspect: Sql, host: Sql): Sql {
-  // Nothing found is final only in valid JSON in which no key was looked up in an array.
-  const parents = [...new Set(['$', ...path.lookups.map(({ parent }) => parent)])].map(text);
-  const isMissing = sql`NOT list_contains(try(json_type(${document}, [${parents}]))[2:], 'ARRAY')`;
+/** Hive's text for a result of `ifPlain`. */
+function checked(document: Sql, { lookups }: EnginePath, extracted: Sql, host: Sql): Sql {
+  // Nothing found is final only if no key was looked up in an array.
+  const parents = lookups.filter(({ parent }) => parent !== '$').map(({ parent }) => text(parent));
+  const isMissing =
+    parents.length > 0 ? sql`NOT list_contains(json_type(${document}, [${parents}]), 'ARRAY')` : sql`true`;
   return bind(
-    sql`CAST(${extracted} AS VARCHAR)`,
-    (found) => sql`CASE WHEN CASE WHEN ${isSuspect} THEN ${isOdd(document, path)} END THEN ${host}
-      WHEN starts_with(${found}, '"') THEN CASE WHEN contains(${found}, '\')
+    extracted,
+    (found) => sql`CASE WHEN starts_with(${found}, '"') THEN CASE WHEN contains(${found}, '\')
         THEN json_extract_string(${found}, '$') ELSE split_part(${found}, '"', 2) END
       WHEN regexp_full_match(${found}, ${PRINTS_ALIKE}) THEN ${found}
-      WHEN ${found} = 'null' OR ${document} IS NULL THEN NULL
-      WHEN CASE WHEN ${found} IS NULL THEN ${isMissing} ELSE ${containerPrintsAlike(found)} END THEN ${found}
+      WHEN ${found} = 'null' OR coalesce(${document}, '') = '' THEN NULL
+      WHEN CASE WHEN ${found} = '' THEN ${isMissing} END THEN NULL
+      WHEN CASE WHEN NOT regexp_matches(${found}, ${NOT_FLAT}) THEN NOT ${repeatsKey(found, '$')} END THEN ${found}
       ELSE ${host} END`,
   );
 }
@@ -111,25 +107,24 @@ export function extractByPath(document: Sql, written: Operand): Sql {
   const host = hostByPath(document, written);
   const path = typeof written.constant === 'string' ? enginePath(pathOf(written.constant)) : undefined;
   if (!path) return host;
-  return checked(document, path, sql`try(json_extract(${document}, ${path.path}))`, mayBeOdd(document, [path]), host);
+  const extracted = ifPlain(isPlainFor(document, [path]), sql`json_extract(${document}, ${path.path})`);
+  return checked(document, path, extracted, host);
 }
 
-/** Gives `build` the value of each key, for all of which the engine parses the document once. */
+/** Gives `build` the value of each key. The engine reads the document once for all of them. */
 export function extractByKeys(document: Sql, keys: readonly Operand[], build: (values: Sql[]) => Sql): Sql {
   const paths = keys.map(({ constant: key }) =>
     typeof key === 'string' ? enginePath([{ key, indexes: [] }]) : undefined,
   );
   const plain = paths.filter((path) => path !== undefined);
-  if (plain.length === 0) return build(keys.map((key) => hostByKey(document, key)));
-  const shared = [sql`try(json_extract(${document}, [${plain.map(({ path }) => path)}]))`, mayBeOdd(document, plain)];
-  return share(
-    shared.map((each) => typed(each, { kind: 'void' })),
-    ([extracted, isSuspect]) =>
-      build(
-        keys.map((key, i) => {
-          const [path, host] = [paths[i], hostByKey(document, key)];
-          return path ? checked(document, path, sql`${extracted}[${plain.indexOf(path) + 1}]`, isSuspect, host) : host;
-        }),
-      ),
+  const list = sql`json_extract(${document}, [${plain.map(({ path }) => path)}])`;
+  return bind(sql`CASE WHEN ${isPlainFor(document, plain)} THEN ${list} END`, (all) =>
+    build(
+      keys.map((key, i) => {
+        const [path, host] = [paths[i], hostByKey(document, key)];
+        if (!path) return host;
+        return checked(document, path, ifPlain(sql`${all} IS NOT NULL`, sql`${all}[${plain.indexOf(path) + 1}]`), host);
+      }),
+    ),
   );
 }
