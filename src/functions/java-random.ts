@@ -6,9 +6,10 @@ export function javaRandom(seed: bigint): () => number {
   let [high, low] = [halfOf(seed >> 24n) ^ MULTIPLIER_HIGH, halfOf(seed) ^ MULTIPLIER_LOW];
   const nextBits = (count: number) => {
     const product = low * MULTIPLIER_LOW + 11;
-    high = (high * MULTIPLIER_LOW + low * MULTIPLIER_HIGH + Math.floor(product / HALF)) % HALF;
-    low = product % HALF;
-    return Math.floor((high * HALF + low) / 2 ** (48 - count));
+    const carry = Math.floor(product / HALF);
+    high = (Math.imul(high, MULTIPLIER_LOW) + Math.imul(low, MULTIPLIER_HIGH) + carry) & (HALF - 1);
+    low = product - carry * HALF;
+    return (high << (count - 24)) | (low >>> (48 - count));
   };
   return () => (nextBits(26) * 2 ** 27 + nextBits(27)) / 2 ** 53;
 }

@@ -14,7 +14,9 @@ const tryCast = (value: Sql, type: HiveType) => sql`TRY_CAST(${value} AS ${engin
 function integerFrom(value: Sql, type: HiveType, padding: string): Sql {
   const pattern = text(padding + INTEGER + padding);
   const digits = sql`regexp_replace(${value}, '^\s*([+-]?)(\d*)(?s).*', '\10\2')`;
-  const truncated = sql`CASE WHEN regexp_full_match(${value}, ${pattern}) THEN ${tryCast(digits, type)} END`;
+  // Splitting is quicker than replacing, but finds no digits in '.5'.
+  const wholePart = sql`coalesce(${tryCast(sql`split_part(${value}, '.', 1)`, type)}, ${tryCast(digits, type)})`;
+  const truncated = sql`CASE WHEN regexp_full_match(${value}, ${pattern}) THEN ${wholePart} END`;
   // Text that prints back as it was needs no pattern match.
   return bind(
     tryCast(value, type),

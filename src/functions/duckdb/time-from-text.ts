@@ -36,11 +36,17 @@ function instantIn(value: Sql): Sql {
   );
 }
 
+/** Whole seconds that print back as they were need no pattern match. */
+const printsBack = (value: Sql, clock: Sql) => sql`strlen(${value}) = 19 AND CAST(${clock} AS VARCHAR) = ${value}`;
+
+/** The TIMESTAMP of text such as `2024-01-31 12:00:00`; NULL for any other spelling. The caller shares `value`. */
+export const plainClockIn = (value: Sql): Sql =>
+  bind(sql`TRY_CAST(${value} AS TIMESTAMP)`, (clock) => sql`CASE WHEN ${printsBack(value, clock)} THEN ${clock} END`);
+
 /** `usual` completes the clock of the usual spelling; `unusual` reads all others. */
 function timestampOf(value: Sql, type: TimestampType, usual: (clock: Sql) => Sql, unusual: Sql): Sql {
   return bind(sql`TRY_CAST(${value} AS TIMESTAMP)`, (clock) => {
-    // Whole seconds that print back as they were need no pattern match.
-    const isUsual = sql`CASE WHEN strlen(${value}) = 19 AND CAST(${clock} AS VARCHAR) = ${value} THEN true
+    const isUsual = sql`CASE WHEN ${printsBack(value, clock)} THEN true
       ELSE regexp_full_match(${value}, ${text(USUAL)}) END`;
     return sql`CASE WHEN ${isUsual} THEN ${makeTimestamp(usual(clock), sql`0`, type)}
       WHEN ${value} IS NOT NULL THEN ${unusual} END`;

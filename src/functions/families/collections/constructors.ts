@@ -27,6 +27,17 @@ const arePlainKeys = (keys: readonly Operand[]) =>
   keys.every(({ constant }) => constant !== undefined && constant !== null) &&
   new Set(keys.map(({ constant }) => String(constant))).size === keys.length;
 
+/** The engine checks each row's keys for repeats, unless the map is cast from a struct, whose names ignore case. */
+function mapFromStruct(keys: readonly Operand[], values: readonly Operand[], type: HiveType): Sql | undefined {
+  const names = keys.map(({ constant }) => String(constant));
+  const areNames =
+    keys.every((key) => key.type.kind === 'string') &&
+    names.every((name) => /^[\w .-]+$/.test(name)) &&
+    new Set(names.map((name) => name.toLowerCase())).size === names.length;
+  if (!areNames || !values.every((value) => types.isPrimitive(value.type))) return undefined;
+  return nativeCast(sql`{${names.map((name, i) => sql`${text(name)}: ${at(values, i)}`)}}`, type);
+}
+
 const NULL_KEY =
   'map() was given a NULL key. Such a map can be exploded, subscripted or measured at once, but not kept or shown: ' +
   'replace the key with coalesce, or filter the row out';
@@ -70,7 +81,7 @@ const map = scalarFunction({
   duckdb(args, { returns }) {
     if (args.length === 0) return nativeCast(sql`map()`, returns);
     const [keys, values] = [evens(args), odds(args)];
-    if (arePlainKeys(keys)) return sql`map([${keys}], [${values}])`;
+    if (arePlainKeys(keys)) return mapFromStruct(keys, values, returns) ?? sql`map([${keys}], [${values}])`;
     return unlessNullKey(keys, withoutNullKeys(args), raise(text(NULL_KEY)));
   },
   spark(args, { returns }) {

@@ -6,7 +6,7 @@ import { nativeCast } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { oneOf } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { sql, type Sql } from '../../sql.js';
+import { sql, text, type Operand, type Sql } from '../../sql.js';
 
 const MAX_UNSIGNED = 2n ** 64n - 1n;
 
@@ -38,6 +38,21 @@ const changeBase = hostFunction({
     return show(!hasMinus ? size : hasTopBit ? MAX_UNSIGNED : -size);
   },
 });
+
+/** The bases that the engine has: the digits that surely fit 64 bits, their prefix in a cast, and how to print them. */
+const ENGINE_BASES = new Map<unknown, { digits: string; prefix: string; print: (value: Sql) => Sql }>([
+  [2, { digits: '[01]{1,64}', prefix: '0b', print: (value) => sql`bin(${value})` }],
+  [10, { digits: '[0-9]{1,19}', prefix: '', print: (value) => sql`CAST(${value} AS VARCHAR)` }],
+  [16, { digits: '[0-9a-fA-F]{1,16}', prefix: '0x', print: (value) => sql`hex(${value})` }],
+]);
+
+function lowerConv(digits: Sql, from: Operand, to: Operand): Sql {
+  const [source, target] = [ENGINE_BASES.get(from.constant), ENGINE_BASES.get(to.constant)];
+  const inHost = changeBase(digits, from, to);
+  if (!source || !target) return inHost;
+  return sql`CASE WHEN regexp_full_match(${digits}, ${text(source.digits)})
+    THEN ${target.print(sql`TRY_CAST(${text(source.prefix)} || ${digits} AS UBIGINT)`)} ELSE ${inHost} END`;
+}
 
 /** `lower` works on a wider integer, where no shift overflows; Java counts places modulo the type's width. */
 const shift = (name: string, description: string, lower: (value: Sql, places: Sql, mask: bigint) => Sql) =>
@@ -78,6 +93,6 @@ export const bits = [
     description: 'A 64-bit number in another base from 2 to 36; it is unsigned unless `to_base` is negative.',
     takes: [STRING, INT, INT],
     returns: STRING,
-    duckdb: ([digits, from, to]) => changeBase(digits, from, to),
+    duckdb: ([digits, from, to]) => lowerConv(digits, from, to),
   }),
 ];

@@ -9,13 +9,13 @@ let callCount = 0;
 
 const nextOfCall = hostFunction({
   name: 'seeded_random',
-  takes: ['bigint', 'bigint', 'double'],
+  takes: ['integer', 'bigint', 'double'],
   returns: 'double',
   start() {
-    const generators = new Map<bigint, () => number>();
+    const generators = new Map<number, () => number>();
     return (call, seed) => {
-      const generator = generators.get(call) ?? javaRandom(seed);
-      generators.set(call, generator);
+      let generator = generators.get(call);
+      if (!generator) generators.set(call, (generator = javaRandom(seed)));
       return generator();
     };
   },
@@ -30,7 +30,9 @@ export const rand = scalarFunction({
   volatile: true,
   // The third argument keeps the engine from treating the call as a constant.
   duckdb: (args) =>
-    args.length > 0 ? nextOfCall(sql`${++callCount}`, sql`coalesce(${args[0]}, 0)`, sql`random()`) : sql`random()`,
+    args.length > 0
+      ? nextOfCall(sql`${++callCount % 2 ** 31}`, sql`coalesce(${args[0]}, 0)`, sql`random()`)
+      : sql`random()`,
   // Spark's seeded numbers are not Java's.
   spark: (args) => (args.length > 0 ? undefined : sql`rand()`),
 });

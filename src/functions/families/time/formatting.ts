@@ -6,6 +6,7 @@ import { floorDivide } from '../../../core/data/values.js';
 import { literal } from '../../../spi/expr.js';
 import { derivedFunction, scalarFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
+import { plainClockIn } from '../../duckdb/time-from-text.js';
 import { floorDiv, instantOf } from '../../duckdb/timestamps.js';
 import { literalOperand } from '../../duckdb/types.js';
 import { accept, oneOf, onlyText, signature, type Matcher } from '../../parameters.js';
@@ -94,8 +95,9 @@ function secondsOfText(value: Operand, pattern: Operand | undefined, settings: S
   if (pattern || dialect === 'SIMPLE') {
     return parseEpochSeconds(value, pattern ?? defaultPattern(settings), dialect, settings.timeZone);
   }
-  const instant = instantOf(lowerCast(value, TIMESTAMP_MICROS, settings), settings.timeZone);
-  return sql`CASE WHEN regexp_full_match(${value}, ${text(PLAIN_TIMESTAMP)}) THEN ${epochSeconds(instant)} END`;
+  const clock = sql`coalesce(${plainClockIn(value)}, CASE WHEN regexp_full_match(${value}, ${text(PLAIN_TIMESTAMP)})
+    THEN ${lowerCast(value, TIMESTAMP_MICROS, settings)} END)`;
+  return epochSeconds(instantOf(clock, settings.timeZone));
 }
 
 const asInstant: Matcher = {

@@ -16,6 +16,7 @@ import { hostFunction } from '../../host.js';
 import { asString, type Matcher } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { keyword, sql, type Sql } from '../../sql.js';
+import { memoize } from '../memoize.js';
 import { instantAt, offsetAt, zoneOrUtc } from './zone-rules.js';
 
 const { TIMESTAMP, TIMESTAMP_MICROS } = types;
@@ -67,6 +68,8 @@ const asExactTimestamp: Matcher = {
   },
 };
 
+const knownZone = memoize(zoneOrUtc);
+
 function zoneShift(
   name: string,
   description: string,
@@ -76,9 +79,9 @@ function zoneShift(
   // For a zone that differs from row to row: the engine fails on a name that it doesn't know.
   const inHost = hostFunction({
     name,
-    takes: ['bigint', 'text'],
+    takes: ['double', 'text'],
     returns: 'integer',
-    run: (micros, zone) => secondsToAdd(zoneOrUtc(zone), Number(floorDivide(micros, 1_000_000n))),
+    run: (seconds, zone) => secondsToAdd(knownZone(zone), seconds),
   });
   return scalarFunction({
     names: [name],
@@ -88,10 +91,11 @@ function zoneShift(
     returns: ([{ type }]) => type,
     duckdb: ([time, zone], { returns }) => {
       const micros = microsOf(time);
+      const seconds = sql`CAST(${floorDiv(sql`epoch_us(${micros})`, 1_000_000)} AS DOUBLE)`;
       const shifted =
         typeof zone.constant === 'string'
           ? inEngine(micros, zoneOrUtc(zone.constant))
-          : sql`(${micros} + to_seconds(${inHost(sql`epoch_us(${micros})`, zone)}))`;
+          : sql`(${micros} + to_seconds(${inHost(seconds, zone)}))`;
       return makeTimestamp(shifted, nanosOf(time), types.isTimestamp(returns) ? returns : TIMESTAMP);
     },
     spark([time, zone], { returns }) {

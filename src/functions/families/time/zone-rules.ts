@@ -26,7 +26,8 @@ const rulesOf = memoize((zone: string): ((instant: number) => number) => {
   const atStep = memoize((step: number) => lookUp((step * WEEK) / 2));
   return (instant) => {
     const step = Math.floor((instant * 2) / WEEK);
-    return atStep(step) === atStep(step + 1) ? atStep(step) : lookUp(instant);
+    const offset = atStep(step);
+    return offset === atStep(step + 1) ? offset : lookUp(instant);
   };
 });
 

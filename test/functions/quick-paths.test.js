@@ -1,0 +1,107 @@
+// Usual values take a short way through the engine, which must give what the general way gives.
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { javaRandom } from '../../dist/functions/java-random.js';
+import { useServer } from '../support/server.js';
+
+const sample = (arbitrary) => fc.sample(arbitrary, { seed: 18, numRuns: 300, unbiased: true });
+const spelled = (...patterns) =>
+  sample(fc.oneof(...patterns.map((pattern) => fc.stringMatching(pattern, { size: 'medium' }))));
+
+describe('quick paths', () => {
+  const fixture = useServer();
+
+  async function rowsFor(values, columns) {
+    const source = `(VALUES ${values.map((value) => `('${value}')`)}) t (s)`;
+    return (await fixture.client.execute(`SELECT s, ${columns} FROM ${source}`)).rows;
+  }
+
+  async function assertAgree(values, quick, general) {
+    const rows = await rowsFor(values, [quick, general]);
+    for (const [value, ours, expected] of rows) assert.equal(ours, expected, `${quick} of '${value}'`);
+    assert.ok(rows.some(([, result]) => result !== null));
+  }
+
+  it('converts between constant bases as between computed ones', async () => {
+    const edges = [
+      '0',
+      '00',
+      '',
+      'f'.repeat(16),
+      'f'.repeat(17),
+      '9'.repeat(19),
+      '9'.repeat(20),
+      '1'.repeat(64),
+      '0x1',
+    ];
+    const values = [...edges, ...spelled(/^[01]{1,66}$/, /^-?\d{1,21}$/, /^[\da-fA-F]{1,18}$/, /^[01a_ x.-]{1,5}$/)];
+    for (const from of [2, 10, 16])
+      for (const to of [2, 10, 16])
+        await assertAgree(values, `conv(s, ${from}, ${to})`, `conv(s, ${from} + 0 * length(s), ${to})`);
+  });
+
+  it('rounds a decimal half away from zero', async () => {
+    const values = ['9.9995', '-0.0005', ...spelled(/^-?[0-9]{1,14}\.[0459]{4}$/, /^-?9{14}\.9[459]{3}$/)];
+    for (const [type, places] of [
+      ['DECIMAL(18,4)', 3],
+      ['DECIMAL(18,4)', 0],
+      ['DECIMAL(38,24)', 2],
+    ]) {
+      const rounded = `round(CAST(s AS ${type}), ${places})`;
+      for (const [value, result] of await rowsFor(values, `CAST(${rounded} * ${10 ** places} AS BIGINT) || ''`)) {
+        const [digits, unit] = [BigInt(value.replace(/[-.]/g, '')), 10n ** BigInt(4 - places)];
+        assert.equal(BigInt(result), ((digits + unit / 2n) / unit) * (value[0] === '-' ? -1n : 1n), value);
+      }
+    }
+  });
+
+  it('drops the fraction of text that is cast to an integer', async () => {
+    const values = spelled(/^ ?[+-]?\d{0,11}\.\d{0,3} ?$/, /^[\d.e_x +-]{1,5}$/, /^-?214748364[789]\.[059]$/);
+    for (const [value, result] of await rowsFor(values, 'CAST(s AS INT)')) {
+      const whole = /^ *[+-]?(\d+\.?\d*|\.\d+) *$/.test(value) ? Math.trunc(Number(value)) + 0 : NaN;
+      assert.equal(result, (whole | 0) === whole ? whole : null, `'${value}'`);
+    }
+  });
+
+  it('reads a plain timestamp as it reads one with a space before it', async () => {
+    const values = spelled(
+      /^(0000|0001|1899|2024|9999)-[01][0-3]-[0-3][0139][ T][0-2][0-4]:[056]0:[056]0$/,
+      /^2024-(03-10|11-03) 0[0-3]:30:00$/,
+    );
+    for (const zone of ['UTC', 'America/New_York']) {
+      await fixture.client.run(`SET hive.local.time.zone=${zone}`);
+      await assertAgree(values, 'unix_timestamp(s)', "unix_timestamp(concat(' ', s))");
+    }
+  });
+
+  it('makes a map of constant keys as one of computed keys', async () => {
+    const values = spelled(/^\d{1,3}$/, /^[a-z]{0,20}$/);
+    const members = [
+      's',
+      'CAST(s AS INT)',
+      'CAST(s AS DECIMAL(5,1))',
+      "CAST('2024-01-01 00:00:00.0000' || s AS TIMESTAMP)",
+      'NULL',
+    ];
+    for (const keys of [
+      ['z', 'A b', '1'],
+      ['a', 'A', ''],
+    ]) {
+      for (const member of members) {
+        const made = (key) => `map(${keys.map((name, i) => `${key(name)}, ${[member, 'NULL', member][i]}`)})`;
+        const sometimes = (map) => `if(length(s) % 3 = 0, NULL, ${map})`;
+        const [quick, general] = [(name) => `'${name}'`, (name) => `concat('${name}', substr(s, 99))`].map(made);
+        await assertAgree(values, sometimes(quick), sometimes(general));
+      }
+    }
+  });
+
+  it("draws the numbers of Java's generator", () => {
+    for (const seed of sample(fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n))) {
+      let state = seed ^ 0x5deece66dn;
+      const bits = (count) => Number((state = BigInt.asUintN(48, state * 0x5deece66dn + 11n)) >> BigInt(48 - count));
+      const next = javaRandom(seed);
+      for (let i = 0; i < 20; i++) assert.equal(next(), (bits(26) * 2 ** 27 + bits(27)) / 2 ** 53);
+    }
+  });
+});
