@@ -76,13 +76,17 @@ const NESTING_KINDS = new Set<unknown>([
 
 /** For a syntax tree, before anything walks it. `CASE x WHEN` shares `x`, so a tree can be far larger than its text. */
 export function checkSyntaxSize(tree: unknown, size = new StatementSize()): void {
-  if (typeof tree !== 'object' || tree === null) return;
-  const kind = 'kind' in tree ? tree.kind : undefined;
-  if (kind === 'literal' || kind === 'name' || kind === 'call') size.add('expressions');
-  // The analyzer counts the cells of a list of literals.
-  if (kind === 'literal' || ('isLiteral' in tree && tree.isLiteral)) return;
-  if (kind === 'select') size.add('table references');
-  const checkChildren = () => Object.values(tree).forEach((child) => checkSyntaxSize(child, size));
-  if (NESTING_KINDS.has(kind)) size.nested(checkChildren);
-  else checkChildren();
+  // Only nesting recurses: a chain of UNION ALL is a deeper tree than the call stack holds.
+  for (const waiting = [tree]; waiting.length > 0;) {
+    const node = waiting.pop();
+    if (typeof node !== 'object' || node === null) continue;
+    const kind = 'kind' in node ? node.kind : undefined;
+    if (kind === 'literal' || kind === 'name' || kind === 'call') size.add('expressions');
+    // The analyzer counts the cells of a list of literals.
+    if (kind === 'literal' || ('isLiteral' in node && node.isLiteral)) continue;
+    if (kind === 'select') size.add('table references');
+    const children: unknown[] = Object.values(node);
+    if (NESTING_KINDS.has(kind)) size.nested(() => checkSyntaxSize(children, size));
+    else for (const child of children) waiting.push(child);
+  }
 }

@@ -178,6 +178,16 @@ export const projectAs = (input: Plan, columns: readonly ColumnRef[]): Plan => (
   assignments: outputOf(input).map((expr, i) => ({ column: at(columns, i), expr })),
 });
 
+const joinOutputs = new WeakMap<Plan, readonly ColumnRef[]>();
+
+/** Kept, since each of a long run of joins is asked, and would ask all those below it. */
+function outputOfJoin(join: PlanOf<'join'>): readonly ColumnRef[] {
+  const isOneSided = join.type === 'semi' || join.type === 'anti';
+  const columns = joinOutputs.get(join) ?? outputOf(join.left).concat(isOneSided ? [] : outputOf(join.right));
+  joinOutputs.set(join, columns);
+  return columns;
+}
+
 export function outputOf(plan: Plan): readonly ColumnRef[] {
   const columnsOf = (items: readonly { column: ColumnRef }[]) => items.map((item) => item.column);
   switch (plan.kind) {
@@ -194,7 +204,7 @@ export function outputOf(plan: Plan): readonly ColumnRef[] {
     case 'project':
       return columnsOf(plan.assignments);
     case 'join':
-      return [...outputOf(plan.left), ...(plan.type === 'semi' || plan.type === 'anti' ? [] : outputOf(plan.right))];
+      return outputOfJoin(plan);
     case 'aggregate':
       return [...plan.keys, ...columnsOf(plan.calls), ...(plan.grouping ? [plan.grouping.id] : [])];
     case 'window':

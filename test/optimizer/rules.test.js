@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { countFromMetadata } from '../../dist/compiler/optimizer/rules/count-from-metadata.js';
 import { cutIntoStages } from '../../dist/compiler/optimizer/rules/cut-into-stages.js';
 import { foldConstants } from '../../dist/compiler/optimizer/rules/fold-constants.js';
+import { joinLongLists } from '../../dist/compiler/optimizer/rules/join-long-lists.js';
 import { keepRowOrder } from '../../dist/compiler/optimizer/rules/keep-row-order.js';
 import { pruneColumns } from '../../dist/compiler/optimizer/rules/prune-columns.js';
 import { pushDownFilters } from '../../dist/compiler/optimizer/rules/push-down-filters.js';
@@ -240,6 +241,24 @@ describe('the optimizer rule', () => {
         repeated(20, () => `SELECT 1 ${joins(10)}`, ' UNION ALL '),
         `SELECT (SELECT max(t.id) ${joins(80)} WHERE t.p = o.p) FROM t o`,
       ));
+  });
+
+  describe(joinLongLists.name, () => {
+    it('makes a long list a subquery', () =>
+      rewrites(
+        joinLongLists,
+        `SELECT id FROM t WHERE id NOT IN (${repeated(3000, String)})`,
+        `
+        Project: id
+          Filter: not(id = any(subquery))
+            Subquery
+              Values: 3000 rows
+            Scan db.t
+              columns: id`,
+      ));
+
+    it('leaves a short list, and one with a column', () =>
+      leaves(joinLongLists, 'SELECT id IN (1, 2) FROM t', `SELECT id IN (p, ${repeated(3000, String)}) FROM t`));
   });
 
   describe(countFromMetadata.name, () => {

@@ -24,6 +24,30 @@ describe('the limits on a statement', function () {
     });
   }
 
+  it('give a long list the answers of a short one', async () => {
+    const answers = (count) => {
+      const [numbers, texts] = [repeated(count, (i) => i + 1), repeated(count, (i) => `'v${i}\\n"é'`)];
+      const tests = [`n IN (${numbers})`, `n NOT IN (${numbers}, NULL)`, `x IN (${texts}, '')`];
+      const rows = `(VALUES (1 AS n, 'v1\\n"é' AS x), (-1, 'v1'), (NULL, NULL), (0, '')) v`;
+      return server.attempt(
+        `SELECT ${tests} FROM ${rows} WHERE n IS NULL OR n NOT IN (${numbers}) OR n = 1 ORDER BY n`,
+      );
+    };
+    const expected = [
+      [false, null, false],
+      [false, null, true],
+      [true, false, true],
+      [null, null, null],
+    ];
+    assert.deepEqual([await answers(3), await answers(3000)], [expected, expected]);
+  });
+
+  it('keep the NULL of a long AND', async () => {
+    const many = repeated(300, (i) => `s <> 'k${i}'`, ' AND ');
+    const tests = ['id = 1', 'id = 2', 'id = nullif(id, 1)'].map((last) => `${many} AND ${last}`);
+    assert.deepEqual(await server.attempt(`SELECT ${tests} FROM t`), [[true, false, null]]);
+  });
+
   it('keep the NULL of a long list of pairs', async () => {
     const pairs = repeated(200, (i) => `(${i}, 'v${i}')`);
     const tests = ['(id, s)', '(id + 1, s)', "(id, nullif(s, 'v1'))"].map((pair) => `${pair} IN (${pairs})`);

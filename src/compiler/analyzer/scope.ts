@@ -1,4 +1,5 @@
 import { ErrorCode, semanticError, type HiveError, type Position } from '../../core/errors.js';
+import { groupBy } from '../../core/lists.js';
 import type { ColumnRef } from '../../spi/expr.js';
 
 export interface ScopeColumn {
@@ -27,8 +28,14 @@ export function ambiguous(name: string, among: readonly Pick<ScopeColumn, 'table
   return semanticError(ErrorCode.ambiguousColumn, `Ambiguous column reference ${name} in ${tables}`, at);
 }
 
+// Indexing the names costs as much as this many searches.
+const SEARCHES_BEFORE_INDEX = 16;
+
 /** The columns that names can refer to. */
 export class Scope {
+  private searches = 0;
+  private byName: ReadonlyMap<string, readonly ScopeColumn[]> | undefined;
+
   constructor(
     readonly columns: readonly ScopeColumn[],
     readonly outer?: Scope,
@@ -37,7 +44,8 @@ export class Scope {
   /** The columns of this query that a name could mean. */
   candidates(table: string | undefined, name: string): ScopeColumn[] {
     const isUnqualified = ({ hidden }: ScopeColumn) => !hidden || hidden === 'virtual';
-    return this.columns.filter(
+    if (++this.searches === SEARCHES_BEFORE_INDEX) this.byName = groupBy(this.columns, (each) => each.name);
+    return (this.byName ? (this.byName.get(name) ?? []) : this.columns).filter(
       (each) => each.name === name && (table === undefined ? isUnqualified(each) : each.table === table),
     );
   }

@@ -1,6 +1,6 @@
 // One SELECT, clause by clause in the order of evaluation.
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
-import { at } from '../../core/lists.js';
+import { at, groupBy } from '../../core/lists.js';
 import type { SettingKey } from '../../core/settings/definitions.js';
 import { substitute, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
@@ -100,11 +100,11 @@ function project(
   const columns = selected.map((item) => ({ ...item, column: newColumn(item.name, item.expr.type) }));
   const outputs = columns.map(({ column }) => column);
   // Sort by the selected values themselves: rand() must not be drawn twice.
-  const outputFor = (expr: Expr) =>
-    (
-      columns.find((each) => each.expr === expr) ??
-      columns.find((each) => expressionKey(each.expr) === expressionKey(expr))
-    )?.column;
+  const byValue = groupBy(written.length > 0 ? columns : [], ({ expr }) => expressionKey(expr));
+  const outputFor = (expr: Expr) => {
+    const alike = byValue.get(expressionKey(expr));
+    return (alike?.find((each) => each.expr === expr) ?? alike?.[0])?.column;
+  };
   const keys = written.map((key) => ({ ...key, expr: rewrite(substitute(key.expr, outputFor)) }));
   const usedIds = new Set(keys.flatMap((key) => freeColumns(key.expr)).map((column) => column.id));
   const unselected = outputOf(input).filter((column) => usedIds.has(column.id));
@@ -147,10 +147,9 @@ function analyzeItems({ items, from, distinct }: Select, input: Plan, place: Pla
   const selected: Selected[] = [];
   const castNames = new Map<number, string>();
   const written = new Map<Expression, Expr>();
+  const taken = new Set(items.flatMap(({ aliases }) => aliases));
   const unusedName = (number: number): string =>
-    items.some(({ aliases }) => aliases.includes(`${prefix}${number}`))
-      ? unusedName(number + items.length)
-      : `${prefix}${number}`;
+    taken.has(`${prefix}${number}`) ? unusedName(number + items.length) : `${prefix}${number}`;
   for (const { expr: node, aliases } of items) {
     const starred = starColumns(node, place);
     if (aliases.length > (starred ? 0 : 1)) throw invalid('AS clause has an invalid number of aliases', node.at);

@@ -180,12 +180,18 @@ export const syntaxKey = (node: Expression | Partial<WindowSpec>): string =>
   );
 
 /** Every node of these kinds in a tree, at any depth. */
-export function nodesIn<T extends { kind: string }>(tree: unknown, kinds: readonly T['kind'][], found: T[] = []): T[] {
-  if (typeof tree !== 'object' || tree === null) return found;
-  const kind = 'kind' in tree ? tree.kind : undefined;
-  if (kinds.some((each) => each === kind)) found.push(tree as T);
-  if (kind !== 'literal' && !('isLiteral' in tree && tree.isLiteral))
-    for (const child of Object.values(tree)) nodesIn(child, kinds, found);
+export function nodesIn<T extends { kind: string }>(tree: unknown, kinds: readonly T['kind'][]): T[] {
+  const [found, waiting]: [T[], unknown[]] = [[], [tree]];
+  // A chain of UNION ALL is a deeper tree than the call stack holds.
+  while (waiting.length > 0) {
+    const node = waiting.pop();
+    if (typeof node !== 'object' || node === null) continue;
+    const kind = 'kind' in node ? node.kind : undefined;
+    if (typeof kind === 'string' && kinds.includes(kind)) found.push(node as T);
+    if (kind === 'literal' || ('isLiteral' in node && node.isLiteral)) continue;
+    const children: unknown[] = Object.values(node);
+    while (children.length > 0) waiting.push(children.pop());
+  }
   return found;
 }
 

@@ -15,6 +15,7 @@ import { BINARY, isPrimitive, STRING, TIMESTAMPTZ, typeName, type HiveType } fro
 import { floorDivide, type Value } from '../../core/data/values.js';
 import { invalid } from '../../core/errors.js';
 import { at } from '../../core/lists.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import { isVolatile } from '../../functions/registry.js';
 import { callSite } from '../../functions/resolve.js';
 import { allColumns, isTable } from '../../spi/catalog.js';
@@ -39,7 +40,9 @@ const analysisOf = (
 /** Opens the tables that `tree` reads, each version of each of them once. */
 export async function beginAnalysis(tree: unknown, context: StatementContext): Promise<Analysis> {
   const opened = new Map<string, Promise<TableHandle>>();
+  const pacer = new Pacer(context.signal);
   const tables = await loadTables(tree, context.database, async (reference, database) => {
+    if (pacer.isOverdue()) await pacer.pause();
     const table = await resolveRelation(reference.table, { ...context, database });
     const { part } = reference.table;
     if (!isTable(table) && !reference.asOf && part === undefined)
@@ -63,6 +66,7 @@ export async function beginAnalysis(tree: unknown, context: StatementContext): P
   for (const { name, args } of nodesIn<CallExpression>(trees, ['call'])) {
     if (name === 'get_sql_schema' && args[0]) constants.set(args[0], await schemaOf(args[0], context));
   }
+  if (pacer.isOverdue()) await pacer.pause();
   return { ...analysis, constants };
 }
 

@@ -1,6 +1,6 @@
 // Dynamic partition pruning. Where a partition column is joined to the key of a small, filtered table, as a fact table's
 // day is to a calendar, that table is read first, and only the partitions with its keys are listed.
-import { isMovable } from '../../compiler/optimizer/conditions.js';
+import { idsOf, isMovable } from '../../compiler/optimizer/conditions.js';
 import { isInteger } from '../../core/data/types.js';
 import { isAlways } from '../../core/filters/predicate.js';
 import { at, sumOf } from '../../core/lists.js';
@@ -24,7 +24,14 @@ export interface JoinKey {
   readonly side: Plan;
 }
 
-const gives = (plan: Plan, { id }: ColumnRef) => outputOf(plan).some((column) => column.id === id);
+const outputs = new WeakMap<Plan, ReadonlySet<number>>();
+
+/** Each join of a long run asks this for the keys of all those above it. */
+function gives(plan: Plan, { id }: ColumnRef): boolean {
+  const ids = outputs.get(plan) ?? idsOf(outputOf(plan));
+  outputs.set(plan, ids);
+  return ids.has(id);
+}
 
 /** The column of `input` that is passed on as `column`, by a node that treats each row by itself. */
 function sourceOf(column: ColumnRef, plan: Plan, input: Plan): ColumnRef | undefined {

@@ -4,6 +4,7 @@ import { scanSummary } from '../../compiler/explain.js';
 import { countFromMetadata } from '../../compiler/optimizer/rules/count-from-metadata.js';
 import { optimize } from '../../compiler/optimizer/optimize.js';
 import { sumOf } from '../../core/lists.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import { callSite } from '../../functions/resolve.js';
 import type { EngineChoice } from '../../spi/engine.js';
 import { scansOf, transformUp } from '../../spi/plan-traversal.js';
@@ -49,6 +50,7 @@ function lookupFor({ conditions = [] }: Scan, context: StatementContext): ScanLo
 /** Optimizes a plan and gives each scan its splits. */
 async function withSplits(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
   const logical = await optimized(analyzed, context);
+  const pacer = new Pacer(context.signal);
   const planned = new Map<Scan, ScanPlan>();
   const release = () => {
     for (const scan of planned.values()) scan.release?.();
@@ -59,6 +61,7 @@ async function withSplits(analyzed: Plan, context: StatementContext): Promise<Re
     for (const scan of scansOf(logical)) {
       const { table, columns, predicate, isFetched } = scan;
       if (planned.has(scan)) continue;
+      if (pacer.isOverdue()) await pacer.pause();
       const names = columns.flatMap(({ column, virtual }) => (virtual ? [] : [column.name]));
       const keys = (!scan.sample && joinKeys.get(scan)) || [];
       const selectPartitions = withDynamicPruning(partitionSelector(scan, context), keys, context);
@@ -94,10 +97,12 @@ export async function prepare(analyzed: Plan, context: StatementContext): Promis
   const release = () => releases.forEach((each) => each());
   try {
     const ready = await withSplits(sources.attachTo(analyzed), context);
+    const pacer = new Pacer(context.signal);
     for (const scan of scansOf(ready.plan)) context.log('INFO', scanSummary(scan) ?? '');
     const local = await withLocalFiles(ready, context);
     releases.unshift(local.release);
     releases.unshift(context.activity.beginStep(local.plan));
+    if (pacer.isOverdue()) await pacer.pause();
     const last = await lastStage(local.plan, context);
     releases.push(last.release);
     return { plan: last.plan, release };

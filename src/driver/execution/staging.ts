@@ -1,5 +1,6 @@
-// Runs a very deep plan in stages, so that the embedded engine plans a little at a time and a cancel can end it.
+// The embedded engine cannot be interrupted while it plans, so it gets a very large plan a little at a time.
 import { cutIntoStages } from '../../compiler/optimizer/rules/cut-into-stages.js';
+import { joinLongLists } from '../../compiler/optimizer/rules/join-long-lists.js';
 import { materializedIn, transformUp } from '../../spi/plan-traversal.js';
 import type { Plan, StoredRows } from '../../spi/plan.js';
 import { onThisMachine, type StatementContext } from '../command.js';
@@ -8,7 +9,8 @@ import type { ReadyPlan } from './planning.js';
 
 /** The last stage of a plan whose scans are ready, once the others have run. */
 export async function lastStage(plan: Plan, context: StatementContext): Promise<ReadyPlan> {
-  const staged = cutIntoStages.rewrite(plan);
+  const joined = joinLongLists.rewrite(plan);
+  const staged = cutIntoStages.rewrite(joined ?? plan) ?? joined;
   if (!staged || (await context.engine.choose?.(plan, context))?.isCluster) return { plan, release: () => undefined };
   return withInputsStored(staged, onThisMachine(context));
 }

@@ -3,6 +3,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { encodingOf, type BatchStream } from '../../core/data/column-batch.js';
 import type { Value } from '../../core/data/values.js';
 import { at, sumOf } from '../../core/lists.js';
+import { Pacer } from '../../core/runtime/pacer.js';
 import { decodesBytes } from '../../functions/duckdb/utf8.js';
 import { identifier, sql, type Operand, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext, ExecutionEngine } from '../../spi/engine.js';
@@ -37,6 +38,7 @@ export interface DuckDbOptions {
 }
 
 async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowering> {
+  const pacer = new Pacer(connection);
   const evaluate = async (count: Plan) =>
     Number((await connection.rows(await selectEach(count, connection, toExactText)))[0]?.[0]);
   const shortened = await shortenedScans(plan, evaluate, connection);
@@ -49,6 +51,7 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
     (node) => convertsBinary(node) || (node.kind === 'materialize' && storedRowsOf(node).mayHaveStrayBytes),
   );
   for (const node of nodes) {
+    if (pacer.isDue()) await pacer.pause();
     if (node.kind === 'scan')
       sources.set(node, await lowerScan(shortened.get(node) ?? node, connection, limits.get(node)));
     else if (node.kind === 'materialize')
@@ -58,6 +61,7 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
   connection.convertsBinary ||= [...sources.values()].some(decodesBytes);
   await chooseSubqueryJoins(nodes, connection);
   shareRepeatedWork(plan, lowering, sources);
+  if (pacer.isOverdue()) await pacer.pause();
   connection.measureProgress();
   return lowering;
 }

@@ -5,7 +5,7 @@ import { lowerCast } from '../../functions/duckdb/cast.js';
 import { fieldOf, literalOperand } from '../../functions/duckdb/types.js';
 import { withoutTextMap } from '../../functions/families/text/text-maps.js';
 import { definitionOf } from '../../functions/registry.js';
-import { impure, keyword, mapList, share, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
+import { impure, join, keyword, mapList, share, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
 import type { Call, ColumnRef, Expr, Subquery } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import type { InliningFences } from '../inlining-fences.js';
@@ -30,6 +30,13 @@ const MAX_OPTIMIZED_ALTERNATIVES = 100;
 const isLongDisjunction = ({ name, args }: Call) =>
   name === 'or' &&
   args.filter((part) => part.kind === 'call' && part.name === 'and').length > MAX_OPTIMIZED_ALTERNATIVES;
+
+/** The same goes for a long AND. Its first conditions stay in sight, for the engine to skip and join by. */
+function lowerLongConjunction(conditions: readonly Sql[]): Sql {
+  const parts = conditions.map((condition) => sql`(${condition})`);
+  const hidden = sql`coalesce(${join(parts.slice(MAX_OPTIMIZED_ALTERNATIVES), ' AND ')}, NULL)`;
+  return join([...parts.slice(0, MAX_OPTIMIZED_ALTERNATIVES), hidden], ' AND ');
+}
 
 export function lowerExpr(expr: Expr, lowering: Lowering): Operand {
   const lower = (child: Expr) => lowerExpr(child, lowering);
@@ -69,6 +76,8 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
       if (definition.kind !== 'scalar') throw new Error(`${expr.name} is not a scalar function`);
       const context = { returns: type, settings: lowering.settings };
       const operands = lowerWideOperands(expr, lower) ?? expr.args.map(lower);
+      if (expr.name === 'and' && operands.length > 2 * MAX_OPTIMIZED_ALTERNATIVES)
+        return typed(lowerLongConjunction(operands), type);
       // Sharing could move a part of the body out of its variable's reach.
       if (expr.name === '$let') return typed(definition.duckdb(asArguments(operands), context), type);
       const call = share(argumentsFor(definition, operands, lowering), (args) => definition.duckdb(args, context));
