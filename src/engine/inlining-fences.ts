@@ -1,6 +1,7 @@
 // An engine moves a filter below a projection by writing the columns' expressions into it. Over a chain of projections
 // that each use a column twice, the filter doubles at each step, and planning cannot be interrupted. Engines also derive
 // filters of their own, so it is the column that gets a fence: a wrapper that the engine moves no filter across.
+import { sumOf } from '../core/lists.js';
 import type { Sql } from '../functions/sql.js';
 import type { ColumnRef } from '../spi/expr.js';
 import { columnName, named } from './relations.js';
@@ -18,11 +19,15 @@ export class InliningFences {
     private readonly fence: (value: Sql) => Sql,
   ) {}
 
+  /** The characters that an expression would take in from the columns below it. */
+  growthOf({ text }: Sql): number {
+    return this.lengths.size > 0 ? sumOf(text.match(COLUMN_NAME) ?? [], (name) => this.lengths.get(name) ?? 0) : 0;
+  }
+
   /** The item of a select list that gives a column its value. A column of a union has a value in each branch. */
   define(column: ColumnRef, value: Sql): Sql {
-    const [name, used] = [columnName(column).text, value.text.match(COLUMN_NAME) ?? []];
-    const taken = used.reduce((total, each) => total + (this.lengths.get(each) ?? 0), 0);
-    const isCopy = used[0] === value.text;
+    const [name, taken] = [columnName(column).text, this.growthOf(value)];
+    const isCopy = /^c\d+$/.test(value.text);
     const isFenced = !isCopy && taken > this.limit;
     const length = isFenced ? 0 : taken + (isCopy ? 0 : value.text.length);
     if (length > (this.lengths.get(name) ?? 0)) this.lengths.set(name, length);

@@ -257,6 +257,15 @@ describe('the optimizer rule', () => {
               columns: id`,
       ));
 
+    it('keeps one list for all its copies', async () => {
+      const branches = repeated(10, () => 'SELECT id FROM t', ' UNION ALL ');
+      const copied = pushDownFilters.rewrite(
+        await pruned(`SELECT id FROM (${branches}) x WHERE id IN (${repeated(500, String)})`),
+      );
+      const lists = nodesOf(joinLongLists.rewrite(copied)).filter(({ kind }) => kind === 'values');
+      assert.deepEqual([lists.length, new Set(lists).size], [10, 1]);
+    });
+
     it('leaves a short list, and one with a column', () =>
       leaves(joinLongLists, 'SELECT id IN (1, 2) FROM t', `SELECT id IN (p, ${repeated(3000, String)}) FROM t`));
   });

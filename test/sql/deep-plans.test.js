@@ -33,6 +33,10 @@ const CHAINS = {
   windows: (c, i) =>
     `SELECT id, p, ${next(i)} s FROM (SELECT *, rank() OVER (PARTITION BY p, id ORDER BY s) r FROM ${c}) x WHERE r = 1`,
   subqueries: (c, i) => `SELECT id, p, ${next(i)} s FROM ${c} a WHERE EXISTS (SELECT 1 FROM u WHERE u.id = a.id)`,
+  'many clauses': (c, i) =>
+    `SELECT DISTINCT a.id, a.p, max(${next(i, 'a.s')}) s, rank() OVER (PARTITION BY a.p ORDER BY a.id + 1) r
+      FROM (SELECT id, p, s FROM ${c} UNION ALL SELECT id, 2, 'x' FROM u) a LEFT JOIN u ON a.id = u.n
+      WHERE a.s <> 'q' GROUP BY a.id, a.p HAVING count(*) > 0`,
   'joins of a step with itself': (c, i) =>
     `SELECT a.id, a.p, ${next(i, 'b.s')} s FROM ${c} a JOIN ${c} b ON a.id = b.id AND a.p = b.p`,
   'unions of a step with itself': (c, i) =>
@@ -80,6 +84,18 @@ describe('a deep plan', () => {
     const strict = await fixture.connect({ configuration: { 'set:hiveconf:hive.mapred.mode': 'strict' } });
     assert.equal((await strict.rows(query)).length, 4);
     await assert.rejects(strict.rows(query.replace('WHERE p = 1', '')), /without a partition filter/);
+  });
+
+  it('keeps the meaning of a condition that is too large to move', async () => {
+    const arms = `SELECT id, CASE ${repeated(300, (i) => `WHEN s = 'a${i}' THEN 'b${i}'`, ' ')} END s FROM t`;
+    const branches = repeated(
+      200,
+      (i) => `SELECT id, ${i === 100 ? "'b' || substr(s, 2)" : 's'} s FROM t`,
+      ' UNION ALL ',
+    );
+    const condition = repeated(500, (i) => `s LIKE 'b%${i + 1}'`, ' OR ');
+    for (const source of [arms, branches])
+      assert.deepEqual(await rows(`SELECT id FROM (${source}) x WHERE ${condition} ORDER BY id`), [[2], [5]]);
   });
 
   it('feeds a write', async () => {

@@ -15,6 +15,7 @@ import { analyzePartitionedFunction } from './partitioned-functions.js';
 import { analyzeQuery } from './queries.js';
 import { sampled } from './sampling.js';
 import { Scope, type ScopeColumn } from './scope.js';
+import { shallow } from './shared-sources.js';
 
 export interface AnalyzedRelation {
   readonly plan: Plan;
@@ -28,7 +29,13 @@ export function analyzeRelation(relation: Relation, analysis: Analysis): Analyze
       analysis.size.add('table references');
       return sampled(analyzeTable(relation, analysis), relation, analysis);
     case 'derived':
-      return named(analyzeQuery(relation.query, analysis), relation.alias, relation.columnAliases, relation.at);
+      return named(
+        analyzeQuery(relation.query, analysis),
+        relation.alias,
+        relation.columnAliases,
+        relation.at,
+        analysis,
+      );
     case 'join':
       analysis.size.add('joins');
       return analyzeJoin(relation, analysis);
@@ -44,6 +51,7 @@ function named(
   table: string | undefined,
   names: readonly string[] | undefined,
   at: Position,
+  analysis: Analysis,
 ): AnalyzedRelation {
   if (names && names.length > query.columns.length) {
     throw invalid(`${table} has ${query.columns.length} columns, but ${names.length} names are given`, at);
@@ -52,7 +60,7 @@ function named(
   const unique = withoutRepeats(written);
   const repeated = new Set(written.filter((name, i) => name !== unique[i]));
   return {
-    plan: query.plan,
+    plan: shallow(query.plan, analysis),
     columns: query.columns.map(({ column }, i) => {
       const name = unique[i] ?? column.name;
       return { column, table, name, isRepeated: repeated.has(name) };
@@ -66,7 +74,7 @@ function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRe
   const common = name.database === undefined ? analysis.findCommonTable?.(name.name) : undefined;
   if (common) {
     const { query, columnAliases } = common.definition;
-    return named(namedQueries.useCommonTable(query, common.uses, common.analysis), alias, columnAliases, at);
+    return named(namedQueries.useCommonTable(query, common.uses, common.analysis), alias, columnAliases, at, analysis);
   }
   const [table, seen] = [tables.get(reference), tables.columnsSeenBy(reference)];
   const relation =
@@ -76,6 +84,7 @@ function analyzeTable(reference: TableReference, analysis: Analysis): AnalyzedRe
           alias,
           table.columns.map((column) => column.name),
           at,
+          analysis,
         )
       : scanOf(table, alias, analysis);
   return seen ? asSeenByView(relation, seen, alias, analysis) : relation;

@@ -1,7 +1,7 @@
 // The FROM of a multi-insert, and a common table that Hive materializes, give every consumer the same rows.
 import { isFloating } from '../../core/data/types.js';
 import { definitionOf, isVolatile } from '../../functions/registry.js';
-import { expressionsOf, isSorted, nodesOf, outerColumns } from '../../spi/plan-traversal.js';
+import { expressionsOf, inputsOf, isSorted, nodesOf, outerColumns } from '../../spi/plan-traversal.js';
 import { outputOf, type AggregateCall, type Plan, projectOnto } from '../../spi/plan.js';
 import { rowOrderOf } from '../optimizer/row-order.js';
 import type { Analysis } from './analysis.js';
@@ -22,6 +22,21 @@ function isRepeatable(node: Plan): boolean {
 /** A plan that gives the same rows wherever it is used. One that does so anyway is left for each consumer to prune. */
 export const evaluatedOnce = (plan: Plan, analysis: Analysis): Plan =>
   nodesOf(plan).every(isRepeatable) ? plan : materialized(plan, analysis);
+
+// Rules recurse, and the call stack holds some 1,500 levels of a plan.
+const MAX_DEPTH = 700;
+
+const depths = new WeakMap<Plan, number>();
+
+function depthOf(plan: Plan): number {
+  const depth = depths.get(plan) ?? 1 + Math.max(0, ...inputsOf(plan).map(depthOf));
+  depths.set(plan, depth);
+  return depth;
+}
+
+/** The plan of a table in FROM, cut off from the rest of the statement if it is very deep. */
+export const shallow = (plan: Plan, analysis: Analysis): Plan =>
+  depthOf(plan) > MAX_DEPTH ? materialized(plan, analysis) : plan;
 
 /** The plan itself if it refers to an enclosing query. */
 export function materialized(plan: Plan, { newColumn }: Analysis): Plan {

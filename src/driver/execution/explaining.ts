@@ -1,6 +1,6 @@
 import { explainPlan } from '../../compiler/explain.js';
 import { at, mapConcurrently } from '../../core/lists.js';
-import { transformUp, withSourcesInline } from '../../spi/plan-traversal.js';
+import { transformUp } from '../../spi/plan-traversal.js';
 import type { Plan } from '../../spi/plan.js';
 import type { StatementContext } from '../command.js';
 import { narrowedSources, storeSources } from './materializing.js';
@@ -53,7 +53,7 @@ export async function explainEach(
   analyze: boolean,
   context: StatementContext,
 ): Promise<string[][]> {
-  const choices = await mapConcurrently(plans, (plan) => engineChoice(withSourcesInline(plan), context), 1);
+  const choices = await mapConcurrently(plans, (plan) => engineChoice(plan, context), 1);
   const lines = analyze
     ? await analyzedEach(plans, context)
     : (await withOptimizedSources(plans, context)).map(explainPlan);

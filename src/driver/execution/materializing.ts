@@ -1,6 +1,6 @@
 // Evaluates the sources of `materialize` nodes, each once, before the plans that read them.
 import { narrowSource } from '../../compiler/optimizer/narrow-source.js';
-import { sourcesOf, transformUp, withSourcesInline } from '../../spi/plan-traversal.js';
+import { sourcesOf, transformUp } from '../../spi/plan-traversal.js';
 import type { Plan, StoredRows } from '../../spi/plan.js';
 import { onThisMachine, type StatementContext } from '../command.js';
 import { withSharedDelimitedMaps } from './delimited-maps.js';
@@ -15,8 +15,7 @@ export interface StoredSources {
 
 /** Rows stay with the engine that made them, so that must be one that can run all of the plans. */
 async function onOneEngine(plans: readonly Plan[], context: StatementContext): Promise<StatementContext> {
-  for (const plan of plans)
-    if (!(await engineChoice(withSourcesInline(plan), context))?.isCluster) return onThisMachine(context);
+  for (const plan of plans) if (!(await engineChoice(plan, context))?.isCluster) return onThisMachine(context);
   return { ...context, settings: context.settings.with('hive.execution.engine', 'spark') };
 }
 

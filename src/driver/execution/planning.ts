@@ -7,7 +7,7 @@ import { sumOf } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
 import { callSite } from '../../functions/resolve.js';
 import type { EngineChoice } from '../../spi/engine.js';
-import { scansOf, transformUp } from '../../spi/plan-traversal.js';
+import { scansOf, transformUp, withSourcesInline } from '../../spi/plan-traversal.js';
 import type { Plan, Scan } from '../../spi/plan.js';
 import { scanLimits } from '../../spi/scan-limits.js';
 import type { ScanLookup, ScanPlan } from '../../spi/scan.js';
@@ -82,7 +82,7 @@ async function withSplits(analyzed: Plan, context: StatementContext): Promise<Re
 /** Which engine would run a plan and why, where there is a choice. That depends on the files left after pruning. */
 export async function engineChoice(analyzed: Plan, context: StatementContext): Promise<EngineChoice | undefined> {
   if (!/^(spark|auto)$/i.test(context.settings.text('hive.execution.engine'))) return undefined;
-  const { plan, release } = await withSplits(analyzed, context);
+  const { plan, release } = await withSplits(withSourcesInline(analyzed), context);
   try {
     return await context.engine.choose?.(plan, context);
   } finally {

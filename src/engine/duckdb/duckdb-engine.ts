@@ -50,7 +50,7 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
   connection.convertsBinary = nodes.some(
     (node) => convertsBinary(node) || (node.kind === 'materialize' && storedRowsOf(node).mayHaveStrayBytes),
   );
-  for (const node of nodes) {
+  for (const node of new Set(nodes)) {
     if (pacer.isDue()) await pacer.pause();
     if (node.kind === 'scan')
       sources.set(node, await lowerScan(shortened.get(node) ?? node, connection, limits.get(node)));

@@ -15,6 +15,7 @@ import { narrowedInput, type ColumnDigits } from './small-decimals.js';
 import { argumentsFor } from './stray-bytes.js';
 
 const MAX_INLINED_LENGTH = 500;
+const MAX_CONDITION_GROWTH = 200_000;
 
 /** DuckDB moves no filter that may fail below a projection, and takes it that a lambda may. */
 const fenced = (value: Sql) => sql`invoke(lambda fenced: fenced, ${value})`;
@@ -51,7 +52,11 @@ const tableOf = (plan: Plan, lowering: Lowering): Sql =>
 /** The FROM and WHERE clauses that give a plan's rows. */
 function clausesOf(plan: Plan, lowering: Lowering): Sql {
   if (plan.kind !== 'filter') return sql`FROM ${tableOf(plan, lowering)}`;
-  return sql`FROM ${tableOf(plan.input, lowering)} WHERE ${lowerExpr(plan.condition, lowering)}`;
+  const [table, condition] = [tableOf(plan.input, lowering), lowerExpr(plan.condition, lowering)];
+  const copies = plan.input.kind === 'set-operation' ? plan.input.inputs.length - 1 : 0;
+  // The optimizer has held such a condition back, and DuckDB moves none across an OFFSET.
+  const swells = lowering.fences.growthOf(condition) + copies * condition.text.length > MAX_CONDITION_GROWTH;
+  return sql`FROM ${swells ? sql`(SELECT * FROM ${table} OFFSET 0)` : table} WHERE ${condition}`;
 }
 
 /** Two projections as one, where the upper only renames columns and uses each once. Each SELECT takes time to plan. */

@@ -1,11 +1,15 @@
 import { isInteger, sameType } from '../../../core/data/types.js';
-import { mapChildren, type Expr } from '../../../spi/expr.js';
-import { columnsBeyond, mapExpressions } from '../../../spi/plan-traversal.js';
+import { at, groupBy, isSameList } from '../../../core/lists.js';
+import { childrenOf, substitute, type Call, type Expr } from '../../../spi/expr.js';
+import { columnsBeyond, expressionsOf, mapExpressions, nodesOf } from '../../../spi/plan-traversal.js';
 import type { Plan } from '../../../spi/plan.js';
-import type { NewColumn } from '../../analyzer/analysis.js';
 import { rewriteNodes, type Rule } from '../rule.js';
 
+const MIN_ITEMS = 200;
+/** In all copies of a list, as the branches of a union have them. */
 const MAX_WRITTEN_ITEMS = 2000;
+
+const takesSubqueries = ({ kind }: Plan) => kind === 'filter' || kind === 'project';
 
 /**
  * Makes a long IN list a subquery of VALUES, which reaches the embedded engine as a file: that parses SQL slowly, and
@@ -13,23 +17,32 @@ const MAX_WRITTEN_ITEMS = 2000;
  */
 export const joinLongLists = {
   name: 'join-long-lists',
-  rewrite(plan) {
-    const newColumn = columnsBeyond(plan);
-    // A `$let` becomes a lambda, which cannot hold a subquery.
-    const visit = (expr: Expr): Expr =>
-      expr.kind === 'call' && expr.name === '$let' ? expr : (asSubquery(expr, newColumn) ?? mapChildren(expr, visit));
-    return rewriteNodes(plan, (node) =>
-      node.kind === 'filter' || node.kind === 'project' ? mapExpressions(node, visit) : undefined,
-    );
+  rewrite(root) {
+    const lists = nodesOf(root).filter(takesSubqueries).flatMap(expressionsOf).flatMap(longListsIn);
+    if (lists.length === 0) return undefined;
+    const [newColumn, subqueries] = [columnsBeyond(root), new Map<Expr, Expr>()];
+    for (const copies of groupBy(lists, ({ args }) => args[1]).values()) {
+      const items = at(copies, 0).args.slice(1);
+      if (items.length * copies.length <= MAX_WRITTEN_ITEMS) continue;
+      const columns = [newColumn('item', at(items, 0).type)];
+      const plan: Plan = { kind: 'values', columns, rows: items.map((item) => [item]), isLiteral: true };
+      for (const list of copies.filter(({ args }) => isSameList(args.slice(1), items))) {
+        const operands = list.args.slice(0, 1);
+        subqueries.set(list, { kind: 'subquery', form: 'any', operator: '=', operands, plan, type: list.type });
+      }
+    }
+    const restate = (expr: Expr) => substitute(expr, (part) => (isLet(part) ? part : subqueries.get(part)));
+    return rewriteNodes(root, (node) => (takesSubqueries(node) ? mapExpressions(node, restate) : undefined));
   },
 } satisfies Rule;
 
-function asSubquery(expr: Expr, newColumn: NewColumn): Expr | undefined {
-  if (expr.kind !== 'call' || expr.name !== 'in' || expr.args.length <= MAX_WRITTEN_ITEMS) return undefined;
-  const [value, ...items] = expr.args;
-  if (!value || !(value.type.kind === 'string' || isInteger(value.type))) return undefined;
-  if (!items.every(({ kind, type }) => kind === 'literal' && sameType(type, value.type))) return undefined;
-  const rows = items.map((item) => [item]);
-  const plan: Plan = { kind: 'values', columns: [newColumn('item', value.type)], rows, isLiteral: true };
-  return { kind: 'subquery', form: 'any', operator: '=', operands: [value], plan, type: expr.type };
+/** It becomes a lambda, which cannot hold a subquery. */
+const isLet = (expr: Expr) => expr.kind === 'call' && expr.name === '$let';
+
+function longListsIn(expr: Expr): Call[] {
+  if (expr.kind !== 'call' || expr.name !== 'in' || expr.args.length <= MIN_ITEMS)
+    return childrenOf(expr).flatMap(longListsIn);
+  const { type } = at(expr.args, 0);
+  const isPlain = expr.args.slice(1).every((item) => item.kind === 'literal' && sameType(item.type, type));
+  return isPlain && (type.kind === 'string' || isInteger(type)) ? [expr] : [];
 }
