@@ -1,6 +1,6 @@
-// Encodes one column of one stripe, and those nested in it.
+// Encodes one column of one stripe, and those nested in it. No loop over values is in a closure, since the collector
+// drops the compiled code of one between stripes.
 import { at, sumOf } from '../../core/lists.js';
-import type { DecimalType } from '../../core/data/types.js';
 import { allBytes, padded } from '../byte-strings.js';
 import { int32Extremes, mergeStatistics, NO_STATISTICS, statisticsOf, type Statistics } from '../statistics.js';
 import { bytesOf, expectKind, integerAt, setWords, wordsOf } from '../vectors.js';
@@ -79,46 +79,38 @@ function stringWriter(groups: Groups, threshold: number, checkpoint: () => void)
   };
 }
 
-function decimalWriter({ scale }: DecimalType): ValueWriter {
-  const [data, scales] = [new OutputStream(Stream.data), runs(Stream.secondary)];
-  const write = (vector: Vector) => {
-    const { kind, values } = expectKind(vector, 'int64', 'int128');
-    const words = wordsOf(values);
-    const width = kind === 'int64' ? 2 : 4;
-    const count = words.length / width;
-    for (let i = 0; i < count; i++) data.zigzag(integerAt(words, width, i));
-    writeIntegers(scales, new Int32Array(count).fill(scale), 'signed');
-  };
-  return { encoding: Encoding.directV2, streams: [data, scales], write };
+function writeDecimals(data: OutputStream, scales: OutputStream, vector: Vector, scale: number): void {
+  const { kind, values } = expectKind(vector, 'int64', 'int128');
+  const words = wordsOf(values);
+  const width = kind === 'int64' ? 2 : 4;
+  const count = words.length / width;
+  for (let i = 0; i < count; i++) data.zigzag(integerAt(words, width, i));
+  writeIntegers(scales, new Int32Array(count).fill(scale), 'signed');
 }
 
 /** Readers take a second off an instant before 1970 that has milliseconds, so none can be stored in its last second. */
 export const isUnstorable = (instant: number, nanos: number): boolean => instant === -1 && nanos > 999_999;
 
-function timestampWriter(zoneOffset: number): ValueWriter {
-  const [data, fractions] = [runs(Stream.data), runs(Stream.secondary)];
-  const write = (vector: Vector) => {
-    const { seconds, nanos } = expectKind(vector, 'times');
-    const [stored, packed] = [new BigInt64Array(seconds.length), new BigInt64Array(seconds.length)];
-    const [storedWords, packedWords] = [wordsOf(stored), wordsOf(packed)];
-    for (let i = 0; i < seconds.length; i++) {
-      const clock = seconds[i] ?? 0;
-      let fraction = (nanos[i] ?? 0) | 0;
-      if (isUnstorable(clock - zoneOffset, fraction)) {
-        throw new Error('ORC cannot hold an instant between 1969-12-31 23:59:59.001 UTC and the start of 1970');
-      }
-      setWords(storedWords, i, clock - TIMESTAMP_BASE + Number(clock < zoneOffset && fraction > 999_999));
-      let zeros = 0;
-      if (fraction > 0 && fraction % 100 === 0) {
-        for (fraction = (fraction / 100) | 0, zeros = 1; fraction % 10 === 0 && zeros < 7; zeros++)
-          fraction = (fraction / 10) | 0;
-      }
-      setWords(packedWords, i, fraction * 8 + zeros);
+function writeTimestamps(data: OutputStream, fractions: OutputStream, vector: Vector, zoneOffset: number): void {
+  const { seconds, nanos } = expectKind(vector, 'times');
+  const [stored, packed] = [new BigInt64Array(seconds.length), new BigInt64Array(seconds.length)];
+  const [storedWords, packedWords] = [wordsOf(stored), wordsOf(packed)];
+  for (let i = 0; i < seconds.length; i++) {
+    const clock = seconds[i] ?? 0;
+    let fraction = (nanos[i] ?? 0) | 0;
+    if (isUnstorable(clock - zoneOffset, fraction)) {
+      throw new Error('ORC cannot hold an instant between 1969-12-31 23:59:59.001 UTC and the start of 1970');
     }
-    writeIntegers(data, stored, 'signed');
-    writeIntegers(fractions, packed, 'unsigned');
-  };
-  return { encoding: Encoding.directV2, streams: [data, fractions], write };
+    setWords(storedWords, i, clock - TIMESTAMP_BASE + Number(clock < zoneOffset && fraction > 999_999));
+    let zeros = 0;
+    if (fraction > 0 && fraction % 100 === 0) {
+      for (fraction = (fraction / 100) | 0, zeros = 1; fraction % 10 === 0 && zeros < 7; zeros++)
+        fraction = (fraction / 10) | 0;
+    }
+    setWords(packedWords, i, fraction * 8 + zeros);
+  }
+  writeIntegers(data, stored, 'signed');
+  writeIntegers(fractions, packed, 'unsigned');
 }
 
 const tagsOf = (union: Vector) => expectKind(at(expectKind(union, 'struct').children, 0), 'int32').values;
@@ -129,6 +121,14 @@ function valueWriter({ type }: OrcColumn, groups: Groups, settings: StripeSettin
     streams: [stream],
     write: (vector: Vector) => write(stream, vector),
   });
+  const withSecondary = (data: OutputStream, write: typeof writeDecimals, parameter: number) => {
+    const secondary = runs(Stream.secondary);
+    return {
+      encoding: Encoding.directV2,
+      streams: [data, secondary],
+      write: (vector: Vector) => write(data, secondary, vector, parameter),
+    };
+  };
   switch (type.kind) {
     case 'boolean':
       return single(Encoding.direct, new BooleanStream(Stream.data), (data, vector) =>
@@ -149,10 +149,10 @@ function valueWriter({ type }: OrcColumn, groups: Groups, settings: StripeSettin
     case 'binary':
       return stringWriter(groups, type.kind === 'binary' ? 0 : settings.dictionaryThreshold, settings.checkpoint);
     case 'decimal':
-      return decimalWriter(type);
+      return withSecondary(new OutputStream(Stream.data), writeDecimals, type.scale);
     case 'timestamp':
     case 'timestamptz':
-      return timestampWriter(type.kind === 'timestamp' ? settings.zoneOffset : 0);
+      return withSecondary(runs(Stream.data), writeTimestamps, type.kind === 'timestamp' ? settings.zoneOffset : 0);
     case 'array':
     case 'map':
       return single(Encoding.directV2, runs(Stream.length), (data, vector) =>

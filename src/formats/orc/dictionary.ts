@@ -5,6 +5,8 @@ import type { ByteStrings } from '../vectors.js';
 
 // As in Java's writer, this many values decide whether a dictionary is worth going on with.
 const TRIAL_VALUES = 10_000;
+/** A power of two. */
+const FIRST_CAPACITY = 512;
 
 /** Every bit of the text must reach the low bits, which pick the slot. */
 function hashOf(text: DataView, from: number, length: number): number {
@@ -35,10 +37,10 @@ function areEqual(a: DataView, p: number, b: DataView, q: number, length: number
 /** A hash set of byte strings, which numbers them in order of arrival. */
 class DistinctStrings {
   size = 0;
-  readonly text = new ByteSink();
-  offsets = new Uint32Array(9);
+  readonly text = new ByteSink(4 * FIRST_CAPACITY);
+  offsets = new Uint32Array(FIRST_CAPACITY + 1);
   /** Two words for each slot: the number of its entry plus one, and the entry's hash. */
-  private slots = new Int32Array(32);
+  private slots = new Int32Array(4 * FIRST_CAPACITY);
 
   /** Gives the number of each string. */
   addAll({ bytes, offsets }: ByteStrings): Int32Array {
@@ -91,6 +93,47 @@ export interface Dictionary {
   readonly indexes: readonly Int32Array[];
 }
 
+/** Sorts numbers of entries by the entries' bytes. `spare` starts as a copy. The built-in sort's callback costs more. */
+function mergeSort(
+  order: Int32Array,
+  spare: Int32Array,
+  text: DataView,
+  offsets: Uint32Array,
+  from: number,
+  to: number,
+  checkpoint: () => void,
+): void {
+  if (to - from < 2) return;
+  if (to - from > TRIAL_VALUES) checkpoint();
+  const middle = (from + to) >> 1;
+  mergeSort(spare, order, text, offsets, from, middle, checkpoint);
+  mergeSort(spare, order, text, offsets, middle, to, checkpoint);
+  for (let i = from, left = from, right = middle; i < to; i++) {
+    const takesLeft =
+      right === to || (left < middle && compareEntries(text, offsets, spare[left] ?? 0, spare[right] ?? 0) < 0);
+    order[i] = spare[takesLeft ? left++ : right++] ?? 0;
+  }
+}
+
+/** The entries in the order of their bytes, and the place of each among those. */
+function inOrder({ view, length }: ByteSink, offsets: Uint32Array, size: number, checkpoint: () => void) {
+  const [text, order, lengths] = [new ByteSink(length), new Int32Array(size), new Int32Array(size)];
+  for (let i = 0; i < size; i++) order[i] = i;
+  const places = order.slice();
+  mergeSort(order, places, view, offsets, 0, size, checkpoint);
+  for (let place = 0; place < size; place++) {
+    const entry = order[place] ?? 0;
+    const from = offsets[entry] ?? 0;
+    text.copy(view, from, (lengths[place] = (offsets[entry + 1] ?? 0) - from));
+    places[entry] = place;
+  }
+  return { text, lengths, places };
+}
+
+function renumber(numbers: Int32Array, places: Int32Array): void {
+  for (let i = 0; i < numbers.length; i++) numbers[i] = places[numbers[i] ?? 0] ?? 0;
+}
+
 /** Undefined when more than `threshold` of the values are distinct. */
 export function buildDictionary(
   parts: readonly ByteStrings[],
@@ -108,18 +151,7 @@ export function buildDictionary(
   }
   if (count === 0 || distinct.size > threshold * count) return undefined;
 
-  const { offsets, size } = distinct;
-  const { view } = distinct.text;
-  const order = Array.from({ length: size }, (_, i) => i).sort((a, b) => {
-    if ((a & 0xfff) === 0) checkpoint();
-    return compareEntries(view, offsets, a, b);
-  });
-  const [text, lengths, places] = [new ByteSink(distinct.text.length), new Int32Array(size), new Int32Array(size)];
-  order.forEach((entry, place) => {
-    const from = offsets[entry] ?? 0;
-    text.copy(view, from, (lengths[place] = (offsets[entry + 1] ?? 0) - from));
-    places[entry] = place;
-  });
-  for (const numbers of indexes) for (let i = 0; i < numbers.length; i++) numbers[i] = places[numbers[i] ?? 0] ?? 0;
+  const { text, lengths, places } = inOrder(distinct.text, distinct.offsets, distinct.size, checkpoint);
+  for (const numbers of indexes) renumber(numbers, places);
   return { text, lengths, indexes };
 }

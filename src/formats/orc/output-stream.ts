@@ -57,16 +57,17 @@ export class OutputStream extends ByteSink {
 const MAX_LITERALS = 128;
 const MAX_REPEAT = 130;
 
+const startsRepeat = (values: Uint8Array, i: number) =>
+  i + 2 < values.length && values[i] === values[i + 1] && values[i] === values[i + 2];
+
 export function writeByteRuns(sink: ByteSink, values: Uint8Array): void {
-  const startsRepeat = (i: number) =>
-    i + 2 < values.length && values[i] === values[i + 1] && values[i] === values[i + 2];
   for (let start = 0, end = 1; start < values.length; start = end++) {
-    if (startsRepeat(start)) {
+    if (startsRepeat(values, start)) {
       while (end - start < MAX_REPEAT && end < values.length && values[end] === values[start]) end++;
       sink.byte(end - start - 3);
       sink.byte(values[start] ?? 0);
     } else {
-      while (end - start < MAX_LITERALS && end < values.length && !startsRepeat(end)) end++;
+      while (end - start < MAX_LITERALS && end < values.length && !startsRepeat(values, end)) end++;
       sink.byte(start - end);
       sink.bytes(values.subarray(start, end));
     }

@@ -23,10 +23,19 @@ export function textWriter(storage: StorageFormat, write: FileWrite): FileWriter
   const codec = outputCodec(connection.settings);
   // A worker's error would lose its code.
   if (options.encoding !== UTF8) loadCharset(options.encoding);
+  const isPlain =
+    codec === undefined &&
+    options.headerLines + options.footerLines === 0 &&
+    options.encoding === UTF8 &&
+    !options.highDelimiters &&
+    options.recordDelimiter === undefined &&
+    !connection.mayHaveStrayBytes &&
+    !decodesBytes(line);
   return {
     writing: { codec: 'text', options: { text: options, codec } },
     // As bytes, so that stray ones stay escaped while the encoder works on the text.
     columns: [{ name: 'line', value: typed(sql`encode(concat(${line}, chr(10)))`, BINARY) }],
+    plainLine: isPlain ? line : undefined,
     extension: codec && extensionOfCodec(codec),
   };
 }

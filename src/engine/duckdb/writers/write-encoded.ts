@@ -2,7 +2,7 @@
 import { rm } from 'node:fs/promises';
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { isFloating } from '../../../core/data/types.js';
-import { mapConcurrently, sumOf } from '../../../core/lists.js';
+import { mapConcurrently } from '../../../core/lists.js';
 import { nativeCast } from '../../../functions/duckdb/types.js';
 import { identifier, sql, typed, type Sql } from '../../../functions/sql.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
@@ -10,7 +10,7 @@ import { sortKeySql } from '../../relations.js';
 import { lowerExpr } from '../lower-expr.js';
 import { EncodedFiles, type Run } from '../transcoding/encoded-files.js';
 import { HeldChunks } from '../transcoding/held-chunks.js';
-import { bytesIn, viewChunk } from '../transcoding/raw-batches.js';
+import { viewChunk } from '../transcoding/raw-batches.js';
 import { mostRowsFrom, withCountedPartitions } from './count-partitions.js';
 import { keyText, partitionOf } from './partition-keys.js';
 import type { EncodingWriter, RowsToWrite } from './writer.js';
@@ -87,7 +87,7 @@ export async function writeEncoded(writer: EncodingWriter, write: RowsToWrite): 
   try {
     for (let chunk = await next(); chunk; chunk = await next()) {
       const batches = [...viewChunk(chunk.chunk, types, files.lotBytes / 2)];
-      const release = chunks.hold(chunk, sumOf(batches, bytesIn));
+      const release = chunks.hold(chunk, batches);
       let from = 0;
       for (const batch of batches) await files.add(batch, partitions.runsIn(chunk, from, (from += batch.rowCount)));
       files.afterwards(release);

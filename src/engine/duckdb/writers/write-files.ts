@@ -8,6 +8,7 @@ import { chooseWriter } from './choose-writer.js';
 import { storedStrings } from './stored-strings.js';
 import { sortInputsOf, writeCopied } from './write-copied.js';
 import { writeEncoded } from './write-encoded.js';
+import { isOneUnsortedFile, writeLines } from './write-lines.js';
 
 export async function writeFiles(
   plan: Plan,
@@ -24,5 +25,8 @@ export async function writeFiles(
   const writer = chooseWriter(target.output, { columns, sortInputs: sortInputsOf(target), connection });
   await mkdir(directory, { recursive: true });
   const write = { plan, keys, target, lowering, connection };
-  return 'writing' in writer ? writeEncoded(writer, write) : writeCopied(writer, write);
+  if (!('writing' in writer)) return writeCopied(writer, write);
+  return writer.plainLine && isOneUnsortedFile(target)
+    ? writeLines(writer.plainLine, write)
+    : writeEncoded(writer, write);
 }

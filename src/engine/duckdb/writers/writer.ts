@@ -45,6 +45,8 @@ export interface EncodingWriter {
   readonly writing: Writing;
   /** What the encoder gets. */
   readonly columns: FileWrite['columns'];
+  /** A row as a line, if the encoder would write those just as they are. */
+  readonly plainLine?: Sql | undefined;
   /** What the files' names end in. */
   readonly extension?: string | undefined;
 }
