@@ -68,7 +68,7 @@ const CALLS = `
   xpath_float(xml, 'count(r/w)'); xpath_long(xml, 'count(r/w)'); xpath_int(xml, 'count(r/w)'); xpath_short(xml, 'count(r/none)')
   parse_url(url, 'HOST'); parse_url(url, 'QUERY', 'k'); parse_url_tuple(url, 'PATH', 'QUERY:k'); hash(s); hash(b); hash(a)
   hash(m); hash(r); murmur_hash(s); murmur_hash(b); murmur_hash(a); murmur_hash(m); sha2(s, 256); sha2(s, 512)
-  aes_decrypt(aes_encrypt(s, ${KEY}), ${KEY}); mask(accented); iceberg_bucket(s, 16); iceberg_truncate(s, 16)
+  aes_encrypt(s, ${KEY}); deserialize(s, 'json-0.2'); aes_decrypt(aes_encrypt(s, ${KEY}), ${KEY}); mask(accented); iceberg_bucket(s, 16); iceberg_truncate(s, 16)
   date_add(s, 1); date_format(s, 'yyyy'); to_unix_timestamp(s, 'yyyy-MM-dd'); from_utc_timestamp(s, 'CET')
   array(s, pairs); map(s, a); map(s, 1, pairs, 2); index(a, 5); index(m, 'none'); r.v; array_contains(a, 'none')
   array_position(a, 'none'); array_remove(a, a[0]); array_remove(array('x', 'y', s), s); array_append(a, s)
@@ -83,6 +83,8 @@ const CALLS = `
   .split(/;|\n/)
   .map((call) => call.trim())
   .filter(Boolean);
+
+const ALWAYS_FAILS = 'cardinality_violation';
 
 const GUESSES = ['s', 'b', 'a', 'm', 's, pairs', 's, 1', 's, pairs, json'];
 
@@ -150,7 +152,7 @@ export async function casesOf(client, table, only) {
     statements.push([call, statement]);
   }
   for (const { names, internal } of DEFINITIONS) {
-    if (internal || CALLS.some((call) => names.includes(nameOf(call)))) continue;
+    if (internal || names[0] === ALWAYS_FAILS || CALLS.some((call) => names.includes(nameOf(call)))) continue;
     const callee = /^\w+$/.test(names[0]) ? names[0] : `\`${names[0]}\``;
     for (const call of GUESSES.map((args) => `${callee}(${args})`).filter((each) => only.test(each))) {
       const statement = await statementOf(call, client, table);

@@ -8,6 +8,7 @@ import { startWatchedServer, usageOf } from '../test/reliability/watched-server.
 import { Client } from '../test/support/client.js';
 import { temporaryDirectory } from '../test/support/server.js';
 import { casesOf, tableOf, writeCells } from './cell-cases.js';
+import { Client as BulkClient } from './peers/client.js';
 
 const { values: options } = parseArgs({
   options: {
@@ -31,7 +32,7 @@ async function start() {
   const copy = path.join(server.temporary, 'cells');
   cpSync(directory, copy, { recursive: true });
   await server.client.run(...[...new Set(SIZES)].map((size) => tableOf(copy, size)));
-  return { ...server, other: await Client.connect(server.port) };
+  return { ...server, other: await Client.connect(server.port), bulk: await BulkClient.connect(server.port) };
 }
 
 async function millisOf(work) {
@@ -41,7 +42,7 @@ async function millisOf(work) {
 }
 
 /** Runs a statement to its end, or until it has had `patience`, while another client keeps asking. */
-async function watch({ client, other, pid }, statement, patience) {
+async function watch({ client, other, bulk, pid }, statement, patience) {
   // Resets the peak of the process's memory.
   writeFileSync(`/proc/${pid}/clear_refs`, '5');
   const [before, started] = [usageOf(pid), performance.now()];
@@ -51,9 +52,9 @@ async function watch({ client, other, pid }, statement, patience) {
     if (megabytes > 0) Object.assign(seen, { cpuMillis: cpuMillis - before.cpuMillis, megabytes });
   };
   try {
-    const operationHandle = await client.start(statement);
-    const ended = client
-      .drain(operationHandle)
+    // Decoding a large result here would hold up the other client, which shares this process.
+    const operationHandle = patience === Infinity ? undefined : await client.start(statement);
+    const ended = (operationHandle ? client.drain(operationHandle) : bulk.execute(statement))
       .catch((error) => (seen.error = error.message))
       .then(() => (seen.millis = Math.round(performance.now() - started)));
     while (seen.millis === undefined && !(seen.cpuMillis > patience)) {
@@ -86,7 +87,8 @@ async function watchAndRecover(statement, patience) {
   return seen;
 }
 
-async function measure(statements) {
+async function measure(statements, isFetch) {
+  if (isFetch) return watchAndRecover(statements[0], Infinity);
   await server.client.run(...statements.slice(0, -1));
   const seen = await watchAndRecover(statements.at(-1), PATIENCE_MS);
   if (seen.error || !(seen.millis > 4 * PROMPT_MS) || statements.length > 1) return seen;
@@ -105,7 +107,12 @@ console.log(`| Case | ${SIZES.map((size) => `${size} bytes a cell`).join(' | ')}
 for (const { name, statementsOn } of await casesOf(server.client, `cells${SIZES[0]}`, new RegExp(options.only))) {
   const results = [];
   for (const size of SIZES)
-    results.push(await measure(statementsOn(`cells${size}`)).catch((error) => ({ error: error.message })));
+    results.push(
+      await measure(statementsOn(`cells${size}`), name.startsWith('fetch')).catch((error) => ({
+        error: error.message,
+      })),
+    );
+  if (results.some(({ error }) => error)) process.exitCode = 1;
   console.log(`| ${name} | ${results.map(described).join(' | ')} |`);
 }
 await server.stop();
