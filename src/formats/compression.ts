@@ -52,7 +52,7 @@ async function loadDecompress(compression: ReadableCompression): Promise<Decompr
   switch (compression) {
     case 'deflate':
       return (bytes, limit) =>
-        inflateRawSync(bytes, { maxOutputLength: limit, chunkSize: Math.min(64 + bytes.length * 8, 1 << 18) });
+        inflateRawSync(bytes, { maxOutputLength: limit, chunkSize: 64 + Math.min(bytes.length * 32, 1 << 18) });
     case 'brotli':
       return (bytes, limit) => brotliDecompressSync(bytes, { maxOutputLength: limit });
     case 'lzo':

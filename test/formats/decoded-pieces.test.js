@@ -100,6 +100,21 @@ describe('a file that is decoded in pieces', () => {
       }));
   }
 
+  for (const format of ['SEQUENCEFILE', 'RCFILE']) {
+    it(`cuts a compressed ${format} by the likely size of its rows`, async () => {
+      const client = await fixture.connect();
+      await client.run(
+        'SET hive.exec.compress.output=true',
+        'SET mapreduce.output.fileoutputformat.compress.type=BLOCK',
+        `CREATE TABLE t STORED AS ${format} AS SELECT id, note FROM source`,
+      );
+      await assertAsParquet((table) => `SELECT count(*), sum(id), max(note) FROM ${table}`);
+      assert.ok(scratchFiles().length > 1);
+      await client.run('DROP TABLE t');
+      await untilEmpty();
+    });
+  }
+
   it('gives the first rows before the last are decoded, and then all in order', () =>
     withTable('ORC', async (client) => {
       const operation = await client.start('SELECT id FROM t');

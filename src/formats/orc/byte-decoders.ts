@@ -1,4 +1,5 @@
 // The run-length encodings of bytes and of booleans.
+import { viewOf } from '../../core/data/column-batch.js';
 import { corrupt } from '../codec.js';
 import type { InputStream, Positions } from './input-stream.js';
 
@@ -43,6 +44,9 @@ export class ByteDecoder {
   }
 }
 
+/** Four bits as the low bits of four bytes. */
+const spread = (bits: number) => (bits * 0x204081) & 0x01010101;
+
 export class BooleanDecoder {
   private readonly bytes: ByteDecoder;
   private current = 0;
@@ -56,9 +60,15 @@ export class BooleanDecoder {
   read(count: number): Uint8Array {
     const packed = this.bytes.read(Math.max(0, Math.ceil((count - this.bitsLeft) / 8)));
     const values = new Uint8Array(count);
+    const view = viewOf(values);
     let { current, bitsLeft } = this;
     for (let i = 0, next = 0; i < count; i++) {
       if (bitsLeft === 0) {
+        for (; i + 8 < count; i += 8) {
+          const byte = packed[next++] ?? 0;
+          view.setInt32(i, spread(byte >> 4));
+          view.setInt32(i + 4, spread(byte & 15));
+        }
         current = packed[next++] ?? 0;
         bitsLeft = 8;
       }

@@ -4,7 +4,7 @@ import { typeFromText } from '../../core/data/type-text.js';
 import { childTypes, isInteger, isText, typeName, type Field, type HiveType } from '../../core/data/types.js';
 import { corrupt, MAX_BATCH_ROWS, type Codec } from '../codec.js';
 import { hadoopDecompressor } from '../hadoop-codecs.js';
-import type { FileRange } from '../pieces.js';
+import { uncounted, type FileRange } from '../pieces.js';
 import { BatchBuilder, type ColumnBuilder } from '../rows/builder.js';
 import { Cursor } from '../rows/cursor.js';
 import { openRecords } from '../sequence/header.js';
@@ -46,7 +46,8 @@ function readBinaryCell(cell: Cursor, column: ColumnBuilder): void {
 export const codec: Codec<RecordReadOptions> = {
   segments(input) {
     const { header, file } = openRecords(input, 'rc');
-    return Promise.resolve(recordsOf(input, header, { start: file.position, end: input.size }));
+    const records = recordsOf(input, header, { start: file.position, end: input.size });
+    return Promise.resolve(uncounted(header.codec !== undefined, records));
   },
 
   async decode(input, request, { columns, isBinary, coding }) {

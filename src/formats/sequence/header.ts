@@ -4,7 +4,7 @@ import { corrupt } from '../codec.js';
 import { SYNC_BYTES } from '../encoder.js';
 import type { InputFile } from '../files.js';
 import { classOfCodec, codecOfClass, type HadoopCodec } from '../hadoop-codecs.js';
-import { segmentsAt, type Segment } from '../pieces.js';
+import { segmentsAt, uncounted, type Segment } from '../pieces.js';
 import { FileCursor, type Cursor } from '../rows/cursor.js';
 import { writeInt32, writeText } from './writables.js';
 
@@ -59,7 +59,7 @@ const markerOf = (sync: Uint8Array) => Buffer.concat([Buffer.alloc(4, 0xff), syn
 
 export function segmentsOf(input: InputFile): Iterable<Segment> {
   const { header, file } = openRecords(input, 'sequence');
-  return segmentsAt(input, file.position, markerOf(header.sync), 'before');
+  return uncounted(header.codec !== undefined, segmentsAt(input, file.position, markerOf(header.sync), 'before'));
 }
 
 /** The header's bytes, and those of the marker that may stand between records. */

@@ -1,4 +1,5 @@
 // Parquet's account of where a nested value lies: a definition and a repetition level for each slot of a leaf column.
+import { viewOf } from '../../../core/data/column-batch.js';
 import { ByteSink } from '../../../formats/byte-sink.js';
 
 export interface Levels {
@@ -52,7 +53,13 @@ export function enterRepeated(levels: Levels, lengths: Int32Array): Levels {
 export function packBits(values: Uint8Array | Int32Array, width: number): Uint8Array {
   const packed = new Uint8Array(Math.ceil(values.length / 8) * width);
   let [held, bits, next] = [0, 0, 0];
-  for (let i = 0; i < values.length; i++) {
+  if (width === 1 && values instanceof Uint8Array) {
+    const view = viewOf(values);
+    // The product has the low bits of four bytes side by side in its top four bits.
+    const four = (place: number) => Math.imul(view.getInt32(place, true), 0x10204080) >>> 28;
+    for (const end = values.length >> 3; next < end; next++) packed[next] = four(8 * next) | (four(8 * next + 4) << 4);
+  }
+  for (let i = 8 * next; i < values.length; i++) {
     held |= (values[i] ?? 0) << bits;
     if ((bits += width) >= 8) {
       packed[next++] = held;

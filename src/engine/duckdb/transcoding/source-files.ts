@@ -6,7 +6,7 @@ import type { CodecName } from '../../../formats/codecs.js';
 import type { Piece } from '../../../formats/pieces.js';
 import { supports } from '../../../fs/schemes.js';
 import type { Split } from '../../../spi/scan.js';
-import { runInWorker } from './worker-pool.js';
+import { PARALLEL_TASKS, runInWorker } from './worker-pool.js';
 
 /** A split of which only these pieces are to be read. */
 export interface PartialSplit extends Split {
@@ -19,6 +19,7 @@ export interface SourceFile {
   readonly version: string;
 }
 
+const BYTES_PER_WORKER = 2 << 20;
 const MAX_REMEMBERED_PIECES = 200_000;
 const knownPieces = new LruCache<readonly Piece[]>(MAX_REMEMBERED_PIECES);
 
@@ -45,6 +46,14 @@ export async function namingFile<T>({ location }: Split, signal: AbortSignal, wo
   }
 }
 
+/** The workers that will decode the pieces start meanwhile, which takes longer than to find the pieces. */
+function cut({ path, bytes }: Split, version: string, codec: CodecName, signal: AbortSignal): Promise<Piece[]> {
+  const pieces = runInWorker({ kind: 'cut', source: path, version, codec }, signal);
+  for (let i = 1; i < Math.min(PARALLEL_TASKS, bytes / BYTES_PER_WORKER); i++)
+    runInWorker({ kind: 'load', codec }, signal).catch(() => undefined);
+  return pieces;
+}
+
 /** The pieces that have the split's rows, in order. */
 export const openSource = (
   split: Split,
@@ -52,11 +61,11 @@ export const openSource = (
   signal: AbortSignal,
 ): Promise<SourceFile & { readonly pieces: readonly Piece[] }> =>
   namingFile(split, signal, async () => {
-    const { location, path, ranges } = split;
+    const { location, ranges } = split;
     const version = await versionOf(split);
     if (isPartial(split)) return { location, version, pieces: split.pieces };
     const key = `${codec} ${version} ${location}`;
-    const all = knownPieces.get(key) ?? (await runInWorker({ kind: 'cut', source: path, version, codec }, signal));
+    const all = knownPieces.get(key) ?? (await cut(split, version, codec, signal));
     knownPieces.set(key, all, all.length);
     const isNeeded = (piece: Piece) => ranges?.some(({ start, end }) => start < piece.end && piece.start < end) ?? true;
     return { location, version, pieces: all.filter(isNeeded) };

@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../core/errors.js';
+import { loadCodec } from '../../../formats/codecs.js';
 import { withInputFile, type InputFile } from '../../../formats/files.js';
 import { profileOfRange } from '../../../formats/text/profile.js';
 import { cut, decode } from './decode-task.js';
@@ -15,6 +16,7 @@ function checkpoint(): void {
 
 async function perform(task: Task): Promise<Reply> {
   try {
+    if (task.kind === 'load') return { result: void (await loadCodec(task.codec)) };
     if (task.kind === 'cut') return { result: await cut(task, checkpoint) };
     if (task.kind === 'profile') {
       const profile = (file: InputFile) => Promise.resolve(profileOfRange(file, task.range, task.isCopy, checkpoint));
