@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { explainPlan } from '../../dist/compiler/explain.js';
 import { countFromMetadata } from '../../dist/compiler/optimizer/rules/count-from-metadata.js';
 import { cutIntoStages } from '../../dist/compiler/optimizer/rules/cut-into-stages.js';
 import { foldConstants } from '../../dist/compiler/optimizer/rules/fold-constants.js';
@@ -192,6 +193,7 @@ describe('the optimizer rule', () => {
 
   describe(spreadSubqueries.name, () => {
     const subquery = (i) => `EXISTS (SELECT 1 FROM u WHERE u.id = t.id + ${i})`;
+    const uncorrelated = (i) => `EXISTS (SELECT 1 FROM u WHERE u.id = ${i})`;
     /** Each node on the way down to the table, with the number of its subqueries. */
     const layers = async (query) => {
       const found = [];
@@ -200,9 +202,25 @@ describe('the optimizer rule', () => {
       return found.join(', ');
     };
 
-    it('computes those of a select list in layers', async () =>
+    it('answers those of a select list for the distinct keys of rows that are stored once', async () => {
+      const plan = spreadSubqueries.rewrite(await pruned(`SELECT s, ${repeated(18, subquery)} FROM t`));
+      const group = ['Materialize', 'Project', 'Aggregate', 'Materialize', 'As above'];
+      const outline = explainPlan(plan).flatMap(
+        (line) => /Join left|Materialize|Project(?=: id)|Aggregate|As above|Scan db.t/.exec(line) ?? [],
+      );
+      assert.deepEqual(outline, [
+        ...Array(3).fill('Join left'),
+        'Materialize',
+        'Scan db.t',
+        ...group,
+        ...group,
+        ...group,
+      ]);
+    });
+
+    it('computes uncorrelated ones in layers', async () =>
       assert.equal(
-        await layers(`SELECT ${repeated(20, subquery)} FROM t`),
+        await layers(`SELECT ${repeated(20, uncorrelated)} FROM t`),
         'project 0, project 4, project 16, scan 0',
       ));
 
@@ -214,7 +232,7 @@ describe('the optimizer rule', () => {
 
     it('computes those of one long condition below it', async () =>
       assert.equal(
-        await layers(`SELECT id FROM t WHERE ${repeated(17, subquery, ' OR ')}`),
+        await layers(`SELECT id FROM t WHERE ${repeated(17, uncorrelated, ' OR ')}`),
         'project 0, project 0, filter 0, project 1, project 16, scan 0',
       ));
 

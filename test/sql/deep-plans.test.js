@@ -138,6 +138,13 @@ describe('a deep plan', () => {
       });
     }
 
+    it('answers for NULL, repeated and random keys', async () => {
+      const counts = repeated(80, (i) => `(SELECT int(count(*)) FROM u WHERE u.n <=> o.k OR u.id = ${i + 10})`);
+      const outer = 'SELECT nullif(int(rand() * 3) * 10, 0) k FROM t CROSS JOIN u';
+      const found = await rows(`SELECT ${counts} FROM (${outer}) o`);
+      assert.deepEqual(found, Array(T.length * U.length).fill(Array(80).fill(1)));
+    });
+
     it('fails on more than one row, but only for a row that is read', async () => {
       const query = `SELECT ${repeated(80, (i) => `(SELECT n FROM u WHERE u.id = t.id + ${i === 40 ? 0 : 9})`)} FROM t`;
       await assert.rejects(rows(query), /More than one row/);

@@ -9,7 +9,6 @@ import { keepRowOrder } from './rules/keep-row-order.js';
 import { pruneColumns } from './rules/prune-columns.js';
 import { pushDownFilters } from './rules/push-down-filters.js';
 import { pushFilterIntoScan } from './rules/push-filter-into-scan.js';
-import { spreadSubqueries } from './rules/spread-subqueries.js';
 import { unwrapCasts } from './rules/unwrap-casts.js';
 
 const NARROWING = [pushDownFilters, dropEmptyBranches, unwrapCasts, pushFilterIntoScan, pruneColumns];
@@ -20,7 +19,6 @@ export const RULES: readonly Rule[] = [
   setRepeatsAside,
   ...NARROWING,
   putRepeatsBack(NARROWING),
-  spreadSubqueries,
   keepRowOrder,
   digestCollectedEarly,
 ];

@@ -32,10 +32,15 @@ export async function narrowedSources(plans: readonly Plan[], context: Statement
   return new Map(narrowed);
 }
 
-export function releaseAll(stored: Map<Plan, StoredRows>): void {
-  // What cannot be released now goes when the server next starts.
-  for (const rows of stored.values()) rows.release().catch(() => undefined);
-  stored.clear();
+export function releaseAll(stored: Map<Plan, StoredRows>, sources = [...stored.keys()]): void {
+  for (const source of sources) {
+    // What cannot be released now goes when the server next starts.
+    stored
+      .get(source)
+      ?.release()
+      .catch(() => undefined);
+    stored.delete(source);
+  }
 }
 
 export async function storeSources(plans: readonly Plan[], context: StatementContext): Promise<StoredSources> {

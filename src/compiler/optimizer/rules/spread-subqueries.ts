@@ -1,15 +1,26 @@
+import { BOOLEAN, isFloating, isPrimitive } from '../../../core/data/types.js';
 import { chunksOf, partition } from '../../../core/lists.js';
-import { conjunctsOf, substitute, type Expr } from '../../../spi/expr.js';
-import { columnsBeyond, hasSubquery, mapExpressions, mapInputs, subqueriesOf } from '../../../spi/plan-traversal.js';
+import { isVolatile } from '../../../functions/registry.js';
+import { call, conjunction, conjunctsOf, substitute, type ColumnRef, type Expr } from '../../../spi/expr.js';
+import {
+  columnsBeyond,
+  freeColumns,
+  hasSubquery,
+  mapExpressions,
+  mapInputs,
+  outerColumns,
+  subqueriesOf,
+} from '../../../spi/plan-traversal.js';
 import { keep, outputOf, projectOnto, type Assignment, type Plan, type PlanOf } from '../../../spi/plan.js';
 import type { NewColumn } from '../../analyzer/analysis.js';
-import { filtered } from '../conditions.js';
+import { filtered, idsOf } from '../conditions.js';
 import { STAGE_COST, SUBQUERY_COST } from '../planning-cost.js';
 import { rewriteNodes, type Rule } from '../rule.js';
 
 const PER_NODE = STAGE_COST / SUBQUERY_COST;
+const PER_GROUP = 6;
 
-/** Spreads the many subqueries of one node over several nodes, between which the plan can be cut into stages. */
+/** Spreads the many subqueries of one node over several nodes, which the embedded engine can run as stages. */
 export const spreadSubqueries = {
   name: 'spread-subqueries',
   rewrite(plan) {
@@ -36,7 +47,7 @@ function oneByOne({ input, condition }: PlanOf<'filter'>, newColumn: NewColumn):
   );
 }
 
-/** The node with a column for each of its subqueries, which projections below it compute. */
+/** The node with a column for each of its subqueries, which the nodes below it compute. */
 function precomputed(node: PlanOf<'project' | 'filter' | 'sort'>, newColumn: NewColumn): Plan {
   const assignments = new Map<Expr, Assignment>();
   const columnFor = (expr: Expr) => {
@@ -46,9 +57,43 @@ function precomputed(node: PlanOf<'project' | 'filter' | 'sort'>, newColumn: New
     return assignment.column;
   };
   const restated = mapExpressions(node, (expr) => substitute(expr, columnFor));
-  const layers = [...chunksOf([...assignments.values()], PER_NODE)].reduce<Plan>(
+  const computed = [...assignments.values()];
+  const rows = joinedByKeys(node.input, computed, newColumn) ?? inLayers(node.input, computed);
+  return mapInputs(restated, () => rows);
+}
+
+const inLayers = (rows: Plan, computed: readonly Assignment[]): Plan =>
+  [...chunksOf(computed, PER_NODE)].reduce<Plan>(
     (input, added) => ({ kind: 'project', input, assignments: [...outputOf(input).map(keep), ...added] }),
-    node.input,
+    rows,
   );
-  return mapInputs(restated, () => layers);
+
+/**
+ * The engine copies all columns at each correlated subquery. So the rows are stored, a few subqueries at a time are
+ * answered for the distinct values that they refer to, and the answers are joined back.
+ */
+function joinedByKeys(source: Plan, computed: readonly Assignment[], newColumn: NewColumn): Plan | undefined {
+  const columns = outputOf(source);
+  const groups = [...chunksOf(computed, PER_GROUP)].map((answers) => {
+    const used = idsOf(answers.flatMap(({ expr }) => freeColumns(expr)));
+    return { answers, used, keys: columns.filter(({ id }) => used.has(id)) };
+  });
+  // Equal floating-point or nested values can still be told apart.
+  const isKey = ({ type }: ColumnRef) => isPrimitive(type) && !isFloating(type);
+  const canJoin =
+    groups.every(({ used, keys }) => keys.length > 0 && keys.length === used.size && keys.every(isKey)) &&
+    !computed.some(({ expr }) => isVolatile(expr)) &&
+    outerColumns(source).length === 0;
+  if (!canJoin) return undefined;
+  return groups.reduce<Plan>(
+    (left, { answers, keys }) => {
+      const input: Plan = { kind: 'aggregate', input: { kind: 'materialize', source, columns: keys }, keys, calls: [] };
+      const copies = keys.map((expr) => ({ column: newColumn(expr.name, expr.type), expr }));
+      const answered: Plan = { kind: 'project', input, assignments: [...copies, ...answers] };
+      const right: Plan = { kind: 'materialize', source: answered, columns: outputOf(answered) };
+      const on = conjunction(copies.map(({ column, expr }) => call('<=>', [expr, column], BOOLEAN)));
+      return { kind: 'join', type: 'left', left, right, on };
+    },
+    { kind: 'materialize', source, columns },
+  );
 }
