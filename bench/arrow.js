@@ -1,4 +1,4 @@
-// The server's processor time for one result as Thrift columns and as Arrow. Linux only. Usage: node bench/arrow.js
+// The server's processor time for one result as Thrift columns and as Arrow. Linux only. Usage: node bench/arrow.js [rows]
 import { readFileSync } from 'node:fs';
 import { startServer } from '../dist/index.js';
 import { Client } from '../test/support/client.js';
@@ -6,6 +6,7 @@ import { numbers } from '../test/support/taxis.js';
 
 const MS_PER_TICK = 10;
 const RUNS = 3;
+const DIGITS = Math.round(Math.log10(Number(process.argv[2] ?? 1_000_000)));
 const ARROW = {
   canReadArrowResult: true,
   useArrowNativeTypes: { timestampAsArrow: true, decimalAsArrow: true, complexTypesAsArrow: true },
@@ -15,7 +16,7 @@ const server = await startServer();
 const client = await Client.connect(server.port);
 await client.run(`CREATE TABLE t STORED BY ICEBERG AS SELECT n, n / 7 AS amount, concat('label number ', n) AS label,
   CAST(n / 100 AS DECIMAL(12,2)) AS price, CAST(from_unixtime(n * 1000) AS TIMESTAMP) AS seen, array(n, n + 1) AS pair
-  FROM (${numbers(6)}) t`);
+  FROM (${numbers(DIGITS)}) t`);
 
 function processorMs() {
   const [user, system] = readFileSync(`/proc/${server.pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
@@ -37,7 +38,9 @@ for (const columns of ['n, amount, label', 'price, seen, pair']) {
     costs.arrow.push(await costOf(columns, ARROW));
   }
   const [thrift, arrow] = Object.values(costs).map((each) => each.sort((a, b) => a - b)[RUNS >> 1]);
-  console.log(`${columns}: Thrift ${thrift} ms, Arrow ${arrow} ms (${(arrow / thrift).toFixed(2)}×) for 1M rows`);
+  console.log(
+    `${columns}: Thrift ${thrift} ms, Arrow ${arrow} ms (${(arrow / thrift).toFixed(2)}×) for ${10 ** DIGITS} rows`,
+  );
 }
 await client.close();
 await server.close();

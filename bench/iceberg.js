@@ -1,4 +1,5 @@
-// How Iceberg commits and planning hold up as a table grows. Usage: node bench/iceberg.js [commits|planning]
+// How Iceberg commits and planning hold up as a table grows. Usage: node bench/iceberg.js [commits|planning] [--share 1]
+import { parseArgs } from 'node:util';
 import { startServer } from '../dist/index.js';
 import { FileStore } from '../dist/fs/file-store.js';
 import { IntentLog } from '../dist/catalog/intent-log.js';
@@ -10,16 +11,14 @@ import { startSpark } from '../test/interop/spark-iceberg.js';
 import { Client } from '../test/support/client.js';
 import { temporaryDirectory } from '../test/support/server.js';
 import { metadataLocation } from '../test/support/taxis.js';
+import { median, timed } from './peers/timing.js';
 
-const [COMMITS, FILES, PARTITIONS, RUNS] = [2000, 100_000, 1000, 21];
-
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
+const { values, positionals } = parseArgs({
+  options: { share: { type: 'string', default: '1' } },
+  allowPositionals: true,
+});
+const [COMMITS, FILES, RUNS] = [2000, 100_000, 21].map((count) => Math.ceil(count * Number(values.share)));
+const PARTITIONS = 1000;
 
 /** The late commits alternate with the early ones of other tables, so that both see the same machine. */
 async function commits(client) {
@@ -87,7 +86,7 @@ async function planning(client) {
 const server = await startServer({ dataDir: temporaryDirectory() });
 const client = await Client.connect(server.port);
 try {
-  for (const bench of [commits, planning]) if ((process.argv[2] ?? bench.name) === bench.name) await bench(client);
+  for (const bench of [commits, planning]) if ((positionals[0] ?? bench.name) === bench.name) await bench(client);
 } finally {
   await client.close();
   await server.stop();

@@ -8,17 +8,11 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../test/support/client.js';
 import { projectRoot, temporaryDirectory } from '../test/support/server.js';
+import { median, timed } from './peers/timing.js';
 
 const SIZES = (process.argv[2] ?? '1000,20000,500000').split(',').map(Number);
 const HOURS = 20;
 const RUNS = 9;
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** Runs in a process of its own, so that decoding a long result here is not counted against the server. */
 async function probe(port) {

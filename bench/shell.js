@@ -1,4 +1,5 @@
 // Time to run a statement from the command line: `skep sql` beside the Beeline of the interoperability tests.
+// Usage: node bench/shell.js [rows] [runs]
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { startServer } from '../dist/index.js';
@@ -7,10 +8,10 @@ import { sparkHome } from '../test/interop/tools.js';
 import { SKEP } from '../test/security/support.js';
 import { temporaryDirectory } from '../test/support/server.js';
 
-const RUNS = 3;
+const [ROWS, RUNS] = [process.argv[2] ?? 200_000, process.argv[3] ?? 3].map(Number);
 const STATEMENTS = {
   'one row': 'SELECT 1',
-  '200,000 rows': "SELECT pos, pos / 7, concat('row ', pos) FROM (SELECT posexplode(split(space(199999), ' '))) t",
+  [`${ROWS} rows`]: `SELECT pos, pos / 7, concat('row ', pos) FROM (SELECT posexplode(split(space(${ROWS - 1}), ' '))) t`,
 };
 const beeline = [`-Duser.home=${temporaryDirectory()}`, '-cp', path.join(sparkHome(), 'jars/*')];
 const SHELLS = [

@@ -1,6 +1,7 @@
 // Drives Skep and its peers with the same client and statements. docs/performance.md has the method.
 //   npm run bench -- [--peers duckdb,spark,hive] [--only REGEX] [--scale 1] [--rows 1000000] [--runs 3]
-//     [--memory-limit 2GB] [--save FILE] [--against FILE]
+//     [--seconds 5] [--memory-limit 2GB] [--save FILE] [--against FILE]
+// `--seconds` is how long a short statement is measured, after twice as long to warm up.
 // `--save` keeps the peers' figures and answers, and `--against` compares with kept ones.
 import { readFileSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
@@ -18,6 +19,7 @@ const { values: flags } = parseArgs({
     scale: text('1'),
     rows: text('1000000'),
     runs: text('3'),
+    seconds: text('5'),
     'memory-limit': text(''),
     save: text(''),
     against: text(''),
@@ -27,6 +29,7 @@ const options = {
   scale: Number(flags.scale),
   rows: Number(flags.rows),
   runs: Number(flags.runs),
+  measureMs: Number(flags.seconds) * 1000,
   memoryLimit: flags['memory-limit'],
 };
 const isWanted = (name) => new RegExp(flags.only).test(name);

@@ -13,14 +13,13 @@ import { median, timed } from './timing.js';
 
 const CLIENTS = 32;
 const FIRST_RUNS = 100;
-const [WARM_UP_MS, MEASURE_MS] = [10_000, 5000];
 
 /** `VmRSS` or `VmHWM`, as Linux gives it. */
 const megabytes = (pid, field) =>
   Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 
 /** The median of up to `runs` calls, after as many to warm up. A slow system gets fewer. Each call has a new number. */
-async function sample(runs, work) {
+async function sample({ measureMs }, runs, work) {
   let n = 0;
   const repeat = async (least, budgetMs) => {
     const [times, deadline] = [[], performance.now() + budgetMs];
@@ -28,8 +27,8 @@ async function sample(runs, work) {
       times.push(await timed(() => work(n++)));
     return times;
   };
-  await repeat(1, WARM_UP_MS);
-  return median(await repeat(3, MEASURE_MS));
+  await repeat(1, 2 * measureMs);
+  return median(await repeat(3, measureMs));
 }
 
 const numbers = (rows) => rows.map((row) => row.map(Number));
@@ -65,7 +64,7 @@ async function sampleFirst(runs, work) {
 const small = (name, run) =>
   async function (context) {
     const { record, declare, startAnother } = context;
-    const warm = await run(context, sample);
+    const warm = await run(context, (runs, work) => sample(context.options, runs, work));
     if (warm === undefined) return;
     record(name, warm);
     if (context.system !== 'Skep') return record(`new ${name}`, warm);
@@ -142,7 +141,7 @@ export const WORKLOADS = {
   /** Before `fetch`, whose garbage would slow the DuckDB in this process. */
   async scan(context) {
     await declareEvents(context);
-    context.record('scan', await sample(9, () => context.client.execute(ALL_EVENTS)));
+    context.record('scan', await sample(context.options, 9, () => context.client.execute(ALL_EVENTS)));
   },
 
   async fetch(context) {
@@ -155,7 +154,7 @@ export const WORKLOADS = {
       for (const value of values) total += typeof value === 'string' ? value.length : value;
       totals[i] += total;
     };
-    const time = await sample(5, () => {
+    const time = await sample(context.options, 5, () => {
       totals = [0, 0, 0, 0];
       return client.execute(ALL_EVENTS, (columns) => columns.forEach(addUp));
     });
@@ -179,7 +178,7 @@ export const WORKLOADS = {
     while (clients.length < CLIENTS) clients.push(await context.server.connect());
     let n = 0;
     const throughput = async () => {
-      const [first, deadline] = [n, performance.now() + MEASURE_MS];
+      const [first, deadline] = [n, performance.now() + context.options.measureMs];
       const alternate = async (client) => {
         while (performance.now() < deadline) for (const query of [selectNumber, lookUp]) await query(client, n++);
       };
