@@ -75,7 +75,11 @@ describe('the engine and the host', () => {
     const core = oneOf('', 'a', 'b', 'b+', '[ab]+', '\\w+?', 'b*', '[^ ]{2,}', 'b|é', 'ab?');
     const ahead = oneOf('', '', '(?=a)', '(?= )', '(?!b)', '(?= |$)', '(?=.*a)', '(?!a )');
     await assertAgree(texts, sample(inOrder(behind, core, ahead), 50).filter(Boolean), regexCalls(0));
-    await assertAgree(texts, ['(?<= )(b)(a)?(?=é)', '(?<=a)(b)?b'], regexCalls(1));
+    await assertAgree(
+      texts,
+      ['(?<= )(b)(a)?(?=é)', '(?<=a)(b)?b', 'a((?!a)\\w+)', ' ?(?=[ab])([^a]{1,2}?)', '((?!b).)+'],
+      regexCalls(1),
+    );
   });
 
   it('agree on JSON paths', async () => {

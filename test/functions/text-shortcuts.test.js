@@ -98,6 +98,9 @@ describe('XPath on plain XML', () => {
   function outcome(xml, source) {
     try {
       const forms = ['values', 'string', 'number', 'boolean'].map((form) => evaluateXPath(xml, source, form));
+      for (const comparison of [' > 1', '<=2', ' = 1', ' != 1', "='x'", '!="1"', " >= '1'"]) {
+        forms.push(evaluateXPath(xml, source + comparison, 'boolean'));
+      }
       return [...forms, ...['count', 'sum'].map((name) => evaluateXPath(xml, `${name}(${source})`, 'number'))];
     } catch {
       return 'error';
@@ -109,7 +112,7 @@ describe('XPath on plain XML', () => {
     assert.deepEqual(outcome(xml, source), outcome(`${xml}<!---->`, source), `${source} of ${xml}`);
 
   it('gives what the full parser and evaluator give', async () => {
-    for (const [xml, source] of sample(fc.tuple(document, path), 500)) {
+    for (const [xml, source] of sample(fc.tuple(document, path), 300)) {
       assert.ok(readPlainXml(xml) && parsePlainPath(source), `${source} of ${xml}`);
       assertAgree(xml, source);
       await Promise.resolve();

@@ -85,6 +85,7 @@ export class Charset {
   /** The first character of the text that the set lacks. */
   missingFrom(text: string): string | undefined {
     const [encoding] = this.form.encodings;
+    if (encoding.startsWith('utf16')) return undefined;
     const survives = (piece: string) =>
       iconv().decode(iconv().encode(piece, encoding), encoding, { stripBOM: false }) === piece;
     return survives(text) ? undefined : [...text].find((character) => !survives(character));

@@ -71,13 +71,15 @@ function gunzip(base64: string): Buffer {
   }
 }
 
+const PLAIN_FORMAT = 'json-0.2';
+
 const hostDeserialize = hostFunction({
   name: 'deserialize',
   takes: ['text', 'text'],
   returns: 'text',
   mayRunLong: true,
   run(message, format) {
-    if (format === 'json-0.2') return message;
+    if (format === PLAIN_FORMAT) return message;
     if (!['gzip', 'gzip(json-2.0)'].includes(format)) throw new Error(`There is no message format named ${format}`);
     startRow(message.length);
     const bytes = gunzip(message);
@@ -196,6 +198,6 @@ export const encodings = [
     description: "The text of a message from Hive's metastore, in the format `json-0.2`, `gzip` or `gzip(json-2.0)`.",
     takes: [onlyText, onlyText],
     returns: STRING,
-    duckdb: ([message, format]) => hostDeserialize(message, format),
+    duckdb: ([message, format]) => (format.constant === PLAIN_FORMAT ? message : hostDeserialize(message, format)),
   }),
 ];

@@ -6,6 +6,9 @@ import * as spark from '../../spark/index.js';
 import { mapList, sql, type Operand, type Sql } from '../../sql.js';
 import { FEW_CHARACTERS, isAscii, replaceEach } from './shared.js';
 
+// A list of the characters takes dozens of bytes for each.
+const SHORT_TEXT = 200;
+
 const hostReverse = hostFunction({
   name: 'reverse',
   takes: ['text'],
@@ -61,7 +64,9 @@ export const rewriting = [
     takes: [STRING],
     returns: STRING,
     // DuckDB keeps a letter and its accents together, and Hive does not.
-    duckdb: ([value]) => sql`CASE WHEN ${isAscii(value)} THEN reverse(${value}) ELSE ${hostReverse(value)} END`,
+    duckdb: ([value]) => sql`CASE WHEN ${isAscii(value)} THEN reverse(${value})
+      WHEN strlen(${value}) <= ${SHORT_TEXT} THEN concat_ws('', list_reverse(string_split(${value}, '')))
+      ELSE ${hostReverse(value)} END`,
     spark: spark.same('reverse'),
   }),
   scalarFunction({

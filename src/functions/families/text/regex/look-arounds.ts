@@ -1,4 +1,4 @@
-// Rewrites the look-arounds at the two ends of a pattern as what RE2 has: text that the match takes in.
+// Rewrites look-arounds as what RE2 has: a narrower class, or at the ends of a pattern, text that the match takes in.
 import { complement, intersection, sizeOf, union, type CharSet } from './char-sets.js';
 import {
   canBeEmpty,
@@ -32,6 +32,32 @@ const charsIn = (node: RegexNode): CharSet => (node.kind === 'chars' ? node.set 
 
 const overlap = (a: CharSet, b: CharSet) => intersection(a, b).length > 0;
 const isWithin = (a: CharSet, b: CharSet) => sizeOf(intersection(a, b)) === sizeOf(a);
+
+/** The same as `look` and then `next`, if the look-ahead is at one character and `next` starts with a class. */
+function narrowed(look: RegexNode | undefined, next: RegexNode): RegexNode | undefined {
+  if (look?.kind !== 'look' || look.behind) return undefined;
+  const seen = unwrapped(look.body);
+  const first = next.kind === 'repeat' && next.min > 0 ? next.body : next;
+  if (seen.kind !== 'chars' || first.kind !== 'chars') return undefined;
+  const one: RegexNode = {
+    kind: 'chars',
+    set: intersection(first.set, look.negated ? complement(seen.set) : seen.set),
+  };
+  return next.kind === 'repeat' ? sequence(one, { ...next, min: next.min - 1, max: next.max - 1 }) : one;
+}
+
+/** `(?!0)\d+` becomes `[1-9]\d*`. */
+export function withNarrowedClasses(node: RegexNode): RegexNode {
+  if ('body' in node) return { ...node, body: withNarrowedClasses(node.body) };
+  if (!('parts' in node)) return node;
+  const parts: RegexNode[] = [];
+  for (const part of node.parts.map(withNarrowedClasses)) {
+    const merged = node.kind === 'sequence' ? narrowed(parts.at(-1), part) : undefined;
+    if (merged) parts.pop();
+    parts.push(merged ?? part);
+  }
+  return { ...node, parts };
+}
 
 /** The text that stands where the look-around holds. The look-around itself if that cannot be told. */
 function contextOf(look: Look): RegexNode {

@@ -3,7 +3,7 @@ import type { Value } from '../../../../core/data/values.js';
 import { join, sql, text, type Operand, type Sql } from '../../../sql.js';
 import { FEW_CHARACTERS, replaceEach, textList } from '../shared.js';
 import { hostExtract, hostFinds, hostReplace, hostSplit, regexOf } from './in-host.js';
-import { AFTER, BEFORE, conditionsOf, widened } from './look-arounds.js';
+import { AFTER, BEFORE, conditionsOf, widened, withNarrowedClasses } from './look-arounds.js';
 import { parseReplacement, PatternError, type Replacement } from './parse.js';
 import { toRe2, type Re2Pattern } from './re2.js';
 import {
@@ -32,8 +32,10 @@ function unlessInvalid<T>(parse: () => T): T | undefined {
   }
 }
 
-const constantRegex = ({ constant }: Pick<Operand, 'constant'>) =>
-  typeof constant === 'string' ? unlessInvalid(() => regexOf(constant)) : undefined;
+function constantRegex({ constant }: Pick<Operand, 'constant'>): Regex | undefined {
+  const regex = typeof constant === 'string' ? unlessInvalid(() => regexOf(constant)) : undefined;
+  return regex && { ...regex, root: withNarrowedClasses(regex.root) };
+}
 
 /** Half of a surrogate pair, which a pattern can name, is in no text of the engine. */
 const isWellFormed = (piece: string) => !/\p{Cs}/u.test(piece);

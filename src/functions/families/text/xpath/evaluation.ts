@@ -3,8 +3,8 @@ import { messageOf } from '../../../../core/errors.js';
 import { memoize } from '../../memoize.js';
 import { lazyModule } from '../../../../core/runtime/lazy-module.js';
 import { runWithinLimit, startRow } from '../work-limit.js';
-import { parsePlainPath, selectPlain, stringValue } from './plain-paths.js';
-import { readPlainXml, withUnixLines } from './plain-xml.js';
+import { evaluatePlainly, type Forms, type XPathValue } from './plain-expressions.js';
+import { withUnixLines } from './plain-xml.js';
 
 // The libraries' own declarations would bring in the globals of a browser, so these name the little that is used.
 interface XmlNode {
@@ -48,17 +48,6 @@ interface NodeSet {
   add(this: NodeSet, node: XmlNode): void;
 }
 
-/** The value of an expression, in each form that a function can ask for. */
-export interface XPathValue {
-  /** Those of the selected text nodes and attributes. */
-  values: string[];
-  string: string;
-  number: number;
-  boolean: boolean;
-}
-
-type Forms = { readonly [Form in keyof XPathValue]: () => XPathValue[Form] };
-
 const xmlDom = lazyModule<XmlDom>('@xmldom/xmldom');
 const xpath = lazyModule<{ parse(path: string): Path; XNodeSet: { prototype: NodeSet } }>('xpath');
 
@@ -66,7 +55,6 @@ const ELEMENT = 1;
 const TEXT = 3;
 const CDATA = 4;
 const [PRECEDING, FOLLOWING] = [2, 4];
-const NUMBER = /^[ \t\n]*-?(?:\d+(?:\.\d*)?|\.\d+)[ \t\n]*$/;
 const NAMESPACE_DECLARATION = 'http://www.w3.org/2000/xmlns/';
 
 // The libraries search a list to add a node to a set, and to tell which of two siblings comes first. That is quadratic
@@ -138,34 +126,6 @@ function parseDocument({ DOMParser }: XmlDom, xml: string): XmlNode {
   } catch (error) {
     throw new Error(`the XML is not well-formed: ${messageOf(error)}`, { cause: error });
   }
-}
-
-const plainExpressionOf = memoize((source) => {
-  const [, aggregate, inside = source] = /^(count|sum)\((.*)\)$/.exec(source) ?? [];
-  return { aggregate, path: parsePlainPath(inside) };
-});
-
-const numberOf = (text: string) => (NUMBER.test(text) ? Number(text) : NaN);
-
-/** Undefined unless the path and the document are both plain. A count or a sum is given only as a number. */
-function evaluatePlainly<Form extends keyof XPathValue>(
-  xml: string,
-  source: string,
-  form: Form,
-): XPathValue[Form] | undefined {
-  const { aggregate, path } = plainExpressionOf(source);
-  const document = path && (!aggregate || form === 'number') && readPlainXml(xml);
-  if (!document) return undefined;
-  const selected = selectPlain(document, path);
-  const string = () => (selected[0] === undefined ? '' : stringValue(document, selected[0]));
-  const sum = () => selected.reduce((total, index) => total + numberOf(stringValue(document, index)), 0);
-  const forms: Forms = {
-    values: () => selected.map((index) => document[index]?.value).filter((value) => typeof value === 'string'),
-    string,
-    number: () => (aggregate === 'count' ? selected.length : aggregate === 'sum' ? sum() : numberOf(string())),
-    boolean: () => selected.length > 0,
-  };
-  return forms[form]();
 }
 
 const fullValue = (path: Path, context: Context): Forms => ({
