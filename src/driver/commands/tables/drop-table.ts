@@ -9,7 +9,9 @@ import { hideFromSession } from './temporary-tables.js';
 export async function removeRelation(table: Relation, context: StatementContext): Promise<void> {
   await context.catalog.drop(table, context);
   hideFromSession(table, context);
-  if (isTable(table)) await context.engine.forgetFiles?.([table.location]);
+  // The table is gone by now, even if its location is one that Skep cannot read.
+  if (isTable(table) && table.location !== '')
+    await context.engine.forgetFiles?.([table.location]).catch(() => undefined);
 }
 
 export async function dropTable(
