@@ -18,7 +18,7 @@ const { values: options } = parseArgs({
   },
 });
 const TOTAL = Number(options.bytes);
-const SIZES = [10_000, 100, 1].map((cells) => Math.max(Math.floor(TOTAL / cells), 50));
+const SIZES = [...new Set([10_000, 100, 1].map((cells) => Math.max(Math.floor(TOTAL / cells), 50)))];
 /** Of processor time, after which a statement is cancelled. */
 const PATIENCE_MS = 5000;
 const PROMPT_MS = 200;
@@ -31,7 +31,7 @@ async function start() {
   const server = await startWatchedServer({ 'skep.engine.memory.limit': options.memory });
   const copy = path.join(server.temporary, 'cells');
   cpSync(directory, copy, { recursive: true });
-  await server.client.run(...[...new Set(SIZES)].map((size) => tableOf(copy, size)));
+  await server.client.run(...SIZES.map((size) => tableOf(copy, size)));
   return { ...server, other: await Client.connect(server.port), bulk: await BulkClient.connect(server.port) };
 }
 
@@ -103,7 +103,9 @@ function described({ error, millis, cpuMillis, megabytes, otherMillis, cancelMil
   return `${time}, ${megabytes} MB, other client ${otherMillis} ms${cancel}`;
 }
 
-console.log(`| Case | ${SIZES.map((size) => `${size} bytes a cell`).join(' | ')} |\n| --- | --- | --- | --- |`);
+console.log(
+  `| Case | ${SIZES.map((size) => `${size} bytes a cell`).join(' | ')} |\n| --- |${' --- |'.repeat(SIZES.length)}`,
+);
 for (const { name, statementsOn } of await casesOf(server.client, `cells${SIZES[0]}`, new RegExp(options.only))) {
   const results = [];
   for (const size of SIZES)

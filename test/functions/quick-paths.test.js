@@ -41,10 +41,20 @@ describe('quick paths', () => {
   });
 
   it('rounds a decimal half away from zero', async () => {
-    const values = ['9.9995', '-0.0005', ...spelled(/^-?[0-9]{1,14}\.[0459]{4}$/, /^-?9{14}\.9[459]{3}$/)];
+    const values = [
+      '9.9995',
+      '-0.0005',
+      '0.5000',
+      '9999999999.9950',
+      '10000000000.0050',
+      ...spelled(/^-?[0-9]{1,14}\.[0459]{4}$/, /^-?9{14}\.9[459]{3}$/),
+    ];
     for (const [type, places] of [
       ['DECIMAL(18,4)', 3],
       ['DECIMAL(18,4)', 0],
+      ['DECIMAL(19,4)', 3],
+      ['DECIMAL(30,8)', 2],
+      ['DECIMAL(38,18)', 0],
       ['DECIMAL(38,24)', 2],
     ]) {
       const rounded = `round(CAST(s AS ${type}), ${places})`;

@@ -30,12 +30,25 @@ export function fromUnscaled(unscaled: Sql, type: DecimalType): Sql {
   return sql`TRY_CAST(${shifted} AS ${engineType(type)})`;
 }
 
+/** The most digits that the engine keeps in 64 bits, where it divides several times as quickly as in 128. */
+const SHORT_PRECISION = 18;
+
+function roundedTo(value: Operand, from: DecimalType, scale: number): Sql {
+  const wide = (number: Sql) => nativeCast(number, decimal(MAX_DECIMAL_PRECISION, scale));
+  if (from.precision <= SHORT_PRECISION || from.scale > SHORT_PRECISION) return wide(value);
+  const limit = literalOperand(exact.powerOfTen(SHORT_PRECISION), from);
+  return bind(value, (shared) => {
+    const short = sql`TRY_CAST(${shared} AS ${engineType(decimal(SHORT_PRECISION, from.scale))})`;
+    return sql`CASE WHEN abs(${shared}) < ${limit} THEN ${wide(short)} ELSE ${wide(shared)} END`;
+  });
+}
+
 /** Rounds halves away from zero; NULL on overflow. */
 export function rescaleDecimal(value: Operand, to: DecimalType): Sql {
   const from = asDecimalType(value.type);
   // DuckDB checks the range before it rounds, which would let 9.99 into DECIMAL(2,1) as 10.0.
   // An integer that overflows would cost an exception, so it becomes a decimal first.
-  const rounded = nativeCast(value, from.scale > to.scale ? decimal(MAX_DECIMAL_PRECISION, to.scale) : from);
+  const rounded = from.scale > to.scale ? roundedTo(value, from, to.scale) : nativeCast(value, from);
   return sql`TRY_CAST(${rounded} AS ${engineType(to)})`;
 }
 

@@ -87,7 +87,7 @@ function roundInteger(mode: Mode, value: Sql, places: Operand, kind: IntegerKind
 
 function roundDecimal(mode: Mode, value: Operand, from: DecimalType, places: Operand, to: DecimalType): Sql {
   if (typeof places.constant !== 'number') return throughText(mode, sql`CAST(${value} AS VARCHAR)`, places, to);
-  // A cast rounds as `round` does, and is several times as quick.
+  // A cast rounds as `round` does, and has a quick way for a wide type's small values.
   if (places.constant >= from.scale || (mode === 'round' && places.constant >= 0)) return rescaleDecimal(value, to);
   return sql`TRY_CAST(try(${keyword(mode)}(${value}, ${places})) AS ${engineType(to)})`;
 }
