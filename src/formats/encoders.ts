@@ -26,7 +26,7 @@ export async function loadEncoder(writing: Writing, context: EncoderContext): Pr
   }
 }
 
-const BLOCKS_PART_BYTES = 8 << 20;
+const BLOCKS_PART_BYTES = 4 << 20;
 
 /** How many bytes of rows to put in a part. One of ORC is a stripe, unless the stripes are to be very small. */
 export const partBytesOf = (writing: Writing): number =>
