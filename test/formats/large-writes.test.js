@@ -7,12 +7,12 @@ import { gunzipSync, inflateSync } from 'node:zlib';
 import { memoryFile } from '../../dist/formats/files.js';
 import { ELEMENT, FILE, Physical } from '../../dist/formats/parquet/ids.js';
 import { footerOf } from '../../dist/formats/parquet/schema.js';
+import { eventually } from '../support/eventually.js';
 import { useServer } from '../support/server.js';
 import { tailOf } from './orc-support.js';
 
 const ROWS = 30_000;
 const COLUMNS = 'id INT, s STRING, price DECIMAL(20,2), items ARRAY<STRUCT<n:INT,t:STRING>>';
-const NAMES = 'id, s, price, items';
 const SMALL_STRIPES = "TBLPROPERTIES ('orc.stripe.size' = '8000000')";
 const STORAGES = {
   orc: `STORED AS ORC ${SMALL_STRIPES}`,
@@ -160,6 +160,15 @@ describe('a large write', function () {
     await assert.rejects(insert('NULL'), /The Avro field s cannot be NULL/);
     await assert.rejects(insert('string(assert_true(id <> 20000))'), /ASSERT_TRUE/);
     assert.deepEqual(readdirSync(path.join(fixture.warehouse, 'required')), []);
+  });
+
+  it('leaves nothing when it is cancelled while workers write', async () => {
+    const { client } = fixture;
+    await client.run(`CREATE TABLE endless (${COLUMNS}) ${STORAGES.orc}`);
+    const operationHandle = await client.start('INSERT INTO endless SELECT a.* FROM source a, source b');
+    await eventually(() => assert.equal(filesOf('endless').length, 1));
+    await client.call('CancelOperation', { operationHandle });
+    await eventually(() => assert.deepEqual(readdirSync(path.join(fixture.warehouse, 'endless')), []));
   });
 
   it('gives INT64 to just the Parquet file that has nanoseconds, however late they come', async () => {

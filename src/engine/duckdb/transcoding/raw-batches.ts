@@ -107,7 +107,7 @@ export function* viewChunk(
   types: readonly HiveType[],
   maxBytes: number,
   [from, to] = [0, bindings.data_chunk_get_size(chunk)],
-): Generator<RawBatch> {
+): Generator<RawBatch, void, void> {
   const columns = types.map((type, i) => viewVector(bindings.data_chunk_get_vector(chunk, i), type, from, to));
   const batch = { rowCount: to - from, columns };
   if (batch.rowCount === 1 || bytesIn(batch) <= maxBytes) return yield batch;
