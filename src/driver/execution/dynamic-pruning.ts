@@ -9,7 +9,8 @@ import { inputsOf, outerColumns, scansOf, subqueriesOf } from '../../spi/plan-tr
 import { outputOf, type Plan, type PlanOf, type Scan } from '../../spi/plan.js';
 import type { ScanRequest } from '../../spi/scan.js';
 import { onThisMachine, type StatementContext } from '../command.js';
-import { withPrepared } from './planning.js';
+import { withLocalFiles } from './local-files.js';
+import { withSplits } from './planning.js';
 
 /** Reading fewer partitions costs less than looking the keys up. */
 const MIN_PARTITIONS = 16;
@@ -18,7 +19,7 @@ const MAX_BYTES = 32 << 20;
 const MAX_KEYS = 10_000;
 
 /** A row whose `column` has no value that `key` takes in `side` will be dropped by a join. */
-export interface JoinKey {
+interface JoinKey {
   readonly column: ColumnRef;
   readonly key: ColumnRef;
   readonly side: Plan;
@@ -58,7 +59,7 @@ function keysOfJoin({ type, on, left, right }: PlanOf<'join'>, input: Plan): Joi
 }
 
 /** Those that hold for each scan, at every place where the plan has it. */
-export function joinKeysOf(root: Plan): Map<Scan, readonly JoinKey[]> {
+function joinKeysOf(root: Plan): Map<Scan, readonly JoinKey[]> {
   const found = new Map<Scan, readonly JoinKey[]>();
   const visit = (plan: Plan, keys: readonly JoinKey[]) => {
     if (plan.kind === 'scan') {
@@ -96,37 +97,49 @@ function lookupOf(key: ColumnRef, plan: Plan): Plan | undefined {
 }
 
 /** As text, since a widened column's old partitions have narrower values. Undefined where there may be any. */
-async function valuesOf({ key, side }: JoinKey, context: StatementContext): Promise<Set<string> | undefined> {
+async function valuesOf(
+  { key, side }: JoinKey,
+  releases: (() => void)[],
+  context: StatementContext,
+): Promise<Set<string> | undefined> {
   const [lookup, local] = [lookupOf(key, side), onThisMachine(context)];
   if (!lookup) return undefined;
-  context.activity.insertStep('Partition pruning');
-  return withPrepared(lookup, local, async (ready) => {
-    const splits = scansOf(ready).flatMap(({ planned }) => planned?.splits ?? []);
-    if (sumOf(splits, ({ bytes }) => bytes) > MAX_BYTES) return undefined;
-    const rows = await context.engine.values(ready, local);
-    return rows.length > MAX_KEYS
-      ? undefined
-      : new Set(rows.flatMap(([value]) => (value === null ? [] : String(value))));
-  });
+  const ready = await withSplits(lookup, local);
+  releases.push(ready.release);
+  const splits = scansOf(ready.plan).flatMap(({ planned }) => planned?.splits ?? []);
+  if (sumOf(splits, ({ bytes }) => bytes) > MAX_BYTES) return undefined;
+  const { plan, release } = await withLocalFiles({ ...ready, release: () => undefined }, local);
+  const rows = await context.engine.values(plan, local).finally(release);
+  return rows.length > MAX_KEYS ? undefined : new Set(rows.flatMap(([value]) => (value === null ? [] : String(value))));
 }
 
-/** Narrows `select` to the partitions that the joins can match. */
-export function withDynamicPruning(
-  select: ScanRequest['selectPartitions'],
-  keys: readonly JoinKey[],
+type Selector = ScanRequest['selectPartitions'];
+
+/**
+ * Narrows the selector of a scan of `root` to the partitions that the joins can match. It adds to `releases`, which the
+ * caller runs after planning all scans: until then a lookup keeps its table at the version that the join will read.
+ */
+export function dynamicPruning(
+  root: Plan,
+  releases: (() => void)[],
   context: StatementContext,
-): ScanRequest['selectPartitions'] {
-  const known = new Map<JoinKey, Set<string> | undefined>();
-  return async (fields, partitions) => {
-    let passes = await select(fields, partitions);
-    for (const each of keys) {
-      const position = fields.findIndex(({ name }) => name === each.column.name);
-      if (position < 0) continue;
-      if (!known.has(each) && passes.filter(Boolean).length >= MIN_PARTITIONS)
-        known.set(each, await valuesOf(each, context));
-      const values = known.get(each);
-      if (values) passes = passes.map((pass, i) => pass && values.has(String(at(partitions, i)[position])));
-    }
-    return passes;
+): (scan: Scan, select: Selector) => Selector {
+  let keysByScan: ReadonlyMap<Scan, readonly JoinKey[]> | undefined;
+  return (scan, select) => {
+    const known = new Map<JoinKey, Set<string> | undefined>();
+    return async (fields, partitions) => {
+      let passes = await select(fields, partitions);
+      const isWorthALookup = () => passes.filter(Boolean).length >= MIN_PARTITIONS;
+      // A sample picks among the files, so it must see them all.
+      if (scan.sample || (known.size === 0 && !isWorthALookup())) return passes;
+      for (const each of (keysByScan ??= joinKeysOf(root)).get(scan) ?? []) {
+        const position = fields.findIndex(({ name }) => name === each.column.name);
+        if (position < 0) continue;
+        if (!known.has(each) && isWorthALookup()) known.set(each, await valuesOf(each, releases, context));
+        const values = known.get(each);
+        if (values) passes = passes.map((pass, i) => pass && values.has(String(at(partitions, i)[position])));
+      }
+      return passes;
+    };
   };
 }

@@ -13,7 +13,7 @@ import { scanLimits } from '../../spi/scan-limits.js';
 import type { ScanLookup, ScanPlan } from '../../spi/scan.js';
 import { evaluate } from '../analysis/analysis.js';
 import { onThisMachine, type StatementContext } from '../command.js';
-import { joinKeysOf, withDynamicPruning } from './dynamic-pruning.js';
+import { dynamicPruning } from './dynamic-pruning.js';
 import { earlyStops } from './early-stop.js';
 import { withLocalFiles } from './local-files.js';
 import { storeSources } from './materializing.js';
@@ -48,7 +48,7 @@ function lookupFor({ conditions = [] }: Scan, context: StatementContext): ScanLo
 }
 
 /** Optimizes a plan and gives each scan its splits. */
-async function withSplits(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
+export async function withSplits(analyzed: Plan, context: StatementContext): Promise<ReadyPlan> {
   const logical = await optimized(analyzed, context);
   const pacer = new Pacer(context.signal);
   const planned = new Map<Scan, ScanPlan>();
@@ -56,15 +56,16 @@ async function withSplits(analyzed: Plan, context: StatementContext): Promise<Re
     for (const scan of planned.values()) scan.release?.();
     planned.clear();
   };
-  const [limits, stops, joinKeys] = [scanLimits(logical), earlyStops(logical, context), joinKeysOf(logical)];
+  const [limits, stops] = [scanLimits(logical), earlyStops(logical, context)];
+  const lookups: (() => void)[] = [];
+  const pruned = dynamicPruning(logical, lookups, context);
   try {
     for (const scan of scansOf(logical)) {
       const { table, columns, predicate, isFetched } = scan;
       if (planned.has(scan)) continue;
       if (pacer.isOverdue()) await pacer.pause();
       const names = columns.flatMap(({ column, virtual }) => (virtual ? [] : [column.name]));
-      const keys = (!scan.sample && joinKeys.get(scan)) || [];
-      const selectPartitions = withDynamicPruning(partitionSelector(scan, context), keys, context);
+      const selectPartitions = pruned(scan, partitionSelector(scan, context));
       // A sample picks among the files, so it must see the same ones with an index as without.
       const lookup = scan.sample ? undefined : lookupFor(scan, context);
       const request = { columns: names, predicate, isFetched, selectPartitions, lookup, limit: limits.get(scan) };
@@ -74,6 +75,8 @@ async function withSplits(analyzed: Plan, context: StatementContext): Promise<Re
   } catch (error) {
     release();
     throw error;
+  } finally {
+    for (const releaseLookup of lookups) releaseLookup();
   }
   const plan = transformUp(logical, (node) => (node.kind === 'scan' ? { ...node, planned: planned.get(node) } : node));
   return { plan: countFromMetadata.rewrite(plan) ?? plan, release };

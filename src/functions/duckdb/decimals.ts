@@ -46,6 +46,8 @@ function roundedTo(value: Operand, from: DecimalType, scale: number): Sql {
 /** Rounds halves away from zero; NULL on overflow. */
 export function rescaleDecimal(value: Operand, to: DecimalType): Sql {
   const from = asDecimalType(value.type);
+  if (from.scale <= to.scale && from.precision - from.scale <= to.precision - to.scale)
+    return sql`TRY_CAST(${value} AS ${engineType(to)})`;
   // DuckDB checks the range before it rounds, which would let 9.99 into DECIMAL(2,1) as 10.0.
   // An integer that overflows would cost an exception, so it becomes a decimal first.
   const rounded = from.scale > to.scale ? roundedTo(value, from, to.scale) : nativeCast(value, from);

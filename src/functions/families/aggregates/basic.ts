@@ -8,7 +8,7 @@ import { wrapTo } from '../../duckdb/integers.js';
 import { engineType, literalOperand, nativeCast } from '../../duckdb/types.js';
 import { anyType, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { bind, join, mapList, share, sql, text, typed, type Operand, type Sql } from '../../sql.js';
+import { join, mapList, share, sql, text, typed, type Operand, type Sql } from '../../sql.js';
 import { nullsFirstKey } from '../collections/ordering.js';
 import { bindAll, inSeconds, sparkNumber, summable } from './arguments.js';
 
@@ -20,33 +20,28 @@ const sumType = ({ precision, scale }: DecimalType) =>
 /** Values of up to this many digits cannot overflow the engine's sum, which fails where Hive gives NULL. */
 const SAFE_DIGITS = MAX_DECIMAL_PRECISION - SUM_HEADROOM;
 
-/** The sum of 128-bit integers; NULL on overflow. */
-function carefulSum(digits: Sql, { native, gather, distinct }: AggregateContext): Sql {
-  if (distinct) return bind(gather(digits), (all) => sql`try(list_sum(${all}))`);
-  const split = 10n ** 19n;
-  return bindAll(
-    [native('sum', sql`${digits} // ${split}`), native('sum', sql`${digits} % ${split}`)],
-    ([high, low]) => sql`try(${high} * ${split} + ${low})`,
-  );
-}
-
 /** NULL when the sum overflows its type. */
 function decimalSum(value: Operand, from: DecimalType, type: DecimalType, context: AggregateContext): Sql {
-  const { native } = context;
+  const { native, gather, distinct } = context;
   if (from.precision <= SAFE_DIGITS) return sql`TRY_CAST(${native('sum', value)} AS ${engineType(type)})`;
-  // Only the rare values that are too large take the slow way.
-  const limit = powerOfTen(SAFE_DIGITS);
-  const isSafe = sql`abs(${value}) <= ${literalOperand(limit, from)}`;
-  const large = sql`(CASE WHEN NOT (${isSafe}) THEN ${unscaledOf(value)} END)`;
-  const parts = [
-    native('sum', sql`CASE WHEN ${isSafe} THEN ${value} END`),
-    native('count', sql`CASE WHEN NOT (${isSafe}) THEN 1 END`),
-    carefulSum(large, context),
-  ];
-  return bindAll(parts, ([safe, largeCount, largeSum]) => {
-    const total = sql`try(${largeSum} + coalesce(${unscaledOf(typed(safe, type))}, 0))`;
-    return sql`CASE WHEN ${largeCount} = 0 THEN ${safe} ELSE ${fromUnscaled(total, type)} END`;
-  });
+  // Only the rare values that are too large take the slow way, as 128-bit integers.
+  const limit = literalOperand(powerOfTen(SAFE_DIGITS), from);
+  const safeSum = native('sum', sql`CASE WHEN abs(${value}) <= ${limit} THEN ${value} END`);
+  const large = sql`CASE WHEN abs(${value}) > ${limit} THEN ${unscaledOf(value)} END`;
+  const total = (safe: Sql, hasNoLarge: Sql, largeSum: Sql) => {
+    const digits = sql`try(${largeSum} + coalesce(${unscaledOf(typed(safe, type))}, 0))`;
+    return sql`CASE WHEN ${hasNoLarge} THEN ${safe} ELSE ${fromUnscaled(digits, type)} END`;
+  };
+  if (distinct) {
+    return bindAll([safeSum, native('count', large), gather(large)], ([safe, count, all]) =>
+      total(safe, sql`${count} = 0`, sql`list_sum(${all})`),
+    );
+  }
+  const split = 10n ** 19n;
+  const halves = [native('sum', sql`${large} // ${split}`), native('sum', sql`${large} % ${split}`)];
+  return bindAll([safeSum, ...halves], ([safe, high, low]) =>
+    total(safe, sql`${high} IS NULL`, sql`${high} * ${split} + ${low}`),
+  );
 }
 
 /** Text that is no number is left out. DISTINCT compares the texts, so '2' and '2.0' both count. */
