@@ -92,7 +92,7 @@ for (const [name, figures] of flags.against ? JSON.parse(readFileSync(flags.agai
 
 const machine = `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB`;
 console.log(
-  `${machine}, Node ${process.versions.node}, TPC-H scale ${options.scale}, ${options.rows} log rows\n\n${report(results)}`,
+  `${machine}, Node ${process.versions.node}, scale ${options.scale}, ${options.rows} log rows\n\n${report(results)}`,
 );
 failures.push(...disagreements(results));
 console.log(failures.join('\n') || 'The answers agree.');

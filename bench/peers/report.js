@@ -18,7 +18,9 @@ const ROWS = {
   clients: '32 clients, queries a second',
   tpch: 'TPC-H, geometric mean, ms',
   'peak memory': 'Peak memory by the end of TPC-H, MB',
+  tpcds: 'TPC-DS, geometric mean, ms',
 };
+const SUITES = { tpch: { heading: 'TPC-H', pattern: /^Q\d/ }, tpcds: { heading: 'TPC-DS', pattern: /^tpcds Q/ } };
 /** The tables that are sorted by the ratio to Spark, and the figures that each takes. */
 const RANKINGS = { Functions: /^function /, Formats: /^(write|read) /, ETL: /^etl / };
 const HIGHER_IS_BETTER = ['clients'];
@@ -82,15 +84,23 @@ function ranking(heading, pattern, results) {
   return `${table(`${heading}, ms`, titles, taking)}${ratios.length > 0 ? `\n${summary}\n` : ''}`;
 }
 
+/** A table of a suite's queries. It gives each system that ran them their geometric mean, as the figure `mean`. */
+function suite(mean, { heading, pattern }, results) {
+  const queries = [...results[0][1].keys()].filter((name) => pattern.test(name));
+  const taking = results.filter(([, figures]) => queries.some((name) => figures.has(name)));
+  if (taking.length === 0) return '';
+  for (const [, figures] of taking)
+    if (queries.every((name) => figures.has(name)))
+      figures.set(mean, { value: geometricMean(queries.map((name) => figures.get(name).value)) });
+  const titles = queries.map((name) => [name, name.split(' ').at(-1)]);
+  return table(`${heading}, ms`, titles, taking);
+}
+
 export function report(results) {
-  const queries = [...results[0][1].keys()].filter((name) => /^Q\d/.test(name));
-  const withQueries = results.filter(([, figures]) => figures.has('Q1'));
-  for (const [, figures] of withQueries)
-    figures.set('tpch', { value: geometricMean(queries.map((name) => figures.get(name).value)) });
-  const perQuery = queries.map((name) => [name, name]);
+  const suites = Object.entries(SUITES).map(([mean, each]) => suite(mean, each, results));
   return [
     table('Work', Object.entries(ROWS), results),
-    withQueries.length > 0 ? table('TPC-H, ms', perQuery, withQueries) : '',
+    ...suites,
     ...Object.entries(RANKINGS).map(([heading, pattern]) => ranking(heading, pattern, results)),
   ]
     .filter(Boolean)

@@ -9,3 +9,10 @@ export async function timed(work) {
   await work();
   return performance.now() - start;
 }
+
+/** A query's rows, which come from a run that warms it up, and the median time of `runs` more. */
+export async function timedQuery(client, query, runs) {
+  const [rows, times] = [await client.rows(query), []];
+  while (times.length < runs) times.push(await timed(() => client.rows(query)));
+  return { rows, time: median(times) };
+}

@@ -6,10 +6,11 @@ import path from 'node:path';
 import { java } from '../../test/interop/java.js';
 import { hiveJdbc, run } from '../../test/interop/tools.js';
 import { LOG_WORKLOADS } from '../logs/workloads.js';
+import { TPCDS_WORKLOADS } from '../tpcds/workloads.js';
 import { TPCH_QUERIES } from '../tpch/queries.js';
 import { FETCH_SIZE } from './client.js';
 import { EVENT_COUNT, eventFiles, icebergTables } from './data.js';
-import { median, timed } from './timing.js';
+import { median, timed, timedQuery } from './timing.js';
 
 const CLIENTS = 32;
 const FIRST_RUNS = 100;
@@ -99,9 +100,8 @@ function tpchQuery(name, query) {
     const { client, declare, record, options } = context;
     if (!declare.tpch) return;
     await (context.hasTpch ??= declareTpch(context));
-    const [answer, times] = [await client.rows(query), []];
-    while (times.length < options.runs) times.push(await timed(() => client.rows(query)));
-    record(name, median(times), answer);
+    const { rows, time } = await timedQuery(client, query, options.runs);
+    record(name, time, rows);
   }
   return Object.assign(run, { prepare: ({ scale }) => icebergTables(scale) });
 }
@@ -197,4 +197,7 @@ export const WORKLOADS = {
   },
 
   ...LOG_WORKLOADS,
+
+  /** Last, since it changes how the whole of DuckDB sorts NULL. */
+  ...TPCDS_WORKLOADS,
 };
