@@ -128,6 +128,13 @@ describe('Spark as the engine, on a standalone cluster', () => {
       assert.deepEqual((await onSpark(query)).rows.map(String), ['0'], name);
   });
 
+  it('plans a long chain that recomputes the filtered column at each step', async () => {
+    const step = (i) => `c${i + 1} AS (SELECT CASE WHEN s = 'a${i}' THEN 'a${i + 1}' ELSE s END s FROM c${i})`;
+    const steps = Array.from({ length: 200 }, (_, i) => step(i));
+    const first = "c0 AS (SELECT concat('a', l_linenumber) s FROM lineitem LIMIT 10)";
+    assert.deepEqual(await sameOnBoth(`WITH ${first}, ${steps} SELECT count(*) FROM c200 WHERE s = 'a200'`), [[10n]]);
+  });
+
   it('streams a result of many batches, in order', async () => {
     const rows = await sameOnBoth(
       'SELECT l_orderkey, l_linenumber, l_comment, l_shipdate, l_tax > 0 FROM lineitem ORDER BY 1, 2',

@@ -10,6 +10,7 @@ import { materializedIn, scansOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Materialize, type Plan, type PlanOf, type Scan } from '../../spi/plan.js';
 import { InliningFences } from '../inlining-fences.js';
 import { columnName, named, selectList } from '../relations.js';
+import { flattenDeepPlan } from './deep-plans.js';
 import { lowerAggregate, lowerSortKey } from './lower-aggregates.js';
 import { lowerConjunct, lowerExpr, refuseCall, type Lowering } from './lower-expr.js';
 import { lowerScan } from './lower-scan.js';
@@ -31,10 +32,10 @@ export async function prepareLowering(plan: Plan, statement: Statement): Promise
     settings: statement.settings,
     fences: new InliningFences(MAX_INLINED_LENGTH, fenced),
     plan: (node) =>
-      node.kind === 'scan' || node.kind === 'materialize'
-        ? (sources.get(node) ?? sql`NULL`)
-        : lowerNode(node, lowering),
+      sources.get(node) ??
+      (node.kind === 'scan' || node.kind === 'materialize' ? sql`NULL` : lowerNode(node, lowering)),
   };
+  flattenDeepPlan(plan, lowering, sources);
   return lowering;
 }
 
