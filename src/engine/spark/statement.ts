@@ -21,6 +21,8 @@ const PINNED: SessionConfig = {
   'spark.sql.parser.escapedStringLiterals': 'false',
   'spark.sql.parser.quotedRegexColumnNames': 'false',
   'spark.sql.orderByOrdinal': 'false',
+  // Resolving a chain of SELECTs takes up to a few passes for each, and the default allows 100 in all.
+  'spark.sql.analyzer.maxIterations': '5000',
   'spark.sql.crossJoin.enabled': 'true',
   'spark.sql.decimalOperations.allowPrecisionLoss': 'true',
   'spark.sql.legacy.literal.pickMinimumPrecision': 'false',
