@@ -1,7 +1,7 @@
 // Functions that the engine lacks, written in JavaScript. `engine/duckdb/host-calls` evaluates them.
 import { keyword, sql, Sql, text } from './sql.js';
 
-/** A value's bytes, without a copy. It holds the next row's once the function has returned. */
+/** A value's bytes within those of its column. It costs less to make than a Uint8Array. */
 export interface ByteRange {
   readonly view: DataView;
   readonly start: number;

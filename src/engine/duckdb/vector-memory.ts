@@ -2,6 +2,7 @@
 import bindings, { type Vector } from '@duckdb/node-bindings';
 import { copyWords, FIXED_WIDTHS, isFixed, isNullAt, viewOf } from '../../core/data/column-batch.js';
 import type { ColumnVector, Encoding } from '../../core/data/column-batch.js';
+import { sumOf } from '../../core/lists.js';
 
 // A string is 16 bytes: its length, then the bytes themselves when they fit, or else a prefix and a pointer.
 const STRING_WORDS = 4;
@@ -185,31 +186,43 @@ function stringCells(vector: Vector, bytes: Uint8Array, offsets: Uint32Array): U
   return cells;
 }
 
-/** Fills the vector with the rows that `order` picks from these columns, which it counts end to end. Text must be UTF-8. */
+export interface ColumnPart {
+  readonly rowCount: number;
+  readonly column: ColumnVector;
+}
+
+/** Gives row `i` of the vector the row `order[i]` of these parts, which it counts end to end. Text must be UTF-8. */
 export function writeVector(
   vector: Vector,
-  parts: readonly { readonly rowCount: number; readonly column: ColumnVector }[],
+  parts: readonly ColumnPart[],
   encoding: Encoding,
   order: Uint32Array,
 ): void {
-  const width = widthOf(encoding);
+  const [width, rows] = [widthOf(encoding), order.length];
   const cells = Buffer.concat(
     parts.map(({ column: { bytes, offsets } }) => (offsets ? stringCells(vector, bytes, offsets) : bytes)),
   );
-  const isInOrder = order.every((row, i) => row === i);
-  const picked = isInOrder
-    ? cells.subarray(0, order.length * width)
-    : Buffer.concat(Array.from(order, (row) => cells.subarray(row * width, (row + 1) * width)));
-  copyToVector(vector, 0, picked);
-  if (!parts.some(({ column }) => column.validity)) return;
-  const isNull = new Uint8Array(cells.length / width);
+  let inOrder = 0;
+  while (inOrder < rows && order[inOrder] === inOrder) inOrder++;
+  const cellAt = (row: number) => cells.subarray(row * width, (row + 1) * width);
+  copyToVector(
+    vector,
+    0,
+    inOrder === rows ? cells.subarray(0, rows * width) : Buffer.concat(Array.from(order, cellAt)),
+  );
+  if (parts.some(({ column }) => column.validity)) writeValidity(vector, parts, order);
+}
+
+function writeValidity(vector: Vector, parts: readonly ColumnPart[], order: Uint32Array): void {
+  const isNull = new Uint8Array(sumOf(parts, ({ rowCount }) => rowCount));
   let first = 0;
   for (const { rowCount, column } of parts) {
-    for (let row = 0; row < rowCount; row++) isNull[first + row] = Number(isNullAt(column.validity, row));
+    for (let row = 0; row < rowCount; row++) if (isNullAt(column.validity, row)) isNull[first + row] = 1;
     first += rowCount;
   }
   const validity = new Uint8Array(Math.ceil(order.length / 64) * 8).fill(0xff);
-  order.forEach((row, i) => (validity[i >> 3] = (validity[i >> 3] ?? 0) ^ ((isNull[row] ?? 0) << (i & 7))));
+  for (let i = 0; i < order.length; i++)
+    if (isNull[order[i] ?? 0] === 1) validity[i >> 3] = (validity[i >> 3] ?? 0) ^ (1 << (i & 7));
   bindings.vector_ensure_validity_writable(vector);
   bindings.copy_data_to_vector_validity(vector, 0, validity.buffer, 0, validity.length);
 }

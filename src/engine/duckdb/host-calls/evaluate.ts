@@ -3,7 +3,7 @@ import { isAscii } from 'node:buffer';
 import { isNullAt, viewOf, type ColumnVector, type Encoding } from '../../../core/data/column-batch.js';
 import { asStored } from '../../../formats/byte-strings.js';
 import { bytesOf } from '../../../formats/vectors.js';
-import type { ArgumentType, HostArgument, HostResult, ResultType } from '../../../functions/host.js';
+import type { ArgumentType, ByteRange, HostArgument, HostResult, ResultType } from '../../../functions/host.js';
 
 export const ENCODINGS: Readonly<Record<ArgumentType, Encoding>> = {
   text: 'text',
@@ -46,126 +46,138 @@ export interface Evaluator {
   readonly run: (...args: HostArgument[]) => HostResult;
 }
 
-/** Where each value starts in the decoded whole, which has two units for a character of four bytes. */
-function utf16Offsets(bytes: Buffer, offsets: Uint32Array): Uint32Array {
-  let [units, i] = [0, 0];
-  return offsets.map((end) => {
-    for (; i < end; i++) {
-      const byte = bytes[i] ?? 0;
-      if ((byte & 0xc0) !== 0x80) units += byte >= 0xf0 ? 2 : 1;
-    }
-    return units;
-  });
+function textsOf(bytes: Buffer, offsets: Uint32Array): string[] {
+  // Cutting one string into values costs a fraction of decoding each, so only those that are not ASCII are decoded.
+  const [whole, view] = [bytes.toString('latin1'), viewOf(bytes)];
+  const texts = new Array<string>(offsets.length - 1);
+  let nextHighByte = isAscii(bytes) ? bytes.length : -1;
+  for (let row = 0; row < texts.length; row++) {
+    const [start, end] = [offsets[row] ?? 0, offsets[row + 1] ?? 0];
+    if (nextHighByte < start) nextHighByte = highByteFrom(view, start);
+    texts[row] = nextHighByte < end ? bytes.toString('utf8', start, end) : whole.slice(start, end);
+  }
+  return texts;
 }
 
-function rangeReader(bytes: Uint8Array, offsets: Uint32Array): (row: number) => HostArgument {
-  const range = { view: viewOf(bytes), start: 0, end: 0 };
-  return (row) => {
-    range.start = offsets[row] ?? 0;
-    range.end = offsets[row + 1] ?? 0;
-    return range;
-  };
+function highByteFrom(view: DataView, start: number): number {
+  const { byteLength } = view;
+  let i = start;
+  while (i + 4 <= byteLength && (view.getInt32(i) & 0x80808080) === 0) i += 4;
+  while (i < byteLength && view.getInt8(i) >= 0) i++;
+  return i;
 }
 
-function readerOf(column: ColumnVector, type: ArgumentType): (row: number) => HostArgument {
-  const [bytes, view, offsets = new Uint32Array()] = [bytesOf(column.bytes), viewOf(column.bytes), column.offsets];
+function rangesIn(bytes: Uint8Array, offsets: Uint32Array): ByteRange[] {
+  const [view, ranges] = [viewOf(bytes), new Array<ByteRange>(offsets.length - 1)];
+  for (let row = 0; row < ranges.length; row++)
+    ranges[row] = { view, start: offsets[row] ?? 0, end: offsets[row + 1] ?? 0 };
+  return ranges;
+}
+
+/** A NULL's value is arbitrary. */
+function valuesOf(
+  { bytes: given, offsets = new Uint32Array(1) }: ColumnVector,
+  type: ArgumentType,
+): ArrayLike<HostArgument> {
+  const bytes = bytesOf(given);
+  const { buffer, byteOffset, length } = bytes;
   switch (type) {
-    case 'text': {
-      // One string that is cut into values costs a fraction of decoding each.
-      const [whole, starts] = isAscii(bytes)
-        ? [bytes.toString('latin1'), offsets]
-        : [bytes.toString(), utf16Offsets(bytes, offsets)];
-      return (row) => whole.slice(starts[row], starts[row + 1]);
-    }
+    case 'text':
+      return textsOf(bytes, offsets);
     case 'textBytes': {
       const stored = asStored({ bytes, offsets });
-      return rangeReader(stored.bytes, stored.offsets);
+      return rangesIn(stored.bytes, stored.offsets);
     }
     case 'binaryBytes':
-      return rangeReader(bytes, offsets);
-    case 'binary': {
-      const plain = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
-      return (row) => plain.subarray(offsets[row], offsets[row + 1]);
-    }
+      return rangesIn(bytes, offsets);
+    case 'binary':
+      return rangesIn(bytes, offsets).map(({ start, end }) => new Uint8Array(buffer, byteOffset + start, end - start));
     case 'boolean':
-      return (row) => bytes[row] !== 0;
+      return Array.from(bytes, Boolean);
     case 'integer':
-      return (row) => view.getInt32(4 * row, true);
+      return new Int32Array(buffer, byteOffset, length / 4);
     case 'bigint':
-      return (row) => view.getBigInt64(8 * row, true);
+      return new BigInt64Array(buffer, byteOffset, length / 8);
     case 'double':
-      return (row) => view.getFloat64(8 * row, true);
+      return new Float64Array(buffer, byteOffset, length / 8);
   }
 }
 
-function offsetsOf(lengths: readonly number[]): Uint32Array {
-  const offsets = new Uint32Array(lengths.length + 1);
-  lengths.forEach((length, row) => (offsets[row + 1] = (offsets[row] ?? 0) + length));
-  return offsets;
+function textColumn(results: readonly HostResult[]): ColumnVector {
+  // A NULL joins as no text.
+  const whole = results.join('');
+  const [length, offsets] = [Buffer.byteLength(whole), new Uint32Array(results.length + 1)];
+  const isAllAscii = length === whole.length;
+  // Other text is written value by value, or half a surrogate pair could meet the next value's and so be shorter.
+  const bytes = isAllAscii ? Buffer.from(whole, 'latin1') : Buffer.allocUnsafeSlow(length + 2 * results.length);
+  let end = 0;
+  for (let row = 0; row < results.length; row++) {
+    const text = results[row];
+    if (typeof text === 'string') end += isAllAscii ? text.length : bytes.write(text, end);
+    offsets[row + 1] = end;
+  }
+  return { bytes: bytes.subarray(0, end), offsets };
 }
 
-function textColumn(values: readonly string[]): ColumnVector {
-  const whole = values.join('');
-  if (Buffer.byteLength(whole) === whole.length)
-    return { bytes: Buffer.from(whole, 'latin1'), offsets: offsetsOf(values.map(({ length }) => length)) };
-  // Each on its own, or half a surrogate pair could meet the next value's.
-  const offsets = offsetsOf(values.map((value) => Buffer.byteLength(value)));
-  const bytes = Buffer.allocUnsafeSlow(offsets.at(-1) ?? 0);
-  values.forEach((value, row) => bytes.write(value, offsets[row] ?? 0));
-  return { bytes, offsets };
+function binaryColumn(results: readonly HostResult[]): ColumnVector {
+  const offsets = new Uint32Array(results.length + 1);
+  const values: Uint8Array[] = [];
+  results.forEach((value, row) => {
+    if (value instanceof Uint8Array) values.push(value);
+    offsets[row + 1] = (offsets[row] ?? 0) + (value instanceof Uint8Array ? value.length : 0);
+  });
+  return { bytes: Buffer.concat(values), offsets };
 }
-
-const NO_BYTES = new Uint8Array();
 
 function columnOf(results: readonly HostResult[], type: ResultType): ColumnVector {
-  if (type === 'text') return textColumn(results.map((result) => (typeof result === 'string' ? result : '')));
-  if (type === 'binary') {
-    const values = results.map((result) => (result instanceof Uint8Array ? result : NO_BYTES));
-    return { bytes: Buffer.concat(values), offsets: offsetsOf(values.map(({ length }) => length)) };
-  }
+  if (type === 'text') return textColumn(results);
+  if (type === 'binary') return binaryColumn(results);
   if (type === 'bigint') {
     const longs = new BigInt64Array(results.length);
     results.forEach((result, row) => (longs[row] = typeof result === 'bigint' ? result : 0n));
-    return { bytes: Buffer.from(longs.buffer) };
+    return { bytes: bytesOf(longs) };
   }
   const numbers = new { boolean: Uint8Array, integer: Int32Array, double: Float64Array }[type](results.length);
   for (let row = 0; row < results.length; row++) numbers[row] = Number(results[row]);
-  return { bytes: Buffer.from(numbers.buffer) };
+  return { bytes: bytesOf(numbers) };
 }
 
 function validityOf(results: readonly HostResult[]): Uint8Array | undefined {
   if (!results.includes(null)) return undefined;
   const validity = new Uint8Array(Math.ceil(results.length / 8));
-  results.forEach((result, row) => {
-    if (result !== null) validity[row >> 3] = (validity[row >> 3] ?? 0) | (1 << (row & 7));
-  });
+  for (let row = 0; row < results.length; row++)
+    if (results[row] !== null) validity[row >> 3] = (validity[row >> 3] ?? 0) | (1 << (row & 7));
   return validity;
 }
 
-/** Undefined if `shouldStop`, which is asked before each row, said so. */
+/** The rows in which no argument is NULL, as a column's validity gives them. */
+function completeRows(columns: readonly ArgumentColumn[]): Uint8Array | undefined {
+  const [first, ...others] = columns.flatMap(({ validity }) => (validity ? [validity] : []));
+  return first?.map((bits, i) => others.reduce((all, other) => all & (other[i] ?? 0), bits));
+}
+
+/** Undefined if `shouldStop`, which is asked after every `rowsPerCheck` rows, said so. */
 export function evaluate(
   { takes, returns, run }: Evaluator,
   { rowCount, columns }: Arguments,
-  shouldStop: (row: number) => boolean,
+  rowsPerCheck = Infinity,
+  shouldStop = () => false,
 ): Results | undefined {
   const started = performance.now();
-  const readers = columns.map((column, i) => readerOf(column, takes[i] ?? 'binary'));
-  const args = readers.map((read) => read(0));
-  const varying = columns.flatMap(({ isConstant, validity }, index) =>
-    isConstant ? [] : { index, validity, read: readers[index] as (row: number) => HostArgument },
-  );
-  const results: HostResult[] = [];
-  let length = 0;
-  for (let row = 0; row < rowCount; row++) {
-    if (shouldStop(row)) return undefined;
-    let hasNull = false;
-    for (const { index, validity, read } of varying) {
-      if (isNullAt(validity, row)) hasNull = true;
-      else args[index] = read(row);
+  const decoded = columns.map((column, i) => valuesOf(column, takes[i] ?? 'binary'));
+  const args = decoded.map((values) => values[0] as HostArgument);
+  const varying = decoded.flatMap((values, index) => (columns[index]?.isConstant ? [] : { index, values }));
+  const complete = completeRows(columns);
+  const results = new Array<HostResult>(rowCount).fill(null);
+  for (let row = 0, length = 0, nextCheck = rowsPerCheck; row < rowCount; row++) {
+    if (row === nextCheck) {
+      if (shouldStop()) return undefined;
+      nextCheck += rowsPerCheck;
     }
-    const result = hasNull ? null : run(...args);
+    if (isNullAt(complete, row)) continue;
+    for (const { index, values } of varying) args[index] = values[row] as HostArgument;
+    const result = (results[row] = run(...args));
     if (typeof result === 'string' || result instanceof Uint8Array) checkBatchLength((length += result.length));
-    results.push(result);
   }
   const column = { ...columnOf(results, returns), validity: validityOf(results) };
   return { rowCount, column, millis: performance.now() - started };

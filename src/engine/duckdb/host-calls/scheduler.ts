@@ -30,9 +30,14 @@ const pool = new WorkerPool<HostTask, Results>(path.join(import.meta.dirname, 'w
   terminatesAfterMs: 50,
 });
 
-/** As last measured. */
 const millisPerByte = new WeakMap<HostFunction, number>();
 let spentThisTurn = 0;
+
+/** The estimate falls at once and rises slowly, since cold code or a garbage collection makes single batches slow. */
+function recordTime(host: HostFunction, millis: number, { bytes }: Batch): void {
+  const [before, measured] = [millisPerByte.get(host) ?? 0, millis / bytes];
+  millisPerByte.set(host, Math.min(measured, before + (measured - before) / 8));
+}
 
 function spend(millis: number): void {
   if (spentThisTurn === 0) setImmediate(() => (spentThisTurn = 0));
@@ -90,19 +95,18 @@ export class Scheduler {
     if ('start' in host) {
       const evaluator = this.stateful.get(host) ?? { ...host, run: host.start() };
       this.stateful.set(host, evaluator);
-      return evaluate(evaluator, batch.read(), () => false);
+      return evaluate(evaluator, batch.read());
     }
     // A function's first rows are slow for reasons that pass, such as loading a time zone, so a few rows are always tried.
     const isSlow = batch.rowCount > ROWS_PER_CLOCK_READING && expectedMillis > HAND_OVER_MS;
     if (host.mayRunLong || isSlow || batch.bytes > MAX_BYTES_IN_PLACE || spentThisTurn > TURN_BUDGET_MS)
       return undefined;
     const started = performance.now();
-    const isLate = (row: number) =>
-      row % ROWS_PER_CLOCK_READING === 0 && row > 0 && performance.now() - started > GIVE_UP_MS;
-    const results = evaluate(host, batch.read(), isLate);
+    const isLate = () => performance.now() - started > GIVE_UP_MS;
+    const results = evaluate(host, batch.read(), ROWS_PER_CLOCK_READING, isLate);
     const millis = performance.now() - started;
-    spend(millis);
-    if (batch.rowCount > ROWS_PER_CLOCK_READING) millisPerByte.set(host, millis / batch.bytes);
+    spend(Math.min(millis, HAND_OVER_MS));
+    if (batch.rowCount > ROWS_PER_CLOCK_READING) recordTime(host, millis, batch);
     return results;
   }
 
@@ -123,7 +127,8 @@ export class Scheduler {
         }),
       ),
     );
-    millisPerByte.set(host, sumOf(results, ({ millis }) => millis) / batch.bytes);
+    const millis = sumOf(results, (part) => part.millis);
+    recordTime(host, millis, batch);
     return results;
   }
 
