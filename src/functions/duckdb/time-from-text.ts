@@ -12,7 +12,8 @@ const matches = (value: Sql, pattern: string) =>
 /** The day that the text starts with, whatever follows it. */
 export function dateFromText(value: Sql): Sql {
   const day = sql`regexp_extract(${value}, ${text(String.raw`^\s*(${DAY})(?:\D|$)`)}, 1)`;
-  return sql`coalesce(CASE WHEN ${value} LIKE '____-__-__' THEN TRY_CAST(${value} AS DATE) END, TRY_CAST(${day} AS DATE))`;
+  const usual = sql`CASE WHEN ${value} LIKE '____-__-__' THEN ${value} WHEN ${value} LIKE '____-__-__ %' THEN left(${value}, 10) END`;
+  return sql`coalesce(TRY_CAST(${usual} AS DATE), TRY_CAST(${day} AS DATE))`;
 }
 
 /** The TIMESTAMP that the text starts with, once its form has been checked. */

@@ -25,9 +25,10 @@ const nextKey = hostFunction({
   name: 'surrogate_key',
   takes: ['double'],
   returns: 'bigint',
-  start: () => () => {
+  start() {
     const byClock = BigInt(Date.now()) * KEYS_PER_MILLISECOND;
-    return (lastKey = byClock > lastKey ? byClock : lastKey + 1n);
+    if (byClock > lastKey) lastKey = byClock;
+    return () => ++lastKey;
   },
 });
 

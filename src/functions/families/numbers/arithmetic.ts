@@ -113,7 +113,9 @@ export const arithmetic = [
     description: 'The quotient of two integers, rounded towards zero.',
     takes: [types.BIGINT, types.BIGINT],
     returns: types.BIGINT,
-    duckdb: ([a, b]) => wrapTo(sql`${widen(a, 'bigint')} // nullif(${b}, 0)`, 'bigint'),
+    // Only the least BIGINT divided by -1 overflows.
+    duckdb: ([a, b]) =>
+      sql`CASE WHEN ${b} = -1 THEN ${wrapTo(sql`- ${widen(a, 'bigint')}`, 'bigint')} ELSE ${a} // nullif(${b}, 0) END`,
     spark: ([a, b]) => sql`${a} div ${b}`,
   }),
   scalarFunction({
