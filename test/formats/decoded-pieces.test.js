@@ -1,6 +1,6 @@
 // Files that are decoded in pieces: how little a query decodes, what the cache keeps, and that the rows are Parquet's.
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import fc from 'fast-check';
@@ -189,6 +189,73 @@ describe('a file that is decoded in pieces', () => {
       await untilEmpty();
     });
   }
+
+  it('does not take a new Iceberg column for an old one of its name, in which a filter found nothing', async () => {
+    const { client } = fixture;
+    await client.run(
+      `CREATE TABLE t (id INT, a INT) STORED BY ICEBERG STORED AS ORC
+       TBLPROPERTIES ('write.metadata.metrics.default' = 'none')`,
+      'INSERT INTO t VALUES (1, 1)',
+    );
+    assert.deepEqual(await client.rows('SELECT * FROM t WHERE a IS NULL'), []);
+    await client.run('ALTER TABLE t REPLACE COLUMNS (id INT)', 'ALTER TABLE t ADD COLUMNS (a INT)');
+    assert.deepEqual(await client.rows('SELECT * FROM t WHERE a IS NULL'), [[1, null]]);
+    await client.run('DROP TABLE t');
+    await untilEmpty();
+  });
+
+  describe('and changes between the portions of a query', () => {
+    const LINES = 40_000;
+    const lines = (from, to, padding = 1000) =>
+      Array.from({ length: to - from }, (_, i) => `${from + i},${'x'.repeat(padding)}\n`).join('');
+    const QUERY = 'SELECT count(*), sum(CAST(id AS INT)) FROM log';
+    let file;
+
+    beforeEach(async () => {
+      file = path.join(temporaryDirectory(), 'log.csv');
+      writeFileSync(file, lines(0, LINES));
+      await fixture.client.run(`CREATE EXTERNAL TABLE log (id STRING, padding STRING)
+        ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde' LOCATION '${path.dirname(file)}'`);
+    });
+    afterEach(() => fixture.client.run('DROP TABLE log').then(untilEmpty));
+
+    /** Under a LIMIT no portion is decoded ahead. */
+    async function idsAround(change) {
+      const { client } = fixture;
+      const operationHandle = await client.start('SELECT id FROM log LIMIT 1000000');
+      await client.finish(operationHandle);
+      await change();
+      const ids = [];
+      try {
+        for (let rows; (rows = rowsOf((await client.fetch(operationHandle, { maxRows: 10_000 })).results)).length > 0;)
+          ids.push(...rows.map(Number));
+      } finally {
+        await client.call('CloseOperation', { operationHandle });
+      }
+      return ids;
+    }
+
+    it('has the lines that were added, for later queries too', async () => {
+      const ids = await idsAround(() => appendFileSync(file, lines(LINES, LINES + 1)));
+      assert.deepEqual(await fixture.client.rows(QUERY), [[40_001n, 800_020_000n]]);
+      assert.ok(ids.length === LINES + 1 && ids.every((id, i) => id === i));
+    });
+
+    it('fails the query if another program rewrote it', async () => {
+      await assert.rejects(
+        idsAround(() => writeFileSync(file, lines(0, LINES, 1100))),
+        /log\.csv\. It changed while it was read/,
+      );
+      assert.deepEqual(await fixture.client.rows(QUERY), [[40_000n, 799_980_000n]]);
+    });
+
+    it('gives the old rows if a statement overwrote it', async () => {
+      const other = await fixture.connect();
+      const ids = await idsAround(() => other.run("INSERT OVERWRITE TABLE log VALUES ('7', 'new')"));
+      assert.ok(ids.length === LINES && ids.every((id, i) => id === i));
+      assert.deepEqual(await fixture.client.rows(QUERY), [[1n, 7n]]);
+    });
+  });
 
   it('is forgotten when its table is truncated or overwritten, or the file is deleted', async () => {
     const { client } = fixture;

@@ -7,7 +7,7 @@ import { MAX_BATCH_ROWS } from '../../../formats/codec.js';
 import type { CodecName } from '../../../formats/codecs.js';
 import { codecOfFile } from '../../../formats/hadoop-codecs.js';
 import { classify } from '../../../formats/hive-formats.js';
-import { weightOf, type Piece } from '../../../formats/pieces.js';
+import { weightOf, type FileRange, type Piece } from '../../../formats/pieces.js';
 import { isVolatile } from '../../../functions/registry.js';
 import type { ExecutionContext } from '../../../spi/engine.js';
 import { someExpr, type Expr } from '../../../spi/expr.js';
@@ -65,7 +65,8 @@ async function* piecesInOrder({ splits, decoderOf }: DecodedScan, signal: AbortS
   const piecesOf = async (split: Split): Promise<{ split: Split; piece: Piece }[]> => {
     const codec = decoderOf(split);
     const whole = { start: 0, end: split.bytes, weight: weightOf(split.bytes) };
-    return (codec ? (await openSource(split, codec, signal)).pieces : [whole]).map((piece) => ({ split, piece }));
+    const pieces = codec ? (await openSource(split, codec, signal)).pieces : [whole];
+    return pieces.map((piece, i) => ({ split, piece: i < pieces.length - 1 ? piece : { ...piece, end: Infinity } }));
   };
   for (let start = 0, count = 1; start < splits.length; start += count, count = Math.min(2 * count, FILES_AT_ONCE))
     yield (await mapConcurrently(splits.slice(start, start + count), piecesOf)).flat();
@@ -73,15 +74,15 @@ async function* piecesInOrder({ splits, decoderOf }: DecodedScan, signal: AbortS
 
 /** There is at least one. */
 async function* portionsOf(scan: DecodedScan, signal: AbortSignal): AsyncGenerator<Portion, void> {
-  let [chosen, weight, wanted] = [new Map<Split, Piece[]>(), 0, 1];
-  const partial = ([split, pieces]: [Split, Piece[]]): PartialSplit => ({ ...split, pieces });
+  let [chosen, weight, wanted] = [new Map<Split, FileRange>(), 0, 1];
+  const partial = ([split, part]: [Split, FileRange]): PartialSplit => ({ ...split, part });
   for await (const some of piecesInOrder(scan, signal)) {
     for (const { split, piece } of some) {
       if (weight >= wanted) {
         yield { splits: [...chosen].map(partial), isLast: false };
-        [chosen, weight, wanted] = [new Map<Split, Piece[]>(), 0, Math.min(wanted * GROWTH, MAX_PORTION_WEIGHT)];
+        [chosen, weight, wanted] = [new Map<Split, FileRange>(), 0, Math.min(wanted * GROWTH, MAX_PORTION_WEIGHT)];
       }
-      chosen.set(split, [...(chosen.get(split) ?? []), piece]);
+      chosen.set(split, { start: (chosen.get(split) ?? piece).start, end: piece.end });
       weight += piece.weight;
     }
   }

@@ -50,9 +50,11 @@ const digest = (value: unknown) =>
 function pieceDecoder<Column extends Field>(read: DecodedRead<Column>, scan: ScanOf<Column>, names: readonly string[]) {
   const { splits, columns, connection, limit = Infinity } = scan;
   const { signal } = connection;
-  const predicate = mapTests(scan.predicate, (test) =>
-    columns.some(({ name }) => name === test.column) ? test : ALWAYS,
-  );
+  const testedNames = new Set<string>();
+  const predicate = mapTests(scan.predicate, (test) => {
+    testedNames.add(test.column);
+    return columns.some(({ name }) => name === test.column) ? test : ALWAYS;
+  });
   const setOf = (isWanted: (name: string) => boolean): ColumnSet => {
     const some = columns.filter((_, i) => isWanted(at(names, i)));
     return {
@@ -64,7 +66,9 @@ function pieceDecoder<Column extends Field>(read: DecodedRead<Column>, scan: Sca
   };
   const wanted = setOf(() => true);
   const stored = wanted.withPositions ? [...names, POSITION_COLUMN] : names;
-  const [readingKey, predicateKey] = [digest(read.readingOf([])), digest([predicate, limit])];
+  // A test has only a column's name, which Iceberg may since have given to another column.
+  const tested = names.filter((_, i) => testedNames.has(at(columns, i).name)).sort();
+  const [readingKey, predicateKey] = [digest(read.readingOf([])), digest([predicate, tested, limit])];
   const fetch = DecodedCache.of(connection).readerFor(connection);
 
   return ({ fileIndex, source, piece }: PieceOfScan): Promise<DecodedFile> => {

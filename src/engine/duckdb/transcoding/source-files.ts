@@ -3,14 +3,14 @@ import { stat } from 'node:fs/promises';
 import { executionError, HiveError, messageOf } from '../../../core/errors.js';
 import { LruCache } from '../../../core/runtime/lru-cache.js';
 import type { CodecName } from '../../../formats/codecs.js';
-import type { Piece } from '../../../formats/pieces.js';
+import type { FileRange, Piece } from '../../../formats/pieces.js';
 import { supports } from '../../../fs/schemes.js';
 import type { Split } from '../../../spi/scan.js';
 import { PARALLEL_TASKS, runInWorker } from './worker-pool.js';
 
-/** A split of which only these pieces are to be read. */
+/** A split of which only some pieces in a row are to be read. The end is Infinity if they go on to the file's. */
 export interface PartialSplit extends Split {
-  readonly pieces: readonly Piece[];
+  readonly part: FileRange;
 }
 
 export interface SourceFile {
@@ -23,7 +23,7 @@ const BYTES_PER_WORKER = 2 << 20;
 const MAX_REMEMBERED_PIECES = 200_000;
 const knownPieces = new LruCache<readonly Piece[]>(MAX_REMEMBERED_PIECES);
 
-export const isPartial = (split: Split): split is PartialSplit => 'pieces' in split;
+export const isPartial = (split: Split): split is PartialSplit => 'part' in split;
 
 export async function localVersion(file: string): Promise<string> {
   const { size, mtimeNs, ctimeNs, ino } = await stat(file, { bigint: true });
@@ -54,6 +54,14 @@ function cut({ path, bytes }: Split, version: string, codec: CodecName, signal: 
   return pieces;
 }
 
+/** The part was chosen earlier, and another program may since have added to the file, or replaced it. */
+function piecesIn({ start, end }: FileRange, all: readonly Piece[]): Piece[] {
+  const pieces = all.filter((piece) => start <= piece.start && piece.end <= end);
+  if (pieces[0]?.start !== start || (end < Infinity && pieces.at(-1)?.end !== end))
+    throw new Error('It changed while it was read');
+  return pieces;
+}
+
 /** The pieces that have the split's rows, in order. */
 export const openSource = (
   split: Split,
@@ -63,10 +71,9 @@ export const openSource = (
   namingFile(split, signal, async () => {
     const { location, ranges } = split;
     const version = await versionOf(split);
-    if (isPartial(split)) return { location, version, pieces: split.pieces };
     const key = `${codec} ${version} ${location}`;
     const all = knownPieces.get(key) ?? (await cut(split, version, codec, signal));
     knownPieces.set(key, all, all.length);
     const isNeeded = (piece: Piece) => ranges?.some(({ start, end }) => start < piece.end && piece.start < end) ?? true;
-    return { location, version, pieces: all.filter(isNeeded) };
+    return { location, version, pieces: (isPartial(split) ? piecesIn(split.part, all) : all).filter(isNeeded) };
   });
