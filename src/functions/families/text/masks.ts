@@ -11,6 +11,7 @@ import * as spark from '../../spark/index.js';
 import { bind, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
 import { shaDigest } from './digests.js';
 import { constantOf, optional } from './shared.js';
+import { wellFormed } from './surrogates.js';
 
 const UNMASKED = -1;
 const CHARACTER_DEFAULTS = [...'Xxn'].map((each) => each.charCodeAt(0)).concat(UNMASKED);
@@ -59,7 +60,7 @@ const hostMask = hostFunction({
   returns: 'text',
   run(value, cut, masksHead, ...replacements) {
     const [head, tail] = [value.slice(0, cut), value.slice(cut)];
-    return masksHead ? maskUnits(head, replacements) + tail : head + maskUnits(tail, replacements);
+    return wellFormed(masksHead ? maskUnits(head, replacements) + tail : head + maskUnits(tail, replacements));
   },
 });
 

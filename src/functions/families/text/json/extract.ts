@@ -37,6 +37,9 @@ const LAX_SYNTAX = ',\\s*[\\]}]|[:,[]\\s*-?(?i:nan|inf(?:inity)?)\\s*[,\\]}]';
 
 const twice = (key: string) => `(?s:"${key}"\\s*:.*"${key}"\\s*:)`;
 
+/** May spell a key in a way that `twice` does not find. */
+const ESCAPED_LETTER = '\\\\u00[2-7]';
+
 // RE2's automaton has a state for each set of the keys that it has seen once.
 const KEYS_PER_PATTERN = 5;
 
@@ -69,7 +72,7 @@ function enginePath(steps: readonly PathStep[] | undefined): EnginePath | undefi
 /** Whether the engine can follow the paths in the document. Of two equal keys it takes the first, and Hive the last. */
 function isPlainFor(document: Sql, paths: readonly EnginePath[]): Sql {
   const lookups = paths.flatMap((path) => path.lookups);
-  const signs = [LAX_SYNTAX, ...new Set(lookups.map(({ key }) => twice(key)))];
+  const signs = [`${LAX_SYNTAX}|${ESCAPED_LETTER}`, ...new Set(lookups.map(({ key }) => twice(key)))];
   const suspicions = [];
   while (signs.length > 0) {
     suspicions.push(sql`regexp_matches(${document}, ${text(signs.splice(0, KEYS_PER_PATTERN).join('|'))})`);

@@ -1,6 +1,7 @@
 // JSON as Hive's Jackson reads and writes it. JSON.parse would reorder numeric keys, round large integers, and reject
 // the sloppy strings that Hive accepts.
 import { formatDouble } from '../../../../core/data/value-text.js';
+import { wellFormed } from '../surrogates.js';
 
 /** An integer keeps its digits, and any other number is a double. */
 export class JsonInteger {
@@ -99,9 +100,6 @@ class Reader {
  * @throws JsonSyntaxError
  */
 export const parseJson = (text: string): Json => new Reader(text).value(0);
-
-/** Java writes half of a surrogate pair as a question mark. */
-const wellFormed = (text: string) => text.replace(/\p{Cs}/gu, '?');
 
 function quoted(text: string): string {
   if (!/[^ -\ud7ff]|["\\]/.test(text)) return `"${text}"`;

@@ -51,6 +51,14 @@ function preferRe2(value: Sql, root: RegexNode, groups: readonly number[], nativ
   return re2 ? unlessExcepted(value, [re2], native(text(re2.pattern)), host) : host;
 }
 
+/**
+ * The engine rewrites a row of literals as LIKE, and takes an empty part at either end for an anchor. A group or a choice
+ * can leave such a part, as in `a()` or `ab|ab`. It leaves alone a pattern that is captured as a whole.
+ */
+function keptFromLike(root: RegexNode, { pattern }: Re2Pattern): string {
+  return someNode(root, ({ kind }) => kind === 'group' || kind === 'choice') ? `(${pattern})` : pattern;
+}
+
 export function lowerFinds(value: Sql, pattern: Operand): Sql {
   const regex = constantRegex(pattern);
   const host = hostFinds(value, pattern);
@@ -61,7 +69,7 @@ export function lowerFinds(value: Sql, pattern: Operand): Sql {
   for (const condition of conditionsOf(regex)) {
     const re2 = toRe2(condition, []);
     if (!re2) return host;
-    const found = sql`regexp_matches(${value}, ${text(re2.pattern)})`;
+    const found = sql`regexp_matches(${value}, ${text(keptFromLike(condition.root, re2))})`;
     patterns.push(re2);
     tests.push(condition.negated ? sql`NOT ${found}` : found);
   }

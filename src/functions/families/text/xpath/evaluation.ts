@@ -137,7 +137,8 @@ const fullValue = (path: Path, context: Context): Forms => ({
 
 // Setting a time limit costs several times as much as evaluating a flat path on a text of this length.
 const SHORT_XML = 2000;
-const NESTED_PREDICATE = /\[[^\]]*\[/;
+/** What multiplies the nodes that are visited: a predicate in another, a step that is not down, or a third `//`. */
+const MULTIPLIES = /\[[^\]]*\[|\.\.|::|\/\/.*?\/\/.*?\/\//s;
 
 /** Null when the text or the path is empty, or the path is not XPath. */
 export function evaluateXPath<Form extends keyof XPathValue>(
@@ -155,7 +156,7 @@ export function evaluateXPath<Form extends keyof XPathValue>(
   startRow(xml.length);
   let outcome;
   try {
-    const isQuick = xml.length <= SHORT_XML && !NESTED_PREDICATE.test(source);
+    const isQuick = xml.length <= SHORT_XML && !MULTIPLIES.test(source);
     outcome = isQuick ? { result: evaluate() } : runWithinLimit(evaluate);
   } catch (error) {
     throw new Error(`Cannot evaluate the XPath ${source}: ${messageOf(error)}`, { cause: error });
