@@ -59,6 +59,13 @@ describe('the engine and the host', () => {
     );
   });
 
+  it('agree on patterns of plain characters, which the engine rewrites', async () => {
+    const texts = sample(joined(oneOf('a', 'b', '%'), { maxLength: 5 }), 60);
+    const ends = ['', '()', '(?:a|a)', '(?:|)'];
+    const patterns = [...ends, '^', '(?<=a)'].flatMap((start) => [...ends, '(?=%)'].map((end) => `${start}b${end}`));
+    await assertAgree(texts, patterns, regexCalls(0));
+  });
+
   it('agree on look-arounds', async () => {
     const texts = sample(joined(oneOf('a', 'a', 'b', 'b', ' ', 'é', '\n'), { maxLength: 9 }), 80);
     const behind = oneOf(
