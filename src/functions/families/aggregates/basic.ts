@@ -8,7 +8,8 @@ import { wrapTo } from '../../duckdb/integers.js';
 import { engineType, literalOperand, nativeCast } from '../../duckdb/types.js';
 import { anyType, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
-import { join, mapList, share, sql, text, typed, type Operand, type Sql } from '../../sql.js';
+import { bind, join, mapList, share, sql, text, typed, type Operand, type Sql } from '../../sql.js';
+import { transform } from '../collections/lists.js';
 import { nullsFirstKey } from '../collections/ordering.js';
 import { bindAll, inSeconds, sparkNumber, summable } from './arguments.js';
 
@@ -28,20 +29,16 @@ function decimalSum(value: Operand, from: DecimalType, type: DecimalType, contex
   const limit = literalOperand(powerOfTen(SAFE_DIGITS), from);
   const safeSum = native('sum', sql`CASE WHEN abs(${value}) <= ${limit} THEN ${value} END`);
   const large = sql`CASE WHEN abs(${value}) > ${limit} THEN ${unscaledOf(value)} END`;
-  const total = (safe: Sql, hasNoLarge: Sql, largeSum: Sql) => {
-    const digits = sql`try(${largeSum} + coalesce(${unscaledOf(typed(safe, type))}, 0))`;
-    return sql`CASE WHEN ${hasNoLarge} THEN ${safe} ELSE ${fromUnscaled(digits, type)} END`;
-  };
-  if (distinct) {
-    return bindAll([safeSum, native('count', large), gather(large)], ([safe, count, all]) =>
-      total(safe, sql`${count} = 0`, sql`list_sum(${all})`),
-    );
-  }
+  // They are summed as two halves, so that no order of the rows overflows on the way to a total that fits.
   const split = 10n ** 19n;
-  const halves = [native('sum', sql`${large} // ${split}`), native('sum', sql`${large} % ${split}`)];
-  return bindAll([safeSum, ...halves], ([safe, high, low]) =>
-    total(safe, sql`${high} IS NULL`, sql`${high} * ${split} + ${low}`),
+  const halves = [(digits: Sql) => sql`${digits} // ${split}`, (digits: Sql) => sql`${digits} % ${split}`];
+  const sums = halves.map((half) =>
+    distinct ? bind(gather(large), (all) => sql`list_sum(${transform(all, half)})`) : native('sum', half(large)),
   );
+  return bindAll([safeSum, ...sums], ([safe, high, low]) => {
+    const digits = sql`try(${high} * ${split} + ${low} + coalesce(${unscaledOf(typed(safe, type))}, 0))`;
+    return sql`CASE WHEN ${high} IS NULL THEN ${safe} ELSE ${fromUnscaled(digits, type)} END`;
+  });
 }
 
 /** Text that is no number is left out. DISTINCT compares the texts, so '2' and '2.0' both count. */
