@@ -104,6 +104,21 @@ describe('a deep plan', () => {
     assert.deepEqual(await rows('SELECT * FROM written'), [[5, 'a80']]);
   });
 
+  it("keeps a subquery's order past a long list and many subqueries", async () => {
+    const sorted =
+      '(SELECT * FROM (SELECT pos id FROM (SELECT posexplode(split(space(49), " "))) x) y ORDER BY id DESC LIMIT 20) o';
+    const ids = Array.from({ length: 20 }, (_, i) => 49 - i);
+    const count = (i) => `(SELECT count(*) FROM u WHERE u.id + ${i} < o.id)`;
+    for (const query of [
+      `SELECT id FROM ${sorted} WHERE id IN (${repeated(2500, String)})`,
+      `SELECT id, ${repeated(20, count)} FROM ${sorted}`,
+      `SELECT id FROM ${sorted} WHERE ${repeated(20, count, ' + ')} > 0`,
+    ]) {
+      const idsOf = async (clause) => (await rows(`${query} ${clause}`)).map(([id]) => id);
+      assert.deepEqual([await idsOf(''), await idsOf('LIMIT 3')], [ids, ids.slice(0, 3)]);
+    }
+  });
+
   describe('of 80 correlated subqueries', () => {
     const matches = ({ id }, i) => U.filter((row) => row.id === id + (i % 3)).map(({ n }) => n);
     const from = (i) => `FROM u WHERE u.id = t.id + ${i % 3}`;

@@ -4,12 +4,13 @@ import { childrenOf, substitute, type Call, type Expr } from '../../../spi/expr.
 import { columnsBeyond, expressionsOf, mapExpressions, nodesOf } from '../../../spi/plan-traversal.js';
 import type { Plan } from '../../../spi/plan.js';
 import { rewriteNodes, type Rule } from '../rule.js';
+import { stillSorted } from '../still-sorted.js';
 
 const MIN_ITEMS = 200;
 /** In all copies of a list, as the branches of a union have them. */
 const MAX_WRITTEN_ITEMS = 2000;
 
-const takesSubqueries = ({ kind }: Plan) => kind === 'filter' || kind === 'project';
+const takesSubqueries = (plan: Plan) => plan.kind === 'filter' || plan.kind === 'project';
 
 /**
  * Makes a long IN list a subquery of VALUES, which reaches the embedded engine as a file: that parses SQL slowly, and
@@ -32,7 +33,10 @@ export const joinLongLists = {
       }
     }
     const restate = (expr: Expr) => substitute(expr, (part) => (isLet(part) ? part : subqueries.get(part)));
-    return rewriteNodes(root, (node) => (takesSubqueries(node) ? mapExpressions(node, restate) : undefined));
+    const joined = (node: Plan) => mapExpressions(node, restate);
+    return rewriteNodes(root, (node) =>
+      takesSubqueries(node) && joined(node) !== node ? stillSorted(node, newColumn, joined) : undefined,
+    );
   },
 } satisfies Rule;
 

@@ -16,6 +16,7 @@ import type { NewColumn } from '../../analyzer/analysis.js';
 import { filtered, idsOf } from '../conditions.js';
 import { STAGE_COST, SUBQUERY_COST } from '../planning-cost.js';
 import { rewriteNodes, type Rule } from '../rule.js';
+import { stillSorted } from '../still-sorted.js';
 
 const PER_NODE = STAGE_COST / SUBQUERY_COST;
 const PER_GROUP = 6;
@@ -27,9 +28,11 @@ export const spreadSubqueries = {
     const newColumn = columnsBeyond(plan);
     return rewriteNodes(plan, (node) => {
       if (subqueriesOf(node).length <= PER_NODE) return undefined;
-      if (node.kind === 'filter') return oneByOne(node, newColumn);
       if (node.kind === 'sort') return projectOnto(precomputed(node, newColumn), outputOf(node));
-      return node.kind === 'project' ? precomputed(node, newColumn) : undefined;
+      if (node.kind !== 'filter' && node.kind !== 'project') return undefined;
+      return stillSorted(node, newColumn, (step) =>
+        step.kind === 'filter' ? oneByOne(step, newColumn) : precomputed(step, newColumn),
+      );
     });
   },
 } satisfies Rule;
