@@ -156,6 +156,12 @@ export const scansOf = (plan: Plan): Scan[] => nodesOf(plan).filter((node) => no
 export const belowRowSteps = (plan: Plan): Plan =>
   plan.kind === 'project' || plan.kind === 'filter' ? belowRowSteps(plan.input) : plan;
 
+/** Whether the plan aggregates all its input into one row. */
+export function isOneRow(plan: Plan): boolean {
+  const node = belowRowSteps(plan);
+  return node.kind === 'aggregate' && node.keys.length === 0;
+}
+
 /** Whether the plan ends in an ORDER BY, SORT BY or CLUSTER BY, its own or a subquery's. */
 export function isSorted(plan: Plan): boolean {
   const node = belowRowSteps(plan);

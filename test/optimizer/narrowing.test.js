@@ -32,6 +32,22 @@ describe('the optimizer', () => {
       assert.deepEqual(await copies(TOTALS, '$p = 1', "$s = 'a'"), []);
     });
 
+    it('computes nothing that may fail for a row that only the other use reads', async () => {
+      for (const value of [
+        "max(regexp_extract(s, if(p = 1, '(.)', '('), 1))",
+        'percentile(id, if(p = 1, 0.5, 3))',
+        'max((SELECT id FROM u WHERE t.p <> 1))',
+      ]) {
+        const table = `SELECT p s, ${value} n, max(id) m FROM t GROUP BY p`;
+        for (const other of ['true', '$s = 2']) {
+          const apart = `SELECT a.s, a.n, b.m FROM (SELECT p s, ${value} n FROM t WHERE p = 1 GROUP BY p) a,
+            (SELECT p s, max(id) m FROM t GROUP BY p) b WHERE ${other.replace('$', 'b.')}`;
+          const [found, expected] = [await optimized(twice(table, '$s = 1', other)), await optimized(apart)];
+          assert.deepEqual(await rowsOf(found), await rowsOf(expected), value);
+        }
+      }
+    });
+
     it('gives the rows of the plan as it was analyzed', async () => {
       const table = fc.constantFrom(
         TOTALS,

@@ -1,6 +1,6 @@
 // A view or a common table is analyzed anew at each use, so that each use is filtered and pruned for itself. Where the
 // uses must have the same rows, or would multiply at each step of a chain, they share one evaluation instead.
-import { belowRowSteps } from '../../spi/plan-traversal.js';
+import { isOneRow } from '../../spi/plan-traversal.js';
 import type { Plan } from '../../spi/plan.js';
 import type { Query } from '../syntax/query.js';
 import type { Analysis, AnalyzedQuery } from './analysis.js';
@@ -9,11 +9,6 @@ import { evaluatedOnce, materialized } from './shared-sources.js';
 
 /** Three steps of a chain in which each names the one before twice make more. */
 const MAX_REPEATS = 12;
-
-function isOneRow(plan: Plan): boolean {
-  const node = belowRowSteps(plan);
-  return node.kind === 'aggregate' && node.keys.length === 0;
-}
 
 /** Whether Hive would materialize a common table. */
 function isMaterializedByHive(plan: Plan, uses: number, { environment: { settings } }: Analysis): boolean {

@@ -1,6 +1,7 @@
 // An engine computes an aggregation once if the plan has it twice, but each use's own filters and columns would make the
 // copies differ. So they are set aside while other rules narrow the rest, and are then narrowed once for all their uses.
 import { at } from '../../../core/lists.js';
+import { mayFail } from '../../../functions/may-fail.js';
 import { isVolatile } from '../../../functions/registry.js';
 import { freeColumns, mapInputs, mapSubqueries, materializedIn, nodesOf } from '../../../spi/plan-traversal.js';
 import { outputOf, projectAs, projectOnto, type Plan } from '../../../spi/plan.js';
@@ -47,6 +48,13 @@ function gainsFromSharing(source: Plan, consumers: readonly Consumer[]): boolean
   return new Set(keys).size === 1 && selections.flat().every(({ length }) => length === 1);
 }
 
+/** One evaluation computes each use's columns for the other uses' rows too, which must not raise an error of its own. */
+function isSafeToShare(source: Plan, consumers: readonly Consumer[]): boolean {
+  const read = idsOf(consumers.flatMap(({ node }) => node.columns));
+  const readsAll = ({ node, conditions }: Consumer) => conditions.length === 0 && node.columns.length === read.size;
+  return consumers.some(readsAll) || !nodesOf(source).some(mayFail);
+}
+
 /** `narrowing` are the rules that ran since `setRepeatsAside`. */
 export function putRepeatsBack(narrowing: readonly Rule[]): Rule {
   const rule: Rule = {
@@ -61,7 +69,8 @@ export function putRepeatsBack(narrowing: readonly Rule[]): Rule {
       const bodies = new Map<Plan, Plan>();
       for (const source of sources) {
         const consumers = consumersIn(plan, source);
-        const isShared = consumers.length > 1 && gainsFromSharing(source, consumers);
+        const isShared =
+          consumers.length > 1 && gainsFromSharing(source, consumers) && isSafeToShare(source, consumers);
         const shared = isShared ? await narrowed(narrowedFor(source, consumers)) : undefined;
         for (const { node, conditions } of consumers)
           bodies.set(node, shared ?? (await narrowed(projectOnto(filtered(source, conditions), node.columns))));
