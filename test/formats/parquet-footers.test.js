@@ -50,5 +50,7 @@ describe('Parquet footers', () => {
       writeFileSync(file, bytes);
       await assert.rejects(fixture.client.rows('SELECT a FROM damaged'), /warehouse\/damaged\/000000_0/);
     }
+    writeFileSync(file, Buffer.concat([whole.subarray(0, -4), Buffer.from('PARE')]));
+    await assert.rejects(fixture.client.rows('SELECT a FROM damaged'), /000000_0\. It is encrypted/);
   });
 });

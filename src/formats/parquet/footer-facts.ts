@@ -12,6 +12,7 @@ import { Struct } from './thrift-struct.js';
 const TAIL_BYTES = 16 * 1024;
 /** The rest of a value, such as Spark's copy of the schema, is of no use. */
 const MAX_VALUE_BYTES = 100;
+const ENCRYPTED_MAGIC = Buffer.from('PARE');
 
 export interface FooterFacts {
   /** Equal for files with the same columns. */
@@ -47,8 +48,10 @@ async function readFooterBytes(file: string): Promise<Buffer> {
       return buffer.subarray(0, bytesRead);
     };
     const tail = await last(Math.min(size, TAIL_BYTES));
+    if (tail.subarray(-ENCRYPTED_MAGIC.length).equals(ENCRYPTED_MAGIC))
+      throw new Error('It is encrypted, which is not supported');
     const length = footerBytes(tail) ?? Infinity;
-    if (length > size) throw new Error('It is not a Parquet file');
+    if (length > size) throw new Error('It is not a Parquet file, or it is truncated');
     return length <= tail.length ? tail.subarray(-length) : await last(length);
   } finally {
     closeSync(descriptor);
