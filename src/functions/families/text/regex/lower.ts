@@ -52,11 +52,11 @@ function preferRe2(value: Sql, root: RegexNode, groups: readonly number[], nativ
 }
 
 /**
- * The engine rewrites a row of literals as LIKE, and takes an empty part at either end for an anchor. A group or a choice
- * can leave such a part, as in `a()` or `ab|ab`. It leaves alone a pattern that is captured as a whole.
+ * The engine rewrites a row of literals as LIKE, and takes an empty part at either end for an anchor. An empty group is
+ * such a part, as in `a()` or a widened look-around. It leaves alone a pattern that is captured as a whole.
  */
 function keptFromLike(root: RegexNode, { pattern }: Re2Pattern): string {
-  return someNode(root, ({ kind }) => kind === 'group' || kind === 'choice') ? `(${pattern})` : pattern;
+  return someNode(root, ({ kind }) => kind === 'group') ? `(${pattern})` : pattern;
 }
 
 export function lowerFinds(value: Sql, pattern: Operand): Sql {
