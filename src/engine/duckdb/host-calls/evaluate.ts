@@ -1,6 +1,7 @@
 // Runs a host function over columns. Worker threads and the main thread share this.
 import { isAscii } from 'node:buffer';
 import { isNullAt, viewOf, type ColumnVector, type Encoding } from '../../../core/data/column-batch.js';
+import { wellFormed } from '../../../core/data/surrogates.js';
 import { asStored } from '../../../formats/byte-strings.js';
 import { bytesOf } from '../../../formats/vectors.js';
 import type { ArgumentType, ByteRange, HostArgument, HostResult, ResultType } from '../../../functions/host.js';
@@ -108,12 +109,12 @@ function textColumn(results: readonly HostResult[]): ColumnVector {
   const whole = results.join('');
   const [length, offsets] = [Buffer.byteLength(whole), new Uint32Array(results.length + 1)];
   const isAllAscii = length === whole.length;
-  // Other text is written value by value, or half a surrogate pair could meet the next value's and so be shorter.
-  const bytes = isAllAscii ? Buffer.from(whole, 'latin1') : Buffer.allocUnsafeSlow(length + 2 * results.length);
+  // Other text is written value by value, or half a surrogate pair could meet the next value's.
+  const bytes = isAllAscii ? Buffer.from(whole, 'latin1') : Buffer.allocUnsafeSlow(length);
   let end = 0;
   for (let row = 0; row < results.length; row++) {
     const text = results[row];
-    if (typeof text === 'string') end += isAllAscii ? text.length : bytes.write(text, end);
+    if (typeof text === 'string') end += isAllAscii ? text.length : bytes.write(wellFormed(text), end);
     offsets[row + 1] = end;
   }
   return { bytes: bytes.subarray(0, end), offsets };

@@ -11,7 +11,6 @@ import * as spark from '../../spark/index.js';
 import { bind, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
 import { shaDigest } from './digests.js';
 import { constantOf, optional } from './shared.js';
-import { wellFormed } from './surrogates.js';
 
 const UNMASKED = -1;
 const CHARACTER_DEFAULTS = [...'Xxn'].map((each) => each.charCodeAt(0)).concat(UNMASKED);
@@ -60,7 +59,7 @@ const hostMask = hostFunction({
   returns: 'text',
   run(value, cut, masksHead, ...replacements) {
     const [head, tail] = [value.slice(0, cut), value.slice(cut)];
-    return wellFormed(masksHead ? maskUnits(head, replacements) + tail : head + maskUnits(tail, replacements));
+    return masksHead ? maskUnits(head, replacements) + tail : head + maskUnits(tail, replacements);
   },
 });
 

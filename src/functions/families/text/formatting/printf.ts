@@ -1,7 +1,6 @@
 // Java's Formatter, with the symbols of the United States.
 import { divideHalfEven, divideHalfUp, type Decimal } from '../../../../core/data/decimals.js';
 import { INTEGER_BITS, isInteger, type HiveType } from '../../../../core/data/types.js';
-import { wellFormed } from '../surrogates.js';
 import { checkResultLength } from '../work-limit.js';
 import { decimalOf, digitsOf, exponentOf, grouped, rounded, shifted } from './digits.js';
 import { fail, type Format, type Specifier } from './specifiers.js';
@@ -119,5 +118,5 @@ export function printf(format: Format, args: readonly Argument[]): string {
     result += typeof piece === 'string' ? piece : show(piece, args);
     checkResultLength('printf', result.length);
   }
-  return wellFormed(result);
+  return result;
 }

@@ -1,7 +1,7 @@
 // JSON as Hive's Jackson reads and writes it. JSON.parse would reorder numeric keys, round large integers, and reject
 // the sloppy strings that Hive accepts.
 import { formatDouble } from '../../../../core/data/value-text.js';
-import { wellFormed } from '../surrogates.js';
+import { wellFormed } from '../../../../core/data/surrogates.js';
 
 /** An integer keeps its digits, and any other number is a double. */
 export class JsonInteger {
