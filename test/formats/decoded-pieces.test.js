@@ -204,6 +204,16 @@ describe('a file that is decoded in pieces', () => {
     await untilEmpty();
   });
 
+  it('is named once, and after one heading, when it is damaged', async () => {
+    const { client } = fixture;
+    const directory = temporaryDirectory();
+    writeFileSync(path.join(directory, 'junk'), 'no ORC');
+    await client.run(`CREATE EXTERNAL TABLE junk (n INT) STORED AS ORC LOCATION '${directory}'`);
+    const heading = 'Error while compiling statement: FAILED: Execution Error, return code 2.';
+    const message = `${heading} Cannot read file:${directory}/junk. It is not an ORC file: it does not start with ORC`;
+    for (const item of ['n', 'max(n)']) await assert.rejects(client.rows(`SELECT ${item} FROM junk`), { message });
+  });
+
   describe('and changes between the portions of a query', () => {
     const LINES = 40_000;
     const lines = (from, to, padding = 1000) =>

@@ -9,7 +9,7 @@ import type {
   JS,
 } from '@duckdb/node-api';
 import { JSDuckDBValueConverter } from '@duckdb/node-api';
-import { executionError, messageOf, nestedTooDeeply, type HiveError } from '../../core/errors.js';
+import { executionError, HiveError, messageOf, nestedTooDeeply } from '../../core/errors.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { withoutEscapes } from '../../core/data/stray-bytes.js';
 import { sql, type Sql } from '../../functions/sql.js';
@@ -31,19 +31,17 @@ const TOO_DEEP = /^[\w :]*Max expression depth limit/;
 type NextChunk = () => Promise<DuckDBDataChunk | undefined>;
 
 /** DuckDB's messages quote the engine's SQL, which means nothing to the user. */
-const engineError = (error: unknown, locations: ReadonlyMap<string, string>): HiveError =>
-  executionError(
-    [...locations]
-      .reduce(
-        (message, [local, location]) => message.replaceAll(local, () => location),
-        withoutEscapes(messageOf(error)),
-      )
-      .replace(/\s*\nLINE \d+:[^]*$/, '')
-      .replace(/(Out of Memory Error: [^]*?)\s*Possible solutions:[^]*$/, `$1. ${MEMORY_ADVICE}`)
-      .replace(/\s*Possible solutions:[^]*$/, '')
-      .replace(/^(Invalid Input Error: |Attempting to execute an unsuccessful.*\nError: )+/, ''),
-    error,
-  );
+function engineError(error: unknown, locations: ReadonlyMap<string, string>): HiveError {
+  const message = [...locations]
+    .reduce((text, [local, location]) => text.replaceAll(local, () => location), withoutEscapes(messageOf(error)))
+    .replace(/\s*\nLINE \d+:[^]*$/, '')
+    .replace(/(Out of Memory Error: [^]*?)\s*Possible solutions:[^]*$/, `$1. ${MEMORY_ADVICE}`)
+    .replace(/\s*Possible solutions:[^]*$/, '')
+    .replace(/^(Invalid Input Error: |Attempting to execute an unsuccessful.*\nError: )+/, '');
+  return error instanceof HiveError
+    ? new HiveError(message, error.sqlState, error.code, { cause: error })
+    : executionError(message, error);
+}
 
 /** One statement's connection to the engine; an open stream would make a shared one fail. */
 export class Connection {
