@@ -27,7 +27,8 @@ export function analyzeQuery(query: Query, enclosing: Analysis): AnalyzedQuery {
 
 function analyzeOrdered(query: Query, analysis: Analysis): AnalyzedQuery {
   // The query has counted as a level of nesting already.
-  const body = query.body.kind === 'set-operation' ? analyzeSetOperation(query.body, analysis) : analyzeBody(query.body, analysis);
+  const body =
+    query.body.kind === 'set-operation' ? analyzeSetOperation(query.body, analysis) : analyzeBody(query.body, analysis);
   if (query.orderBy.length === 0) return body;
   const items = [{ expr: { kind: 'star', at: query.at }, aliases: [] }] as const;
   const everything: Select = { kind: 'select', at: query.at, distinct: false, items, windows: [] };

@@ -26,7 +26,17 @@ const MAX_DEPTH = 64;
 const MAX_SIMPLE_NUMBER_BYTES = 15;
 const MAX_REMEMBERED_KEYS = 10_000;
 
-const Found = { nothing: 0, other: 1, string: 2, fraction: 3, integer: 4, boolean: 5, strings: 6, emptyArray: 7, integers: 8 } as const;
+const Found = {
+  nothing: 0,
+  other: 1,
+  string: 2,
+  fraction: 3,
+  integer: 4,
+  boolean: 5,
+  strings: 6,
+  emptyArray: 7,
+  integers: 8,
+} as const;
 /** The lowest and highest of `Found` that count. */
 const FOUND_AS = {
   string: [Found.string, Found.string],
@@ -136,7 +146,8 @@ class Scanner {
     for (let hasMore = this.byteAt(place) !== closing; hasMore;) {
       if (isObject && (place = this.colon(this.string(place))) === FAILED) return FAILED;
       if ((place = this.value(place, depth + 1)) === FAILED) return FAILED;
-      const items = this.found === Found.string ? Found.strings : this.found === Found.integer ? Found.integers : Found.other;
+      const items =
+        this.found === Found.string ? Found.strings : this.found === Found.integer ? Found.integers : Found.other;
       found = found === Found.emptyArray || found === items ? items : Found.other;
       hasMore = this.byteAt((place = this.blanks(place))) === COMMA;
       if (hasMore) place = this.blanks(place + 1);

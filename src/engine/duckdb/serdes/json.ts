@@ -49,7 +49,8 @@ const withNumbersUnmarked = (node: Sql) => sql`CASE WHEN contains(${node}, ${tex
   THEN regexp_replace(${node}, ${text(`"${NUMBER_MARK}([^"]*)"`)}, '\1', 'g') ELSE ${node} END`;
 
 function simpleKindOf(type: HiveType): SimpleKind | undefined {
-  if (type.kind === 'array') return types.isText(type.element) ? 'strings' : types.isInteger(type.element) ? 'integers' : undefined;
+  if (type.kind === 'array')
+    return types.isText(type.element) ? 'strings' : types.isInteger(type.element) ? 'integers' : undefined;
   if (types.isInteger(type)) return 'integer';
   if (types.isNumeric(type)) return 'number';
   if (type.kind === 'boolean') return 'boolean';
