@@ -1,9 +1,9 @@
 // Decides where a batch is evaluated: in worker threads, unless handing it over would take longer than the work.
-import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { sumOf } from '../../../core/lists.js';
 import { WorkerPool } from '../../../core/runtime/worker-pool.js';
 import type { HostFunction } from '../../../functions/host.js';
+import { PARALLEL_TASKS } from '../transcoding/worker-pool.js';
 import { rangesOf, type EngineColumn } from '../vector-memory.js';
 import { checkBatchLength, evaluate, type Arguments, type Evaluator, type Results } from './evaluate.js';
 
@@ -12,7 +12,6 @@ export interface HostTask {
   readonly args: Arguments;
 }
 
-const CORES = Math.min(availableParallelism(), 16);
 /** About what it costs to give a batch to a worker and to wait for it. */
 const HAND_OVER_MS = 1.5;
 /** After this much, the main thread evaluates no more until its event loop has had a turn. */
@@ -26,7 +25,7 @@ const MAX_BYTES_PER_TASK = 4 * 1024 * 1024;
 const ROW_BYTES = 16;
 
 // The spare threads keep a short statement from waiting behind a long one.
-const pool = new WorkerPool<HostTask, Results>(path.join(import.meta.dirname, 'worker.js'), CORES + 2, {
+const pool = new WorkerPool<HostTask, Results>(path.join(import.meta.dirname, 'worker.js'), PARALLEL_TASKS + 2, {
   terminatesAfterMs: 50,
 });
 
@@ -105,6 +104,7 @@ export class Scheduler {
     const isLate = () => performance.now() - started > GIVE_UP_MS;
     const results = evaluate(host, batch.read(), ROWS_PER_CLOCK_READING, isLate);
     const millis = performance.now() - started;
+    // A pause of the whole thread, as for a garbage collection, should not send the next batches to workers.
     spend(Math.min(millis, HAND_OVER_MS));
     if (batch.rowCount > ROWS_PER_CLOCK_READING) recordTime(host, millis, batch);
     return results;
@@ -112,7 +112,7 @@ export class Scheduler {
 
   private async inWorkers(host: HostFunction, batch: Batch, expectedMillis: number): Promise<Results[]> {
     // The engine may have fewer threads at work than there are cores, as on a file of one row group.
-    const idleCores = Math.max(CORES - this.running - this.waiting.length, 1);
+    const idleCores = Math.max(PARALLEL_TASKS - this.running - this.waiting.length, 1);
     const partCount = Math.max(Math.min(idleCores, Math.floor(expectedMillis / HAND_OVER_MS)), 1);
     const parts = batch.split(Math.min(batch.bytes / partCount, MAX_BYTES_PER_TASK));
     let length = 0;
@@ -133,7 +133,7 @@ export class Scheduler {
   }
 
   private async withCore<T>(work: () => Promise<T>): Promise<T> {
-    if (this.running < CORES) this.running++;
+    if (this.running < PARALLEL_TASKS) this.running++;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {
       return await work();

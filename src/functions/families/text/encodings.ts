@@ -11,9 +11,11 @@ import { oneOf, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { bind, sql, text, type Operand, type Sql } from '../../sql.js';
 import { memoize } from '../memoize.js';
-import { readBytes } from './hashing/words.js';
 import { asInteger, bytesOf, ifUtf8, isAscii, onlyBinary, stringOrBinary } from './shared.js';
 import { MAX_RESULT_LENGTH, spend, startRow } from './work-limit.js';
+
+/** With its sign. */
+const firstByte = (bytes: Sql) => sql`CAST(CAST(array_slice(${bytes}, 1, 1) AS BIT) AS TINYINT)`;
 
 const charsetNamed = memoize((name: string): Charset => {
   const charset = Charset.find(name);
@@ -98,7 +100,7 @@ export const encodings = [
     takes: [STRING],
     returns: INT,
     readsBytes: true,
-    duckdb: ([value]) => asInteger(readBytes(encodeUtf8(sql`${value} || chr(0)`), sql`1`, 1, sql`TINYINT`)),
+    duckdb: ([value]) => asInteger(firstByte(encodeUtf8(sql`${value} || chr(0)`))),
     spark: ([value]) => sql`CAST(CAST(CAST(conv('0' || left(hex(${value}), 2), 16, 10) AS INT) AS TINYINT) AS INT)`,
   }),
   scalarFunction({

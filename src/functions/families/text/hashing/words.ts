@@ -33,7 +33,3 @@ export function foldWords(words: Sql, first: Sql, step: (sum: Sql, next: Sql) =>
   const [sum, next] = [freshVariable(), freshVariable()];
   return sql`list_reduce(${words}, lambda ${sum}, ${next}: ${step(sum, next)}, ${first})`;
 }
-
-/** The `count` bytes of a BLOB from the 1-based `start`, read as a big-endian number of the engine type `as`. */
-export const readBytes = (bytes: Sql, start: Sql, count: number, as: Sql): Sql =>
-  sql`CAST(CAST(array_slice(${bytes}, ${start}, ${start} + ${count - 1}) AS BIT) AS ${as})`;
