@@ -91,6 +91,8 @@ export interface Materialize {
   readonly columns: readonly ColumnRef[];
   /** The rows are kept in no order, so this says which they had. */
   readonly order?: ColumnOrder | undefined;
+  /** The consumers share the source only to save time, and need not get the same rows. */
+  readonly isOptional?: boolean | undefined;
   /** The ids of the columns whose maps this consumer only writes to delimited text. */
   readonly delimitedMaps?: ReadonlySet<number>;
   /** The driver has the source evaluated before an engine sees the node. */

@@ -98,6 +98,26 @@ describe('a deep plan', () => {
       assert.deepEqual(await rows(`SELECT id FROM (${source}) x WHERE ${condition} ORDER BY id`), [[2], [5]]);
   });
 
+  describe('whose shared steps have a column that fails for some rows', () => {
+    const halves = (c) => `SELECT * FROM ${c} WHERE id % 2 = 0 UNION ALL SELECT * FROM ${c} WHERE id % 2 = 1`;
+    const checked = (steps) => chainOf(halves, steps).replace('* FROM t', '*, string(assert_true(id < 3)) ok FROM t');
+
+    it('does not fail for rows that no use reads', async () => {
+      const query = `${checked(60)} SELECT id, ok FROM c60 WHERE id + p < 4 ORDER BY id`;
+      assert.deepEqual((await rows(query)).join(), '1,,2,');
+    });
+
+    it('does not fail for rows of which only other columns are read', async () => {
+      const uses = "SELECT id, ok FROM c7 WHERE id < 3 UNION ALL SELECT id, 'unread' FROM c7 WHERE id > 3";
+      assert.deepEqual((await rows(`${checked(7)} ${uses} ORDER BY id`)).join(), '1,,2,,4,unread,5,unread');
+    });
+
+    it('fails for a row that is read, however long the chain', async () => {
+      for (const steps of [6, 60])
+        await assert.rejects(rows(`${checked(steps)} SELECT ok FROM c${steps}`), /assertion failed/);
+    });
+  });
+
   it('feeds a write', async () => {
     const query = `${chainOf(CHAINS['outer joins'], 80)} SELECT id, s FROM c80 WHERE p = 2`;
     await fixture.client.run(`CREATE TABLE written AS ${query}`);

@@ -49,7 +49,8 @@ export class NamedQueries {
     let shared = this.shared.get(query);
     if (!shared) {
       const own = analyzeQuery(query, analysis);
-      const plan = this.repeats - before > MAX_REPEATS ? materialized(own.plan, analysis) : settle(own.plan);
+      let plan = settle(own.plan);
+      if (plan === own.plan && this.repeats - before > MAX_REPEATS) plan = materialized(plan, analysis, true);
       if (plan === own.plan) return own;
       this.shared.set(query, (shared = { ...own, plan }));
       this.repeats = before;

@@ -16,6 +16,7 @@ function mayVary({ name, column }: AggregateCall): boolean {
 function isRepeatable(node: Plan): boolean {
   if (node.kind === 'limit' || node.kind === 'window') return false;
   if (node.kind === 'scan') return !node.table.isUnpinned;
+  if (node.kind === 'materialize') return !node.isOptional;
   return !(node.kind === 'aggregate' && node.calls.some(mayVary)) && !expressionsOf(node).some(isVolatile);
 }
 
@@ -39,7 +40,7 @@ export const shallow = (plan: Plan, analysis: Analysis): Plan =>
   depthOf(plan) > MAX_DEPTH ? materialized(plan, analysis) : plan;
 
 /** The plan itself if it refers to an enclosing query. */
-export function materialized(plan: Plan, { newColumn }: Analysis): Plan {
+export function materialized(plan: Plan, { newColumn }: Analysis, isOptional?: boolean): Plan {
   if (outerColumns(plan).length > 0) return plan;
   const order = rowOrderOf(plan, { newColumn, takesGroups: true });
   const source = order?.plan ?? plan;
@@ -48,6 +49,7 @@ export function materialized(plan: Plan, { newColumn }: Analysis): Plan {
     source,
     columns: outputOf(source),
     order: order && { keys: order.keys, isTotal: order.isTotal },
+    isOptional,
   };
   const input: Plan = order && isSorted(plan) ? { kind: 'sort', input: rows, keys: order.keys } : rows;
   return projectOnto(input, outputOf(plan));

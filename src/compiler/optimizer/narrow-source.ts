@@ -6,7 +6,7 @@ import { freeColumns, inputsOf, subqueriesOf } from '../../spi/plan-traversal.js
 import { outputOf, type Materialize, type Plan, projectOnto } from '../../spi/plan.js';
 import { expressionKey } from '../analyzer/expression-key.js';
 import { weightOf } from '../limits.js';
-import { filtered, isMovable } from './conditions.js';
+import { filtered, idsOf, isMovable, isMovableTo } from './conditions.js';
 
 export interface Consumer {
   readonly node: Materialize;
@@ -33,7 +33,15 @@ export const narrowSource = (source: Plan, plans: readonly Plan[]): Plan =>
     plans.flatMap((plan) => consumersIn(plan, source)),
   );
 
-/** Conditions are joined column by column, so that each can still reach its scan. */
+/** The conditions on several columns that every consumer has. */
+function commonConditions(consumers: readonly Consumer[], columns: ReadonlySet<number>): Expr[] {
+  const isWanted = (condition: Expr) => idsOf(freeColumns(condition)).size > 1 && isMovableTo(condition, columns);
+  const [first = [], ...others] = consumers.map(({ conditions }) => conditions.filter(isWanted));
+  const keys = others.map((conditions) => new Set(conditions.map(expressionKey)));
+  return first.filter((condition) => keys.every((each) => each.has(expressionKey(condition))));
+}
+
+/** Other conditions are joined column by column, so that each can still reach its scan. */
 export function narrowedFor(source: Plan, consumers: readonly Consumer[]): Plan {
   const read = new Set(consumers.flatMap(({ node }) => node.columns.map(({ id }) => id)));
   const columns = outputOf(source).filter(({ id }) => read.has(id));
@@ -45,7 +53,7 @@ export function narrowedFor(source: Plan, consumers: readonly Consumer[]): Plan 
     const wanted = consumers.map((consumer) => consumer.conditions.filter(isOnColumn));
     return wanted.some((parts) => parts.length === 0) ? [] : eitherOf(wanted.map(conjunction));
   });
-  return projectOnto(filtered(source, conditions), columns);
+  return projectOnto(filtered(source, [...conditions, ...commonConditions(consumers, read)]), columns);
 }
 
 const MAX_WEIGHT_PER_CONSUMER = 25;

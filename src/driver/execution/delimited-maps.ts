@@ -6,7 +6,7 @@ import { classify } from '../../formats/hive-formats.js';
 import { mayBeNull } from '../../functions/families/collections/null-keys.js';
 import { mapChildren, type ColumnRef, type Expr } from '../../spi/expr.js';
 import { expressionsOf, freeColumns, mapInputs, materializedIn } from '../../spi/plan-traversal.js';
-import { outputOf, type Plan } from '../../spi/plan.js';
+import { outputOf, type Materialize, type Plan } from '../../spi/plan.js';
 import type { WriteTarget } from '../../spi/write.js';
 
 const hasMap = ({ type }: Expr) => containsType(type, ({ kind }) => kind === 'map');
@@ -54,7 +54,10 @@ export const withDelimitedMaps = (plan: Plan, { output }: WriteTarget): Plan =>
     ? rewriteOutputs(plan, () => true)
     : plan;
 
-/** The same for a materialized source, where each of the optimized `consumers` that reads a map only writes it so. */
+/** The source of a node, for that consumer to evaluate by itself. */
+export const ownSourceOf = ({ source, delimitedMaps = new Set() }: Materialize): Plan => rewrite(source, delimitedMaps);
+
+/** For a materialized source, where each of the optimized `consumers` that reads a map only writes it so. */
 export function withSharedDelimitedMaps(source: Plan, consumers: readonly Plan[]): Plan {
   const nodes = consumers.flatMap(materializedIn);
   return rewriteOutputs(source, ({ id }) =>

@@ -1,10 +1,13 @@
 // Evaluates the sources of `materialize` nodes, each once, before the plans that read them.
 import { narrowSource } from '../../compiler/optimizer/narrow-source.js';
-import { sourcesOf, transformUp } from '../../spi/plan-traversal.js';
+import { mayFail } from '../../functions/may-fail.js';
+import { materializedIn, nodesOf, sourcesOf, transformUp } from '../../spi/plan-traversal.js';
 import type { Plan, StoredRows } from '../../spi/plan.js';
 import { onThisMachine, type StatementContext } from '../command.js';
-import { withSharedDelimitedMaps } from './delimited-maps.js';
+import { ownSourceOf, withSharedDelimitedMaps } from './delimited-maps.js';
 import { engineChoice, optimized, withPrepared } from './planning.js';
+
+const MAX_COPIED_NODES = 5000;
 
 export interface StoredSources {
   /** One of the plans, with its nodes pointing at their rows. */
@@ -47,16 +50,29 @@ export async function storeSources(plans: readonly Plan[], context: StatementCon
   const sources = await narrowedSources(plans, context);
   if (sources.size === 0) return { attachTo: (plan) => plan, release: () => undefined };
   const stored = new Map<Plan, StoredRows>();
-  const attachTo = (plan: Plan) =>
-    transformUp(plan, (node) =>
-      node.kind === 'materialize' ? { ...node, stored: node.stored ?? stored.get(node.source) } : node,
-    );
+  const unshared = new Set<Plan>();
+  const attachTo = (plan: Plan): Plan =>
+    transformUp(plan, (node) => {
+      if (node.kind !== 'materialize' || node.stored) return node;
+      return unshared.has(node.source) ? attachTo(ownSourceOf(node)) : { ...node, stored: stored.get(node.source) };
+    });
+  // One evaluation computes each consumer's columns for the others' rows too, so the failure may be no consumer's.
+  const canUnshare = (source: Plan) => {
+    const uses = [...plans, ...sources.keys()].flatMap(materializedIn).filter((node) => node.source === source);
+    const nodes = nodesOf(attachTo(source));
+    return uses.every((use) => use.isOptional) && nodes.some(mayFail) && uses.length * nodes.length <= MAX_COPIED_NODES;
+  };
   const release = () => releaseAll(stored);
   try {
     const pinned = await onOneEngine(plans, context);
     for (const [source, plan] of sources) {
       context.activity.insertStep('Materialize');
-      stored.set(source, await withPrepared(attachTo(plan), pinned, (ready) => context.engine.store(ready, pinned)));
+      try {
+        stored.set(source, await withPrepared(attachTo(plan), pinned, (ready) => context.engine.store(ready, pinned)));
+      } catch (error) {
+        if (context.signal.aborted || !canUnshare(source)) throw error;
+        unshared.add(source);
+      }
     }
   } catch (error) {
     release();
