@@ -28,6 +28,17 @@ describe('long chains of operations', function () {
     assert.equal(await value(untaken), '1.5');
   });
 
+  it('may test one computed value in each branch', async () => {
+    const arms = chain(300, (i) => `WHEN ${i} THEN concat(s, '/${i}')`, ' ');
+    assert.equal(await value(`CASE i % 100 ${arms} ELSE string(assert_true(i < 0)) END`), '1.5/7');
+    assert.equal(await value(`CASE int(upper(s || 'x')) ${arms} ELSE 'none' END`), 'none');
+    const tests = (subject) => chain(9, (i) => `${subject} LIKE '%${i + 6}'`, ' OR ');
+    const answers = [tests('concat(s, i)'), tests('reverse(s)'), tests("nullif(s, '1.5')")];
+    assert.deepEqual(await Promise.all(answers.map(value)), [true, false, null]);
+    const nested = `${`CASE i % 100 ${chain(4, (i) => `WHEN ${i} THEN 0`, ' ')} ELSE `.repeat(40)}1${' END'.repeat(40)}`;
+    assert.equal(await value(nested), 1);
+  });
+
   it('may pass a value through many calls that share another argument', async () => {
     assert.equal(await value(`${'substr('.repeat(20)}s${', i % 2)'.repeat(20)}`), '1.5');
   });

@@ -6,7 +6,7 @@ import { freeColumns, nodesOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Plan } from '../../spi/plan.js';
 import { weightOf } from '../limits.js';
 
-const MAX_INLINED_WEIGHT = 1000;
+export const MAX_INLINED_WEIGHT = 1000;
 // Each projection counts as more than its expression, which also bounds how deep a condition gets.
 const PROJECTION_WEIGHT = 20;
 const ALLOWANCE = 20_000;

@@ -6,7 +6,11 @@ import type { NewColumn } from '../analyzer/analysis.js';
 type RowStep = PlanOf<'filter' | 'project'>;
 
 /** For a rewrite that brings in a join, which gives its rows in any order: sorted rows are numbered, and sorted again. */
-export function stillSorted(node: RowStep, newColumn: NewColumn, rewrite: (node: RowStep) => Plan): Plan {
+export function stillSorted<Step extends RowStep>(
+  node: Step,
+  newColumn: NewColumn,
+  rewrite: (node: Step) => Plan,
+): Plan {
   if (!isSorted(node)) return rewrite(node);
   const place = newColumn('row_number', INT);
   const calls = [rowNumber(place, { partitionBy: [], orderBy: [] })];

@@ -1,6 +1,11 @@
-// The embedded engine cannot be interrupted while it plans, so it gets a very large plan a little at a time.
+// Reshapes what the embedded engine would be slow at. It cannot be interrupted while it plans, so it gets a very large
+// plan a little at a time.
+import { compareWithExtreme } from '../../compiler/optimizer/rules/compare-with-extreme.js';
 import { cutIntoStages } from '../../compiler/optimizer/rules/cut-into-stages.js';
+import { hashAlternatives } from '../../compiler/optimizer/rules/hash-alternatives.js';
 import { joinLongLists } from '../../compiler/optimizer/rules/join-long-lists.js';
+import { joinOnExists } from '../../compiler/optimizer/rules/join-on-exists.js';
+import { matchNulls } from '../../compiler/optimizer/rules/match-nulls.js';
 import { spreadSubqueries } from '../../compiler/optimizer/rules/spread-subqueries.js';
 import { groupBy } from '../../core/lists.js';
 import { materializedIn, sourcesOf, transformUp } from '../../spi/plan-traversal.js';
@@ -9,7 +14,15 @@ import { onThisMachine, type StatementContext } from '../command.js';
 import { releaseAll } from './materializing.js';
 import type { ReadyPlan } from './planning.js';
 
-const RULES = [joinLongLists, spreadSubqueries, cutIntoStages];
+const RULES = [
+  matchNulls,
+  joinOnExists,
+  compareWithExtreme,
+  hashAlternatives,
+  joinLongLists,
+  spreadSubqueries,
+  cutIntoStages,
+];
 
 const inputsToStore = (stage: Plan) => materializedIn(stage).flatMap(({ source, stored }) => (stored ? [] : source));
 

@@ -8,7 +8,7 @@ const LONG = 24;
 const GROUP = 16;
 
 /** A lambda cannot hold a subquery, and another long chain would add its lambdas to these. */
-const fitsInLambda = (expr: Expr, levels = LONG): boolean =>
+export const fitsInLambda = (expr: Expr, levels = LONG): boolean =>
   expr.kind !== 'subquery' && levels > 0 && childrenOf(expr).every((child) => fitsInLambda(child, levels - 1));
 
 const firstOperandOf = (expr: Expr) => (expr.kind === 'subquery' ? undefined : childrenOf(expr)[0]);
@@ -22,18 +22,17 @@ function stepsUpTo(last: Expr): Expr[] {
   return steps.slice(0, misfit < 0 ? undefined : misfit).reverse();
 }
 
-function invoked(value: Operand, build: (value: Operand) => Operand): Operand {
+export function invoked(value: Operand, build: (value: Operand) => Operand): Operand {
   const variable = freshVariable();
   const body = build(typed(variable, value.type));
   return typed(sql`invoke(lambda ${variable}: ${body}, ${value})`, body.type);
 }
 
-/** Undefined unless `expr` ends a long chain. `lowerStep` lowers one node, with the given way to lower its operands. */
-export function lowerLongChain(
-  expr: Expr,
-  lower: (expr: Expr) => Operand,
-  lowerStep: (step: Expr, lowerOperand: (operand: Expr) => Operand) => Operand,
-): Operand | undefined {
+/** Lowers one node, with the given way to lower its operands. */
+export type LowerStep = (step: Expr, lowerOperand: (operand: Expr) => Operand) => Operand;
+
+/** Undefined unless `expr` ends a long chain. */
+export function lowerLongChain(expr: Expr, lower: (expr: Expr) => Operand, lowerStep: LowerStep): Operand | undefined {
   const steps = stepsUpTo(expr);
   if (steps.length < LONG) return undefined;
   const next = (before: Operand, step: Expr) =>

@@ -4,12 +4,14 @@ import { asArguments } from '../../functions/definition.js';
 import { lowerCast } from '../../functions/duckdb/cast.js';
 import { fieldOf, literalOperand } from '../../functions/duckdb/types.js';
 import { withoutTextMap } from '../../functions/families/text/text-maps.js';
-import { definitionOf } from '../../functions/registry.js';
+import { definitionOf, isVolatile } from '../../functions/registry.js';
 import { impure, join, keyword, mapList, share, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
-import type { Call, ColumnRef, Expr, Subquery } from '../../spi/expr.js';
+import { conjunctsOf, type Call, type ColumnRef, type Expr, type Subquery } from '../../spi/expr.js';
+import { hasSubquery } from '../../spi/plan-traversal.js';
 import type { Plan } from '../../spi/plan.js';
 import type { InliningFences } from '../inlining-fences.js';
-import { lowerLongChain } from './long-chains.js';
+import { lowerLongChain, type LowerStep } from './long-chains.js';
+import { lowerRepeatedSubject } from './repeated-subjects.js';
 import { lowerSmallDecimal, type ColumnDigits } from './small-decimals.js';
 import { argumentsFor, isConstantFromBinary, withoutStrayBytes } from './stray-bytes.js';
 import { lowerWideOperands } from './wide-comparisons.js';
@@ -40,11 +42,13 @@ function lowerLongConjunction(conditions: readonly Sql[]): Sql {
 
 export function lowerExpr(expr: Expr, lowering: Lowering): Operand {
   const lower = (child: Expr) => lowerExpr(child, lowering);
-  const chain = lowerLongChain(expr, lower, (step, lowerOperand) => lowerNode(step, lowering, lowerOperand));
-  return chain ?? lowerNode(expr, lowering, lower);
+  const lowerStep: LowerStep = (step, lowerOperand) => lowerNode(step, lowering, lowerOperand);
+  return (
+    lowerLongChain(expr, lower, lowerStep) ?? lowerRepeatedSubject(expr, lower, lowerStep) ?? lowerStep(expr, lower)
+  );
 }
 
-function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Operand): Operand {
+function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Operand, pass = share): Operand {
   const { type } = expr;
   switch (expr.kind) {
     case 'column':
@@ -80,12 +84,28 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
         return typed(lowerLongConjunction(operands), type);
       // Sharing could move a part of the body out of its variable's reach.
       if (expr.name === '$let') return typed(definition.duckdb(asArguments(operands), context), type);
-      const call = share(argumentsFor(definition, operands, lowering), (args) => definition.duckdb(args, context));
+      const call = pass(argumentsFor(definition, operands, lowering), (args) => definition.duckdb(args, context));
       if (isLongDisjunction(expr)) return typed(sql`coalesce(${call}, NULL)`, type);
       return typed(definition.volatile ? impure(call) : call, type);
     }
   }
 }
+
+const RANGE_TESTS = ['<', '<=', '>', '>=', 'between'];
+
+/** The engine sorts for a range join only by comparisons that it sees, so their operands are repeated and not shared. */
+export function lowerJoinCondition(on: Expr, lowering: Lowering): Sql {
+  const conditions = conjunctsOf(on);
+  const isRange = (each: Expr): each is Call =>
+    each.kind === 'call' && RANGE_TESTS.includes(each.name) && !isVolatile(each) && !hasSubquery(each);
+  if (conditions.length > MAX_OPTIMIZED_ALTERNATIVES || !conditions.some(isRange)) return lowerExpr(on, lowering);
+  const lower = (expr: Expr) => lowerExpr(expr, lowering);
+  const parts = conditions.map((each) => (isRange(each) ? lowerNode(each, lowering, lower, repeat) : lower(each)));
+  return sql`(${join(parts, ') AND (')})`;
+}
+
+const repeat: typeof share = (operands, build) =>
+  build(asArguments(operands.map((operand) => typed(sql`(${operand})`, operand.type))));
 
 function lowerSubquery({ form, operator = '=' }: Subquery, operands: readonly Sql[], query: Sql): Sql {
   if (form !== 'any') return form === 'exists' ? sql`EXISTS (${query})` : sql`(${query})`;

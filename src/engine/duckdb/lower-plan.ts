@@ -7,7 +7,7 @@ import { outputOf, type Assignment, type Plan, type PlanOf } from '../../spi/pla
 import { InliningFences } from '../inlining-fences.js';
 import { columnName, named, selectList, sortKeySql, storedRowsOf } from '../relations.js';
 import { needsFence } from './join-fences.js';
-import { lowerExpr, type Lowering } from './lower-expr.js';
+import { lowerExpr, lowerJoinCondition, type Lowering } from './lower-expr.js';
 import { lowerGrouping } from './lower-grouping.js';
 import { lowerValues } from './lower-values.js';
 import { lowerWindows } from './lower-windows.js';
@@ -41,7 +41,7 @@ export function createLowering(
 /** DuckDB reorders only the joins of one FROM clause: it would run those in SELECTs of their own as they are written. */
 function joinedTables({ type, left, right, on }: PlanOf<'join'>, lowering: Lowering): Sql {
   const joined = isInlineJoin(right) ? sql`(${tableOf(right, lowering)})` : tableOf(right, lowering);
-  return sql`${tableOf(left, lowering)} ${keyword(type)} JOIN ${joined} ON ${lowerExpr(on, lowering)}`;
+  return sql`${tableOf(left, lowering)} ${keyword(type)} JOIN ${joined} ON ${lowerJoinCondition(on, lowering)}`;
 }
 
 const isInlineJoin = (plan: Plan): plan is PlanOf<'join'> => plan.kind === 'join' && !needsFence(plan);

@@ -1,11 +1,11 @@
 // Moves each condition as close to its table as it can go.
 import { isFloating } from '../../../core/data/types.js';
 import { at, partition } from '../../../core/lists.js';
-import { conjunction, conjunctsOf, substitute, type ColumnRef, type Expr } from '../../../spi/expr.js';
+import { conjunction, conjunctsOf, type ColumnRef, type Expr } from '../../../spi/expr.js';
 import { freeColumns, mapInputs, mapSubqueries } from '../../../spi/plan-traversal.js';
 import { outputOf, type Plan, type PlanOf } from '../../../spi/plan.js';
 import { weightOf } from '../../limits.js';
-import { filtered, hasSameConjuncts, idsOf, isMovable, isMovableTo } from '../conditions.js';
+import { filtered, hasSameConjuncts, idsOf, inline, isMovable, isMovableTo } from '../conditions.js';
 import { GrowthBudget } from '../growth-budget.js';
 import { ifChanged, type Rule } from '../rule.js';
 
@@ -17,9 +17,6 @@ export const pushDownFilters = {
 /** Splits conditions into those that can move and need only `columns`, and the rest. */
 const split = (conditions: readonly Expr[], columns: ReadonlySet<number>) =>
   partition(conditions, (each) => isMovableTo(each, columns));
-
-const inline = (condition: Expr, values: ReadonlyMap<number, Expr>) =>
-  substitute(condition, (part) => (part.kind === 'column' ? values.get(part.id) : undefined));
 
 function push(node: Plan, conditions: readonly Expr[], budget: GrowthBudget): Plan {
   const below = (input: Plan, moved: readonly Expr[] = []) => push(input, moved, budget);
