@@ -67,9 +67,8 @@ export const HOST_ENGINE_TYPES = {
 
 /** The engine's names for the steps of a call. */
 export const HOST_STEPS = {
-  submit: 'skep_submit',
-  await: 'skep_await',
-  collect: (type: ResultType) => `skep_${type}_result`,
+  submit: (type: ResultType) => `skep_submit_${type}`,
+  result: (type: ResultType) => `skep_${type}_result`,
 };
 
 const defined = new Map<string, HostFunction>();
@@ -90,10 +89,10 @@ export function hostFunction<const Takes extends readonly ArgumentType[], Return
   const host = definition as unknown as HostFunction;
   defined.set(name, host);
   // Impure, so that an enclosing `try` cannot swallow its errors.
-  const collect = new Sql(HOST_STEPS.collect(returns), { impure: true, hosts: [host] });
+  const result = new Sql(HOST_STEPS.result(returns), { impure: true, hosts: [host] });
   return (...args) => {
     const typed = takes.map((type, i) => sql`CAST(${args[i] ?? sql`NULL`} AS ${keyword(HOST_ENGINE_TYPES[type])})`);
-    const tickets = sql`${keyword(HOST_STEPS.submit)}(current_connection_id(), ${text(name)}, ${typed})`;
-    return sql`${collect}(${keyword(HOST_STEPS.await)}(${tickets}))`;
+    const submit = keyword(HOST_STEPS.submit(returns));
+    return sql`${result}(${submit}(current_connection_id(), ${text(name)}, ${typed}))`;
   };
 }

@@ -196,33 +196,43 @@ export function writeVector(
   vector: Vector,
   parts: readonly ColumnPart[],
   encoding: Encoding,
-  order: Uint32Array,
+  order?: Uint32Array,
 ): void {
-  const [width, rows] = [widthOf(encoding), order.length];
+  const [width, rows] = [widthOf(encoding), order?.length ?? sumOf(parts, ({ rowCount }) => rowCount)];
   const cells = Buffer.concat(
     parts.map(({ column: { bytes, offsets } }) => (offsets ? stringCells(vector, bytes, offsets) : bytes)),
   );
-  let inOrder = 0;
-  while (inOrder < rows && order[inOrder] === inOrder) inOrder++;
   const cellAt = (row: number) => cells.subarray(row * width, (row + 1) * width);
+  const isReordered = order?.some((row, i) => row !== i);
   copyToVector(
     vector,
     0,
-    inOrder === rows ? cells.subarray(0, rows * width) : Buffer.concat(Array.from(order, cellAt)),
+    order && isReordered ? Buffer.concat(Array.from(order, cellAt)) : cells.subarray(0, rows * width),
   );
-  if (parts.some(({ column }) => column.validity)) writeValidity(vector, parts, order);
+  if (parts.some(({ column }) => column.validity)) writeValidity(vector, validityOf(parts, rows, order));
 }
 
-function writeValidity(vector: Vector, parts: readonly ColumnPart[], order: Uint32Array): void {
+export const writeNulls = (vector: Vector, rows: number): void => writeValidity(vector, emptyMask(rows));
+
+const emptyMask = (rows: number) => new Uint8Array(Math.ceil(rows / 64) * 8);
+
+function writeValidity(vector: Vector, mask: Uint8Array<ArrayBuffer>): void {
+  bindings.vector_ensure_validity_writable(vector);
+  bindings.copy_data_to_vector_validity(vector, 0, mask.buffer, 0, mask.length);
+}
+
+function validityOf(
+  parts: readonly ColumnPart[],
+  rows: number,
+  order: Uint32Array | undefined,
+): Uint8Array<ArrayBuffer> {
   const isNull = new Uint8Array(sumOf(parts, ({ rowCount }) => rowCount));
   let first = 0;
   for (const { rowCount, column } of parts) {
     for (let row = 0; row < rowCount; row++) if (isNullAt(column.validity, row)) isNull[first + row] = 1;
     first += rowCount;
   }
-  const validity = new Uint8Array(Math.ceil(order.length / 64) * 8).fill(0xff);
-  for (let i = 0; i < order.length; i++)
-    if (isNull[order[i] ?? 0] === 1) validity[i >> 3] = (validity[i >> 3] ?? 0) ^ (1 << (i & 7));
-  bindings.vector_ensure_validity_writable(vector);
-  bindings.copy_data_to_vector_validity(vector, 0, validity.buffer, 0, validity.length);
+  const mask = emptyMask(rows).fill(0xff);
+  for (let i = 0; i < rows; i++) if (isNull[order?.[i] ?? i] === 1) mask[i >> 3] = (mask[i >> 3] ?? 0) ^ (1 << (i & 7));
+  return mask;
 }

@@ -1,16 +1,17 @@
 // How DuckDB calls a host function. Its binding can call only the main thread, which must answer at once. So `submit`
-// takes a batch and gives each row a ticket, the engine's own thread waits if workers have the batch, and `collect`
-// exchanges the tickets for the results. Going from one to the other also gives the event loop a turn for each batch.
+// takes a batch, and gives each row its result or else a ticket. The engine's own thread then waits until the workers are
+// done, and `collect` exchanges the tickets for the results.
 import * as duckdb from '@duckdb/node-api';
 import bindings, { type DataChunk, type Vector } from '@duckdb/node-bindings';
 import { messageOf } from '../../../core/errors.js';
 import { HOST_ENGINE_TYPES, HOST_STEPS, type HostFunction, type ResultType } from '../../../functions/host.js';
-import { copyToVector, EngineColumn, writeVector } from '../vector-memory.js';
+import { copyToVector, EngineColumn, writeNulls, writeVector } from '../vector-memory.js';
 import { ENCODINGS, type Results } from './evaluate.js';
-import { Batch, Scheduler } from './scheduler.js';
+import { Batch, needsTurn, Scheduler } from './scheduler.js';
 
 const RESULT_TYPES: readonly ResultType[] = ['text', 'integer', 'bigint', 'double', 'boolean', 'binary'];
 const POLL = 'skep_poll';
+const collectName = (type: ResultType) => `skep_collect_${type}`;
 
 /** The pauses between polls. They grow slowly while a batch is likely to end soon, and add up to more than a day. */
 const PAUSES_MS = [1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 7, 9, 12, 16, 22, 30, 45, 70, 100, 150, 250, 400, 700].concat(
@@ -19,8 +20,9 @@ const PAUSES_MS = [1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 7, 9, 12, 16, 22, 30, 45, 70
 
 // A ticket is a BIGINT with the row in its low word and the batch in its high one. It is positive while it must wait.
 // `submit` puts each in a list; the last row's has the pauses too, since one row waits for all.
-const AWAIT = `CREATE MACRO ${HOST_STEPS.await}(tickets) AS list_reduce(tickets,
-  lambda ticket, pause: CASE WHEN ticket > 0 THEN ${POLL}(ticket, sleep_ms(pause)) ELSE ticket END)`;
+const resultMacro = (type: ResultType) => `CREATE MACRO ${HOST_STEPS.result(type)}(submitted) AS invoke(
+  lambda s: CASE WHEN s.tickets IS NULL THEN s.result ELSE ${collectName(type)}(list_reduce(s.tickets,
+    lambda ticket, pause: CASE WHEN ticket > 0 THEN ${POLL}(ticket, sleep_ms(pause)) ELSE ticket END)) END, submitted)`;
 
 interface Submitted {
   readonly statement: Statement;
@@ -82,7 +84,7 @@ export class HostCalls {
       created.setReturnType(returnType);
       // Without it, DuckDB assumes that a NULL argument gives a NULL result.
       created.setSpecialHandling();
-      if (name === HOST_STEPS.submit) created.setVarArgs(duckdb.ANY);
+      if (types.includes(duckdb.VARCHAR)) created.setVarArgs(duckdb.ANY);
       bindings.scalar_function_set_function(created.scalar_function, (info, input, output) => {
         try {
           step(input, bindings.data_chunk_get_size(input), output);
@@ -93,15 +95,14 @@ export class HostCalls {
       connection.registerScalarFunction(created);
     };
     const { BIGINT } = duckdb;
-    register(HOST_STEPS.submit, [duckdb.UBIGINT, duckdb.VARCHAR], duckdb.LIST(BIGINT), (...args) =>
-      this.submit(...args),
-    );
     register(POLL, [BIGINT, duckdb.SQLNULL], BIGINT, (...args) => this.poll(...args));
-    for (const type of RESULT_TYPES)
-      register(HOST_STEPS.collect(type), [BIGINT], duckdb[HOST_ENGINE_TYPES[type]], (...args) =>
-        this.collect(type, ...args),
-      );
-    await connection.run(AWAIT);
+    for (const type of RESULT_TYPES) {
+      const result = duckdb[HOST_ENGINE_TYPES[type]];
+      const submitted = duckdb.STRUCT({ result, tickets: duckdb.LIST(BIGINT) });
+      register(HOST_STEPS.submit(type), [duckdb.UBIGINT, duckdb.VARCHAR], submitted, (...args) => this.submit(...args));
+      register(collectName(type), [BIGINT], result, (...args) => this.collect(type, ...args));
+    }
+    await connection.run(RESULT_TYPES.map(resultMacro).join(';'));
   }
 
   open(connection: duckdb.DuckDBConnection, signal: AbortSignal): HostScope {
@@ -125,6 +126,15 @@ export class HostCalls {
     if (!statement || !host) throw new Error(`The statement has no host function ${name}`);
     const columns = host.takes.map((type, i) => new EngineColumn(argumentOf(input, i + 2), rows, ENCODINGS[type]));
     const evaluation = statement.scheduler.evaluate(host, new Batch(columns, rows));
+    const [result, tickets] = [
+      bindings.struct_vector_get_child(output, 0),
+      bindings.struct_vector_get_child(output, 1),
+    ];
+    if (!(evaluation instanceof Promise) && !needsTurn()) {
+      writeVector(result, evaluation, ENCODINGS[host.returns]);
+      return writeNulls(tickets, rows);
+    }
+    writeNulls(result, rows);
     const submitted: Submitted = { statement };
     if (evaluation instanceof Promise) {
       evaluation.then(
@@ -134,7 +144,7 @@ export class HostCalls {
     } else submitted.outcome = { results: evaluation };
     this.lastId = (this.lastId % (2 ** 31 - 1)) + 1;
     this.submitted.set(this.lastId, submitted);
-    writeTickets(output, this.lastId, rows, !submitted.outcome);
+    writeTickets(tickets, this.lastId, rows, !submitted.outcome);
   }
 
   private poll(input: DataChunk, rows: number, output: Vector): void {

@@ -15,7 +15,7 @@ export interface HostTask {
 /** About what it costs to give a batch to a worker and to wait for it. */
 const HAND_OVER_MS = 1.5;
 /** After this much, the main thread evaluates no more until its event loop has had a turn. */
-const TURN_BUDGET_MS = 4;
+const TURN_BUDGET_MS = 8;
 /** A batch that was expected to be quick and takes this long goes to a worker after all. */
 const GIVE_UP_MS = 10;
 const MAX_BYTES_IN_PLACE = 512 * 1024;
@@ -42,6 +42,9 @@ function spend(millis: number): void {
   if (spentThisTurn === 0) setImmediate(() => (spentThisTurn = 0));
   spentThisTurn += millis;
 }
+
+/** Node takes one function's calls back to back. A ticket makes the engine call another, which ends the turn. */
+export const needsTurn = (): boolean => spentThisTurn > TURN_BUDGET_MS / 2;
 
 /** One call of a host function by the engine. Its columns can be read only until that call returns. */
 export class Batch {
