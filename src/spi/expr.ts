@@ -13,6 +13,9 @@ export interface ColumnRef {
   readonly type: HiveType;
 }
 
+/** Makes a column with an id of its own. */
+export type NewColumn = (name: string, type: HiveType) => ColumnRef;
+
 export interface Literal {
   readonly kind: 'literal';
   readonly value: Value;

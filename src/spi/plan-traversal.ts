@@ -1,7 +1,15 @@
 // Each traversal that rebuilds gives back the very node in which nothing was replaced.
-import type { HiveType } from '../core/data/types.js';
 import { isSameList } from '../core/lists.js';
-import { childrenOf, literal, mapChildren, someExpr, type ColumnRef, type Expr, type Subquery } from './expr.js';
+import {
+  childrenOf,
+  literal,
+  mapChildren,
+  someExpr,
+  type ColumnRef,
+  type Expr,
+  type NewColumn,
+  type Subquery,
+} from './expr.js';
 import { outputOf, type Materialize, type Plan, type Scan, type SortKey } from './plan.js';
 
 export function mapInputs(plan: Plan, map: (input: Plan) => Plan): Plan {
@@ -193,7 +201,7 @@ export const withSourcesInline = (plan: Plan, seen = new Set<Plan>()): Plan =>
   });
 
 /** Makes columns with ids that neither the plan nor `others` have. */
-export function columnsBeyond(plan: Plan, ...others: ColumnRef[]): (name: string, type: HiveType) => ColumnRef {
+export function columnsBeyond(plan: Plan, ...others: ColumnRef[]): NewColumn {
   let lastId: number | undefined;
   return (name, type) => {
     lastId ??= [...[plan, ...sourcesOf([plan])].flatMap(nodesOf).flatMap(outputOf), ...others].reduce(

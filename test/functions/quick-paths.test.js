@@ -106,6 +106,13 @@ describe('quick paths', () => {
     }
   });
 
+  it('sums decimals whose total fits, in whatever order they come', async () => {
+    const wide = "CAST(i || repeat('0', 37) AS DECIMAL(38, 0))";
+    const rows = await fixture.client.rows(`SELECT sum(${wide}) / 1e37, sum(DISTINCT ${wide}) / 1e37
+      FROM (SELECT explode(array(9, 8, 7, 6, 9, -9, -9, -8, -7, -5)) i) t`);
+    assert.deepEqual(rows, [[1, 1]]);
+  });
+
   it("draws the numbers of Java's generator", () => {
     for (const seed of sample(fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n))) {
       let state = seed ^ 0x5deece66dn;

@@ -66,6 +66,12 @@ describe('the engine and the host', () => {
     await assertAgree(texts, patterns, regexCalls(0));
   });
 
+  it('agree on a pattern that ends with $', async () => {
+    const texts = sample(joined(oneOf('a', 'a', 'b', '\n', '\r', '\u0085', '\u2028'), { maxLength: 4 }), 200);
+    const patterns = ['a$', '^[ab]+$', '(a|b\\r)$', 'a\\s$', '[^a]$', 'a\\n$', 'ab?$', '(?d)a$', 'a\\Z', '^(?!b).a$'];
+    await assertAgree(texts, patterns, (regex) => `s RLIKE ${regex}`);
+  });
+
   it('agree on look-arounds', async () => {
     const texts = sample(joined(oneOf('a', 'a', 'b', 'b', ' ', 'é', '\n'), { maxLength: 9 }), 80);
     const behind = oneOf(
@@ -99,6 +105,30 @@ describe('the engine and the host', () => {
     const rows = documents.map((each) => `(${quote(each)}, 'a', 'b')`);
     const select = (keys) => fixture.client.execute(`SELECT json_tuple(s, ${keys}) FROM (VALUES ${rows}) t (s, a, b)`);
     assert.deepEqual((await select("'a', b, 'b'")).rows, (await select('a, b, b')).rows);
+  });
+
+  it('agree on several JSON paths, for which the engine reads a document once', async () => {
+    const few = ['$.a', '$.a.b', '$.b[0].a', '$[0]', '$.a[*]', '$', 'x', '$.a'];
+    const many = [...few, ...[...'cdefg'].map((key) => `$.b.${key}`)];
+    for (const paths of [few, many]) {
+      const calls = (suffix) =>
+        paths.map((path, i) => `if(${i} % 3 < 2 OR s > '[', get_json_object(s, '${path}'${suffix}), '-')`);
+      const plain = (suffix) => [`get_json_object(s, '$.b'${suffix})`, `upper(get_json_object(s, '$.a'${suffix}))`];
+      const [quick, slow] = ['', ' || nothing'].map((suffix) => [...calls(suffix), ...plain(suffix)]);
+      await assertSame([...sample(document, 300), '', '{"a":{"b":1,"\\u0062":2}}', '{"a":1,}'], quick, slow);
+    }
+  });
+
+  it('agree on look-ups in the map that a subquery makes of a text', async () => {
+    const texts = sample(joined(oneOf('a', 'b', 'é', ':', ':', ','), { maxLength: 8 }), 200);
+    const rows = [...texts.map(quote), 'NULL'].map((text) => `(${text}, '')`);
+    for (const uses of ["m['a'], n['a'], upper(m['a']), m['é']", "m['a'], m[''], size(n), n['b']", "m['a'], m[s], n"]) {
+      const select = (suffix) =>
+        fixture.client.rows(`SELECT s, ${uses} FROM (
+          SELECT s, str_to_map(s, ',', ':'${suffix}) AS m, str_to_map(s, ':', ','${suffix}) AS n
+          FROM (VALUES ${rows}) t (s, nothing)) maps`);
+      assert.deepEqual(await select(''), await select(' || nothing'), uses);
+    }
   });
 
   const digits = (maxLength) => joined(oneOf(...'0001234555999'), { minLength: 1, maxLength });

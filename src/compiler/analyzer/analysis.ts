@@ -1,8 +1,8 @@
+import type { Field } from '../../core/data/types.js';
 import type { Settings } from '../../core/settings/settings.js';
-import type { Field, HiveType } from '../../core/data/types.js';
 import type { FunctionCatalog } from '../../functions/catalog.js';
 import type { QueryEnvironment } from '../../functions/definition.js';
-import type { ColumnRef, Expr } from '../../spi/expr.js';
+import type { ColumnRef, Expr, NewColumn } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import { checkCount, type StatementSize } from '../limits.js';
 import type { Expression, Relation } from '../syntax/query.js';
@@ -11,8 +11,6 @@ import type { Place } from './expressions.js';
 import type { NamedQueries } from './named-queries.js';
 import type { AnalyzedRelation } from './relations.js';
 import type { LoadedTables } from './tables.js';
-
-export type NewColumn = (name: string, type: HiveType) => ColumnRef;
 
 /** Gives the columns of one statement their ids. */
 export function columnFactory(): NewColumn {

@@ -1,6 +1,5 @@
-import type { ColumnRef, Expr } from '../../spi/expr.js';
+import type { ColumnRef, Expr, NewColumn } from '../../spi/expr.js';
 import { keep, outputOf, type Assignment, type Plan } from '../../spi/plan.js';
-import type { NewColumn } from './analysis.js';
 import { expressionKey } from './expression-key.js';
 
 /** Turns expressions into columns of a projection, for the nodes that take only columns and constants. */

@@ -1,9 +1,8 @@
 import { invalid } from '../../core/errors.js';
-import { someExpr, type ColumnRef, type Expr } from '../../spi/expr.js';
+import { someExpr, type ColumnRef, type Expr, type NewColumn } from '../../spi/expr.js';
 import { mapExpressions, mapInputs } from '../../spi/plan-traversal.js';
 import { WHOLE_PARTITION, type AggregateCall, type Plan, type WindowCall, type WindowFrame } from '../../spi/plan.js';
 import type { Select, WindowSpec } from '../syntax/query.js';
-import type { NewColumn } from './analysis.js';
 import { expressionKey, windowKey } from './expression-key.js';
 import { analyzeExpression, sortKeyOf, type Place } from './expressions.js';
 import { Precomputed } from './precomputed.js';

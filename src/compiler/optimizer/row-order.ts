@@ -1,9 +1,8 @@
 // The order in which Hive's rows leave a plan. An engine that works in parallel loses it, so it is carried as sort keys.
 import { INT } from '../../core/data/types.js';
-import { literal, type ColumnRef, type Expr } from '../../spi/expr.js';
+import { literal, type ColumnRef, type Expr, type NewColumn } from '../../spi/expr.js';
 import { keep, outputOf, rowNumber } from '../../spi/plan.js';
 import type { ColumnOrder, JoinType, Materialize, Plan, PlanOf } from '../../spi/plan.js';
-import type { NewColumn } from '../analyzer/analysis.js';
 import { windowKey } from '../analyzer/expression-key.js';
 import { Precomputed } from '../analyzer/precomputed.js';
 

@@ -1,7 +1,7 @@
 import { INT } from '../../core/data/types.js';
+import type { NewColumn } from '../../spi/expr.js';
 import { isSorted } from '../../spi/plan-traversal.js';
 import { keep, outputOf, projectOnto, rowNumber, type Plan, type PlanOf } from '../../spi/plan.js';
-import type { NewColumn } from '../analyzer/analysis.js';
 
 type RowStep = PlanOf<'filter' | 'project'>;
 

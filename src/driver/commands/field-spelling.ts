@@ -1,8 +1,7 @@
 // Hive shows struct fields in lower case, except when it fetches rows straight from an ORC or Parquet table.
-import type { NewColumn } from '../../compiler/analyzer/analysis.js';
 import { hasSpellings, isPrimitive, type HiveType } from '../../core/data/types.js';
 import { classify } from '../../formats/hive-formats.js';
-import type { ColumnRef } from '../../spi/expr.js';
+import type { ColumnRef, NewColumn } from '../../spi/expr.js';
 import { keep, outputOf, type Plan } from '../../spi/plan.js';
 
 /** The declared type of the table's column that `column` is, when nothing but a fetch lies between them. */

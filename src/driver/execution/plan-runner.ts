@@ -1,5 +1,6 @@
-import { columnFactory, type NewColumn } from '../../compiler/analyzer/analysis.js';
+import { columnFactory } from '../../compiler/analyzer/analysis.js';
 import { callSite } from '../../functions/resolve.js';
+import type { NewColumn } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import type { PlanRunner } from '../../spi/row-changes.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';

@@ -25,7 +25,6 @@ import { lowerScan } from './lower-scan.js';
 import { isLongValues, lowerLongValues } from './lower-values.js';
 import { runWithRetry, streamWithRetry } from './parquet-retry.js';
 import { shareRepeatedWork } from './shared-work.js';
-import { columnDigits } from './small-decimals.js';
 import { convertsBinary } from './stray-bytes.js';
 import { DecodedCache } from './transcoding/decoded-cache.js';
 import { queryInPortions, shortenedScans } from './transcoding/portions.js';
@@ -43,7 +42,7 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
     Number((await connection.rows(await selectEach(count, connection, toExactText)))[0]?.[0]);
   const shortened = await shortenedScans(plan, evaluate, connection);
   const sources = new Map<Plan, Sql>();
-  const lowering = createLowering(connection.settings, sources, columnDigits(plan), () => connection.mayHaveStrayBytes);
+  const lowering = createLowering(plan, connection.settings, sources, () => connection.mayHaveStrayBytes);
   const [limits, nodes] = [scanLimits(plan), nodesOf(plan)];
   const splits = nodes.flatMap((node) => (node.kind === 'scan' && node.planned?.splits) || []);
   connection.reportProgress(sumOf(splits, ({ bytes }) => bytes));

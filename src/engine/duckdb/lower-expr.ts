@@ -6,7 +6,7 @@ import { fieldOf, literalOperand } from '../../functions/duckdb/types.js';
 import { withoutTextMap } from '../../functions/families/text/text-maps.js';
 import { definitionOf, isVolatile } from '../../functions/registry.js';
 import { impure, join, keyword, mapList, share, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
-import { conjunctsOf, type Call, type ColumnRef, type Expr, type Subquery } from '../../spi/expr.js';
+import { conjunctsOf, type Call, type ColumnRef, type Expr, type NewColumn, type Subquery } from '../../spi/expr.js';
 import { hasSubquery } from '../../spi/plan-traversal.js';
 import type { Plan } from '../../spi/plan.js';
 import type { InliningFences } from '../inlining-fences.js';
@@ -22,6 +22,7 @@ export interface Lowering {
   /** Whether a string may hold bytes that are not UTF-8. It is known once the scans are lowered. */
   readonly mayHaveStrayBytes: () => boolean;
   readonly column: (column: ColumnRef) => Sql;
+  readonly newColumn: NewColumn;
   readonly fences: InliningFences;
   readonly plan: (plan: Plan) => Sql;
 }

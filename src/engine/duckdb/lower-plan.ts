@@ -3,6 +3,7 @@ import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { definitionOf } from '../../functions/registry.js';
 import { bind, EMPTY, identifier, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
+import { columnsBeyond } from '../../spi/plan-traversal.js';
 import { outputOf, type Assignment, type Plan, type PlanOf } from '../../spi/plan.js';
 import { InliningFences } from '../inlining-fences.js';
 import { columnName, named, selectList, sortKeySql, storedRowsOf } from '../relations.js';
@@ -11,7 +12,8 @@ import { lowerExpr, lowerJoinCondition, type Lowering } from './lower-expr.js';
 import { lowerGrouping } from './lower-grouping.js';
 import { lowerValues } from './lower-values.js';
 import { lowerWindows } from './lower-windows.js';
-import { narrowedInput, type ColumnDigits } from './small-decimals.js';
+import { readingJsonOnce, withoutTextMaps } from './parsed-text.js';
+import { columnDigits, narrowedInput } from './small-decimals.js';
 import { argumentsFor } from './stray-bytes.js';
 
 const MAX_INLINED_LENGTH = 500;
@@ -22,14 +24,15 @@ const fenced = (value: Sql) => sql`invoke(lambda fenced: fenced, ${value})`;
 
 /** `sources` has the SQL of every scan, and of any other node that reads a file. */
 export function createLowering(
+  root: Plan,
   settings: Settings,
   sources: ReadonlyMap<Plan, Sql>,
-  digits: ColumnDigits,
   mayHaveStrayBytes: () => boolean,
 ): Lowering {
   const lowering: Lowering = {
     settings,
-    digits,
+    digits: columnDigits(root),
+    newColumn: columnsBeyond(root),
     mayHaveStrayBytes,
     column: columnName,
     fences: new InliningFences(MAX_INLINED_LENGTH, fenced),
@@ -97,7 +100,9 @@ function lowerNode(plan: Plan, lowering: Lowering, sources: ReadonlyMap<Plan, Sq
       return sql`SELECT * ${from(plan)}`;
     case 'project': {
       const merged = withoutRenaming(plan);
-      return lowerProject(merged, lowering, sources.has(merged.input));
+      const direct = sources.has(merged.input) ? merged : withoutTextMaps(merged, lowering.newColumn);
+      const parsing = readingJsonOnce(direct, lowering.newColumn);
+      return lowerProject(parsing, lowering, sources.has(parsing.input));
     }
     case 'join':
       return sql`SELECT * FROM ${joinedTables(plan, lowering)}${needsFence(plan) ? sql` OFFSET 0` : EMPTY}`;

@@ -2,6 +2,7 @@
 import bindings, { type Vector } from '@duckdb/node-bindings';
 import { copyWords, FIXED_WIDTHS, isFixed, isNullAt, viewOf } from '../../core/data/column-batch.js';
 import type { ColumnVector, Encoding } from '../../core/data/column-batch.js';
+import { bytesOf } from '../../formats/vectors.js';
 import { sumOf } from '../../core/lists.js';
 
 // A string is 16 bytes: its length, then the bytes themselves when they fit, or else a prefix and a pointer.
@@ -18,6 +19,8 @@ const ROW_BITS = 11;
 const widthOf = (encoding: Encoding) => (isFixed(encoding) ? FIXED_WIDTHS[encoding] : STRING_BYTES);
 
 const wordsOf = ({ buffer, byteOffset, length }: Uint8Array) => new Uint32Array(buffer, byteOffset, length >> 2);
+
+const lengthAt = (words: Uint32Array, row: number) => words[row * STRING_WORDS] ?? 0;
 
 const addressAt = (words: Uint32Array, row: number) =>
   (words[row * STRING_WORDS + 3] ?? 0) * 2 ** 32 + (words[row * STRING_WORDS + 2] ?? 0);
@@ -50,7 +53,7 @@ export class EngineColumn {
     const [words, width] = [wordsOf(this.cells), isFixed(encoding) ? FIXED_WIDTHS[encoding] : undefined];
     let total = 0;
     for (let row = 0; row < rows; row++) {
-      const size = width ?? (isNullAt(validity, row) ? 0 : (words[row * STRING_WORDS] ?? 0));
+      const size = width ?? (isNullAt(validity, row) ? 0 : lengthAt(words, row));
       sizes[row] = (sizes[row] ?? 0) + size;
       total += size;
     }
@@ -58,10 +61,19 @@ export class EngineColumn {
   }
 
   read(start = 0, end = this.rows): ColumnVector {
-    const width = widthOf(this.encoding);
-    const cells = this.cells.subarray(start * width, end * width);
-    const validity = this.validity && bitsOf(this.validity, start, end);
+    const [cells, validity] = this.slice(start, end);
     return isFixed(this.encoding) ? { bytes: cells, validity } : { ...readStrings(cells, validity), validity };
+  }
+
+  /** Strings with what lies between them, which spares a copy of each. */
+  readSpread(start: number, end: number): ColumnVector & SpreadStrings {
+    const [cells, validity] = this.slice(start, end);
+    return { ...spreadStrings(cells, validity), validity };
+  }
+
+  private slice(start: number, end: number): [cells: Buffer, validity: Uint8Array | undefined] {
+    const width = widthOf(this.encoding);
+    return [this.cells.subarray(start * width, end * width), this.validity && bitsOf(this.validity, start, end)];
   }
 }
 
@@ -97,55 +109,77 @@ function sortByAddress(rows: Uint32Array, words: Uint32Array): void {
   for (let i = 0; i < rows.length; i++) rows[i] = (halves[2 * i] ?? 0) & (2 ** ROW_BITS - 1);
 }
 
-export function readStrings(cells: Buffer, validity: Uint8Array | undefined): { bytes: Buffer; offsets: Uint32Array } {
-  const [words, rows] = [wordsOf(cells), cells.length / STRING_BYTES];
-  const offsets = new Uint32Array(rows + 1);
-  let total = 0;
-  for (let row = 0; row < rows; row++)
-    offsets[row + 1] = total += isNullAt(validity, row) ? 0 : (words[row * STRING_WORDS] ?? 0);
-  if (total >= 2 ** 31) throw new Error('The values of one batch of rows are too large');
-  const bytes = Buffer.allocUnsafeSlow(total + MAX_INLINE);
-  const target = viewOf(bytes);
-  const longRows = new Uint32Array(rows);
+/** The rows whose strings are behind pointers, in an order in which neighbours in memory follow each other. */
+function longRowsOf(words: Uint32Array, validity: Uint8Array | undefined): Uint32Array {
+  const rows = new Uint32Array(words.length / STRING_WORDS);
   let [count, descents, previous] = [0, 0, 0];
-  for (let row = 0; row < rows; row++) {
-    const offset = offsets[row] ?? 0;
-    const length = (offsets[row + 1] ?? 0) - offset;
-    if (length <= MAX_INLINE) {
-      // With its padding, which later strings overwrite.
-      for (let i = 0; i < 3; i++) target.setUint32(offset + 4 * i, words[row * STRING_WORDS + 1 + i] ?? 0, true);
-      continue;
-    }
+  for (let row = 0; row < rows.length; row++) {
+    if (lengthAt(words, row) <= MAX_INLINE || isNullAt(validity, row)) continue;
     const address = addressAt(words, row);
     if (address < previous) descents++;
     previous = address;
-    longRows[count++] = row;
+    rows[count++] = row;
   }
-  const pending = longRows.subarray(0, count);
-  if (descents > MAX_DESCENTS && rows <= 2 ** ROW_BITS) sortByAddress(pending, words);
-  for (let first = 0; first < count;) first = copyRun(words, pending, first, offsets, target);
-  return { bytes: bytes.subarray(0, total), offsets };
+  const found = rows.subarray(0, count);
+  if (descents > MAX_DESCENTS && rows.length <= 2 ** ROW_BITS) sortByAddress(found, words);
+  return found;
 }
 
 /** The bindings take no shared memory, so a pointer is put here for them to follow. */
 const pointer = new Uint32Array(2);
 
-/** Copies the string of `rows[first]` and those of the next rows that follow it in memory. Gives the index after them. */
-function copyRun(words: Uint32Array, rows: Uint32Array, first: number, offsets: Uint32Array, target: DataView): number {
-  const start = addressAt(words, rows[first] ?? 0);
-  let [next, end] = [first, start];
-  for (; next < rows.length; next++) {
-    const row = rows[next] ?? 0;
-    const address = addressAt(words, row);
-    if (address < start || address > end + MAX_GAP) break;
-    end = Math.max(end, address + (words[row * STRING_WORDS] ?? 0));
+/** Fetches the long strings, as many at once as are neighbours. `use` gets their bytes, their address and their rows. */
+function fetchRuns(
+  words: Uint32Array,
+  validity: Uint8Array | undefined,
+  use: (run: Uint8Array, start: number, rows: Uint32Array) => void,
+): void {
+  const rows = longRowsOf(words, validity);
+  for (let first = 0, next = 0; first < rows.length; first = next) {
+    const start = addressAt(words, rows[first] ?? 0);
+    let end = start;
+    for (; next < rows.length; next++) {
+      const row = rows[next] ?? 0;
+      const address = addressAt(words, row);
+      if (address < start || address > end + MAX_GAP) break;
+      end = Math.max(end, address + lengthAt(words, row));
+    }
+    pointer[0] = start;
+    pointer[1] = start / 2 ** 32;
+    use(bindings.get_data_from_pointer(pointer.buffer, 0, end - start), start, rows.subarray(first, next));
   }
-  pointer[0] = start;
-  pointer[1] = start / 2 ** 32;
-  const run = viewOf(bindings.get_data_from_pointer(pointer.buffer, 0, end - start));
+}
+
+export function readStrings(cells: Buffer, validity: Uint8Array | undefined): { bytes: Buffer; offsets: Uint32Array } {
+  const [words, rowCount] = [wordsOf(cells), cells.length / STRING_BYTES];
+  const offsets = new Uint32Array(rowCount + 1);
+  let total = 0;
+  for (let row = 0; row < rowCount; row++)
+    offsets[row + 1] = total += isNullAt(validity, row) ? 0 : lengthAt(words, row);
+  if (total >= 2 ** 31) throw new Error('The values of one batch of rows are too large');
+  const bytes = Buffer.allocUnsafeSlow(total + MAX_INLINE);
+  const target = viewOf(bytes);
+  for (let row = 0; row < rowCount; row++) {
+    const offset = offsets[row] ?? 0;
+    if ((offsets[row + 1] ?? 0) - offset > MAX_INLINE) continue;
+    // With its padding, which later strings overwrite.
+    for (let i = 0; i < 3; i++) target.setUint32(offset + 4 * i, words[row * STRING_WORDS + 1 + i] ?? 0, true);
+  }
+  fetchRuns(words, validity, (run, start, rows) => copyRun(viewOf(run), start, rows, words, offsets, target));
+  return { bytes: bytes.subarray(0, total), offsets };
+}
+
+function copyRun(
+  run: DataView,
+  start: number,
+  rows: Uint32Array,
+  words: Uint32Array,
+  offsets: Uint32Array,
+  target: DataView,
+): void {
   // Strings that are back to back on both sides are copied as one.
   let [from, to, pending] = [0, 0, 0];
-  for (let i = first; i < next; i++) {
+  for (let i = 0; i < rows.length; i++) {
     const row = rows[i] ?? 0;
     const place = (addressAt(words, row) - start) >>> 0;
     if (place !== from + pending || offsets[row] !== to + pending) {
@@ -154,10 +188,45 @@ function copyRun(words: Uint32Array, rows: Uint32Array, first: number, offsets: 
       to = offsets[row] ?? 0;
       pending = 0;
     }
-    pending += words[row * STRING_WORDS] ?? 0;
+    pending += lengthAt(words, row);
   }
   copyWords(run, from, target, to, pending);
-  return next;
+}
+
+interface SpreadStrings {
+  readonly bytes: Buffer;
+  readonly offsets: Uint32Array;
+  readonly ends: Uint32Array;
+}
+
+/** The bytes are the runs, and then the cells if any of them holds a string. */
+function spreadStrings(cells: Buffer, validity: Uint8Array | undefined): SpreadStrings {
+  const [words, rowCount] = [wordsOf(cells), cells.length / STRING_BYTES];
+  const [offsets, ends] = [new Uint32Array(rowCount), new Uint32Array(rowCount)];
+  const pieces: Uint8Array[] = [];
+  let [total, hasShort] = [0, false];
+  fetchRuns(words, validity, (run, start, rows) => {
+    const shift = total - start;
+    for (let i = 0; i < rows.length; i++) offsets[rows[i] ?? 0] = addressAt(words, rows[i] ?? 0) + shift;
+    pieces.push(run);
+    total += run.length;
+  });
+  for (let row = 0; row < rowCount; row++) {
+    const length = lengthAt(words, row);
+    if (length <= MAX_INLINE) offsets[row] = total + row * STRING_BYTES + 4;
+    hasShort ||= length <= MAX_INLINE;
+    ends[row] = (offsets[row] ?? 0) + length;
+  }
+  const [only] = pieces;
+  const bytes = only && pieces.length === 1 && !hasShort ? bytesOf(only) : joined([...pieces, cells]);
+  return { bytes, offsets, ends };
+}
+
+/** Unlike that of `Buffer.concat`, its memory is never a pool's, so a worker can be given it. */
+function joined(pieces: readonly Uint8Array[]): Buffer {
+  const bytes = Buffer.allocUnsafeSlow(sumOf(pieces, ({ length }) => length));
+  pieces.reduce((offset, piece) => (bytes.set(piece, offset), offset + piece.length), 0);
+  return bytes;
 }
 
 export const copyToVector = (

@@ -1,15 +1,9 @@
 // Scripts count on the order that a subquery or a window put the rows in. This makes it explicit where it shows.
 import { followsInputOrder } from '../../../functions/registry.js';
+import type { NewColumn } from '../../../spi/expr.js';
 import { belowRowSteps, columnsBeyond } from '../../../spi/plan-traversal.js';
-import {
-  outputOf,
-  type AggregateCall,
-  type Plan,
-  type PlanOf,
-  projectOnto,
-  type WindowCall,
-} from '../../../spi/plan.js';
-import type { NewColumn } from '../../analyzer/analysis.js';
+import { outputOf, projectOnto } from '../../../spi/plan.js';
+import type { AggregateCall, Plan, PlanOf, WindowCall } from '../../../spi/plan.js';
 import { keysWithin, rowOrderOf } from '../row-order.js';
 import { rewriteNodes, type Rule } from '../rule.js';
 

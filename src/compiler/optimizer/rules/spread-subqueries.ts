@@ -1,7 +1,8 @@
 import { BOOLEAN, isFloating, isPrimitive } from '../../../core/data/types.js';
 import { chunksOf, partition } from '../../../core/lists.js';
 import { isVolatile } from '../../../functions/registry.js';
-import { call, conjunction, conjunctsOf, substitute, type ColumnRef, type Expr } from '../../../spi/expr.js';
+import { call, conjunction, conjunctsOf, substitute } from '../../../spi/expr.js';
+import type { ColumnRef, Expr, NewColumn } from '../../../spi/expr.js';
 import {
   columnsBeyond,
   freeColumns,
@@ -12,7 +13,6 @@ import {
   subqueriesOf,
 } from '../../../spi/plan-traversal.js';
 import { keep, outputOf, projectOnto, type Assignment, type Plan, type PlanOf } from '../../../spi/plan.js';
-import type { NewColumn } from '../../analyzer/analysis.js';
 import { filtered, idsOf } from '../conditions.js';
 import { STAGE_COST, SUBQUERY_COST } from '../planning-cost.js';
 import { rewriteNodes, type Rule } from '../rule.js';

@@ -1,7 +1,8 @@
 // Runs a host function over columns. Worker threads and the main thread share this.
 import { isAscii } from 'node:buffer';
 import { isNullAt, viewOf, type ColumnVector, type Encoding } from '../../../core/data/column-batch.js';
-import { wellFormed } from '../../../core/data/surrogates.js';
+import { hasSurrogates, wellFormed } from '../../../core/data/surrogates.js';
+import { ByteSink } from '../../../formats/byte-sink.js';
 import { asStored } from '../../../formats/byte-strings.js';
 import { bytesOf } from '../../../formats/vectors.js';
 import type { ArgumentType, ByteRange, HostArgument, HostResult, ResultType } from '../../../functions/host.js';
@@ -25,7 +26,12 @@ export function checkBatchLength(length: number): void {
     throw new Error(`A function's results for one batch of rows have more than ${MAX_BATCH_LENGTH} characters`);
 }
 
-export interface ArgumentColumn extends ColumnVector {
+export interface Strings extends ColumnVector {
+  /** Where each value ends, if they lie apart. Such text has no stray bytes. */
+  readonly ends?: Uint32Array;
+}
+
+export interface ArgumentColumn extends Strings {
   /** It has one value, for all rows. */
   readonly isConstant: boolean;
 }
@@ -47,15 +53,25 @@ export interface Evaluator {
   readonly run: (...args: HostArgument[]) => HostResult;
 }
 
+/** V8 maps fresh memory for each string of more than 128 KB, which costs more than filling it. */
+const MAX_PIECE_BYTES = 64 * 1024;
+const ROWS_PER_PIECE = 256;
+
 function textsOf(bytes: Buffer, offsets: Uint32Array): string[] {
   // Cutting one string into values costs a fraction of decoding each, so only those that are not ASCII are decoded.
-  const [whole, view] = [bytes.toString('latin1'), viewOf(bytes)];
-  const texts = new Array<string>(offsets.length - 1);
-  let nextHighByte = isAscii(bytes) ? bytes.length : -1;
+  const [texts, view] = [new Array<string>(offsets.length - 1), viewOf(bytes)];
+  let [piece, pieceStart, nextHighByte] = ['', 0, isAscii(bytes) ? bytes.length : -1];
   for (let row = 0; row < texts.length; row++) {
-    const [start, end] = [offsets[row] ?? 0, offsets[row + 1] ?? 0];
+    const start = offsets[row] ?? 0;
+    const end = offsets[row + 1] ?? 0;
     if (nextHighByte < start) nextHighByte = highByteFrom(view, start);
-    texts[row] = nextHighByte < end ? bytes.toString('utf8', start, end) : whole.slice(start, end);
+    if (nextHighByte < end) {
+      texts[row] = bytes.toString('utf8', start, end);
+      continue;
+    }
+    if (end > pieceStart + piece.length)
+      piece = bytes.toString('latin1', (pieceStart = start), Math.max(end, start + MAX_PIECE_BYTES));
+    texts[row] = piece.slice(start - pieceStart, end - pieceStart);
   }
   return texts;
 }
@@ -68,31 +84,25 @@ function highByteFrom(view: DataView, start: number): number {
   return i;
 }
 
-function rangesIn(bytes: Uint8Array, offsets: Uint32Array): ByteRange[] {
-  const [view, ranges] = [viewOf(bytes), new Array<ByteRange>(offsets.length - 1)];
-  for (let row = 0; row < ranges.length; row++)
-    ranges[row] = { view, start: offsets[row] ?? 0, end: offsets[row + 1] ?? 0 };
+function rangesIn({ bytes, offsets = new Uint32Array(1), ends = offsets.subarray(1) }: Strings): ByteRange[] {
+  const [view, ranges] = [viewOf(bytes), new Array<ByteRange>(ends.length)];
+  for (let row = 0; row < ranges.length; row++) ranges[row] = { view, start: offsets[row] ?? 0, end: ends[row] ?? 0 };
   return ranges;
 }
 
 /** A NULL's value is arbitrary. */
-function valuesOf(
-  { bytes: given, offsets = new Uint32Array(1) }: ColumnVector,
-  type: ArgumentType,
-): ArrayLike<HostArgument> {
-  const bytes = bytesOf(given);
+function valuesOf(column: ArgumentColumn, type: ArgumentType): ArrayLike<HostArgument> {
+  const [bytes, offsets = new Uint32Array(1)] = [bytesOf(column.bytes), column.offsets];
   const { buffer, byteOffset, length } = bytes;
   switch (type) {
     case 'text':
       return textsOf(bytes, offsets);
-    case 'textBytes': {
-      const stored = asStored({ bytes, offsets });
-      return rangesIn(stored.bytes, stored.offsets);
-    }
+    case 'textBytes':
+      return rangesIn(column.ends ? column : asStored({ bytes, offsets }));
     case 'binaryBytes':
-      return rangesIn(bytes, offsets);
+      return rangesIn(column);
     case 'binary':
-      return rangesIn(bytes, offsets).map(({ start, end }) => new Uint8Array(buffer, byteOffset + start, end - start));
+      return rangesIn(column).map(({ start, end }) => new Uint8Array(buffer, byteOffset + start, end - start));
     case 'boolean':
       return Array.from(bytes, Boolean);
     case 'integer':
@@ -104,20 +114,35 @@ function valuesOf(
   }
 }
 
-function textColumn(results: readonly HostResult[]): ColumnVector {
-  // A NULL joins as no text.
-  const whole = results.join('');
-  const [length, offsets] = [Buffer.byteLength(whole), new Uint32Array(results.length + 1)];
-  const isAllAscii = length === whole.length;
-  // Other text is written value by value, or half a surrogate pair could meet the next value's.
-  const bytes = isAllAscii ? Buffer.from(whole, 'latin1') : Buffer.allocUnsafeSlow(length);
-  let end = 0;
-  for (let row = 0; row < results.length; row++) {
-    const text = results[row];
-    if (typeof text === 'string') end += isAllAscii ? text.length : bytes.write(wellFormed(text), end);
-    offsets[row + 1] = end;
+/** Where the UTF-8 at `start` ends that has this many UTF-16 units. */
+function endOfUnits(bytes: Buffer, start: number, units: number): number {
+  let end = start;
+  for (let left = units; left > 0; left--) {
+    const lead = bytes[end] ?? 0;
+    end += lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    if (lead >= 0xf0) left--;
   }
-  return { bytes: bytes.subarray(0, end), offsets };
+  return end;
+}
+
+function textColumn(results: readonly HostResult[], length: number): ColumnVector {
+  const [sink, offsets] = [new ByteSink(length), new Uint32Array(results.length + 1)];
+  for (let first = 0; first < results.length; first += ROWS_PER_PIECE) {
+    const texts = results.slice(first, first + ROWS_PER_PIECE);
+    // A NULL joins as no text.
+    const joined = texts.join('');
+    // Value by value, or half a surrogate pair could meet the next value's.
+    const whole = hasSurrogates(joined) ? texts.map((text) => text && wellFormed(String(text))).join('') : joined;
+    const size = Buffer.byteLength(whole);
+    const [bytes, isAllAscii] = [sink.reserve(size), size === whole.length];
+    bytes.write(whole, sink.length, isAllAscii ? 'latin1' : 'utf8');
+    for (let i = 0; i < texts.length; i++) {
+      const text = texts[i];
+      const units = typeof text === 'string' ? text.length : 0;
+      offsets[first + i + 1] = sink.length = isAllAscii ? sink.length + units : endOfUnits(bytes, sink.length, units);
+    }
+  }
+  return { bytes: sink.contents(), offsets };
 }
 
 function binaryColumn(results: readonly HostResult[]): ColumnVector {
@@ -130,8 +155,8 @@ function binaryColumn(results: readonly HostResult[]): ColumnVector {
   return { bytes: Buffer.concat(values), offsets };
 }
 
-function columnOf(results: readonly HostResult[], type: ResultType): ColumnVector {
-  if (type === 'text') return textColumn(results);
+function columnOf(results: readonly HostResult[], type: ResultType, length: number): ColumnVector {
+  if (type === 'text') return textColumn(results, length);
   if (type === 'binary') return binaryColumn(results);
   if (type === 'bigint') {
     const longs = new BigInt64Array(results.length);
@@ -157,29 +182,40 @@ function completeRows(columns: readonly ArgumentColumn[]): Uint8Array | undefine
   return first?.map((bits, i) => others.reduce((all, other) => all & (other[i] ?? 0), bits));
 }
 
+function callerOf({ takes, run }: Evaluator, columns: readonly ArgumentColumn[]): (row: number) => HostResult {
+  const decoded = columns.map((column, i) => valuesOf(column, takes[i] ?? 'binary'));
+  const args = decoded.map((values) => values[0] as HostArgument);
+  const varying = decoded.flatMap((values, index) => (columns[index]?.isConstant ? [] : { index, values }));
+  const only = args.length === 1 && varying[0]?.values;
+  // Spreading the arguments takes as long as a hash does.
+  if (only) return (row) => run(only[row] as HostArgument);
+  return (row) => {
+    for (const { index, values } of varying) args[index] = values[row] as HostArgument;
+    return run(...args);
+  };
+}
+
 /** Undefined if `shouldStop`, which is asked after every `rowsPerCheck` rows, said so. */
 export function evaluate(
-  { takes, returns, run }: Evaluator,
+  evaluator: Evaluator,
   { rowCount, columns }: Arguments,
   rowsPerCheck = Infinity,
   shouldStop = () => false,
 ): Results | undefined {
   const started = performance.now();
-  const decoded = columns.map((column, i) => valuesOf(column, takes[i] ?? 'binary'));
-  const args = decoded.map((values) => values[0] as HostArgument);
-  const varying = decoded.flatMap((values, index) => (columns[index]?.isConstant ? [] : { index, values }));
+  const runAt = callerOf(evaluator, columns);
   const complete = completeRows(columns);
   const results = new Array<HostResult>(rowCount).fill(null);
-  for (let row = 0, length = 0, nextCheck = rowsPerCheck; row < rowCount; row++) {
+  let length = 0;
+  for (let row = 0, nextCheck = rowsPerCheck; row < rowCount; row++) {
     if (row === nextCheck) {
       if (shouldStop()) return undefined;
       nextCheck += rowsPerCheck;
     }
     if (isNullAt(complete, row)) continue;
-    for (const { index, values } of varying) args[index] = values[row] as HostArgument;
-    const result = (results[row] = run(...args));
+    const result = (results[row] = runAt(row));
     if (typeof result === 'string' || result instanceof Uint8Array) checkBatchLength((length += result.length));
   }
-  const column = { ...columnOf(results, returns), validity: validityOf(results) };
+  const column = { ...columnOf(results, evaluator.returns, length), validity: validityOf(results) };
   return { rowCount, column, millis: performance.now() - started };
 }

@@ -125,7 +125,7 @@ export class HostCalls {
     const host = statement?.functions.get(name);
     if (!statement || !host) throw new Error(`The statement has no host function ${name}`);
     const columns = host.takes.map((type, i) => new EngineColumn(argumentOf(input, i + 2), rows, ENCODINGS[type]));
-    const evaluation = statement.scheduler.evaluate(host, new Batch(columns, rows));
+    const evaluation = statement.scheduler.evaluate(host, new Batch(host.takes, columns, rows));
     const [result, tickets] = [
       bindings.struct_vector_get_child(output, 0),
       bindings.struct_vector_get_child(output, 1),

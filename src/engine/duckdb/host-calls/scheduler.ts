@@ -1,11 +1,12 @@
 // Decides where a batch is evaluated: in worker threads, unless handing it over would take longer than the work.
 import path from 'node:path';
-import { sumOf } from '../../../core/lists.js';
+import { hasEscapes } from '../../../core/data/stray-bytes.js';
+import { at, sumOf } from '../../../core/lists.js';
 import { WorkerPool } from '../../../core/runtime/worker-pool.js';
-import type { HostFunction } from '../../../functions/host.js';
+import type { ArgumentType, HostFunction } from '../../../functions/host.js';
 import { PARALLEL_TASKS } from '../transcoding/worker-pool.js';
 import { rangesOf, type EngineColumn } from '../vector-memory.js';
-import { checkBatchLength, evaluate, type Arguments, type Evaluator, type Results } from './evaluate.js';
+import { checkBatchLength, evaluate, type Arguments, type Evaluator, type Results, type Strings } from './evaluate.js';
 
 export interface HostTask {
   readonly name: string;
@@ -46,6 +47,11 @@ function spend(millis: number): void {
 /** Node takes one function's calls back to back. A ticket makes the engine call another, which ends the turn. */
 export const needsTurn = (): boolean => spentThisTurn > TURN_BUDGET_MS / 2;
 
+function readArgument(column: EngineColumn, type: ArgumentType, start: number, end: number): Strings {
+  const spread = type === 'textBytes' || type === 'binaryBytes' ? column.readSpread(start, end) : undefined;
+  return spread && !hasEscapes(spread.bytes) ? spread : column.read(start, end);
+}
+
 /** One call of a host function by the engine. Its columns can be read only until that call returns. */
 export class Batch {
   private readonly constants: readonly boolean[];
@@ -53,6 +59,7 @@ export class Batch {
   readonly bytes: number;
 
   constructor(
+    private readonly takes: readonly ArgumentType[],
     private readonly columns: readonly EngineColumn[],
     readonly rowCount: number,
   ) {
@@ -65,7 +72,7 @@ export class Batch {
     const columns = this.columns.map((column, i) =>
       this.constants[i]
         ? { ...column.read(0, 1), isConstant: true }
-        : { ...column.read(start, end), isConstant: false },
+        : { ...readArgument(column, at(this.takes, i), start, end), isConstant: false },
     );
     return { rowCount: end - start, columns };
   }

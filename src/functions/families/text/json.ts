@@ -3,12 +3,12 @@ import { typeFromText } from '../../../core/data/type-text.js';
 import { arrayOf, mapPrimitives, STRING } from '../../../core/data/types.js';
 import { scalarFunction, tableFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
-import { nativeCast } from '../../duckdb/types.js';
+import { nativeCast, structValue } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { asString, onlyText, signature } from '../../parameters.js';
 import { sql, typed } from '../../sql.js';
 import { memoize } from '../memoize.js';
-import { extractByKeys, extractByPath } from './json/extract.js';
+import { extractByKeys, extractByPath, extractByPaths } from './json/extract.js';
 import { parseJson } from './json/tree.js';
 import { conformJson } from './json/typed.js';
 import { columnPerArgument, constantOf, oneRow } from './shared.js';
@@ -53,6 +53,16 @@ export const json = [
     spark: ([document, { constant }]) =>
       extractOnSpark(document, typeof constant === 'string' ? parsePath(constant) : undefined),
   }),
+  scalarFunction({
+    names: ['get_json_objects'],
+    internal: true,
+    usage: 'json, path, ...',
+    description: 'A struct with what `get_json_object` gives for each path.',
+    takes: signature([STRING, STRING], { rest: STRING }),
+    returns: (args) => ({ kind: 'struct', fields: columnPerArgument(args) }),
+    duckdb: ([document, ...paths]) =>
+      extractByPaths(document, paths, (values) => structValue(values.map((value, i) => [`c${i}`, value]))),
+  }),
   tableFunction({
     names: ['json_tuple'],
     usage: 'json, key, ...',
@@ -82,7 +92,7 @@ export const json = [
     },
     duckdb([document, type], { returns, settings }) {
       // In a list, so that a string at the root loses its quotes as the nested ones do.
-      const listed = sql`json('[' || ${hostConform(document, type)} || ']')`;
+      const listed = sql`CAST('[' || ${hostConform(document, type)} || ']' AS JSON)`;
       const texts = nativeCast(listed, arrayOf(mapPrimitives(returns, () => STRING)));
       // Only the engine's own cast from text reads the escapes that stand for bytes.
       const withBytes = mapPrimitives(returns, (leaf) => (leaf.kind === 'binary' ? leaf : STRING));

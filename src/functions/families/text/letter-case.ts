@@ -5,8 +5,12 @@ import { asString, matching, oneOf, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { keyword, mapList, sql, text, type Sql } from '../../sql.js';
 
-/** The engine maps one letter to one; `special` lists those that Java maps to several, or by their neighbours. */
-function caseMapping(names: readonly ['upper' | 'lower', string], special: string, map: (value: string) => string) {
+/** The engine maps one letter to one; `hasSpecial` finds those that Java maps to several, or by their neighbours. */
+function caseMapping(
+  names: readonly ['upper' | 'lower', string],
+  hasSpecial: (value: Sql) => Sql,
+  map: (value: string) => string,
+) {
   const [name] = names;
   const inHost = hostFunction({ name, takes: ['text'], returns: 'text', run: map });
   return scalarFunction({
@@ -17,12 +21,13 @@ function caseMapping(names: readonly ['upper' | 'lower', string], special: strin
     returns: ([value]) => value.type,
     duckdb([value], { returns }) {
       const exact = 'length' in returns ? sql`left(${inHost(value)}, ${returns.length})` : inHost(value);
-      return sql`CASE WHEN strlen(${value}) > length(${value}) AND regexp_matches(${value}, ${text(`[${special}]`)})
-        THEN ${exact} ELSE ${keyword(name)}(${value}) END`;
+      return sql`CASE WHEN ${hasSpecial(value)} THEN ${exact} ELSE ${keyword(name)}(${value}) END`;
     },
     spark: ([value], { returns }) => spark.fitted(sql`${keyword(name)}(${value})`, returns),
   });
 }
+
+const LONGER_IN_UPPER_CASE = 'ßŉǰ\u0390\u03b0\u0587\u1e96-\u1e9a\u1f50-\u1ffc\ufb00-\ufb17';
 
 // Hive's own list of the characters between words.
 const BLANKS = '\\t-\\r\\x1c- ';
@@ -46,10 +51,17 @@ const hostInitcap = hostFunction({
 });
 
 export const letterCase = [
-  caseMapping(['upper', 'ucase'], 'ßŉǰ\u0390\u03b0\u0587\u1e96-\u1e9a\u1f50-\u1ffc\ufb00-\ufb17', (value) =>
-    value.toUpperCase(),
+  caseMapping(
+    ['upper', 'ucase'],
+    (value) =>
+      sql`strlen(${value}) > length(${value}) AND regexp_matches(${value}, ${text(`[${LONGER_IN_UPPER_CASE}]`)})`,
+    (value) => value.toUpperCase(),
   ),
-  caseMapping(['lower', 'lcase'], 'İΣ', (value) => value.toLowerCase()),
+  caseMapping(
+    ['lower', 'lcase'],
+    (value) => sql`contains(${value}, ${text('İ')}) OR contains(${value}, ${text('Σ')})`,
+    (value) => value.toLowerCase(),
+  ),
   scalarFunction({
     names: ['initcap'],
     usage: 'str',

@@ -72,6 +72,15 @@ export function filterList(list: Sql, test: (element: Sql, position: Sql) => Sql
   return sql`list_filter(${list}, lambda ${element}, ${position}: ${test(element, position)})`;
 }
 
+// The engine builds a hash table for each row of `list_unique`, which pays only for a long list.
+const SHORT_LIST = 24;
+
+export const areDistinct = (list: Sql): Sql =>
+  bind(list, (all) => {
+    const repeated = filterList(all, (element, position) => sql`list_position(${all}, ${element}) < ${position}`);
+    return sql`CASE WHEN len(${all}) > ${SHORT_LIST} THEN list_unique(${all}) = len(${all}) ELSE len(${repeated}) = 0 END`;
+  });
+
 /** The list that a host function gave as a JSON array. */
 export const textList = (json: Sql): Sql => sql`from_json(${json}, '["VARCHAR"]')`;
 

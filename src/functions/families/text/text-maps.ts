@@ -9,7 +9,7 @@ import * as spark from '../../spark/index.js';
 import { bind, mapList, sql, text, typed, type Operand, type Sql } from '../../sql.js';
 import { hostPairs } from './regex/in-host.js';
 import { lowerSplit, plainDelimiter } from './regex/lower.js';
-import { after, before, filterList, optional } from './shared.js';
+import { after, areDistinct, before, filterList, optional } from './shared.js';
 
 const [BETWEEN_PAIRS, WITHIN_PAIR] = [',', ':'];
 
@@ -17,15 +17,6 @@ function orDefault(delimiter: Operand | undefined, fallback: string): Operand {
   if (!delimiter || delimiter.constant === null) return literalOperand(fallback, STRING);
   return delimiter.constant === undefined ? typed(sql`coalesce(${delimiter}, ${text(fallback)})`, STRING) : delimiter;
 }
-
-// The engine builds a hash table for each row of `list_unique`, which pays only for a long list.
-const SHORT_LIST = 32;
-
-const areDistinct = (list: Sql) =>
-  bind(list, (all) => {
-    const repeated = filterList(all, (element, position) => sql`list_position(${all}, ${element}) < ${position}`);
-    return sql`CASE WHEN len(${all}) > ${SHORT_LIST} THEN list_unique(${all}) = len(${all}) ELSE len(${repeated}) = 0 END`;
-  });
 
 function lowerMap(value: Sql, between: Operand, within: Operand): Sql {
   const lists = sql`coalesce(from_json(${hostPairs(value, between, within)}, '[["VARCHAR"]]'), [[], []])`;

@@ -1,7 +1,8 @@
 // Extracts from JSON text: in the engine for the plain cases, and in the host wherever the two could disagree.
 import { hostFunction } from '../../../host.js';
-import { bind, join, sql, text, type Operand, type Sql } from '../../../sql.js';
+import { bind, sql, text, type Operand, type Sql } from '../../../sql.js';
 import { memoize } from '../../memoize.js';
+import { areDistinct, filterList } from '../shared.js';
 import { followPath, isPlainStep, parsePath, type PathStep } from './paths.js';
 import { JsonSyntaxError, jsonText, parseJson, type Json } from './tree.js';
 
@@ -41,16 +42,21 @@ const twice = (key: string) => `(?s:"${key}"\\s*:.*"${key}"\\s*:)`;
 const ESCAPED_LETTER = '\\\\u00[2-7]';
 
 // RE2's automaton has a state for each set of the keys that it has seen once.
-const KEYS_PER_PATTERN = 5;
+const MAX_KEYS_IN_PATTERN = 5;
 
 /** The plain values that DuckDB prints as Java does, which is all but the doubles that Java gives an exponent. */
 const PRINTS_ALIKE = text('true|false|-?\\d+|-?(?:[1-9]\\d{0,6}\\.\\d+|0\\.0{0,2}[1-9]\\d*|0\\.0)');
 
-/** Finds all but an object or array that has no object inside, and no double that Java gives an exponent. */
-const NOT_FLAT = text('^(?:[^[{]|$)|.\\{|[:,[]-?(?:\\d{8,}\\.|0\\.000|[\\d.]+[eE])');
+/** Finds all but an object or array without a double that Java gives an exponent. */
+const PRINTS_OTHERWISE = text('^(?:[^[{]|$)|[:,[]-?(?:\\d{8,}\\.|0\\.000|[\\d.]+[eE])');
 
-const repeatsKey = (json: Sql, path: string) =>
-  sql`list_unique(json_keys(${json}, ${text(path)})) < len(json_keys(${json}, ${text(path)}))`;
+/** Whether one of the objects that `paths` finds has a key twice. */
+const repeatsKey = (json: Sql, paths: Sql) =>
+  sql`len(${filterList(sql`json_keys(${json}, ${paths})`, (keys) => sql`NOT ${areDistinct(keys)}`)}) > 0`;
+
+/** For JSON as the engine prints it. */
+const hasDistinctKeys = (json: Sql) => sql`CASE WHEN NOT ${areDistinct(sql`json_keys(${json})`)} THEN false
+  WHEN contains(substr(${json}, 2), '{') THEN NOT ${repeatsKey(json, text('$.**'))} ELSE true END`;
 
 /** A path as the engine spells it, and each key on it with the path of its object. */
 interface EnginePath {
@@ -72,16 +78,14 @@ function enginePath(steps: readonly PathStep[] | undefined): EnginePath | undefi
 /** Whether the engine can follow the paths in the document. Of two equal keys it takes the first, and Hive the last. */
 function isPlainFor(document: Sql, paths: readonly EnginePath[]): Sql {
   const lookups = paths.flatMap((path) => path.lookups);
-  const signs = [`${LAX_SYNTAX}|${ESCAPED_LETTER}`, ...new Set(lookups.map(({ key }) => twice(key)))];
-  const suspicions = [];
-  while (signs.length > 0) {
-    suspicions.push(sql`regexp_matches(${document}, ${text(signs.splice(0, KEYS_PER_PATTERN).join('|'))})`);
-  }
-  const oddities = [...new Set(lookups.map(({ parent }) => parent))].map((parent) => repeatsKey(document, parent));
-  oddities.push(sql`regexp_matches(${document}, ${text(LAX_SYNTAX)})`);
+  const keys = new Set(lookups.map(({ key }) => key));
+  const parents = [...new Set(lookups.map(({ parent }) => parent))].map(text);
+  const isLax = sql`regexp_matches(${document}, ${text(LAX_SYNTAX)})`;
+  const isOdd = parents.length > 0 ? sql`${repeatsKey(document, sql`[${parents}]`)} OR ${isLax}` : isLax;
+  const signs = [LAX_SYNTAX, ESCAPED_LETTER, ...[...keys].map(twice)].join('|');
+  const isSuspect = keys.size > MAX_KEYS_IN_PATTERN ? sql`true` : sql`regexp_matches(${document}, ${text(signs)})`;
   // A `try` would spare one parse, but one bad document makes it evaluate its whole batch again, row by row.
-  return sql`CASE WHEN NOT json_valid(${document}) THEN false
-    WHEN ${join(suspicions, ' OR ')} THEN (${join(oddities, ' OR ')}) IS NOT TRUE ELSE true END`;
+  return sql`CASE WHEN NOT json_valid(${document}) THEN false WHEN ${isSuspect} THEN (${isOdd}) IS NOT TRUE ELSE true END`;
 }
 
 /** The engine's JSON text of a value: empty when the path finds none, and NULL unless the document is plain. */
@@ -101,33 +105,54 @@ function checked(document: Sql, { lookups }: EnginePath, extracted: Sql, host: S
       WHEN regexp_full_match(${found}, ${PRINTS_ALIKE}) THEN ${found}
       WHEN ${found} = 'null' OR coalesce(${document}, '') = '' THEN NULL
       WHEN CASE WHEN ${found} = '' THEN ${isMissing} END THEN NULL
-      WHEN CASE WHEN NOT regexp_matches(${found}, ${NOT_FLAT}) THEN NOT ${repeatsKey(found, '$')} END THEN ${found}
+      WHEN CASE WHEN NOT regexp_matches(${found}, ${PRINTS_OTHERWISE}) THEN ${hasDistinctKeys(found)} END THEN ${found}
       ELSE ${host} END`,
   );
 }
 
+/** What to extract: in the engine if there is a path for it, and otherwise or in doubt by the host. */
+interface Extraction {
+  readonly path: EnginePath | undefined;
+  readonly host: Sql;
+}
+
+const byPath = (document: Sql, written: Operand): Extraction => ({
+  path: typeof written.constant === 'string' ? enginePath(pathOf(written.constant)) : undefined,
+  host: hostByPath(document, written),
+});
+
+const byKey = (document: Sql, key: Operand): Extraction => ({
+  path: typeof key.constant === 'string' ? enginePath([{ key: key.constant, indexes: [] }]) : undefined,
+  host: hostByKey(document, key),
+});
+
 export function extractByPath(document: Sql, written: Operand): Sql {
-  const host = hostByPath(document, written);
-  const path = typeof written.constant === 'string' ? enginePath(pathOf(written.constant)) : undefined;
+  const { path, host } = byPath(document, written);
   if (!path) return host;
   const extracted = ifPlain(isPlainFor(document, [path]), sql`json_extract(${document}, ${path.path})`);
   return checked(document, path, extracted, host);
 }
 
-/** Gives `build` the value of each key. The engine reads the document once for all of them. */
-export function extractByKeys(document: Sql, keys: readonly Operand[], build: (values: Sql[]) => Sql): Sql {
-  const paths = keys.map(({ constant: key }) =>
-    typeof key === 'string' ? enginePath([{ key, indexes: [] }]) : undefined,
-  );
-  const plain = paths.filter((path) => path !== undefined);
-  const list = sql`json_extract(${document}, [${plain.map(({ path }) => path)}])`;
-  return bind(sql`CASE WHEN ${isPlainFor(document, plain)} THEN ${list} END`, (all) =>
-    build(
-      keys.map((key, i) => {
-        const [path, host] = [paths[i], hostByKey(document, key)];
-        if (!path) return host;
-        return checked(document, path, ifPlain(sql`${all} IS NOT NULL`, sql`${all}[${plain.indexOf(path) + 1}]`), host);
-      }),
-    ),
-  );
-}
+/** Gives `build` the value for each argument. The engine reads the document once for all of them. */
+const extractAll =
+  (extraction: typeof byPath) =>
+  (document: Sql, args: readonly Operand[], build: (values: Sql[]) => Sql): Sql => {
+    const extractions = args.map((argument) => extraction(document, argument));
+    const plain = extractions.flatMap(({ path }) => path ?? []);
+    const list = sql`json_extract(${document}, [${plain.map(({ path }) => path)}])`;
+    return bind(sql`CASE WHEN ${isPlainFor(document, plain)} THEN ${list} END`, (all) =>
+      build(
+        extractions.map(({ path, host }) => {
+          if (!path) return host;
+          return checked(
+            document,
+            path,
+            ifPlain(sql`${all} IS NOT NULL`, sql`${all}[${plain.indexOf(path) + 1}]`),
+            host,
+          );
+        }),
+      ),
+    );
+  };
+
+export const [extractByPaths, extractByKeys] = [extractAll(byPath), extractAll(byKey)];

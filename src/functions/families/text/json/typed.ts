@@ -1,6 +1,7 @@
 // Checks a document against a Hive type, as Hive's HiveJsonReader does, and rewrites it for the engine to cast.
 import { parseDate } from '../../../../core/data/datetime.js';
-import { isPrimitive, typeName, type HiveType } from '../../../../core/data/types.js';
+import { isPrimitive, typeName, type HiveType, type StructType } from '../../../../core/data/types.js';
+import { at } from '../../../../core/lists.js';
 import { DAY, LOCAL } from '../../../spellings.js';
 import { JsonInteger, jsonText, type Json } from './tree.js';
 
@@ -70,6 +71,23 @@ function objectOf(members: ReadonlyMap<string, string>): string {
   return `{${json}}`;
 }
 
+interface Layout {
+  /** By a field's name in lower case. */
+  readonly positions: ReadonlyMap<string, number>;
+  readonly labels: readonly string[];
+}
+
+const layouts = new WeakMap<StructType, Layout>();
+
+function layoutOf(type: StructType): Layout {
+  const layout = layouts.get(type) ?? {
+    positions: new Map(type.fields.map(({ name }, i) => [name.toLowerCase(), i])),
+    labels: type.fields.map(({ name }) => `${JSON.stringify(name)}:`),
+  };
+  layouts.set(type, layout);
+  return layout;
+}
+
 /**
  * JSON in which each primitive is a string and each struct has all its fields.
  * @throws JsonShapeError
@@ -85,15 +103,14 @@ export function conformJson(value: Json, type: HiveType): string {
     );
   }
   if (type.kind === 'struct' && value instanceof Map) {
-    const fields = new Map<string, string>();
-    for (const { name } of type.fields) fields.set(name, 'null');
+    const { positions, labels } = layoutOf(type);
+    const items = new Array<string>(labels.length).fill('null');
     for (const [key, item] of value) {
-      const wanted = key.toLowerCase();
-      const field = type.fields.find(({ name }) => name.toLowerCase() === wanted);
-      if (!field) throw new JsonShapeError(`the field ${key} is not in the type`);
-      fields.set(field.name, conformJson(item, field.type));
+      const position = positions.get(key) ?? positions.get(key.toLowerCase());
+      if (position === undefined) throw new JsonShapeError(`the field ${key} is not in the type`);
+      items[position] = conformJson(item, at(type.fields, position).type);
     }
-    return objectOf(fields);
+    return `{${items.map((item, i) => at(labels, i) + item).join(',')}}`;
   }
   const isPlain = !Array.isArray(value) && !(value instanceof Map);
   if (isPlain && isPrimitive(type)) return JSON.stringify(leafText(value, type));
