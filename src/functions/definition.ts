@@ -46,6 +46,12 @@ export interface Ranked {
   readonly at: (position: Sql) => Sql;
 }
 
+/**
+ * A running result. `resultsOf` gets a whole partition's values, and gives a list with the result after each.
+ * `width` is about how many numbers a result has.
+ */
+export type Accumulate = (value: Sql, width: number, resultsOf: (values: Sql) => Sql) => Sql;
+
 export interface AggregateContext extends LoweringContext {
   readonly distinct: boolean;
   readonly ignoreNulls: boolean;
@@ -53,6 +59,8 @@ export interface AggregateContext extends LoweringContext {
   readonly gather: (value: Sql, options?: { readonly distinct?: boolean }) => Sql;
   /** Present where it is cheaper than to sort what `gather` gives. */
   readonly rank?: ((value: Sql, descending: boolean) => Ranked) | undefined;
+  /** Present where a frame starts with its partition. */
+  readonly accumulate?: Accumulate | undefined;
   /**
    * One of the engine's own aggregate or window functions, with the call's DISTINCT and OVER clauses added.
    * A lowering may combine several.

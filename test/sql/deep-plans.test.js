@@ -118,6 +118,11 @@ describe('a deep plan', () => {
     });
   });
 
+  it('keeps the order of each sort for the ties of the next', async () => {
+    const step = (c, i) => `SELECT id, p, s FROM ${c} ORDER BY ${i === 0 ? 'id DESC' : `p + ${i}, s IS NULL`} LIMIT 9`;
+    assert.deepEqual(await rows(`${chainOf(step)} SELECT collect_list(id) FROM c${STEPS}`), [['[3,2,1,4,5]']]);
+  });
+
   it('feeds a write', async () => {
     const query = `${chainOf(CHAINS['outer joins'], 80)} SELECT id, s FROM c80 WHERE p = 2`;
     await fixture.client.run(`CREATE TABLE written AS ${query}`);

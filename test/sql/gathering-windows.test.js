@@ -92,6 +92,31 @@ describe('calls that gather a window', function () {
     }
   });
 
+  it('keep a histogram up to date over a running frame, as if each frame were a group', async () => {
+    const calls = [
+      'histogram_numeric(v, 3)',
+      'histogram_numeric(DISTINCT k, 4)',
+      'percentile_approx(k, 0.3, 4)',
+      'percentile_approx(v, array(0.2, 0.5))',
+    ];
+    const over = (start) => `OVER (PARTITION BY part ORDER BY id ROWS BETWEEN ${start} PRECEDING AND 2 PRECEDING)`;
+    const answers = (start) => rows(`SELECT ${calls.map((call) => `${call} ${over(start)}`)} FROM t ORDER BY id`);
+    assert.deepEqual(await answers('UNBOUNDED'), await answers(COUNT));
+  });
+
+  it('take linear time over the running frames of a large partition', async () => {
+    const calls = [
+      'percentile(id, array(0.5, 1))',
+      'percentile_approx(id % 100, array(0.5))',
+      'histogram_numeric(id % 2, 2)',
+    ];
+    const running = `SELECT id, ${calls.map((call, i) => `${call} OVER (ORDER BY id) c${i}`)}
+      FROM (SELECT posexplode(split(space(199999), ' ')) AS (id, blank)) x`;
+    assert.deepEqual(await rows(`SELECT c0[0], c0[1], c1[0], c2[1].y FROM (${running}) q WHERE id = 199999`), [
+      [99999.5, 199999, 49, 100000],
+    ]);
+  });
+
   it('take the rows as they come when the window has no order', async () => {
     const found = await rows('SELECT id, collect_list(id) OVER (ROWS 20 PRECEDING) FROM t');
     for (const [id, ids] of found)

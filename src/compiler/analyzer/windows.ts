@@ -6,6 +6,7 @@ import type { Select, WindowSpec } from '../syntax/query.js';
 import { expressionKey, windowKey } from './expression-key.js';
 import { analyzeExpression, sortKeyOf, type Place } from './expressions.js';
 import { Precomputed } from './precomputed.js';
+import { percentilesOneByOne } from './window-percentiles.js';
 
 const UP_TO_PEERS: WindowFrame = { unit: 'range', start: -Infinity, end: 0 };
 
@@ -24,7 +25,7 @@ export class Windows {
     this.named = new Map(definitions);
   }
 
-  add(call: AggregateCall, written: WindowSpec, ignoreNulls: boolean, place: Place): ColumnRef {
+  add(call: AggregateCall, written: WindowSpec, ignoreNulls: boolean, place: Place): Expr {
     const spec = this.complete(written, []);
     const partitionBy = spec.partitionBy.map((key) => analyzeExpression(key, place));
     const orderBy = spec.orderBy.map((item) => sortKeyOf(item, analyzeExpression(item.expr, place), place.analysis));
@@ -33,15 +34,21 @@ export class Windows {
     if (frame.unit === 'range' && hasDistance && orderBy.length > 1) {
       throw invalid('Range value based Window Frame can have only 1 Sort Key', spec.at);
     }
+    const window = { ...call, partitionBy, orderBy, frame, ignoreNulls };
+    return percentilesOneByOne(window, this.columnOf, place.analysis.newColumn) ?? this.columnOf(window);
+  }
+
+  private readonly columnOf = (call: WindowCall): ColumnRef => {
+    const { frame } = call;
     const key = JSON.stringify([
-      [call.name, call.distinct, ignoreNulls, frame.unit, String(frame.start), String(frame.end)],
+      [call.name, call.distinct, call.ignoreNulls, frame.unit, String(frame.start), String(frame.end)],
       call.args.map(expressionKey),
-      windowKey({ partitionBy, orderBy }),
+      windowKey(call),
     ]);
-    const known = this.calls.get(key) ?? { ...call, partitionBy, orderBy, frame, ignoreNulls };
+    const known = this.calls.get(key) ?? call;
     this.calls.set(key, known);
     return known.column;
-  }
+  };
 
   plan(input: Plan, rewrite: (expr: Expr) => Expr, newColumn: NewColumn): Plan {
     let plan = input;

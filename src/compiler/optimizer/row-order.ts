@@ -81,9 +81,18 @@ function throughProject(plan: PlanOf<'project'>, search: OrderSearch): RowOrder 
   return { ...below, keys, plan: { ...plan, input: below.plan, assignments } };
 }
 
+/** Along a chain of sorts, each would otherwise have the keys of all those before it. */
+const MAX_CARRIED_KEYS = 16;
+
+function numbered({ plan, keys }: RowOrder, { newColumn }: OrderSearch): RowOrder {
+  const number = rowNumber(newColumn('row_number', INT), { partitionBy: [], orderBy: keys });
+  return { plan: { kind: 'window', input: plan, calls: [number] }, keys: [ascending(number.column)], isTotal: true };
+}
+
 /** Tied rows stay in the order that they came in. */
 function ofSort(plan: PlanOf<'sort'>, search: OrderSearch): RowOrder {
-  const below = rowOrderOf(plan.input, search);
+  const found = rowOrderOf(plan.input, search);
+  const below = found && found.keys.length > MAX_CARRIED_KEYS ? numbered(found, search) : found;
   const precomputed = new Precomputed(below?.plan ?? plan.input, search.newColumn);
   const keys = plan.keys.map((key) => ({ ...key, expr: precomputed.column(key.expr) }));
   return { plan: precomputed.plan(), keys: [...keys, ...(below?.keys ?? [])], isTotal: below?.isTotal ?? false };

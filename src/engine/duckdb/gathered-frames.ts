@@ -49,32 +49,44 @@ export interface WindowStep {
 
 /**
  * A call in steps: `columns` from the window operator, then either `ranks` from a second one or `lists` of whole
- * partitions, and last the result.
+ * partitions with any `results` for all their rows, and last the row's result.
  */
 function slicedCall(call: WindowCall, lowering: Lowering) {
   const [columns, ranks, lists] = [new Map<Sql, Sql>(), new Map<Sql, Sql>(), new Map<Sql, Sql>()];
-  const sizes: Sql[] = [];
+  const results = new Map<Sql, Sql>();
+  // How many elements a row's result takes, and the `results` of a partition.
+  const [sizes, resultSizes]: [Sql[], Sql[]] = [[], []];
   const add = (to: Map<Sql, Sql>, value: Sql) => {
-    const name = keyword(`frame${call.column.id}_${columns.size + ranks.size + lists.size}`);
+    const name = keyword(`frame${call.column.id}_${columns.size + ranks.size + lists.size + results.size}`);
     to.set(name, value);
     return name;
   };
   const counted = (what: Sql, frame: WindowFrame) =>
     add(columns, overWindow(sql`count(${what})`, { ...call, frame }, lowering));
 
-  const gather = (given: Sql, distinct: boolean) => {
+  const isRunning = call.frame.start === -Infinity;
+  /** The partition's values, and how many the frame has. The distinct ones so far are the first of the partition's. */
+  const listed = (given: Sql, distinct: boolean) => {
     const [value, place] = [add(columns, given), counted(given, UP_TO_THIS_ROW)];
     const listOf = (each: Sql) => sql`list(${each}) FILTER (WHERE ${value} IS NOT NULL)`;
     const all = impure(sql`list_select(${listOf(value)}, list_grade_up(${listOf(place)}))`);
-    const isRunning = call.frame.start === -Infinity;
-    // The distinct values so far are the first of the partition's.
-    const isListDistinct = distinct && isRunning;
-    const list = add(lists, isListDistinct ? firstOfEachValue(all) : all);
-    const size = counted(isListDistinct ? sql`DISTINCT ${given}` : given, call.frame);
+    const list = add(lists, distinct ? firstOfEachValue(all) : all);
+    return { list, size: counted(distinct ? sql`DISTINCT ${given}` : given, call.frame) };
+  };
+
+  const gather = (given: Sql, distinct: boolean) => {
+    const { list, size } = listed(given, distinct && isRunning);
     const last = isRunning ? size : counted(given, { ...call.frame, start: -Infinity });
     sizes.push(size);
     const slice = unlessEmpty(sql`list_select(${list}, range(${last} - ${size} + 1, ${last} + 1))`);
-    return distinct && !isListDistinct ? firstOfEachValue(slice) : slice;
+    return distinct && !isRunning ? firstOfEachValue(slice) : slice;
+  };
+
+  const accumulate = (given: Sql, width: number, resultsOf: (values: Sql) => Sql) => {
+    const { list, size } = listed(given, call.distinct);
+    sizes.push(sql`${width}`);
+    resultSizes.push(sql`coalesce(len(${list}), 0) * ${width}`);
+    return sql`${add(results, resultsOf(list))}[${size}]`;
   };
 
   const rank = (value: Sql, descending: boolean): Ranked => {
@@ -89,8 +101,9 @@ function slicedCall(call: WindowCall, lowering: Lowering) {
   };
 
   const complete = (native: Sql) => add(columns, overWindow(native, call, lowering));
-  const result = named(lowerAggregate(call, lowering, { gather, rank, complete }), call.column);
-  return { call, columns, ranks, lists, sizes, result };
+  const access = { gather, rank, complete, accumulate: isRunning ? accumulate : undefined };
+  const result = named(lowerAggregate(call, lowering, access), call.column);
+  return { call, columns, ranks, lists, results, sizes, resultSizes, result };
 }
 
 const selectItems = (values: ReadonlyMap<Sql, Sql>) => [...values].map(([name, value]) => sql`${value} AS ${name}`);
@@ -113,8 +126,13 @@ export function lowerSliced(calls: readonly WindowCall[], step: WindowStep, lowe
   ];
   for (const alike of groupBy(sliced, ({ call }) => join(partitionKeysOf(call, lowering)).text).values()) {
     const keys = partitionKeysOf(at(alike, 0).call, lowering);
-    const partitions = sql`SELECT ${alike.flatMap(({ lists }) => selectItems(lists))}, list(struct_pack(${carried})) AS members
+    let partitions = sql`SELECT ${alike.flatMap(({ lists }) => selectItems(lists))}, list(struct_pack(${carried})) AS members
       FROM (${rows}) ${keys.length > 0 ? sql`GROUP BY ${keys}` : EMPTY}`;
+    const results = alike.flatMap((each) => selectItems(each.results));
+    const resultSizes = alike.flatMap((each) => each.resultSizes);
+    if (results.length > 0)
+      partitions = sql`SELECT * EXCLUDE (blank), ${results}
+        FROM (${withBlankRows(partitions, join(resultSizes, ' + '))}) WHERE blank = 0`;
     const members = sql`SELECT * EXCLUDE (member), member.* FROM (SELECT * EXCLUDE (members), unnest(members) AS member FROM (${partitions}))`;
     const elements = join(
       alike.flatMap(({ sizes }) => sizes),

@@ -13,6 +13,7 @@ export interface RowAccess {
   readonly complete?: (native: Sql) => Sql;
   readonly gather?: (value: Sql, distinct: boolean) => Sql;
   readonly rank?: AggregateContext['rank'];
+  readonly accumulate?: AggregateContext['accumulate'];
 }
 
 export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lowering, access: RowAccess = {}): Sql {
@@ -37,6 +38,7 @@ export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lower
     native: (name, ...args) => complete(called(name, args)),
     gather: (value, { distinct = call.distinct } = {}) => (access.gather ?? gatherGroup)(value, distinct),
     rank: call.distinct ? undefined : access.rank,
+    accumulate: access.accumulate,
   };
   const args = call.args.map((argument) => {
     const value = lowerExpr(argument, lowering);

@@ -14,9 +14,8 @@ import * as spark from '../../spark/index.js';
 import { bind, freshVariable, raise, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
 import { transform } from '../collections/lists.js';
 import { bindAll, constantCount, measurement, setting } from './arguments.js';
-import { streamedLimit, streamedQuantiles } from './histograms.js';
+import { DOUBLES, runningQuantiles, streamedLimit, streamedQuantiles } from './histograms.js';
 
-const DOUBLES = types.arrayOf(DOUBLE);
 const DEFAULT_BINS = 10_000;
 
 const number = castTo(DOUBLE, 'a number', types.isNumeric);
@@ -154,7 +153,7 @@ function leadingCount(sorted: Sql, test: (element: Sql) => Sql): Sql {
   return sql`list_reduce(${steps}, lambda ${count}, ${step}: ${advance}, CAST(0 AS BIGINT))`;
 }
 
-/** What `quantileOf` gives for a histogram with a bin for each distinct value. */
+/** What `Histogram.quantile` gives for a histogram with a bin for each distinct value. */
 function quantileOfSorted(sorted: Sql, fraction: Sql): Sql {
   const total = sql`len(${sorted})`;
   // The product may round to either side of a whole number.
@@ -190,6 +189,8 @@ const approximate = aggregateFunction({
     const [value, fraction] = args;
     const size = Number(args.at(2)?.constant ?? DEFAULT_BINS);
     const { list, unwrap } = asList(fraction, OPEN, context);
+    if (context.accumulate && typeof fraction.constant === 'number')
+      return unwrap(runningQuantiles(value, size, list, context.accumulate));
     const gathered = context.gather(value);
     return bindAll([sql`list_sort(${gathered})`, list, gathered], ([sorted, all, values]) => {
       const unmerged = unlessNull(

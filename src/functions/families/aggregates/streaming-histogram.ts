@@ -2,54 +2,56 @@
 import { at } from '../../../core/lists.js';
 import { javaRandom } from '../../java-random.js';
 
-export interface Bin {
-  x: number;
-  y: number;
-}
-
 const TIE_SEED = 31183n;
 
-function mergeClosestPair(bins: Bin[], random: () => number): void {
-  const gapAfter = (i: number) => at(bins, i + 1).x - at(bins, i).x;
-  let [closest, smallest, ties] = [0, gapAfter(0), 1];
-  for (let i = 1; i < bins.length - 1; i++) {
-    const gap = gapAfter(i);
-    if (gap < smallest) [closest, smallest, ties] = [i, gap, 1];
-    else if (gap === smallest && random() <= 1 / ++ties) closest = i;
+export class Histogram {
+  private readonly random = javaRandom(TIE_SEED);
+
+  /** The bins' centres, which ascend, and their heights. */
+  constructor(
+    private readonly size: number,
+    readonly xs: number[] = [],
+    readonly ys: number[] = [],
+  ) {
+    while (xs.length > size) this.mergeClosestPair();
   }
-  const [left, right] = [at(bins, closest), at(bins, closest + 1)];
-  const y = left.y + right.y;
-  bins.splice(closest, 2, { x: left.x * (left.y / y) + (right.x / y) * right.y, y });
-}
 
-/** The histogram of values that arrive one by one. */
-export function histogramOf(values: readonly number[], size: number): Bin[] {
-  const random = javaRandom(TIE_SEED);
-  const bins: Bin[] = [];
-  for (const x of values) {
-    const found = bins.findIndex((bin) => bin.x >= x);
-    const bin = bins[found];
-    if (bin?.x === x) bin.y++;
-    else bins.splice(bin ? found : bins.length, 0, { x, y: 1 });
-    if (bins.length > size) mergeClosestPair(bins, random);
+  add(x: number): void {
+    const { xs, ys } = this;
+    let [low, high] = [0, xs.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (at(xs, middle) < x || Number.isNaN(x)) low = middle + 1;
+      else high = middle;
+    }
+    if (xs[low] === x) ys[low] = at(ys, low) + 1;
+    else {
+      xs.splice(low, 0, x);
+      ys.splice(low, 0, 1);
+    }
+    if (xs.length > this.size) this.mergeClosestPair();
   }
-  return bins;
-}
 
-/** A finer histogram, merged down to `size` bins. */
-export function coarsened(fine: readonly Bin[], size: number): Bin[] {
-  const random = javaRandom(TIE_SEED);
-  const bins = [...fine];
-  while (bins.length > size) mergeClosestPair(bins, random);
-  return bins;
-}
+  /** Interpolates between the bin that reaches the fraction and the one before it. `total` is the sum of the heights. */
+  quantile(fraction: number, total: number): number {
+    const { xs, ys } = this;
+    let [index, before] = [0, 0];
+    while (index < ys.length - 1 && (before + (ys[index] ?? 0)) / total < fraction) before += ys[index++] ?? 0;
+    const [x, previous] = [at(xs, index), xs[index - 1]];
+    return previous === undefined ? x : previous + ((fraction * total - before) * (x - previous)) / at(ys, index);
+  }
 
-/** Interpolates between the bin that reaches the fraction and the one before it. */
-export function quantileOf(bins: readonly Bin[], fraction: number): number {
-  const total = bins.reduce((sum, bin) => sum + bin.y, 0);
-  let [index, before] = [0, 0];
-  while (index < bins.length - 1 && (before + at(bins, index).y) / total < fraction) before += at(bins, index++).y;
-  const { x, y } = at(bins, index);
-  const previous = bins[index - 1];
-  return previous ? previous.x + ((fraction * total - before) * (x - previous.x)) / y : x;
+  private mergeClosestPair(): void {
+    const { xs, ys } = this;
+    let [closest, smallest, ties] = [0, at(xs, 1) - at(xs, 0), 1];
+    for (let i = 1; i < xs.length - 1; i++) {
+      const gap = (xs[i + 1] ?? 0) - (xs[i] ?? 0);
+      if (gap < smallest) [closest, smallest, ties] = [i, gap, 1];
+      else if (gap === smallest && this.random() <= 1 / ++ties) closest = i;
+    }
+    const [left, right] = [at(ys, closest), at(ys, closest + 1)];
+    const y = left + right;
+    xs.splice(closest, 2, at(xs, closest) * (left / y) + (at(xs, closest + 1) / y) * right);
+    ys.splice(closest, 2, y);
+  }
 }
