@@ -28,12 +28,21 @@ function rewrite(strings: ByteStrings, append: (sink: ByteSink, from: number, to
   return { bytes: sink.contents(), offsets };
 }
 
+function cutsCharacter(bytes: Buffer, offsets: Uint32Array): boolean {
+  const end = offsets[offsets.length - 1] ?? 0;
+  for (let i = 0; i < offsets.length; i++) {
+    const offset = offsets[i] ?? 0;
+    if (offset < end && continuesCharacter(bytes[offset])) return true;
+  }
+  return false;
+}
+
 /** `repair` makes UTF-8 of an entry that may not be. */
 export function toValidUtf8(strings: ByteStrings, repair: (bytes: Buffer) => Buffer): ByteStrings {
   const whole = allBytes(strings);
   if (isAscii(whole)) return strings;
   const bytes = bytesOf(strings.bytes);
-  if (isUtf8(whole) && !strings.offsets.some((offset) => continuesCharacter(bytes[offset]))) return strings;
+  if (isUtf8(whole) && !cutsCharacter(bytes, strings.offsets)) return strings;
   return rewrite(strings, (sink, from, to) => sink.bytes(repair(bytes.subarray(from, to))));
 }
 

@@ -75,8 +75,7 @@ const zones = new Map<string, ZoneOffset>();
 /** `name` is an id of `java.util.TimeZone`, such as `US/Pacific` or `GMT+08:00`. */
 export function javaZone(name: string): ZoneOffset {
   const fixed = parseOffset(name.replace(/^Etc\/(?=UTC$)/, ''));
-  if (fixed !== undefined) return () => fixed;
-  const zone = zones.get(name) ?? namedZone(name);
+  const zone = zones.get(name) ?? (fixed === undefined ? namedZone(name) : () => fixed);
   zones.set(name, zone);
   return zone;
 }

@@ -32,7 +32,7 @@ export interface Decoding {
 }
 
 export const BATCH_BYTES = 8 << 20;
-export const MAX_BATCH_ROWS = 120_000;
+export const MAX_BATCH_ROWS = 30_000;
 
 /** Errors need not name the file: the caller adds that. */
 export interface Codec<ReadOptions> {

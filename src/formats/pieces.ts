@@ -25,7 +25,7 @@ export interface Segment {
   readonly standsAlone?: boolean;
 }
 
-const PIECE_ROWS = 120_000;
+export const PIECE_ROWS = 120_000;
 const PIECE_BYTES = 32 << 20;
 /** Less, since these bytes may be rows of any number. */
 const UNCOUNTED_PIECE_BYTES = 16 << 20;

@@ -1,4 +1,8 @@
 // Columns as codecs produce and take them: typed arrays, with no JavaScript value per cell.
+//
+// Each worker thread compiles a hot loop anew, twice, with all that its function calls, and again when it meets a new
+// class, closure or line of code. That takes longer than a million values do. So a loop over values has a small
+// top-level function to itself, which takes arrays of one class and does nothing after the loop.
 import { childTypes, TINYINT, type HiveType } from '../core/data/types.js';
 
 /** Entry `i` is `bytes` from `offsets[i]` to `offsets[i + 1]`. */
@@ -56,6 +60,35 @@ export function sumRange(numbers: Uint8Array | Int32Array, from = 0, to = number
   return sum;
 }
 
+function widenToFit(values: Int32Array, range: Int32Array): void {
+  let least = range[0] ?? 0;
+  let greatest = range[1] ?? 0;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] ?? 0;
+    if (value <= least) range[0] = least = value;
+    if (value >= greatest) range[1] = greatest = value;
+  }
+}
+
+/** The least and the greatest of at least one value. */
+export function int32Range(values: Int32Array): [number, number] {
+  const range = new Int32Array(2).fill(values[0] ?? 0);
+  widenToFit(values, range);
+  return [range[0] ?? 0, range[1] ?? 0];
+}
+
+/** Fills `steps` with the step from each of every `stride` words to the next, less `least`. */
+export function subtractNeighbours(words: Int32Array, stride: number, least: number, steps: Int32Array): void {
+  for (let i = 0, word = 0; i < steps.length; i++, word += stride)
+    steps[i] = ((words[word + stride] ?? 0) - (words[word] ?? 0) - least) | 0;
+}
+
+export function lengthsOf(offsets: Uint32Array): Int32Array {
+  const lengths = new Int32Array(offsets.length - 1);
+  subtractNeighbours(wordsOf(offsets), 1, 0, lengths);
+  return lengths;
+}
+
 export const valueCount = ({ length, present }: Vector): number => (present ? sumRange(present) : length);
 
 export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer =>
@@ -69,6 +102,11 @@ export const wordsOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): In
 export function setWords(words: Int32Array, index: number, value: number): void {
   words[2 * index] = value;
   words[2 * index + 1] = Math.floor(value / 2 ** 32);
+}
+
+/** Copies the low word of `count` 64-bit values, from the value number `first` on. */
+export function copyLowWords(words: Int32Array, first: number, target: Int32Array, to: number, count: number): void {
+  for (let i = 0; i < count; i++) target[to + i] = words[2 * (first + i)] ?? 0;
 }
 
 /** The 64-bit value number `index`; exact up to 2^53. */

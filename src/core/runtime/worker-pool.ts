@@ -59,6 +59,11 @@ export class WorkerPool<Task, Result> {
     }
   }
 
+  /** Starts threads ahead of their tasks, until there are this many. */
+  grow(count: number): void {
+    while (this.threads.size < Math.min(count, this.maxThreads)) this.startThread();
+  }
+
   private stop(thread: Thread<Task, Result>): void {
     const [{ job }, { terminatesAfterMs }] = [thread, this.options];
     Atomics.store(thread.cancelled, 0, 1);

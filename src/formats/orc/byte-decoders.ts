@@ -6,51 +6,63 @@ import type { InputStream, Positions } from './input-stream.js';
 const MAX_RUN = 130;
 
 export class ByteDecoder {
-  private readonly run = new Uint8Array(MAX_RUN);
-  private runLength = 0;
-  private used = 0;
+  /** What is left of the current run. Its bytes, or the one that it repeats, are still in the input. */
+  private left = 0;
+  private isRepeat = false;
 
   constructor(private readonly input: InputStream) {}
 
   read(count: number): Uint8Array {
     const values = new Uint8Array(count);
-    const { run } = this;
-    for (let done = 0; done < count;) {
-      if (this.used === this.runLength) this.nextRun();
-      const end = Math.min(this.runLength, this.used + count - done);
-      for (let i = this.used; i < end; i++) values[done++] = run[i] ?? 0;
-      this.used = end;
-    }
+    for (let done = 0; done < count;) done = this.readRun(values, done);
     return values;
   }
 
   seek(positions: Positions): void {
     this.input.seek(positions);
-    this.runLength = this.used = 0;
+    this.left = 0;
     const skipped = positions();
     if (skipped > MAX_RUN) throw corrupt('its row index points past a run');
     this.read(skipped);
   }
 
-  private nextRun(): void {
-    const bytes = this.input.fill(MAX_RUN);
-    let position = this.input.position;
-    const header = bytes[position++] ?? 0;
-    this.runLength = header < 128 ? header + 3 : 256 - header;
-    if (header < 128) this.run.fill(bytes[position++] ?? 0);
-    else for (let i = 0; i < this.runLength; i++) this.run[i] = bytes[position++] ?? 0;
-    this.input.moveTo(position);
-    this.used = 0;
+  /** Fills `values` from `done` on with the rest of a run, as far as they go, and gives where it stopped. */
+  private readRun(values: Uint8Array, done: number): number {
+    const view = this.input.padded(MAX_RUN);
+    let { position } = this.input;
+    if (this.left === 0) {
+      const header = view.getInt8(position++);
+      this.isRepeat = header >= 0;
+      this.left = header >= 0 ? header + 3 : -header;
+    }
+    const count = Math.min(this.left, values.length - done);
+    const step = this.isRepeat ? 0 : 1;
+    for (let i = 0; i < count; i++) values[done + i] = view.getUint8(position + i * step);
+    this.left -= count;
+    // A repeated byte must be there too, although it is passed only at the end of its run.
+    this.input.moveTo(position + (this.isRepeat ? 1 : count));
+    if (this.isRepeat && this.left > 0) this.input.position--;
+    return done + count;
   }
 }
 
 /** Four bits as the low bits of four bytes. */
 const spread = (bits: number) => (bits * 0x204081) & 0x01010101;
 
+/** Gives each bit a byte, highest bit first. */
+function spreadBits(packed: Uint8Array, view: DataView, first: number): void {
+  for (let i = 0, place = first; i < packed.length; i++, place += 8) {
+    view.setInt32(place, spread((packed[i] ?? 0) >> 4));
+    view.setInt32(place + 4, spread((packed[i] ?? 0) & 15));
+  }
+}
+
+const NO_BITS = new Uint8Array();
+
 export class BooleanDecoder {
   private readonly bytes: ByteDecoder;
-  private current = 0;
-  private bitsLeft = 0;
+  /** The unread bits of the last byte. */
+  private rest = NO_BITS;
 
   constructor(input: InputStream) {
     this.bytes = new ByteDecoder(input);
@@ -58,29 +70,18 @@ export class BooleanDecoder {
 
   /** A byte for each value. */
   read(count: number): Uint8Array {
-    const packed = this.bytes.read(Math.max(0, Math.ceil((count - this.bitsLeft) / 8)));
-    const values = new Uint8Array(count);
-    const view = viewOf(values);
-    let { current, bitsLeft } = this;
-    for (let i = 0, next = 0; i < count; i++) {
-      if (bitsLeft === 0) {
-        for (; i + 8 < count; i += 8) {
-          const byte = packed[next++] ?? 0;
-          view.setInt32(i, spread(byte >> 4));
-          view.setInt32(i + 4, spread(byte & 15));
-        }
-        current = packed[next++] ?? 0;
-        bitsLeft = 8;
-      }
-      values[i] = (current >> --bitsLeft) & 1;
-    }
-    [this.current, this.bitsLeft] = [current, bitsLeft];
-    return values;
+    const { rest } = this;
+    const packed = this.bytes.read(Math.max(0, Math.ceil((count - rest.length) / 8)));
+    const values = new Uint8Array(rest.length + 8 * packed.length);
+    values.set(rest);
+    spreadBits(packed, viewOf(values), rest.length);
+    this.rest = values.slice(count);
+    return values.subarray(0, count);
   }
 
   seek(positions: Positions): void {
     this.bytes.seek(positions);
-    this.bitsLeft = 0;
+    this.rest = NO_BITS;
     const skipped = positions();
     if (skipped > 8) throw corrupt('its row index points past a byte');
     this.read(skipped);

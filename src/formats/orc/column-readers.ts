@@ -1,9 +1,9 @@
 // Decodes the streams of one column in one stripe.
 import { structOf, type HiveType } from '../../core/data/types.js';
 import { withoutTrailingBlanks } from '../byte-strings.js';
-import { fromHybridDay, fromHybridSecond, javaZone, type ZoneOffset } from '../calendars.js';
+import { FIRST_GREGORIAN_DAY, fromHybridDay, fromHybridSecond, javaZone, type ZoneOffset } from '../calendars.js';
 import { corrupt } from '../codec.js';
-import { bytesOf, expectKind, nestPresence, nullVector, numberAt, sumRange, wordsOf } from '../vectors.js';
+import { bytesOf, expectKind, int32Range, nestPresence, nullVector, numberAt, sumRange, wordsOf } from '../vectors.js';
 import type { ByteStrings, Values, Vector } from '../vectors.js';
 import { BooleanDecoder, ByteDecoder } from './byte-decoders.js';
 import { Stream, TIMESTAMP_BASE } from './constants.js';
@@ -36,21 +36,24 @@ interface ValueReader {
 const MAX_VALUES = 1 << 26;
 const MAX_TEXT_BYTES = 2 ** 30;
 const MAX_SECONDS = 9e12;
-const NANO_FACTORS = [1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
+const NANO_FACTORS = Float64Array.of(1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8);
 
+/** Lengths have no sign, so a negative one is too large. */
 function totalLength(lengths: Int32Array, limit: number): number {
-  let total = 0;
-  for (let i = 0; i < lengths.length; i++) total += (lengths[i] ?? 0) >>> 0;
-  if (total > limit) throw corrupt(`the lengths of ${lengths.length} values add up to ${total}`);
+  const total = int32Range(lengths)[0] < 0 ? Infinity : sumRange(lengths);
+  if (total > limit) throw corrupt(`the lengths of ${lengths.length} values add up to over ${limit}`);
   return total;
+}
+
+function addUp(lengths: Int32Array, offsets: Uint32Array): void {
+  for (let i = 0, end = 0; i < lengths.length; i++) offsets[i + 1] = end += lengths[i] ?? 0;
 }
 
 function readStrings(lengthDecoder: IntegerDecoder, data: InputStream, count: number, type: HiveType): ByteStrings {
   const lengths = lengthDecoder.readInt32(count);
-  const bytes = data.take(totalLength(lengths, MAX_TEXT_BYTES));
-  const offsets = new Uint32Array(count + 1);
-  for (let i = 0, end = 0; i < count; i++) offsets[i + 1] = end += lengths[i] ?? 0;
-  return type.kind === 'char' ? withoutTrailingBlanks({ bytes, offsets }) : { bytes, offsets };
+  const strings = { bytes: data.take(totalLength(lengths, MAX_TEXT_BYTES)), offsets: new Uint32Array(count + 1) };
+  addUp(lengths, strings.offsets);
+  return type.kind === 'char' ? withoutTrailingBlanks(strings) : strings;
 }
 
 function stringReader(column: OrcColumn, stripe: Stripe): ValueReader {
@@ -71,34 +74,41 @@ function stringReader(column: OrcColumn, stripe: Stripe): ValueReader {
   const data = stripe.integers(column, Stream.data, 'unsigned');
   const read = (count: number): Values => {
     const indexes = data.readInt32(count);
-    for (let i = 0; i < count; i++)
-      if ((indexes[i] ?? 0) >>> 0 >= size) throw corrupt('a value is not in its dictionary');
+    const [least, greatest] = int32Range(indexes);
+    if (count > 0 && (least < 0 || greatest >= size)) throw corrupt('a value is not in its dictionary');
     return { kind: 'bytes', ...dictionary, indexes };
   };
   return { streams: [data], read };
 }
 
+function setInstants(stored: Int32Array, packed: Int32Array, base: number, seconds: Float64Array, nanos: Int32Array) {
+  for (let i = 0; i < seconds.length; i++) {
+    const instant = numberAt(stored, i) + base;
+    const fraction = Math.floor(numberAt(packed, i) / 8) * (NANO_FACTORS[(packed[2 * i] ?? 0) & 7] ?? 1);
+    if (!(Math.abs(instant) < MAX_SECONDS && Math.abs(fraction) < 1e9)) throw corrupt('a timestamp is out of range');
+    // Java rounds the milliseconds towards 1970. Other writers may keep the sign in the fraction.
+    seconds[i] = fraction < 0 || (instant < 0 && fraction > 999_999) ? instant - 1 : instant;
+    nanos[i] = fraction < 0 ? fraction + 1e9 : fraction;
+  }
+}
+
+function toClocks(seconds: Float64Array, offsetAt: ZoneOffset, isHybridCalendar: boolean): void {
+  for (let i = 0; i < seconds.length; i++) {
+    const clock = (seconds[i] ?? 0) + offsetAt(seconds[i] ?? 0);
+    seconds[i] = isHybridCalendar ? fromHybridSecond(clock) : clock;
+  }
+}
+
 function timestampReader(column: OrcColumn, { stripe, timeZone, isHybridCalendar }: StripeContext): ValueReader {
   const data = stripe.integers(column, Stream.data, 'signed');
   const fractions = stripe.integers(column, Stream.secondary, 'unsigned');
-  const offsetAt: ZoneOffset = javaZone(column.type.kind === 'timestamp' ? (stripe.timeZone ?? timeZone) : 'UTC');
+  const zone = column.type.kind === 'timestamp' ? (stripe.timeZone ?? timeZone) : 'UTC';
+  const offsetAt = javaZone(zone);
   const base = TIMESTAMP_BASE - offsetAt(TIMESTAMP_BASE - offsetAt(TIMESTAMP_BASE));
   const read = (count: number): Values => {
-    const stored = wordsOf(data.readInt64(count));
-    const packed = wordsOf(fractions.readInt64(count));
-    const seconds = new Float64Array(count);
-    const nanos = new Int32Array(count);
-    for (let i = 0; i < count; i++) {
-      let instant = numberAt(stored, i) + base;
-      let fraction = Math.floor(numberAt(packed, i) / 8) * (NANO_FACTORS[(packed[2 * i] ?? 0) & 7] ?? 1);
-      if (!(Math.abs(instant) < MAX_SECONDS && Math.abs(fraction) < 1e9)) throw corrupt('a timestamp is out of range');
-      // Java rounds the milliseconds towards 1970. Other writers may keep the sign in the fraction.
-      if (fraction < 0 || (instant < 0 && fraction > 999_999)) instant--;
-      if (fraction < 0) fraction += 1e9;
-      const clock = instant + offsetAt(instant);
-      seconds[i] = isHybridCalendar ? fromHybridSecond(clock) : clock;
-      nanos[i] = fraction;
-    }
+    const [seconds, nanos] = [new Float64Array(count), new Int32Array(count)];
+    setInstants(wordsOf(data.readInt64(count)), wordsOf(fractions.readInt64(count)), base, seconds, nanos);
+    if (zone !== 'UTC' || isHybridCalendar) toClocks(seconds, offsetAt, isHybridCalendar);
     return { kind: 'times', seconds, nanos };
   };
   return { streams: [data, fractions], read };
@@ -159,10 +169,9 @@ function valueReader(type: HiveType, column: OrcColumn, context: StripeContext, 
       const read = (count: number): Values => {
         if (type.kind === 'bigint') return { kind: 'int64', values: data.readInt64(count) };
         const values = data.readInt32(count);
-        if (type.kind === 'date' && context.isHybridCalendar) {
-          for (let i = 0; i < count; i++) values[i] = fromHybridDay(values[i] ?? 0);
-        }
-        return { kind: 'int32', values };
+        const isJulian =
+          type.kind === 'date' && context.isHybridCalendar && int32Range(values)[0] < FIRST_GREGORIAN_DAY;
+        return { kind: 'int32', values: isJulian ? values.map(fromHybridDay) : values };
       };
       return { streams: [data], read };
     }

@@ -1,3 +1,4 @@
+import { viewOf } from '../../core/data/column-batch.js';
 import { corrupt } from '../codec.js';
 import type { Decompress } from '../compression.js';
 import type { InputFile } from '../files.js';
@@ -18,10 +19,12 @@ const MAX_METADATA_BYTES = 512 << 20;
 
 const endsEarly = (): Error => corrupt('a stream ends before its values do');
 
-/** A stretch of the file, expanded a chunk at a time. Decoders read `bytes` at `position` directly. */
+/** A stretch of the file, expanded a chunk at a time. Decoders read at `position` directly. */
 export class InputStream {
-  bytes = NO_BYTES;
   position = 0;
+  private bytes = NO_BYTES;
+  /** Of `bytes`, or of a copy with zeros after it. */
+  private view = viewOf(NO_BYTES);
   /** The first byte of the stretch that has not been fetched. */
   private next = 0;
 
@@ -31,18 +34,10 @@ export class InputStream {
     private readonly length: number,
   ) {}
 
-  /** Has `count` bytes side by side at `position`, or as many as are left. It allocates only for bytes that exist. */
-  fill(count: number): Uint8Array {
-    let available = this.bytes.length - this.position;
-    if (available >= count || this.next >= this.length) return this.bytes;
-    const pieces = available > 0 ? [this.bytes.subarray(this.position)] : [];
-    while (available < count && this.next < this.length) {
-      const piece = this.fetch(count - available);
-      pieces.push(piece);
-      available += piece.length;
-    }
-    this.position = 0;
-    return (this.bytes = pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces));
+  /** Has at least `count` bytes side by side at `position`, of which those past the end are zeros. */
+  padded(count: number): DataView {
+    if (this.view.byteLength - this.position < count) this.pad(count);
+    return this.view;
   }
 
   /** Ends a direct read, which may have run past the end. */
@@ -52,22 +47,49 @@ export class InputStream {
   }
 
   take(count: number): Uint8Array {
-    const bytes = this.fill(count);
+    this.fill(count);
     this.moveTo(this.position + count);
-    return bytes.subarray(this.position - count, this.position);
+    return this.bytes.subarray(this.position - count, this.position);
   }
 
   seek(positions: Positions): void {
-    [this.bytes, this.position, this.next] = [NO_BYTES, 0, positions()];
+    this.hold(NO_BYTES);
+    this.next = positions();
     if (this.length > 0 && this.source.decompress) this.take(positions());
     else if (this.source.decompress) positions();
   }
 
   /** The whole of a stream of metadata. */
   all(): Uint8Array {
-    const bytes = this.fill(MAX_METADATA_BYTES);
+    this.fill(MAX_METADATA_BYTES);
     if (this.next < this.length) throw corrupt('its metadata is too large');
-    return bytes;
+    return this.bytes;
+  }
+
+  private hold(bytes: Uint8Array): void {
+    [this.bytes, this.view, this.position] = [bytes, viewOf(bytes), 0];
+  }
+
+  private pad(count: number): void {
+    this.fill(count);
+    const rest = this.bytes.subarray(this.position);
+    if (rest.length >= count) return;
+    const copy = Buffer.concat([rest], 2 * count);
+    this.hold(copy.subarray(0, rest.length));
+    this.view = viewOf(copy);
+  }
+
+  /** Has `count` bytes side by side at `position`, or as many as are left. It allocates only for bytes that exist. */
+  private fill(count: number): void {
+    let available = this.bytes.length - this.position;
+    if (available >= count || this.next >= this.length) return;
+    const pieces = available > 0 ? [this.bytes.subarray(this.position)] : [];
+    while (available < count && this.next < this.length) {
+      const piece = this.fetch(count - available);
+      pieces.push(piece);
+      available += piece.length;
+    }
+    this.hold(pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces));
   }
 
   private fetch(wanted: number): Uint8Array {

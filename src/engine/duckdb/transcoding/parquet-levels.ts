@@ -1,6 +1,7 @@
 // Parquet's account of where a nested value lies: a definition and a repetition level for each slot of a leaf column.
 import { viewOf } from '../../../core/data/column-batch.js';
 import { ByteSink } from '../../../formats/byte-sink.js';
+import { sumRange, wordsOf } from '../../../formats/vectors.js';
 
 export interface Levels {
   readonly count: number;
@@ -20,55 +21,82 @@ export const rowLevels = (count: number): Levels => ({
   repetitions: undefined,
 });
 
+const filled = (count: number, level: number) => new Uint8Array(count).fill(level);
+
+function raisePresent(definitions: Uint8Array, max: number, present: Uint8Array): void {
+  for (let i = 0, next = 0; i < definitions.length; i++)
+    if (definitions[i] === max) definitions[i] = max + (present[next++] ?? 0);
+}
+
 /** Enters a layer that may be NULL. `present` has a byte for each slot that goes on. */
 export function enterOptional(levels: Levels, present: Uint8Array | undefined): Levels {
   const { count, maxDefinition: max, definitions: outer } = levels;
   if (max === 0 || (!outer && !present)) return { ...levels, maxDefinition: max + 1, definitions: present };
-  const definitions = new Uint8Array(count);
-  for (let i = 0, next = 0; i < count; i++) {
-    const level = outer?.[i] ?? max;
-    definitions[i] = level === max ? max + (present?.[next++] ?? 1) : level;
-  }
+  const definitions = outer ? new Uint8Array(outer) : filled(count, max);
+  raisePresent(definitions, max, present ?? filled(count, 1));
   return { ...levels, maxDefinition: max + 1, definitions };
 }
 
-/** Enters the elements of lists. `lengths` has one for each slot that goes on. */
-export function enterRepeated(levels: Levels, lengths: Int32Array): Levels {
-  const { maxDefinition: max, maxRepetition } = levels;
-  let { count } = levels;
-  for (let i = 0; i < lengths.length; i++) count += Math.max((lengths[i] ?? 0) - 1, 0);
-  const definitions = new Uint8Array(count).fill(max + 1);
-  const repetitions = new Uint8Array(count).fill(maxRepetition + 1);
-  for (let i = 0, next = 0, slot = 0; i < levels.count; i++) {
-    const level = levels.definitions?.[i] ?? max;
+/** Sets the levels of the first slot that each outer slot becomes, and gives the number of all. */
+function startLists(
+  outerDefinitions: Uint8Array,
+  outerRepetitions: Uint8Array,
+  max: number,
+  lengths: Int32Array,
+  definitions: Uint8Array,
+  repetitions: Uint8Array,
+): number {
+  let slot = 0;
+  for (let i = 0, next = 0; i < outerDefinitions.length; i++) {
+    const level = outerDefinitions[i] ?? 0;
     const length = level === max ? (lengths[next++] ?? 0) : 0;
-    repetitions[slot] = levels.repetitions?.[i] ?? 0;
+    repetitions[slot] = outerRepetitions[i] ?? 0;
     if (length === 0) definitions[slot] = level;
     slot += length || 1;
   }
-  return { count, maxDefinition: max + 1, definitions, maxRepetition: maxRepetition + 1, repetitions };
+  return slot;
+}
+
+/** Enters the elements of lists. `lengths` has one for each slot that goes on. */
+export function enterRepeated(outer: Levels, lengths: Int32Array): Levels {
+  const { maxDefinition: max, maxRepetition } = outer;
+  const room = outer.count + sumRange(lengths);
+  const [definitions, repetitions] = [filled(room, max + 1), filled(room, maxRepetition + 1)];
+  const outerDefinitions = outer.definitions ?? filled(outer.count, max);
+  const outerRepetitions = outer.repetitions ?? filled(outer.count, 0);
+  const count = startLists(outerDefinitions, outerRepetitions, max, lengths, definitions, repetitions);
+  return {
+    count,
+    maxDefinition: max + 1,
+    definitions: definitions.subarray(0, count),
+    maxRepetition: maxRepetition + 1,
+    repetitions: repetitions.subarray(0, count),
+  };
+}
+
+/** Eight values take `width` bytes. What is stored past those is overwritten by the next eight. */
+function packWords(words: Int32Array, width: number, packed: DataView): void {
+  for (let i = 0, place = 0; i < words.length; i += 2, place += width) {
+    const low = joinBytes(words[i] ?? 0, width);
+    const high = joinBytes(words[i + 1] ?? 0, width);
+    packed.setInt32(place, width < 8 ? low | (high << (4 * width)) : low, true);
+    packed.setInt32(place + 4, high >>> (32 - 4 * width), true);
+  }
+}
+
+/** The low `width` bits of four bytes, side by side. */
+function joinBytes(word: number, width: number): number {
+  const halves = (word & 0x00ff00ff) | ((word & 0xff00ff00) >>> (8 - width));
+  return (halves & 0xffff) | ((halves >>> 16) << (2 * width));
 }
 
 /** Packs values of at most 8 bits, lowest bit first, and fills up to a multiple of 8 values. */
 export function packBits(values: Uint8Array | Int32Array, width: number): Uint8Array {
-  const packed = new Uint8Array(Math.ceil(values.length / 8) * width);
-  let [held, bits, next] = [0, 0, 0];
-  if (width === 1 && values instanceof Uint8Array) {
-    const view = viewOf(values);
-    // The product has the low bits of four bytes side by side in its top four bits.
-    const four = (place: number) => Math.imul(view.getInt32(place, true), 0x10204080) >>> 28;
-    for (const end = values.length >> 3; next < end; next++) packed[next] = four(8 * next) | (four(8 * next + 4) << 4);
-  }
-  for (let i = 8 * next; i < values.length; i++) {
-    held |= (values[i] ?? 0) << bits;
-    if ((bits += width) >= 8) {
-      packed[next++] = held;
-      held >>= 8;
-      bits -= 8;
-    }
-  }
-  if (bits > 0) packed[next] = held;
-  return packed;
+  const groups = Math.ceil(values.length / 8);
+  const [padded, packed] = [new Uint8Array(8 * groups), new Uint8Array(width * groups + 8)];
+  padded.set(values);
+  packWords(wordsOf(padded), width, viewOf(packed));
+  return packed.subarray(0, width * groups);
 }
 
 export const bitPackedHeader = (count: number): number => Math.ceil(count / 8) * 2 + 1;

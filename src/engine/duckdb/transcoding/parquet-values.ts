@@ -7,7 +7,7 @@ import { ByteSink } from '../../../formats/byte-sink.js';
 import { allBytes, toValidUtf8 } from '../../../formats/byte-strings.js';
 import { Converted, Encoding, Physical } from '../../../formats/parquet/ids.js';
 import type { ThriftStruct } from '../../../formats/parquet/thrift-writer.js';
-import { bytesOf, expectKind, MAX_INT64_DIGITS, setWords, wordsOf } from '../../../formats/vectors.js';
+import { bytesOf, copyLowWords, expectKind, MAX_INT64_DIGITS, setWords, wordsOf } from '../../../formats/vectors.js';
 import type { ByteStrings, Vector } from '../../../formats/vectors.js';
 import { packedIntegers, packedLengths } from './parquet-deltas.js';
 import { bitPackedHeader, packBits } from './parquet-levels.js';
@@ -88,8 +88,9 @@ function indexPage(indexes: Int32Array, first: number, size: number): Page {
 }
 
 function spelledOut({ entries, indexes }: Strings): Page {
-  if (indexes || entries.offsets.length === 1) return plain(lengthPrefixed(entries, indexes));
-  return { encoding: Encoding.deltaLengths, data: [...packedLengths(entries.offsets), allBytes(entries)] };
+  const lengths = indexes || entries.offsets.length === 1 ? undefined : packedLengths(entries.offsets);
+  if (!lengths) return plain(lengthPrefixed(entries, indexes));
+  return { encoding: Encoding.deltaLengths, data: [...lengths, allBytes(entries)] };
 }
 
 /** Dictionaries stay, one after another, unless they have more entries than the pages have values. */
@@ -139,23 +140,30 @@ function encodeBinary(vectors: readonly Vector[]): LeafValues {
   return encodeStrings(pages.map((entries) => ({ entries, indexes: entries.indexes })));
 }
 
-function encodeMicros(vector: Vector): Page {
-  const { seconds, nanos } = expectKind(vector, 'times');
-  const micros = new BigInt64Array(seconds.length);
-  const words = wordsOf(micros);
+function setMicros(seconds: Float64Array, nanos: Int32Array, micros: BigInt64Array, words: Int32Array): void {
   for (let i = 0; i < seconds.length; i++) {
     const whole = seconds[i] ?? 0;
     const fraction = ((nanos[i] ?? 0) / 1000) | 0;
     if (Math.abs(whole) < MAX_FAST_SECONDS) setWords(words, i, whole * 1e6 + fraction);
     else micros[i] = BigInt(whole) * 1_000_000n + BigInt(fraction);
   }
+}
+
+function encodeMicros(vector: Vector): Page {
+  const { seconds, nanos } = expectKind(vector, 'times');
+  const micros = new BigInt64Array(seconds.length);
+  setMicros(seconds, nanos, micros, wordsOf(micros));
   return integers(micros);
 }
 
+function setRests(nanos: Int32Array, rests: Int32Array): void {
+  for (let i = 0; i < rests.length; i++) rests[i] = (nanos[i] ?? 0) % 1000;
+}
+
 function encodeLowWords(vector: Vector): Page {
-  const words = wordsOf(expectKind(vector, 'int64').values);
-  const narrow = new Int32Array(words.length / 2);
-  for (let i = 0; i < narrow.length; i++) narrow[i] = words[2 * i] ?? 0;
+  const { values } = expectKind(vector, 'int64');
+  const narrow = new Int32Array(values.length);
+  copyLowWords(wordsOf(values), 0, narrow, 0, narrow.length);
   return integers(narrow);
 }
 
@@ -172,9 +180,9 @@ export const NANOS_LEAF: Leaf = {
   annotation: { 6: Converted.int16 },
   encode: eachBy((vector) => {
     const { nanos } = expectKind(vector, 'times');
-    const rest = new Int32Array(nanos.length);
-    for (let i = 0; i < rest.length; i++) rest[i] = (nanos[i] ?? 0) % 1000;
-    return integers(rest);
+    const rests = new Int32Array(nanos.length);
+    setRests(nanos, rests);
+    return integers(rests);
   }),
 };
 

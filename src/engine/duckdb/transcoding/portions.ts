@@ -3,11 +3,10 @@
 import type { BatchStream } from '../../../core/data/column-batch.js';
 import { mapConcurrently, sumOf } from '../../../core/lists.js';
 import type { Settings } from '../../../core/settings/settings.js';
-import { MAX_BATCH_ROWS } from '../../../formats/codec.js';
 import type { CodecName } from '../../../formats/codecs.js';
 import { codecOfFile } from '../../../formats/hadoop-codecs.js';
 import { classify } from '../../../formats/hive-formats.js';
-import { weightOf, type FileRange, type Piece } from '../../../formats/pieces.js';
+import { PIECE_ROWS, weightOf, type FileRange, type Piece } from '../../../formats/pieces.js';
 import { isVolatile } from '../../../functions/registry.js';
 import type { ExecutionContext } from '../../../spi/engine.js';
 import { someExpr, type Expr } from '../../../spi/expr.js';
@@ -18,6 +17,7 @@ import type { FileLayout, Split } from '../../../spi/scan.js';
 import { rowCountUpTo, scanBelow, withSplits } from '../../row-steps.js';
 import { isCutInWorker } from '../readers/text.js';
 import { isPartial, openSource, type PartialSplit } from './source-files.js';
+import { PARALLEL_TASKS } from './worker-pool.js';
 
 const GROWTH = 4;
 /** This bounds the scratch space that a long stream holds at a time. */
@@ -69,7 +69,7 @@ async function* piecesInOrder({ splits, decoderOf }: DecodedScan, signal: AbortS
     return pieces.map((piece, i) => ({ split, piece: i < pieces.length - 1 ? piece : { ...piece, end: Infinity } }));
   };
   for (let start = 0, count = 1; start < splits.length; start += count, count = Math.min(2 * count, FILES_AT_ONCE))
-    yield (await mapConcurrently(splits.slice(start, start + count), piecesOf)).flat();
+    yield (await mapConcurrently(splits.slice(start, start + count), piecesOf, PARALLEL_TASKS)).flat();
 }
 
 /** There is at least one. */
@@ -133,7 +133,7 @@ function streamedParts(plan: Plan, settings: Settings): { scan: DecodedScan; lim
   if (top.kind === 'limit' && top.offset > 0) return undefined;
   const scan = decodedScan(scanBelow(top.kind === 'limit' ? top.input : top, mayKeepState), settings);
   const limit = top.kind === 'limit' ? top.count : Infinity;
-  return scan && !(limit <= MAX_BATCH_ROWS && stopsByItself(top, scan)) ? { scan, limit } : undefined;
+  return scan && !(limit <= PIECE_ROWS && stopsByItself(top, scan)) ? { scan, limit } : undefined;
 }
 
 type Query = (plan: Plan, context: ExecutionContext) => Promise<BatchStream>;

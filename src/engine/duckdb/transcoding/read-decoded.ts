@@ -5,9 +5,8 @@ import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
 import { ALWAYS, mapTests } from '../../../core/filters/predicate.js';
 import { BIGINT, type Field, type HiveType } from '../../../core/data/types.js';
 import { Pacer } from '../../../core/runtime/pacer.js';
-import { MAX_BATCH_ROWS } from '../../../formats/codec.js';
 import type { Reading } from '../../../formats/codecs.js';
-import type { Piece } from '../../../formats/pieces.js';
+import { PIECE_ROWS, type Piece } from '../../../formats/pieces.js';
 import { nullOf } from '../../../functions/duckdb/types.js';
 import { identifier, join, sql, type Operand, type Sql } from '../../../functions/sql.js';
 import { fromScratch } from '../deep-lists.js';
@@ -116,8 +115,8 @@ async function decodeAll<Column extends Field>(
     return [{ file, fileIndex: part.fileIndex }];
   };
   const decodeSplits = async (indexes: readonly number[]) => {
-    const pieces = (await mapConcurrently(indexes, piecesOf)).flat();
-    return (await pacer.mapConcurrently(pieces, decodeIfNeeded, limit > MAX_BATCH_ROWS ? PARALLEL_TASKS : 1)).flat();
+    const pieces = (await mapConcurrently(indexes, piecesOf, PARALLEL_TASKS)).flat();
+    return (await pacer.mapConcurrently(pieces, decodeIfNeeded, limit > PIECE_ROWS ? PARALLEL_TASKS : 1)).flat();
   };
   return connection.interruptibly(async () => {
     if (limit === Infinity) return decodeSplits([...splits.keys()]);

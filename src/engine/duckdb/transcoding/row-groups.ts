@@ -2,8 +2,11 @@
 import { BATCH_BYTES, MAX_BATCH_ROWS } from '../../../formats/codec.js';
 import { sizeOf, sliceVector, type Batch } from '../../../formats/vectors.js';
 
-const GROUP_BYTES = 2 * BATCH_BYTES;
 const MAX_GROUP_BYTES = 16 * BATCH_BYTES;
+
+/** Memory that is touched for the first time is slow, so a row group is no larger than makes up for its fixed costs. */
+const isLargeEnough = (rows: number, bytes: number) =>
+  rows >= 4 * MAX_BATCH_ROWS || bytes >= (rows >= MAX_BATCH_ROWS ? BATCH_BYTES / 4 : 2 * BATCH_BYTES);
 
 export class RowGroupTooLarge extends Error {}
 
@@ -25,7 +28,7 @@ export function* inRowGroups(batches: Iterable<Batch>, rowCounts?: readonly numb
       const slice = sliceBatch(batch, from, to);
       group.push(slice);
       [from, rows, bytes] = [to, rows + slice.rowCount, bytes + sizeOf(slice.columns)];
-      if (prescribed ? rows !== wanted : rows < MAX_BATCH_ROWS && bytes < GROUP_BYTES) continue;
+      if (prescribed ? rows !== wanted : !isLargeEnough(rows, bytes)) continue;
       yield group;
       [group, rows, bytes, wanted] = [[], 0, 0, prescribed?.next().value];
     }

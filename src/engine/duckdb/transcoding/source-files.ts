@@ -6,7 +6,7 @@ import type { CodecName } from '../../../formats/codecs.js';
 import type { FileRange, Piece } from '../../../formats/pieces.js';
 import { supports } from '../../../fs/schemes.js';
 import type { Split } from '../../../spi/scan.js';
-import { PARALLEL_TASKS, runInWorker } from './worker-pool.js';
+import { PARALLEL_TASKS, runInWorker, startWorkers } from './worker-pool.js';
 
 /** A split of which only some pieces in a row are to be read. The end is Infinity if they go on to the file's. */
 export interface PartialSplit extends Split {
@@ -46,12 +46,9 @@ export async function namingFile<T>({ location }: Split, signal: AbortSignal, wo
   }
 }
 
-/** The workers that will decode the pieces start meanwhile, which takes longer than to find the pieces. */
 function cut({ path, bytes }: Split, version: string, codec: CodecName, signal: AbortSignal): Promise<Piece[]> {
-  const pieces = runInWorker({ kind: 'cut', source: path, version, codec }, signal);
-  for (let i = 1; i < Math.min(PARALLEL_TASKS, bytes / BYTES_PER_WORKER); i++)
-    runInWorker({ kind: 'load', codec }, signal).catch(() => undefined);
-  return pieces;
+  startWorkers(bytes / BYTES_PER_WORKER);
+  return runInWorker({ kind: 'cut', source: path, version, codec }, signal);
 }
 
 /** The part was chosen earlier, and another program may since have added to the file, or replaced it. */

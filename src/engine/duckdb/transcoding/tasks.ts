@@ -17,12 +17,6 @@ export interface CutTask {
   readonly codec: CodecName;
 }
 
-/** Only gets a worker ready. */
-export interface LoadTask {
-  readonly kind: 'load';
-  readonly codec: CodecName;
-}
-
 export interface ProfileTask {
   readonly kind: 'profile';
   readonly source: string;
@@ -125,9 +119,8 @@ export interface JobTask {
   readonly options: unknown;
 }
 
-export type Task = LoadTask | CutTask | ProfileTask | DecodeTask | EncodeTask | JobTask;
+export type Task = CutTask | ProfileTask | DecodeTask | EncodeTask | JobTask;
 export type ResultOf<T extends Task> = {
-  load: void;
   cut: Piece[];
   profile: TextProfile;
   decode: Decoded;

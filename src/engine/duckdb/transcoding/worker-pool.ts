@@ -1,5 +1,4 @@
 // The worker threads that transcode files.
-import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { WorkerPool } from '../../../core/runtime/worker-pool.js';
@@ -12,8 +11,8 @@ export const PARALLEL_TASKS = Math.min(availableParallelism(), 16);
 const pool = new WorkerPool<Task, ResultOf<Task>>(path.join(import.meta.dirname, 'worker.js'), PARALLEL_TASKS + 2);
 
 /** When it rejects, the task is no longer running. */
-export function runInWorker<T extends Task>(task: T, signal: AbortSignal): Promise<ResultOf<T>> {
-  // Each of a statement's tasks listens to its signal, and Node would take more than ten for a leak.
-  setMaxListeners(0, signal);
-  return pool.run(task, signal) as Promise<ResultOf<T>>;
-}
+export const runInWorker = <T extends Task>(task: T, signal: AbortSignal): Promise<ResultOf<T>> =>
+  pool.run(task, signal) as Promise<ResultOf<T>>;
+
+/** For a statement that will soon have about this many tasks. */
+export const startWorkers = (tasks: number): void => pool.grow(Math.min(tasks, PARALLEL_TASKS));

@@ -1,12 +1,15 @@
 // The entry point of a worker thread. It does one task at a time.
 import { rmSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../core/errors.js';
-import { loadCodec } from '../../../formats/codecs.js';
 import { withInputFile, type InputFile } from '../../../formats/files.js';
 import { profileOfRange } from '../../../formats/text/profile.js';
 import { cut, decode } from './decode-task.js';
 import type { FileJob, Reply, Task } from './tasks.js';
+
+// Between two tasks a decoder's classes have no instances. V8 would soon forget them, and with them their compiled code.
+setFlagsFromString('--retain-maps-for-n-gc=1000');
 
 const cancelled = workerData as Int32Array;
 
@@ -16,7 +19,6 @@ function checkpoint(): void {
 
 async function perform(task: Task): Promise<Reply> {
   try {
-    if (task.kind === 'load') return { result: void (await loadCodec(task.codec)) };
     if (task.kind === 'cut') return { result: await cut(task, checkpoint) };
     if (task.kind === 'profile') {
       const profile = (file: InputFile) => Promise.resolve(profileOfRange(file, task.range, task.isCopy, checkpoint));
