@@ -5,15 +5,12 @@ export class ByteSink {
   /** Valid up to `length`. A loop may `reserve`, then fill it and move `length` itself. */
   buffer: Buffer<ArrayBuffer>;
   length = 0;
-  private currentView: DataView | undefined = undefined;
+  /** Of `buffer`, and so to be taken after `reserve`. */
+  view: DataView;
 
   constructor(capacity = 256) {
     this.buffer = Buffer.allocUnsafe(capacity);
-  }
-
-  /** Of `buffer`, and so to be taken after `reserve`. */
-  get view(): DataView {
-    return (this.currentView ??= viewOf(this.buffer));
+    this.view = viewOf(this.buffer);
   }
 
   reserve(count: number): Buffer {
@@ -74,7 +71,7 @@ export class ByteSink {
   private grow(count: number): void {
     const larger = Buffer.allocUnsafe(Math.max(this.length + count, this.buffer.length * 2));
     this.buffer.copy(larger, 0, 0, this.length);
-    [this.buffer, this.currentView] = [larger, undefined];
+    [this.buffer, this.view] = [larger, viewOf(larger)];
   }
 }
 

@@ -42,6 +42,7 @@ export const codec: Codec<AvroReadOptions> = {
     const { metadata, blocks } = await openBlocks(file, range);
     const stored = rowFieldsOf(metadata.get('avro.schema') ?? '');
     const root = parseSchema(metadata.get('avro.schema') ?? '');
+    const rowMembers = root.kind === 'union' ? root.members : undefined;
     const resolver = new Resolver(clockOf(metadata, options));
     const { types: found, read } =
       'fieldIds' in options
@@ -55,18 +56,26 @@ export const codec: Codec<AvroReadOptions> = {
     const types = offsetPlace < 0 ? found : found.toSpliced(offsetPlace, 0, BIGINT);
     const batch = new BatchBuilder(types);
     const [offsets, fields] = [batch.columns[offsetPlace], batch.columns.filter((_, i) => i !== offsetPlace)];
+    /** Stops when the batch is full, and gives the number of records that are left. */
+    function readRecords(cursor: Cursor, count: number, offset: number): number {
+      for (; count > 0 && !batch.isFull; count--) {
+        const start = cursor.position;
+        if (rowMembers && rowMembers[cursor.zigzag()]?.kind !== 'record') {
+          for (const column of fields) column.null();
+        } else read(cursor, fields);
+        offsets?.int64(offset, Math.floor(offset / 2 ** 32));
+        batch.added(1, cursor.position - start);
+      }
+      return count;
+    }
     function* batches() {
       let isFirst = true;
       for (const { offset, firstRow, rowCount, bytes } of blocks) {
         if (isFirst) [batch.firstRow, isFirst] = [firstRow, false];
         const cursor = new Cursor(bytes);
-        for (let row = 0; row < rowCount; row++) {
-          const start = cursor.position;
-          if (root.kind === 'union' && root.members[cursor.zigzag()]?.kind !== 'record') {
-            for (const column of fields) column.null();
-          } else read(cursor, fields);
-          offsets?.int64(offset, Math.floor(offset / 2 ** 32));
-          if (batch.added(1, cursor.position - start)) yield batch.finish();
+        for (let left = rowCount; left > 0;) {
+          left = readRecords(cursor, left, offset);
+          if (batch.isFull) yield batch.finish();
         }
         if (cursor.remaining > 0) throw corrupt('a block has more bytes than its records');
       }

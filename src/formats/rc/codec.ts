@@ -8,7 +8,7 @@ import { uncounted, type FileRange } from '../pieces.js';
 import { BatchBuilder, type ColumnBuilder } from '../rows/builder.js';
 import { Cursor } from '../rows/cursor.js';
 import { openRecords } from '../sequence/header.js';
-import { readValue } from '../sequence/lazy-binary.js';
+import { READERS } from '../sequence/lazy-binary.js';
 import { TEXT_CELL, type RecordReadOptions } from '../sequence/options.js';
 import { recordDecoder } from '../text/charsets.js';
 import { COLUMN_TYPES, EMPTY_TEXT, GROUP_BYTES } from './constants.js';
@@ -34,13 +34,33 @@ function hasTextCells(group: RowGroup, columns: readonly Field[]): boolean {
   return isProven;
 }
 
-function readBinaryCell(cell: Cursor, column: ColumnBuilder): void {
-  const { type } = column;
-  if (cell.remaining === 0) return column.null();
-  if (cell.remaining === 1 && cell.bytes[cell.position] === EMPTY_TEXT && isText(type)) cell.skip(1);
-  readValue(cell, column, true);
-  if (cell.remaining > 0)
-    throw corrupt(`a cell is no binary ${typeName(type)}. If it is text, the table needs ColumnarSerDe`);
+/** These two read the cells of these lengths, from the end of `cell` on. */
+function readBinaryCells(cell: Cursor, lengths: Int32Array, column: ColumnBuilder): void {
+  const [read, mayBeEmptyText] = [READERS[column.kind], isText(column.type)];
+  for (let row = 0; row < lengths.length; row++) {
+    const length = lengths[row] ?? 0;
+    cell.end += length;
+    const isEmptyText = length === 1 && mayBeEmptyText && cell.bytes[cell.position] === EMPTY_TEXT;
+    if (isEmptyText) cell.skip(1);
+    if (length === 0) column.null();
+    else read(cell, column, true);
+    if (cell.remaining > 0)
+      throw corrupt(`a cell is no binary ${typeName(column.type)}. If it is text, the table needs ColumnarSerDe`);
+  }
+}
+
+function readTextCells(cell: Cursor, lengths: Int32Array, column: ColumnBuilder, toUtf8?: (bytes: Buffer) => Buffer) {
+  const text = at(column.children, 0);
+  for (let row = 0; row < lengths.length; row++) {
+    cell.end += lengths[row] ?? 0;
+    column.struct();
+    if (toUtf8) text.bytes(toUtf8(cell.take(cell.remaining)));
+    else text.bytes(cell.bytes, cell.skip(cell.remaining), cell.end);
+  }
+}
+
+function repeat(count: number, append: () => void): void {
+  for (let i = 0; i < count; i++) append();
 }
 
 export const codec: Codec<RecordReadOptions> = {
@@ -66,26 +86,21 @@ export const codec: Codec<RecordReadOptions> = {
     );
     const batch = new BatchBuilder(types);
 
-    /** Appends the next row of one column. */
-    const readerOf = (group: RowGroup, place: number, column: ColumnBuilder): ((row: number) => void) => {
-      if (place < 0) return () => column.int64(group.offset, Math.floor(group.offset / 2 ** 32));
+    /** Appends the next rows of one column. */
+    const readerOf = (group: RowGroup, place: number, column: ColumnBuilder): ((from: number, to: number) => void) => {
+      const { offset } = group;
+      if (place < 0) return (from, to) => repeat(to - from, () => column.int64(offset, Math.floor(offset / 2 ** 32)));
       const cells = group.cells(place);
-      if (!cells) return () => column.null();
-      const cell = new Cursor(cells.bytes, 0, 0);
-      return (row) => {
-        cell.end += cells.lengths[row] ?? 0;
-        if (!hasText) return readBinaryCell(cell, column);
-        column.struct();
-        if (toUtf8) at(column.children, 0).bytes(toUtf8(cell.take(cell.remaining)));
-        else at(column.children, 0).bytes(cell.bytes, cell.skip(cell.remaining), cell.end);
-      };
+      if (!cells) return (from, to) => repeat(to - from, () => column.null());
+      const [cell, read] = [new Cursor(cells.bytes, 0, 0), hasText ? readTextCells : readBinaryCells];
+      return (from, to) => read(cell, cells.lengths.subarray(from, to), column, toUtf8);
     };
     function* batches() {
       for (const group of groupsIn(request.range)) {
         const readers = batch.columns.map((column, i) => readerOf(group, at(places, i), column));
         for (let start = 0; start < group.rowCount; start += MAX_BATCH_ROWS) {
           const end = Math.min(start + MAX_BATCH_ROWS, group.rowCount);
-          for (const read of readers) for (let row = start; row < end; row++) read(row);
+          for (const read of readers) read(start, end);
           if (batch.added(end - start, GROUP_BYTES)) yield batch.finish();
         }
       }

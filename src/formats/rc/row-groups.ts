@@ -5,6 +5,7 @@ import type { InputFile } from '../files.js';
 import type { FileRange } from '../pieces.js';
 import { Cursor } from '../rows/cursor.js';
 import type { Header } from '../sequence/header.js';
+import { sumRange } from '../vectors.js';
 
 const MAX_PLAIN_BYTES = 1 << 30;
 /** Lengths come in runs, so the size of a file puts no bound on its rows. Hive's groups have a few million at most. */
@@ -24,19 +25,23 @@ export interface RowGroup {
 
 type Decompress = (bytes: Uint8Array, limit: number) => Buffer;
 
-/** A negative number repeats the length before it as many times as its complement says. */
-function lengthsOf(runs: Cursor, rowCount: number, totalBytes: number): Int32Array {
-  const lengths = new Int32Array(rowCount);
-  let [row, length, total] = [0, 0, 0];
-  while (runs.remaining > 0) {
+/** A negative number repeats the length before it as many times as its complement says. Gives the number of cells. */
+function expandRuns(runs: Cursor, lengths: Int32Array): number {
+  let row = 0;
+  for (let length = 0; runs.remaining > 0;) {
     const value = runs.vlong();
     const count = value < 0 ? -value - 1 : 1;
-    if (value >= 0) length = value;
-    if (count === 1) lengths[row++] = length;
-    else lengths.fill(length, row, (row += count));
-    total += length * count;
+    if (value >= 0) length = Math.min(value, MAX_PLAIN_BYTES + 1);
+    for (let i = row, end = Math.min(row + count, lengths.length); i < end; i++) lengths[i] = length;
+    row += count;
   }
-  if (row !== rowCount || total !== totalBytes) throw corrupt("the lengths of a column's cells do not add up");
+  return row;
+}
+
+function lengthsOf(runs: Cursor, rowCount: number, totalBytes: number): Int32Array {
+  const lengths = new Int32Array(rowCount);
+  if (expandRuns(runs, lengths) !== rowCount || sumRange(lengths) !== totalBytes)
+    throw corrupt("the lengths of a column's cells do not add up");
   return lengths;
 }
 

@@ -1,5 +1,5 @@
 // Vectors from formats that store a row at a time.
-import { copyWords, viewOf } from '../../core/data/column-batch.js';
+import { viewOf } from '../../core/data/column-batch.js';
 import { childTypes, TINYINT, type HiveType } from '../../core/data/types.js';
 import { ByteSink } from '../byte-sink.js';
 import { BATCH_BYTES, MAX_BATCH_ROWS, type DecodedBatch } from '../codec.js';
@@ -9,6 +9,13 @@ const BLANK = 0x20;
 /** A double holds a number of this many bytes exactly. */
 const MAX_SHORT_DECIMAL_BYTES = 6;
 const NO_BYTES = Buffer.alloc(0);
+const ALL_PRESENT = new Uint8Array();
+
+function resized(present: Uint8Array, length: number): Uint8Array {
+  const copy = new Uint8Array(length).fill(1);
+  copy.set(present.subarray(0, length));
+  return copy;
+}
 
 /** The types of a vector's children. */
 export const partsOf = (type: HiveType): readonly HiveType[] =>
@@ -20,27 +27,29 @@ export class ColumnBuilder {
   /** The type's. Types have many shapes, which makes asking one for it slow in a loop over values. */
   readonly kind: HiveType['kind'];
   private length = 0;
-  /** A 1 for each NULL. The rows past its end have values. */
-  private nulls: Buffer = NO_BYTES;
+  /** The rows past its end have values. */
+  private present: Uint8Array = ALL_PRESENT;
   private words = new Int32Array(64);
   private wordCount = 0;
   private seconds: number[] = [];
-  private text = new ByteSink();
-  private textView = viewOf(this.text.buffer);
+  private sink = new ByteSink();
   private source: Uint8Array = NO_BYTES;
   private sourceView = viewOf(NO_BYTES);
+  /** The most characters of a CHAR or VARCHAR; else 0. */
+  private readonly maxLength: number;
   /** What the unscaled values of a decimal stay below. */
   private readonly decimalLimit: number;
 
   constructor(readonly type: HiveType) {
     this.kind = type.kind;
+    this.maxLength = type.kind === 'char' || type.kind === 'varchar' ? type.length : 0;
     this.decimalLimit = type.kind === 'decimal' ? Number(`1e${type.precision}`) : 0;
     this.children = partsOf(type).map((child) => new ColumnBuilder(child));
   }
 
   null(): void {
-    if (this.length >= this.nulls.length) this.nulls = Buffer.concat([this.nulls], 2 * this.length + 64);
-    this.nulls[this.length++] = 1;
+    if (this.length >= this.present.length) this.present = resized(this.present, 4 * this.length + 64);
+    this.present[this.length++] = 0;
   }
 
   /** An integer, a day, the bits of a float, or the length of a list. */
@@ -92,44 +101,45 @@ export class ColumnBuilder {
   }
 
   /** Text is cut to the length of its type. */
+  text(source: DataView, start: number, end: number): void {
+    const { sink } = this;
+    sink.copy(source, start, (this.maxLength > 0 ? this.endWithinLength(source, start, end) : end) - start);
+    this.int32(sink.length);
+  }
+
+  /** As `text`. */
   bytes(source: Uint8Array, start = 0, end = source.length): void {
-    const { text } = this;
-    if (this.kind === 'char' || this.kind === 'varchar') end = this.endWithinLength(source, start, end);
-    if (text.length + end - start > text.buffer.length) this.textView = viewOf(text.reserve(end - start));
-    if (source !== this.source) [this.source, this.sourceView] = [source, viewOf(source)];
-    copyWords(this.sourceView, start, this.textView, text.length, end - start);
-    this.int32((text.length += end - start));
+    if (source !== this.source) this.sourceView = viewOf((this.source = source));
+    this.text(this.sourceView, start, end);
   }
 
   /** Gives the values so far, and starts again. */
   finish(): Vector {
-    const { length, nulls } = this;
-    const present = nulls.length > 0 ? new Uint8Array(length).fill(1) : undefined;
-    if (present) for (let i = Math.min(length, nulls.length) - 1; i >= 0; i--) present[i] = 1 - (nulls[i] ?? 0);
+    const { length, sink } = this;
+    const present = this.present === ALL_PRESENT ? undefined : resized(this.present, length);
     const values = this.values();
-    const textBytes = this.text.length;
-    [this.length, this.wordCount, this.nulls, this.seconds, this.text] = [0, 0, NO_BYTES, [], new ByteSink()];
+    [this.length, this.wordCount, this.present, this.seconds] = [0, 0, ALL_PRESENT, []];
     // The next batch is likely of the same size, and growing to it would copy it twice over.
-    this.textView = viewOf(this.text.reserve(textBytes + (textBytes >> 3)));
+    this.sink = new ByteSink(sink.length + (sink.length >> 3));
     return { ...values, length, present };
   }
 
-  private endWithinLength(source: Uint8Array, start: number, end: number): number {
-    const { type } = this;
-    if (type.kind !== 'char' && type.kind !== 'varchar') return end;
-    for (let i = start, left = type.length; i < end; i++)
-      if (((source[i] ?? 0) & 0xc0) !== 0x80 && left-- === 0) end = i;
-    while (type.kind === 'char' && end > start && source[end - 1] === BLANK) end--;
+  private endWithinLength(source: DataView, start: number, end: number): number {
+    for (let i = start, left = this.maxLength; i < end; i++)
+      if ((source.getUint8(i) & 0xc0) !== 0x80 && left-- === 0) end = i;
+    while (this.kind === 'char' && end > start && source.getUint8(end - 1) === BLANK) end--;
     return end;
   }
 
   private word(value: number): void {
-    if (this.wordCount === this.words.length) {
-      const larger = new Int32Array(this.wordCount * 2);
-      larger.set(this.words);
-      this.words = larger;
-    }
+    if (this.wordCount === this.words.length) this.growWords();
     this.words[this.wordCount++] = value;
+  }
+
+  private growWords(): void {
+    const larger = new Int32Array(this.wordCount * 4);
+    larger.set(this.words);
+    this.words = larger;
   }
 
   private values(): Values {
@@ -149,7 +159,7 @@ export class ColumnBuilder {
       case 'bytes': {
         const offsets = new Uint32Array(words.length + 1);
         offsets.set(words, 1);
-        return { kind, bytes: this.text.contents(), offsets };
+        return { kind, bytes: this.sink.contents(), offsets };
       }
       case 'times':
         return { kind, seconds: new Float64Array(this.seconds), nanos: words };
@@ -175,7 +185,13 @@ export class BatchBuilder {
 
   /** Counts rows that were appended from so many bytes, and says whether it is time to `finish`. */
   added(rows: number, bytes: number): boolean {
-    return (this.rowCount += rows) >= MAX_BATCH_ROWS || (this.bytes += bytes) >= BATCH_BYTES;
+    this.rowCount += rows;
+    this.bytes += bytes;
+    return this.isFull;
+  }
+
+  get isFull(): boolean {
+    return this.rowCount >= MAX_BATCH_ROWS || this.bytes >= BATCH_BYTES;
   }
 
   finish(): DecodedBatch {

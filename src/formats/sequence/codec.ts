@@ -1,10 +1,11 @@
 // Hadoop's SequenceFile. Hive keeps a row in each record's value, and ignores the key.
+import { viewOf } from '../../core/data/column-batch.js';
 import { at } from '../../core/lists.js';
 import { corrupt, type Codec } from '../codec.js';
 import { hadoopDecompressor } from '../hadoop-codecs.js';
 import { BatchBuilder, ColumnBuilder } from '../rows/builder.js';
 import { Cursor, type FileCursor } from '../rows/cursor.js';
-import { lineReader } from '../text/cells.js';
+import { LineReader } from '../text/cells.js';
 import { recordDecoder } from '../text/charsets.js';
 import { BYTES_CLASS, openRecords, segmentsOf, skipSync, TEXT_CLASS, type Header } from './header.js';
 import { readFields } from './lazy-binary.js';
@@ -20,7 +21,7 @@ function* valuesOf(
   end: number,
   header: Header,
   expand: (bytes: Buffer) => Buffer,
-): Generator<[Cursor, number]> {
+): Generator<{ cursor: Cursor; offset: number }, undefined> {
   const vlong = () => file.parse(MAX_VLONG_BYTES, (cursor) => cursor.vlong());
   while (!file.isAtEnd && file.position < end) {
     const offset = file.position;
@@ -31,7 +32,7 @@ function* valuesOf(
       const count = vlong();
       const parts = Array.from({ length: 4 }, () => file.take(vlong()));
       const [lengths, values] = [new Cursor(expand(at(parts, 2))), new Cursor(expand(at(parts, 3)))];
-      for (let i = 0; i < count; i++) yield [values.part(lengths.vlong()), offset];
+      for (let i = 0; i < count; i++) yield { cursor: values.part(lengths.vlong()), offset };
       if (lengths.remaining + values.remaining > 0)
         throw corrupt(`the block at offset ${offset} has more than it says`);
     } else if (!isSync) {
@@ -39,7 +40,7 @@ function* valuesOf(
       const keyLength = file.int32BE();
       const value = file.part(length);
       value.skip(keyLength);
-      yield [header.codec ? new Cursor(expand(value.take(value.remaining))) : value, offset];
+      yield { cursor: header.codec ? new Cursor(expand(value.take(value.remaining))) : value, offset };
     }
   }
 }
@@ -67,29 +68,37 @@ export const codec: Codec<RecordReadOptions> = {
       .slice(0, splitting ? 0 : Math.max(-1, ...places) + 1)
       .map(({ type }, i) => batch.columns[places.indexOf(i)] ?? new ColumnBuilder(type));
     const unwanted = fields.filter((field) => !batch.columns.includes(field));
-    const readLine = splitting && lineReader(splitting, names, batch.columns);
+    const lines = splitting && new LineReader(splitting, names, batch.columns);
+    const values = valuesOf(file, request.range.end, header, (bytes) => decompress?.(bytes, MAX_BLOCK_BYTES) ?? bytes);
+    let [bytes, text]: [Uint8Array, DataView] = [header.sync, viewOf(header.sync)];
 
+    function readLine(reader: LineReader, line: Cursor): void {
+      if (line.bytes !== bytes) text = viewOf((bytes = line.bytes));
+      reader.read(text, line.position, line.end);
+    }
+    /** False at the end of the range. */
+    function readRecord(): boolean {
+      const { value } = values.next();
+      if (!value) return false;
+      const { cursor, offset } = value;
+      const size = header.valueClass === TEXT_CLASS ? cursor.vlong() : cursor.int32BE();
+      if (size !== cursor.remaining) throw corrupt(`a record at offset ${offset} has two different lengths`);
+      if (lines) readLine(lines, toUtf8 ? new Cursor(toUtf8(cursor.take(size))) : cursor);
+      else readFields(cursor, fields);
+      offsets?.int64(offset, Math.floor(offset / 2 ** 32));
+      batch.added(1, size);
+      return true;
+    }
+    function fillBatch(): boolean {
+      while (!batch.isFull) if (!readRecord()) return false;
+      return true;
+    }
     function* batches() {
-      for (const [cursor, offset] of valuesOf(
-        file,
-        request.range.end,
-        header,
-        (bytes) => decompress?.(bytes, MAX_BLOCK_BYTES) ?? bytes,
-      )) {
-        const size = header.valueClass === TEXT_CLASS ? cursor.vlong() : cursor.int32BE();
-        if (size !== cursor.remaining) throw corrupt(`a record at offset ${offset} has two different lengths`);
-        if (!readLine) readFields(cursor, fields);
-        else if (!toUtf8) readLine(cursor.bytes, cursor.position, cursor.end);
-        else {
-          const line = toUtf8(cursor.take(size));
-          readLine(line, 0, line.length);
-        }
-        offsets?.int64(offset, Math.floor(offset / 2 ** 32));
-        if (!batch.added(1, size)) continue;
+      for (let hasMore = true; hasMore;) {
+        hasMore = fillBatch();
         for (const field of unwanted) field.finish();
         yield batch.finish();
       }
-      yield batch.finish();
     }
     return { types, batches: batches(), skipsRows: false };
   },

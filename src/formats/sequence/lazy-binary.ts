@@ -1,6 +1,6 @@
 // Hive's LazyBinary encoding. A value that fills a whole cell of an RCFile has no size before it.
 import { at } from '../../core/lists.js';
-import { typeName } from '../../core/data/types.js';
+import { typeName, type HiveType } from '../../core/data/types.js';
 import { corrupt } from '../codec.js';
 import type { ColumnBuilder } from '../rows/builder.js';
 import { Cursor } from '../rows/cursor.js';
@@ -36,84 +36,87 @@ export function readFields(cursor: Cursor, fields: readonly ColumnBuilder[]): vo
   for (let i = 0; i < fields.length; i++) {
     const field = at(fields, i);
     if (i % 8 === 0) presence = cursor.remaining > 0 ? cursor.byte() : 0;
-    if (presence & (1 << (i % 8))) readValue(cursor, field, false);
+    if (presence & (1 << (i % 8))) readValue(cursor, field);
     else field.null();
   }
 }
 
 function readNested(cursor: Cursor, column: ColumnBuilder): void {
-  const { type, children } = column;
-  if (type.kind === 'struct') {
+  const { kind, children } = column;
+  if (kind === 'struct') {
     column.struct();
     return readFields(cursor, children);
   }
-  if (type.kind === 'uniontype') {
+  if (kind === 'uniontype') {
     const tag = cursor.byte();
-    if (tag >= type.members.length) throw corrupt(`a union has the tag ${tag}`);
+    if (tag >= children.length - 1) throw corrupt(`a union has the tag ${tag}`);
     column.struct();
     return children.forEach((child, i) => {
       if (i === 0) child.int32(tag);
-      else if (i === tag + 1 && cursor.remaining > 0) readValue(cursor, child, false);
+      else if (i === tag + 1 && cursor.remaining > 0) readValue(cursor, child);
       else child.null();
     });
   }
   const length = cursor.vlong();
   if (length < 0) throw corrupt(`a collection has ${length} items`);
-  const presence = cursor.take(Math.ceil((length * children.length) / 8));
+  const presence = cursor.skip(Math.ceil((length * children.length) / 8));
   column.int32(length);
   for (let i = 0; i < length * children.length; i++) {
     const child = at(children, i % children.length);
-    if ((presence[i >> 3] ?? 0) & (1 << (i & 7))) readValue(cursor, child, false);
+    if ((cursor.bytes[presence + (i >> 3)] ?? 0) & (1 << (i & 7))) readValue(cursor, child);
     else child.null();
   }
 }
 
-export function readValue(cursor: Cursor, column: ColumnBuilder, fillsCell: boolean): void {
-  switch (column.kind) {
-    case 'void':
-      return column.null();
-    case 'boolean':
-      return column.int32(Number(cursor.byte() !== 0));
-    case 'tinyint':
-      return column.int32((cursor.byte() << 24) >> 24);
-    case 'smallint':
-      return column.int32(cursor.bytes.readInt16BE(cursor.skip(2)));
-    case 'int':
-      return column.int32(cursor.vlong());
-    case 'date': {
-      const days = cursor.vlong();
-      if (Math.abs(days) > MAX_DAYS) throw corrupt('a date is out of range');
-      return column.int32(days);
-    }
-    case 'bigint':
-      cursor.vlong();
-      return column.int64(cursor.low, cursor.high);
-    case 'float':
-      return column.int32(cursor.int32BE());
-    case 'double': {
-      const high = cursor.int32BE();
-      return column.int64(cursor.int32BE(), high);
-    }
-    case 'decimal': {
-      const scale = cursor.vlong();
-      return column.decimal(cursor.bytes, scale, cursor.skip(cursor.vlong()), cursor.position);
-    }
-    case 'timestamp':
-    case 'timestamptz':
-      return readTimestamp(cursor, column);
-    case 'string':
-    case 'varchar':
-    case 'char':
-    case 'binary':
-      return column.bytes(cursor.bytes, cursor.skip(fillsCell ? cursor.remaining : cursor.vlong()), cursor.position);
-    case 'array':
-    case 'map':
-    case 'struct':
-    case 'uniontype': {
-      const start = cursor.skip(fillsCell ? cursor.remaining : cursor.int32BE());
-      return readNested(new Cursor(cursor.bytes, start, cursor.position), column);
-    }
-    default:
-      throw notStorable(column);
-  }
-}
+type Read = (cursor: Cursor, column: ColumnBuilder, fillsCell: boolean) => void;
+
+const readText: Read = (cursor, column, fillsCell) =>
+  column.bytes(cursor.bytes, cursor.skip(fillsCell ? cursor.remaining : cursor.vlong()), cursor.position);
+
+const readSized: Read = (cursor, column, fillsCell) =>
+  readNested(cursor.part(fillsCell ? cursor.remaining : cursor.int32BE()), column);
+
+const refuse: Read = (_, column) => {
+  throw notStorable(column);
+};
+
+/** A function for each kind, since V8 would compile a switch anew whenever it met another. */
+export const READERS: Record<HiveType['kind'], Read> = {
+  void: (_, column) => column.null(),
+  boolean: (cursor, column) => column.int32(Number(cursor.byte() !== 0)),
+  tinyint: (cursor, column) => column.int32((cursor.byte() << 24) >> 24),
+  smallint: (cursor, column) => column.int32(cursor.bytes.readInt16BE(cursor.skip(2))),
+  int: (cursor, column) => column.int32(cursor.vlong()),
+  date(cursor, column) {
+    const days = cursor.vlong();
+    if (Math.abs(days) > MAX_DAYS) throw corrupt('a date is out of range');
+    column.int32(days);
+  },
+  bigint(cursor, column) {
+    cursor.vlong();
+    column.int64(cursor.low, cursor.high);
+  },
+  float: (cursor, column) => column.int32(cursor.int32BE()),
+  double(cursor, column) {
+    const high = cursor.int32BE();
+    column.int64(cursor.int32BE(), high);
+  },
+  decimal(cursor, column) {
+    const scale = cursor.vlong();
+    column.decimal(cursor.bytes, scale, cursor.skip(cursor.vlong()), cursor.position);
+  },
+  timestamp: readTimestamp,
+  timestamptz: readTimestamp,
+  string: readText,
+  varchar: readText,
+  char: readText,
+  binary: readText,
+  array: readSized,
+  map: readSized,
+  struct: readSized,
+  uniontype: readSized,
+  interval_year_month: refuse,
+  interval_day_time: refuse,
+};
+
+const readValue = (cursor: Cursor, column: ColumnBuilder) => READERS[column.kind](cursor, column, false);

@@ -1,10 +1,11 @@
 // A text file in UTF-8 whose records are lines, as cells.
+import { viewOf } from '../../core/data/column-batch.js';
 import { STRING } from '../../core/data/types.js';
 import type { Codec } from '../codec.js';
 import type { InputFile } from '../files.js';
 import { segmentsAt, type FileRange } from '../pieces.js';
 import { BatchBuilder } from '../rows/builder.js';
-import { lineReader, type Splitting } from './cells.js';
+import { LineReader, type Splitting } from './cells.js';
 import { utf8Repair, type TextCoding } from './charsets.js';
 import { CR, LF, wholeLines } from './record-delimiters.js';
 
@@ -16,18 +17,23 @@ export interface TextReadOptions {
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
-/** Gives the number of lines. */
-function forEachLine(chunk: Buffer, visit: (chunk: Buffer, start: number, end: number) => void): number {
-  const find = (byte: number, from: number) => Math.min(chunk.indexOf(byte, from) >>> 0, chunk.length);
+/** Gives `reader` the lines after the first `skipped`, and counts all. */
+function readLines(chunk: Buffer, skipped: number, reader: LineReader | undefined): number {
+  const text = viewOf(chunk);
   let count = 0;
   for (let start = 0, lf = -1, cr = -1; start < chunk.length; count++) {
-    if (lf < start) lf = find(LF, start);
-    if (cr < start) cr = find(CR, start);
+    if (lf < start) lf = find(chunk, LF, start);
+    if (cr < start) cr = find(chunk, CR, start);
     const end = Math.min(lf, cr);
-    visit(chunk, start, end);
+    if (count >= skipped) reader?.read(text, start, end);
     start = lf === cr + 1 ? lf + 1 : end + 1;
   }
   return count;
+}
+
+function find(chunk: Buffer, byte: number, from: number): number {
+  const place = chunk.indexOf(byte, from);
+  return place < 0 ? chunk.length : place;
 }
 
 function chunksOf(file: InputFile, { start, end }: FileRange): Iterable<Buffer> {
@@ -37,7 +43,7 @@ function chunksOf(file: InputFile, { start, end }: FileRange): Iterable<Buffer> 
 
 function headerLinesFrom(file: InputFile, end: number, headerLines: number): number {
   for (const chunk of headerLines > 0 && end > 0 ? chunksOf(file, { start: 0, end }) : [])
-    if ((headerLines -= forEachLine(chunk, () => undefined)) <= 0) return 0;
+    if ((headerLines -= readLines(chunk, 0, undefined)) <= 0) return 0;
   return headerLines;
 }
 
@@ -48,16 +54,15 @@ export const codec: Codec<TextReadOptions> = {
     const types = columns.map(() => STRING);
     const batch = new BatchBuilder(types);
     const names = columns.map(({ name }) => name);
-    const read = names.length > 0 ? lineReader(splitting, names, batch.columns) : () => undefined;
+    const reader = new LineReader(splitting, names, batch.columns);
     const repair = utf8Repair(coding);
     function* batches() {
       let toSkip = headerLinesFrom(file, range.start, headerLines);
       for (const chunk of chunksOf(file, range)) {
-        const skipped = toSkip;
-        const lines = forEachLine(repair(chunk), (bytes, start, end) =>
-          toSkip > 0 ? toSkip-- : read(bytes, start, end),
-        );
-        if (batch.added(lines - (skipped - toSkip), chunk.length)) yield batch.finish();
+        const lines = readLines(repair(chunk), toSkip, reader);
+        const rows = Math.max(lines - toSkip, 0);
+        toSkip -= lines - rows;
+        if (batch.added(rows, chunk.length)) yield batch.finish();
       }
       yield batch.finish();
     }

@@ -3,6 +3,7 @@ import { invalid } from '../../core/errors.js';
 import { firstDuplicate } from '../../core/lists.js';
 import { ByteSink } from '../byte-sink.js';
 import type { ColumnBuilder } from '../rows/builder.js';
+import { findSpecial } from './byte-search.js';
 import type { Cells, Splitter } from './cells.js';
 
 export interface CsvCharacters {
@@ -60,59 +61,81 @@ export function splitCsv(whole: string, { separator, quote, escape }: CsvCharact
 }
 
 /** As `splitCsv`, for lines in which quotes enclose whole fields and escapes are only inside them. */
-export function csvSplitter(characters: CsvCharacters, fieldCount: number, cells: Cells): Splitter {
-  const separator = characters.separator.charCodeAt(0);
-  const quote = characters.quote.charCodeAt(0);
-  const escape = characters.escape.charCodeAt(0);
-  const [starts, ends, areEscaped] = [
-    new Int32Array(fieldCount),
-    new Int32Array(fieldCount),
-    new Uint8Array(fieldCount),
-  ];
-  const sink = new ByteSink();
+export class CsvSplitter implements Splitter {
+  private readonly separator: number;
+  private readonly quote: number;
+  private readonly escape: number;
+  /** By field, for the current line. */
+  private readonly starts: Int32Array;
+  private readonly ends: Int32Array;
+  private readonly areEscaped: Uint8Array;
+  private readonly unescaped = new ByteSink();
 
-  function appendUnescaped(cell: ColumnBuilder, bytes: Buffer, start: number, end: number): void {
-    const plain = sink.reserve(end - start);
-    let length = 0;
-    for (let i = start; i < end; i++) {
-      const byte = bytes[i] ?? 0;
-      if (byte !== quote && byte !== escape) plain[length++] = byte;
-      else if (bytes[i + 1] === quote || bytes[i + 1] === escape) plain[length++] = bytes[++i] ?? 0;
-    }
-    cell.bytes(plain, 0, length);
+  constructor(
+    characters: CsvCharacters,
+    fieldCount: number,
+    private readonly cells: Cells,
+  ) {
+    this.separator = characters.separator.charCodeAt(0);
+    this.quote = characters.quote.charCodeAt(0);
+    this.escape = characters.escape.charCodeAt(0);
+    this.starts = new Int32Array(fieldCount);
+    this.ends = new Int32Array(fieldCount);
+    this.areEscaped = new Uint8Array(fieldCount);
   }
 
-  return (bytes, start, end) => {
+  split(text: DataView, start: number, end: number): boolean {
+    const { cells, starts, ends } = this;
     let count = 0;
     // An empty line has no field.
-    for (let i = start; start < end && i <= end && count < fieldCount; i++, count++) {
-      const isQuoted = i < end && bytes[i] === quote;
-      let isEscaped = 0;
-      if (isQuoted) {
-        for (starts[count] = ++i; i < end; i++) {
-          const byte = bytes[i];
-          if (byte !== quote && byte !== escape) continue;
-          const next = i + 1 < end ? bytes[i + 1] : separator;
-          if (byte === quote && next !== quote) break;
-          isEscaped = 1;
-          if (next === quote || next === escape) i++;
-        }
-        ends[count] = i++;
-        if (i > end || (i < end && bytes[i] !== separator)) return false;
-      } else {
-        for (starts[count] = i; i < end && bytes[i] !== separator; i++)
-          if (bytes[i] === quote || bytes[i] === escape) return false;
-        ends[count] = i;
-      }
-      areEscaped[count] = isEscaped;
+    for (let place = start; start < end && place <= end && count < starts.length; place++, count++) {
+      const isQuoted = place < end && text.getUint8(place) === this.quote;
+      place = isQuoted ? this.quoted(text, place + 1, end, count) : this.bare(text, place, end, count);
+      if (place > end || (place < end && text.getUint8(place) !== this.separator)) return false;
     }
     for (let i = 0; i < cells.length; i++) {
       const cell = cells[i];
       if (!cell) continue;
       if (i >= count) cell.null();
-      else if (areEscaped[i]) appendUnescaped(cell, bytes, starts[i] ?? 0, ends[i] ?? 0);
-      else cell.bytes(bytes, starts[i], ends[i]);
+      else if (this.areEscaped[i]) this.appendUnescaped(cell, text, starts[i] ?? 0, ends[i] ?? 0);
+      else cell.text(text, starts[i] ?? 0, ends[i] ?? 0);
     }
     return true;
-  };
+  }
+
+  /** Notes where a field lies, and gives the place after its closing quote. */
+  private quoted(text: DataView, place: number, end: number, field: number): number {
+    const { quote, escape } = this;
+    this.starts[field] = place;
+    this.areEscaped[field] = 0;
+    while ((place = findSpecial(text, place, end, quote, escape, 0)) < end) {
+      const next = place + 1 < end ? text.getUint8(place + 1) : this.separator;
+      if (text.getUint8(place) === quote && next !== quote) break;
+      this.areEscaped[field] = 1;
+      place += next === quote || next === escape ? 2 : 1;
+    }
+    this.ends[field] = place;
+    return place + 1;
+  }
+
+  /** The same for a field without quotes, which stops short at a quote or an escape. */
+  private bare(text: DataView, start: number, end: number, field: number): number {
+    const separated = findSpecial(text, start, end, this.separator, this.quote, 0);
+    this.starts[field] = start;
+    this.areEscaped[field] = 0;
+    return (this.ends[field] = findSpecial(text, start, separated, this.escape, this.escape, 0));
+  }
+
+  private appendUnescaped(cell: ColumnBuilder, text: DataView, start: number, end: number): void {
+    const { quote, escape, unescaped } = this;
+    const plain = unescaped.reserve(end - start);
+    let length = 0;
+    for (let i = start; i < end; i++) {
+      const byte = text.getUint8(i);
+      const next = text.getUint8(i + 1);
+      if (byte !== quote && byte !== escape) plain[length++] = byte;
+      else if (next === quote || next === escape) plain[length++] = text.getUint8(++i);
+    }
+    cell.text(unescaped.view, 0, length);
+  }
 }

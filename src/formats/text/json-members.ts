@@ -1,5 +1,8 @@
 // Finds the members of a line that is one object in strict JSON. Each function takes the place of a value's first byte,
 // and gives the place after the value, or FAILED.
+import { viewOf } from '../../core/data/column-batch.js';
+import { bytesOf } from '../vectors.js';
+import { findSpecial } from './byte-search.js';
 import type { Cells, Splitter } from './cells.js';
 
 /** A string without escapes, a short number without an exponent, such a number that is whole, true or false, or an array of such strings or whole numbers. */
@@ -15,10 +18,33 @@ export interface JsonMembers {
 }
 
 const FAILED = -1;
-const [QUOTE, BACKSLASH, COMMA, COLON, MINUS, PLUS, POINT, ZERO] = [0x22, 0x5c, 0x2c, 0x3a, 0x2d, 0x2b, 0x2e, 0x30];
-const [OPEN_OBJECT, OPEN_ARRAY, CLOSE_OBJECT, CLOSE_ARRAY] = [0x7b, 0x5b, 0x7d, 0x5d];
-const [LETTER_E, LETTER_U, LOWER_CASE] = [0x65, 0x75, 0x20];
-const [NULL, TRUE, FALSE] = [Buffer.from('null'), Buffer.from('true'), Buffer.from('false')];
+const TAB = 0x09;
+const BLANK = 0x20;
+const QUOTE = 0x22;
+const PLUS = 0x2b;
+const COMMA = 0x2c;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const COLON = 0x3a;
+const OPEN_ARRAY = 0x5b;
+const BACKSLASH = 0x5c;
+const CLOSE_ARRAY = 0x5d;
+const LETTER_E = 0x65;
+const LETTER_N = 0x6e;
+const LETTER_T = 0x74;
+const LETTER_U = 0x75;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+const LOWER_CASE = 0x20;
+/** Asking a DataView for its length is a call. */
+interface Word {
+  readonly view: DataView;
+  readonly length: number;
+}
+
+const wordOf = (bytes: Buffer): Word => ({ view: viewOf(bytes), length: bytes.length });
+const [NULL, TRUE, FALSE] = [wordOf(Buffer.from('null')), wordOf(Buffer.from('true')), wordOf(Buffer.from('false'))];
 const ESCAPED = new Set(Buffer.from('"\\/bfnrt'));
 const UNIT_OF_ONE_CHARACTER = /^(?!d[89a-f])[\da-f]{4}$/i;
 const MAX_DEPTH = 64;
@@ -30,26 +56,25 @@ const Found = {
   nothing: 0,
   other: 1,
   string: 2,
-  fraction: 3,
-  integer: 4,
-  boolean: 5,
-  strings: 6,
-  emptyArray: 7,
-  integers: 8,
+  fraction: 4,
+  integer: 8,
+  boolean: 16,
+  strings: 32,
+  emptyArray: 64,
+  integers: 128,
 } as const;
-/** The lowest and highest of `Found` that count. */
-const FOUND_AS = {
-  string: [Found.string, Found.string],
-  number: [Found.fraction, Found.integer],
-  integer: [Found.integer, Found.integer],
-  boolean: [Found.boolean, Found.boolean],
-  strings: [Found.strings, Found.emptyArray],
-  integers: [Found.emptyArray, Found.integers],
-} as const;
+const FOUND_AS: Record<SimpleKind, number> = {
+  string: Found.string,
+  number: Found.fraction | Found.integer,
+  integer: Found.integer,
+  boolean: Found.boolean,
+  strings: Found.strings | Found.emptyArray,
+  integers: Found.integers | Found.emptyArray,
+};
 
 interface Key {
   /** With its quotes. */
-  readonly spelling: Buffer;
+  readonly spelling: Word;
   /** Of its column, or -1. */
   readonly index: number;
   /** The key that came after it last time, which is likely to do so again. */
@@ -57,47 +82,39 @@ interface Key {
 }
 
 class Scanner {
-  bytes: Buffer = NULL;
+  text = NULL.view;
   end = 0;
   /** What the last value was. */
   found: number = Found.nothing;
 
   byteAt(place: number): number {
-    return place < this.end ? (this.bytes[place] ?? 0) : 0;
+    return place < this.end ? this.text.getUint8(place) : 0;
   }
 
   blanks(place: number): number {
-    for (let byte; (byte = this.byteAt(place)) === 0x20 || byte === 0x09;) place++;
+    for (let byte; (byte = this.byteAt(place)) === BLANK || byte === TAB;) place++;
     return place;
   }
 
-  word(place: number, word: Buffer): number {
-    const { bytes } = this;
-    const { length } = word;
+  word(place: number, { view: word, length }: Word): number {
+    const { text } = this;
     if (place + length > this.end) return FAILED;
-    for (let i = 0; i < length; i++) if (bytes[place + i] !== word[i]) return FAILED;
+    let i = 0;
+    for (; i + 4 <= length; i += 4) if (text.getInt32(place + i, true) !== word.getInt32(i, true)) return FAILED;
+    for (; i < length; i++) if (text.getUint8(place + i) !== word.getUint8(i)) return FAILED;
     return place + length;
   }
 
   string(place: number): number {
-    const { bytes, end } = this;
     if (this.byteAt(place) !== QUOTE) return FAILED;
     this.found = Found.string;
-    for (place++; place < end; place++) {
-      const byte = bytes[place] ?? 0;
-      if (byte > QUOTE && byte !== BACKSLASH) continue;
+    for (place++; ; place += 2) {
+      place = findSpecial(this.text, place, this.end, QUOTE, BACKSLASH, BLANK);
+      const byte = this.byteAt(place);
       if (byte === QUOTE) return place + 1;
-      if (byte < 0x20) break;
-      if (byte !== BACKSLASH) continue;
+      if (byte !== BACKSLASH || !this.isKnownEscape(place + 1)) return FAILED;
       this.found = Found.other;
-      const letter = this.byteAt(++place);
-      const isKnown =
-        letter === LETTER_U
-          ? UNIT_OF_ONE_CHARACTER.test(bytes.toString('latin1', place + 1, place + 5))
-          : ESCAPED.has(letter);
-      if (!isKnown) break;
     }
-    return FAILED;
   }
 
   value(place: number, depth: number): number {
@@ -105,14 +122,20 @@ class Scanner {
     if (first === QUOTE) return this.string(place);
     if (first === OPEN_OBJECT || first === OPEN_ARRAY) return this.collection(place, first === OPEN_OBJECT, depth);
     if (first < OPEN_ARRAY) return this.number(place);
-    this.found = first === NULL[0] ? Found.nothing : Found.boolean;
-    return this.word(place, first === NULL[0] ? NULL : first === TRUE[0] ? TRUE : FALSE);
+    this.found = first === LETTER_N ? Found.nothing : Found.boolean;
+    return this.word(place, first === LETTER_N ? NULL : first === LETTER_T ? TRUE : FALSE);
   }
 
   /** From the end of a key to the start of its value. */
   colon(place: number): number {
     if (place === FAILED || this.byteAt((place = this.blanks(place))) !== COLON) return FAILED;
     return this.blanks(place + 1);
+  }
+
+  private isKnownEscape(place: number): boolean {
+    const letter = this.byteAt(place);
+    if (letter !== LETTER_U) return ESCAPED.has(letter);
+    return UNIT_OF_ONE_CHARACTER.test(bytesOf(this.text).toString('latin1', place + 1, place + 5));
   }
 
   private digits(start: number): number {
@@ -158,70 +181,86 @@ class Scanner {
 }
 
 /** Declines a line that has a key with an escape, a key that may name a column by position, or a surrogate's escape. */
-export function jsonSplitter({ columns, allowsOtherKeys }: JsonMembers, cells: Cells): Splitter {
-  const scanner = new Scanner();
-  const indexes = new Map(columns.map(({ name }, i) => [name.toLowerCase(), i]));
-  const keys = new Map<string, Key>();
-  const opening: Key = { spelling: NULL, index: -1, next: undefined };
-  const [starts, ends, kinds] = [
-    new Int32Array(columns.length),
-    new Int32Array(columns.length),
-    new Uint8Array(columns.length),
-  ];
-  const bound = (side: 0 | 1) => Int8Array.from(columns, ({ simple }) => (simple ? FOUND_AS[simple][side] : -1));
-  const [lowest, highest] = [bound(0), bound(1)];
+export class JsonSplitter implements Splitter {
+  private readonly scanner = new Scanner();
+  private readonly indexes: ReadonlyMap<string, number>;
+  private readonly allowsOtherKeys: boolean;
+  private readonly keys = new Map<string, Key>();
+  private readonly opening: Key = { spelling: NULL, index: -1, next: undefined };
+  /** By column: its value in the current line. */
+  private readonly starts: Int32Array;
+  private readonly ends: Int32Array;
+  private readonly kinds: Int32Array;
+  /** By column: a bit for each of `Found` that is of its simple kind. */
+  private readonly simpleKinds: Int32Array;
 
-  function keyAt(place: number): Key | undefined {
+  constructor(
+    { columns, allowsOtherKeys }: JsonMembers,
+    private readonly cells: Cells,
+  ) {
+    this.indexes = new Map(columns.map(({ name }, i) => [name.toLowerCase(), i]));
+    this.allowsOtherKeys = allowsOtherKeys;
+    this.starts = new Int32Array(columns.length);
+    this.ends = new Int32Array(columns.length);
+    this.kinds = new Int32Array(columns.length);
+    this.simpleKinds = Int32Array.from(columns, ({ simple }) => (simple ? FOUND_AS[simple] : 0));
+  }
+
+  split(text: DataView, start: number, end: number): boolean {
+    const { scanner, cells, kinds } = this;
+    scanner.text = text;
+    scanner.end = end;
+    for (let i = 0; i < kinds.length; i++) kinds[i] = Found.nothing;
+    if (!this.findMembers(start)) return false;
+    for (let i = 0; i < cells.length; i++) {
+      const cell = cells[i];
+      if (!cell) continue;
+      const column = i >> 1;
+      const kind = kinds[column] ?? 0;
+      const isSimple = (kind & (this.simpleKinds[column] ?? 0)) !== 0;
+      const quotes = isSimple && kind === Found.string ? 1 : 0;
+      if (kind === Found.nothing || isSimple !== ((i & 1) === 0)) cell.null();
+      else cell.text(text, (this.starts[column] ?? 0) + quotes, (this.ends[column] ?? 0) - quotes);
+    }
+    return true;
+  }
+
+  private keyAt(place: number): Key | undefined {
+    const { scanner, keys } = this;
     const end = scanner.string(place);
     if (end === FAILED || scanner.found !== Found.string) return undefined;
-    const name = scanner.bytes.toString('utf8', place + 1, end - 1);
+    const spelling = bytesOf(scanner.text).subarray(place, end);
+    const name = spelling.toString('utf8', 1, spelling.length - 1);
     const known = keys.get(name);
     if (known) return known;
     const folded = name.toLowerCase();
-    const index = indexes.get(folded) ?? -1;
+    const index = this.indexes.get(folded) ?? -1;
     // The engine has its own idea of the lower case of other letters.
     const isPlain = !name.startsWith('_col') && /^\p{ASCII}*$/u.test(folded === name ? '' : name);
-    if (!isPlain || (index < 0 && !allowsOtherKeys)) return undefined;
-    const key = { spelling: Buffer.from(scanner.bytes.subarray(place, end)), index, next: undefined };
+    if (!isPlain || (index < 0 && !this.allowsOtherKeys)) return undefined;
+    const key = { spelling: wordOf(Buffer.from(spelling)), index, next: undefined };
     if (keys.size < MAX_REMEMBERED_KEYS) keys.set(name, key);
     return key;
   }
 
-  function findMembers(start: number): boolean {
+  private findMembers(start: number): boolean {
+    const { scanner, opening } = this;
     let place = scanner.blanks(start);
     if (scanner.byteAt(place) !== OPEN_OBJECT) return false;
     for (let last = opening; last === opening || scanner.byteAt(place) === COMMA;) {
       place = scanner.blanks(place + 1);
-      const key = last.next && scanner.word(place, last.next.spelling) !== FAILED ? last.next : keyAt(place);
+      const key = last.next && scanner.word(place, last.next.spelling) !== FAILED ? last.next : this.keyAt(place);
       if (!key) return false;
       const valueStart = scanner.colon(place + key.spelling.length);
       if (valueStart === FAILED || (place = scanner.value(valueStart, 0)) === FAILED) return false;
       if (key.index >= 0) {
-        starts[key.index] = valueStart;
-        ends[key.index] = place;
-        kinds[key.index] = scanner.found;
+        this.starts[key.index] = valueStart;
+        this.ends[key.index] = place;
+        this.kinds[key.index] = scanner.found;
       }
       place = scanner.blanks(place);
       last = last.next = key;
     }
     return scanner.byteAt(place) === CLOSE_OBJECT && scanner.blanks(place + 1) === scanner.end;
   }
-
-  return (bytes, start, end) => {
-    scanner.bytes = bytes;
-    scanner.end = end;
-    for (let i = 0; i < kinds.length; i++) kinds[i] = Found.nothing;
-    if (!findMembers(start)) return false;
-    for (let i = 0; i < cells.length; i++) {
-      const cell = cells[i];
-      if (!cell) continue;
-      const column = i >> 1;
-      const kind = kinds[column] ?? 0;
-      const isSimple = kind >= (lowest[column] ?? 0) && kind <= (highest[column] ?? 0);
-      const quotes = isSimple && kind === Found.string ? 1 : 0;
-      if (kind === Found.nothing || isSimple !== (i % 2 === 0)) cell.null();
-      else cell.bytes(bytes, (starts[column] ?? 0) + quotes, (ends[column] ?? 0) - quotes);
-    }
-    return true;
-  };
 }
