@@ -98,7 +98,12 @@ const [WINDOW_BYTES, SAMPLE_BYTES] = [32 << 10, 8 << 10];
 const WITHOUT_SEARCH = { strategy: constants.Z_HUFFMAN_ONLY };
 
 const deflateWith = (bytes: Uint8Array, options?: ZlibOptions) =>
-  deflateRawSync(bytes, { level: DEFLATE_LEVEL, chunkSize: Math.min(bytes.length + 64, 1 << 17), ...options });
+  deflateRawSync(bytes, {
+    level: DEFLATE_LEVEL,
+    memLevel: bytes.length > WINDOW_BYTES ? 9 : 8,
+    chunkSize: Math.min(bytes.length + 64, 1 << 17),
+    ...options,
+  });
 
 /** The search for repeats is slowest where it finds none, as in most columns of numbers. A sample tells. */
 function isWorthSearching(bytes: Uint8Array): boolean {

@@ -26,8 +26,8 @@ export async function loadEncoder(writing: Writing, context: EncoderContext): Pr
   }
 }
 
-const BLOCKS_PART_BYTES = 4 << 20;
+export const MIN_PART_BYTES = 4 << 20;
 
 /** How many bytes of rows to put in a part. One of ORC is a stripe, unless the stripes are to be very small. */
 export const partBytesOf = (writing: Writing): number =>
-  Math.max(writing.codec === 'orc' ? writing.options.stripeBytes : 0, BLOCKS_PART_BYTES);
+  Math.max(writing.codec === 'orc' ? writing.options.stripeBytes : 0, MIN_PART_BYTES);

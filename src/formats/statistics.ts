@@ -5,7 +5,7 @@ import { NANOS_PER_SECOND } from '../core/data/datetime.js';
 import { isFloating, isText, type HiveType } from '../core/data/types.js';
 import { compareValues, toBytes, type PresentValue } from '../core/data/values.js';
 import { allBytes, compareEntries, entryAt } from './byte-strings.js';
-import { integerAt, valueCount, wordsOf, type ByteStrings, type Vector, type VectorOf } from './vectors.js';
+import { int32Range, integerAt, valueCount, wordsOf, type ByteStrings, type Vector, type VectorOf } from './vectors.js';
 
 export interface Statistics {
   /** Without NULLs. */
@@ -28,85 +28,101 @@ type Facts = Omit<Statistics, 'count' | 'nulls'>;
 
 /** `least` and `greatest` are the positions of those values. */
 export interface Extremes {
-  readonly least: number;
-  readonly greatest: number;
+  least: number;
+  greatest: number;
 }
 
 export function int32Extremes(values: Int32Array): Extremes {
-  let [least, greatest, lower, upper] = [0, 0, values[0] ?? 0, values[0] ?? 0];
-  for (let i = 1; i < values.length; i++) {
-    const value = values[i] ?? 0;
-    if (value < lower) lower = values[(least = i)] ?? 0;
-    else if (value > upper) upper = values[(greatest = i)] ?? 0;
-  }
-  return { least, greatest };
+  const [lower, upper] = int32Range(values);
+  return { least: values.indexOf(lower), greatest: values.indexOf(upper) };
+}
+
+/** Of every `stride` words from `first` on. */
+function sumOfWords(words: Int32Array, first: number, stride: number, isSigned: boolean): number {
+  let sum = 0;
+  for (let i = first; i < words.length; i += stride) sum += isSigned ? (words[i] ?? 0) : (words[i] ?? 0) >>> 0;
+  return sum;
 }
 
 function int32Facts(values: Int32Array): Facts {
-  const { least, greatest } = int32Extremes(values);
-  let sum = 0;
-  for (let i = 0; i < values.length; i++) sum += values[i] ?? 0;
-  return { lower: values[least], upper: values[greatest], sum: BigInt(sum) };
+  const [lower, upper] = int32Range(values);
+  return { lower, upper, sum: BigInt(sumOfWords(values, 0, 1, true)) };
 }
 
 function floatingFacts(values: Float32Array | Float64Array): Facts {
-  let [lower, upper, floatingSum, nans] = [Infinity, -Infinity, 0, 0];
-  for (let i = 0; i < values.length; i++) {
-    const value = values[i] ?? 0;
-    floatingSum += value;
-    if (value > lower && value < upper) continue;
-    if (Number.isNaN(value)) nans++;
-    else {
-      lower = Math.min(lower, value);
-      upper = Math.max(upper, value);
-    }
-  }
-  return { ...(nans < values.length && { lower, upper }), floatingSum, nans };
+  const facts = { lower: Infinity, upper: -Infinity, floatingSum: 0, nans: 0 };
+  addFloating(values, facts);
+  return facts.nans < values.length ? facts : { floatingSum: facts.floatingSum, nans: facts.nans };
 }
 
-/** For integers of `width` words each. */
+function addFloating(
+  values: Float32Array | Float64Array,
+  facts: Record<'lower' | 'upper' | 'floatingSum' | 'nans', number>,
+) {
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] ?? 0;
+    facts.floatingSum += value;
+    if (value > facts.lower && value < facts.upper) continue;
+    if (Number.isNaN(value)) facts.nans++;
+    else {
+      facts.lower = Math.min(facts.lower, value);
+      facts.upper = Math.max(facts.upper, value);
+    }
+  }
+}
+
+/** Orders the integers at the words `i` and `j`, which have `width` words each. */
+function compareWide(words: Int32Array, width: number, i: number, j: number): number {
+  let result = (words[i + width - 1] ?? 0) - (words[j + width - 1] ?? 0);
+  for (let k = width - 2; result === 0 && k >= 0; k--)
+    result = ((words[i + k] ?? 0) >>> 0) - ((words[j + k] ?? 0) >>> 0);
+  return result;
+}
+
+function findWide(words: Int32Array, width: number, found: Extremes): void {
+  for (let i = 1; i * width < words.length; i++) {
+    if (compareWide(words, width, i * width, found.greatest * width) > 0) found.greatest = i;
+    else if (compareWide(words, width, i * width, found.least * width) < 0) found.least = i;
+  }
+}
+
 function wideFacts(words: Int32Array, width: number): Facts {
-  const top = width - 1;
-  const difference = (i: number, j: number) => {
-    let result = (words[i + top] ?? 0) - (words[j + top] ?? 0);
-    for (let k = top - 1; result === 0 && k >= 0; k--)
-      result = ((words[i + k] ?? 0) >>> 0) - ((words[j + k] ?? 0) >>> 0);
-    return result;
-  };
-  let [least, greatest, sum] = [0, 0, 0n];
-  for (let i = width; i < words.length; i += width) {
-    if (difference(i, greatest) > 0) greatest = i;
-    else if (difference(i, least) < 0) least = i;
+  const found = { least: 0, greatest: 0 };
+  findWide(words, width, found);
+  let sum = 0n;
+  for (let k = width - 1; k >= 0; k--) sum = (sum << 32n) + BigInt(sumOfWords(words, k, width, k === width - 1));
+  const valueAt = (i: number) => BigInt(integerAt(words, width, i));
+  return { lower: valueAt(found.least), upper: valueAt(found.greatest), sum };
+}
+
+const compareTimes = (seconds: Float64Array, nanos: Int32Array, i: number, j: number) =>
+  (seconds[i] ?? 0) - (seconds[j] ?? 0) || (nanos[i] ?? 0) - (nanos[j] ?? 0);
+
+function findTimes(seconds: Float64Array, nanos: Int32Array, found: Extremes): void {
+  for (let i = 1; i < seconds.length; i++) {
+    if (compareTimes(seconds, nanos, i, found.greatest) > 0) found.greatest = i;
+    else if (compareTimes(seconds, nanos, i, found.least) < 0) found.least = i;
   }
-  for (let k = top; k >= 0; k--) {
-    let wordSum = 0;
-    for (let i = k; i < words.length; i += width) wordSum += k === top ? (words[i] ?? 0) : (words[i] ?? 0) >>> 0;
-    sum = (sum << 32n) + BigInt(wordSum);
-  }
-  const valueAt = (word: number) => BigInt(integerAt(words, width, word / width));
-  return { lower: valueAt(least), upper: valueAt(greatest), sum };
 }
 
 function timeFacts({ seconds, nanos }: VectorOf<'times'>): Facts {
-  const difference = (i: number, j: number) =>
-    (seconds[i] ?? 0) - (seconds[j] ?? 0) || (nanos[i] ?? 0) - (nanos[j] ?? 0);
-  let [least, greatest] = [0, 0];
-  for (let i = 1; i < seconds.length; i++) {
-    if (difference(i, greatest) > 0) greatest = i;
-    else if (difference(i, least) < 0) least = i;
-  }
+  const found = { least: 0, greatest: 0 };
+  findTimes(seconds, nanos, found);
   const valueAt = (i: number) => BigInt(seconds[i] ?? 0) * NANOS_PER_SECOND + BigInt(nanos[i] ?? 0);
-  return { lower: valueAt(least), upper: valueAt(greatest) };
+  return { lower: valueAt(found.least), upper: valueAt(found.greatest) };
+}
+
+function findTexts(text: DataView, offsets: Uint32Array, found: Extremes): void {
+  for (let i = 1; i < offsets.length - 1; i++) {
+    if (compareEntries(text, offsets, i, found.greatest) > 0) found.greatest = i;
+    else if (compareEntries(text, offsets, i, found.least) < 0) found.least = i;
+  }
 }
 
 function textExtremes({ bytes, offsets }: ByteStrings): Extremes {
-  const view = viewOf(bytes);
-  let [least, greatest] = [0, 0];
-  for (let i = 1; i < offsets.length - 1; i++) {
-    if (compareEntries(view, offsets, i, greatest) > 0) greatest = i;
-    else if (compareEntries(view, offsets, i, least) < 0) least = i;
-  }
-  return { least, greatest };
+  const found = { least: 0, greatest: 0 };
+  findTexts(viewOf(bytes), offsets, found);
+  return found;
 }
 
 function textFacts(strings: ByteStrings, { least, greatest } = textExtremes(strings)): Facts {

@@ -1,14 +1,13 @@
-// Encodes one column of one stripe, and those nested in it. No loop over values is in a closure, since the collector
-// drops the compiled code of one between stripes.
-import { at, sumOf } from '../../core/lists.js';
+// Encodes one column of one stripe, and those nested in it.
+import { at } from '../../core/lists.js';
 import { allBytes, padded } from '../byte-strings.js';
 import { int32Extremes, mergeStatistics, NO_STATISTICS, statisticsOf, type Statistics } from '../statistics.js';
-import { bytesOf, expectKind, integerAt, setWords, wordsOf } from '../vectors.js';
-import type { ByteStrings, Vector, VectorOf } from '../vectors.js';
+import { bytesOf, expectKind, integerAt, lengthsOf, setWords, wordsOf } from '../vectors.js';
+import type { Vector, VectorOf } from '../vectors.js';
 import { Encoding, Stream, TIMESTAMP_BASE } from './constants.js';
 import { buildDictionary } from './dictionary.js';
 import { writeIntegers } from './integer-encoder.js';
-import { BooleanStream, OutputStream, writeByteRuns } from './output-stream.js';
+import { BooleanStream, OutputStream, writeByteRuns, type Chunking } from './output-stream.js';
 import type { OrcColumn } from './schema.js';
 
 /** The rows of a column in a stripe: by row group, then by batch. */
@@ -25,6 +24,7 @@ export interface EncodedStreams {
 }
 
 export interface StripeSettings {
+  readonly chunking: Chunking;
   readonly dictionaryThreshold: number;
   /** The seconds that the stripe's zone is ahead of UTC. */
   readonly zoneOffset: number;
@@ -39,31 +39,22 @@ interface ValueWriter {
   write(vector: Vector): Statistics | void;
 }
 
-const runs = (kind: number) => new OutputStream(kind, true);
+const runs = (kind: number, { chunking }: StripeSettings) => new OutputStream(kind, chunking, true);
+const plain = (kind: number, { chunking }: StripeSettings) => new OutputStream(kind, chunking);
 
-function lengthsOf({ offsets }: ByteStrings): Int32Array {
-  const lengths = new Int32Array(offsets.length - 1);
-  for (let i = 0; i < lengths.length; i++) lengths[i] = (offsets[i + 1] ?? 0) - (offsets[i] ?? 0);
-  return lengths;
-}
-
-function stringWriter(groups: Groups, threshold: number, checkpoint: () => void): ValueWriter {
+function stringWriter(groups: Groups, threshold: number, settings: StripeSettings): ValueWriter {
   const parts = groups.flat().map((vector) => expectKind(vector, 'bytes'));
-  const dictionary = threshold > 0 ? buildDictionary(parts, threshold, checkpoint) : undefined;
-  const lengths = runs(Stream.length);
+  const dictionary = threshold > 0 ? buildDictionary(parts, threshold, settings.checkpoint) : undefined;
+  const lengths = runs(Stream.length, settings);
   if (!dictionary) {
-    const data = new OutputStream(
-      Stream.data,
-      false,
-      sumOf(parts, (part) => allBytes(part).length),
-    );
+    const data = plain(Stream.data, settings);
     const write = (vector: Vector) => {
       data.bytes(allBytes(expectKind(vector, 'bytes')));
-      writeIntegers(lengths, lengthsOf(expectKind(vector, 'bytes')), 'unsigned');
+      writeIntegers(lengths, lengthsOf(expectKind(vector, 'bytes').offsets), 'unsigned');
     };
     return { encoding: Encoding.directV2, streams: [data, lengths], write };
   }
-  const [data, text] = [runs(Stream.data), new OutputStream(Stream.dictionaryData)];
+  const [data, text] = [runs(Stream.data, settings), plain(Stream.dictionaryData, settings)];
   text.bytes(dictionary.text.contents());
   writeIntegers(lengths, dictionary.lengths, 'unsigned');
   let part = 0;
@@ -79,36 +70,47 @@ function stringWriter(groups: Groups, threshold: number, checkpoint: () => void)
   };
 }
 
+function writeVarints(data: OutputStream, words: Int32Array, width: number): void {
+  for (let i = 0; i * width < words.length; i++) data.zigzag(integerAt(words, width, i));
+}
+
 function writeDecimals(data: OutputStream, scales: OutputStream, vector: Vector, scale: number): void {
   const { kind, values } = expectKind(vector, 'int64', 'int128');
-  const words = wordsOf(values);
-  const width = kind === 'int64' ? 2 : 4;
-  const count = words.length / width;
-  for (let i = 0; i < count; i++) data.zigzag(integerAt(words, width, i));
-  writeIntegers(scales, new Int32Array(count).fill(scale), 'signed');
+  const [words, width] = [wordsOf(values), kind === 'int64' ? 2 : 4];
+  writeVarints(data, words, width);
+  writeIntegers(scales, new Int32Array(words.length / width).fill(scale), 'signed');
 }
 
 /** Readers take a second off an instant before 1970 that has milliseconds, so none can be stored in its last second. */
 export const isUnstorable = (instant: number, nanos: number): boolean => instant === -1 && nanos > 999_999;
 
-function writeTimestamps(data: OutputStream, fractions: OutputStream, vector: Vector, zoneOffset: number): void {
-  const { seconds, nanos } = expectKind(vector, 'times');
-  const [stored, packed] = [new BigInt64Array(seconds.length), new BigInt64Array(seconds.length)];
-  const [storedWords, packedWords] = [wordsOf(stored), wordsOf(packed)];
+function packTimes(
+  seconds: Float64Array,
+  nanos: Int32Array,
+  zoneOffset: number,
+  stored: Int32Array,
+  packed: Int32Array,
+) {
   for (let i = 0; i < seconds.length; i++) {
     const clock = seconds[i] ?? 0;
     let fraction = (nanos[i] ?? 0) | 0;
     if (isUnstorable(clock - zoneOffset, fraction)) {
       throw new Error('ORC cannot hold an instant between 1969-12-31 23:59:59.001 UTC and the start of 1970');
     }
-    setWords(storedWords, i, clock - TIMESTAMP_BASE + Number(clock < zoneOffset && fraction > 999_999));
+    setWords(stored, i, clock - TIMESTAMP_BASE + Number(clock < zoneOffset && fraction > 999_999));
     let zeros = 0;
     if (fraction > 0 && fraction % 100 === 0) {
       for (fraction = (fraction / 100) | 0, zeros = 1; fraction % 10 === 0 && zeros < 7; zeros++)
         fraction = (fraction / 10) | 0;
     }
-    setWords(packedWords, i, fraction * 8 + zeros);
+    setWords(packed, i, fraction * 8 + zeros);
   }
+}
+
+function writeTimestamps(data: OutputStream, fractions: OutputStream, vector: Vector, zoneOffset: number): void {
+  const { seconds, nanos } = expectKind(vector, 'times');
+  const [stored, packed] = [new BigInt64Array(seconds.length), new BigInt64Array(seconds.length)];
+  packTimes(seconds, nanos, zoneOffset, wordsOf(stored), wordsOf(packed));
   writeIntegers(data, stored, 'signed');
   writeIntegers(fractions, packed, 'unsigned');
 }
@@ -122,7 +124,7 @@ function valueWriter({ type }: OrcColumn, groups: Groups, settings: StripeSettin
     write: (vector: Vector) => write(stream, vector),
   });
   const withSecondary = (data: OutputStream, write: typeof writeDecimals, parameter: number) => {
-    const secondary = runs(Stream.secondary);
+    const secondary = runs(Stream.secondary, settings);
     return {
       encoding: Encoding.directV2,
       streams: [data, secondary],
@@ -131,41 +133,45 @@ function valueWriter({ type }: OrcColumn, groups: Groups, settings: StripeSettin
   };
   switch (type.kind) {
     case 'boolean':
-      return single(Encoding.direct, new BooleanStream(Stream.data), (data, vector) =>
-        data.write(expectKind(vector, 'int32').values),
+      return single(Encoding.direct, new BooleanStream(Stream.data, settings.chunking), (data, vector) =>
+        data.write(new Uint8Array(expectKind(vector, 'int32').values)),
       );
     case 'tinyint':
-      return single(Encoding.direct, runs(Stream.data), (data, vector) =>
+      return single(Encoding.direct, runs(Stream.data, settings), (data, vector) =>
         writeByteRuns(data, new Uint8Array(expectKind(vector, 'int32').values)),
       );
     case 'float':
     case 'double':
-      return single(Encoding.direct, new OutputStream(Stream.data), (data, vector) =>
+      return single(Encoding.direct, plain(Stream.data, settings), (data, vector) =>
         data.bytes(bytesOf(expectKind(vector, 'float', 'double').values)),
       );
     case 'string':
     case 'varchar':
     case 'char':
     case 'binary':
-      return stringWriter(groups, type.kind === 'binary' ? 0 : settings.dictionaryThreshold, settings.checkpoint);
+      return stringWriter(groups, type.kind === 'binary' ? 0 : settings.dictionaryThreshold, settings);
     case 'decimal':
-      return withSecondary(new OutputStream(Stream.data), writeDecimals, type.scale);
+      return withSecondary(plain(Stream.data, settings), writeDecimals, type.scale);
     case 'timestamp':
     case 'timestamptz':
-      return withSecondary(runs(Stream.data), writeTimestamps, type.kind === 'timestamp' ? settings.zoneOffset : 0);
+      return withSecondary(
+        runs(Stream.data, settings),
+        writeTimestamps,
+        type.kind === 'timestamp' ? settings.zoneOffset : 0,
+      );
     case 'array':
     case 'map':
-      return single(Encoding.directV2, runs(Stream.length), (data, vector) =>
+      return single(Encoding.directV2, runs(Stream.length, settings), (data, vector) =>
         writeIntegers(data, expectKind(vector, 'list').lengths, 'unsigned'),
       );
     case 'struct':
       return { encoding: Encoding.direct, streams: [], write: () => undefined };
     case 'uniontype':
-      return single(Encoding.direct, runs(Stream.data), (data, vector) =>
+      return single(Encoding.direct, runs(Stream.data, settings), (data, vector) =>
         writeByteRuns(data, new Uint8Array(tagsOf(vector))),
       );
     default:
-      return single(Encoding.directV2, runs(Stream.data), (data, vector) =>
+      return single(Encoding.directV2, runs(Stream.data, settings), (data, vector) =>
         writeIntegers(data, expectKind(vector, 'int32', 'int64').values, 'signed'),
       );
   }
@@ -189,13 +195,15 @@ export function* encodeColumn(column: OrcColumn, rows: Groups, settings: StripeS
   const groups =
     type.kind === 'char' ? mapGroups(rows, (vector) => pad(expectKind(vector, 'bytes'), type.length)) : rows;
   const hasNulls = groups.some((group) => group.some(({ present }) => present?.includes(0)));
-  const presence = hasNulls ? [new BooleanStream(Stream.present)] : [];
+  const presence = hasNulls ? [new BooleanStream(Stream.present, settings.chunking)] : [];
   const writer = valueWriter(column, groups, settings);
   const positioned = [...presence, ...writer.streams];
   const write = (vector: Vector) => {
     settings.checkpoint();
     presence[0]?.write(vector.present ?? new Uint8Array(vector.length).fill(1));
-    return writer.write(vector) ?? statisticsOf(vector);
+    const known = writer.write(vector);
+    for (const stream of positioned) stream.store();
+    return known ?? statisticsOf(vector);
   };
   const statistics = groups.map((group) => {
     for (const stream of positioned) stream.startGroup();

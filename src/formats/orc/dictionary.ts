@@ -44,12 +44,16 @@ class DistinctStrings {
 
   /** Gives the number of each string. */
   addAll({ bytes, offsets }: ByteStrings): Int32Array {
-    const [source, numbers] = [viewOf(bytes), new Int32Array(offsets.length - 1)];
+    const numbers = new Int32Array(offsets.length - 1);
+    this.number(viewOf(bytes), offsets, numbers);
+    return numbers;
+  }
+
+  private number(source: DataView, offsets: Uint32Array, numbers: Int32Array): void {
     for (let i = 0; i < numbers.length; i++) {
       const from = (offsets[i] ?? 0) | 0;
       numbers[i] = this.add(source, from, ((offsets[i + 1] ?? 0) - from) | 0);
     }
-    return numbers;
   }
 
   private add(source: DataView, from: number, length: number): number {

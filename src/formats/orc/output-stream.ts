@@ -7,50 +7,59 @@ export interface Chunking {
   readonly chunkBytes: number;
 }
 
-/** Returns the stored bytes, and where each chunk starts in them, the end included. */
-export function toChunks(
-  bytes: Uint8Array,
-  { compress, chunkBytes }: Chunking,
-): { stored: Uint8Array; starts: number[] } {
-  if (!compress) return { stored: bytes, starts: [] };
-  const sink = new ByteSink(Math.min(bytes.length + 3, chunkBytes));
-  const starts = [0];
-  for (let from = 0; from < bytes.length; from += chunkBytes) {
-    const original = bytes.subarray(from, from + chunkBytes);
-    // A few bytes hardly shrink, and a call to the library costs more than they do.
-    const compressed = original.length > 80 ? compress(original) : original;
-    const chunk = compressed.length < original.length ? compressed : original;
-    sink.length = sink.reserve(3).writeUIntLE(chunk.length * 2 + Number(chunk === original), sink.length, 3);
-    sink.bytes(chunk);
-    starts.push(sink.length);
-  }
-  return { stored: sink.contents(), starts };
+/** With its header, in memory of its own. */
+function storedChunk(original: Uint8Array, compress: Compress): Uint8Array {
+  // A few bytes hardly shrink, and a call to the library costs more than they do.
+  const compressed = original.length > 80 ? compress(original) : original;
+  const chunk = compressed.length < original.length ? compressed : original;
+  const stored = Buffer.allocUnsafe(3 + chunk.length);
+  stored.set(chunk, stored.writeUIntLE(chunk.length * 2 + Number(chunk === original), 0, 3));
+  return stored;
+}
+
+export interface StoredStream {
+  readonly chunks: readonly Uint8Array[];
+  readonly bytes: number;
 }
 
 /** A run never crosses the start of a row group, so a position never has values to skip. */
 export class OutputStream extends ByteSink {
-  private readonly marks: { offset: number; skips: readonly number[] }[] = [];
+  /** By row group. */
+  readonly positions: number[][] = [];
+  private readonly chunks: Uint8Array[] = [];
+  private storedBytes = 0;
 
   constructor(
     readonly kind: number,
+    private readonly chunking: Chunking,
     private readonly isRunLength = false,
-    capacity?: number,
   ) {
-    super(capacity);
+    super();
   }
 
   startGroup(skips: readonly number[] = this.isRunLength ? [0] : []): void {
-    this.marks.push({ offset: this.length, skips });
+    this.store();
+    const { storedBytes, length } = this;
+    this.positions.push([...(this.chunking.compress ? [storedBytes, length] : [storedBytes + length]), ...skips]);
   }
 
-  /** The stored bytes, and the positions of each row group. */
-  finish(chunking: Chunking): { stored: Uint8Array; positions: number[][] } {
-    const { stored, starts } = toChunks(this.contents(), chunking);
-    const place = (offset: number) =>
-      chunking.compress
-        ? [starts[Math.floor(offset / chunking.chunkBytes)] ?? 0, offset % chunking.chunkBytes]
-        : [offset];
-    return { stored, positions: this.marks.map(({ offset, skips }) => [...place(offset), ...skips]) };
+  /** Stores a chunk for as long as there are `least` bytes, which keeps the buffer small and in the processor's cache. */
+  store(least = this.chunking.chunkBytes): void {
+    const { compress, chunkBytes } = this.chunking;
+    let from = 0;
+    while (this.length - from >= least) {
+      const original = this.buffer.subarray(from, (from = Math.min(from + chunkBytes, this.length)));
+      const chunk = compress ? storedChunk(original, compress) : Buffer.from(original);
+      this.chunks.push(chunk);
+      this.storedBytes += chunk.length;
+    }
+    if (from > 0) this.buffer.copyWithin(0, from, this.length);
+    this.length -= from;
+  }
+
+  finish(): StoredStream {
+    this.store(1);
+    return { chunks: this.chunks, bytes: this.storedBytes };
   }
 }
 
@@ -74,31 +83,34 @@ export function writeByteRuns(sink: ByteSink, values: Uint8Array): void {
   }
 }
 
+/** Puts bits into `packed` from the bit number `first` on, highest bit first. */
+function packBits(values: Uint8Array, packed: Uint8Array, first: number): void {
+  for (let i = 0, bit = first; i < values.length; i++, bit++)
+    packed[bit >> 3] = (packed[bit >> 3] ?? 0) | ((values[i] ?? 0) << (7 - (bit & 7)));
+}
+
 export class BooleanStream extends OutputStream {
+  /** The byte that is not full yet. */
   private held = 0;
   private heldBits = 0;
 
   /** Each value is 0 or 1. */
-  write(values: Uint8Array | Int32Array): void {
-    const packed = new Uint8Array((this.heldBits + values.length) >> 3);
-    let { held, heldBits } = this;
-    for (let i = 0, next = 0; i < values.length; i++) {
-      held = (held << 1) | (values[i] ?? 0);
-      if (++heldBits === 8) {
-        packed[next++] = held;
-        held = heldBits = 0;
-      }
-    }
-    [this.held, this.heldBits] = [held, heldBits];
-    writeByteRuns(this, packed);
+  write(values: Uint8Array): void {
+    const bits = this.heldBits + values.length;
+    const packed = new Uint8Array((bits >> 3) + 1);
+    packed[0] = this.held;
+    packBits(values, packed, this.heldBits);
+    this.held = packed[bits >> 3] ?? 0;
+    this.heldBits = bits & 7;
+    writeByteRuns(this, packed.subarray(0, bits >> 3));
   }
 
   override startGroup(): void {
     super.startGroup([0, this.heldBits]);
   }
 
-  override finish(chunking: Chunking): { stored: Uint8Array; positions: number[][] } {
+  override finish(): StoredStream {
     this.write(new Uint8Array((8 - this.heldBits) & 7));
-    return super.finish(chunking);
+    return super.finish();
   }
 }

@@ -10,7 +10,7 @@ import { sizeOf, sliceVector, type Vector } from '../vectors.js';
 import { encodeColumn, isUnstorable, type Groups } from './column-writers.js';
 import { Calendar, COMPRESSIONS, MAGIC, Stream, WriterVersion } from './constants.js';
 import type { OrcWriteOptions } from './options.js';
-import { toChunks, type Chunking } from './output-stream.js';
+import { OutputStream, type Chunking, type StoredStream } from './output-stream.js';
 import { buildSchema, flatten, typeMessage, type OrcColumn } from './schema.js';
 import { statisticsMessage } from './statistics.js';
 
@@ -124,41 +124,48 @@ class OrcEncoder implements Encoder<StripeSummary[]> {
         .bytes(12, 'Skep'),
     );
     const postscript = new MessageWriter()
-      .number(1, footer.length)
+      .number(1, footer.bytes)
       .number(2, COMPRESSIONS.indexOf(options.compression))
       .number(3, options.chunkBytes)
       .packed(4, FORMAT_VERSION)
-      .number(5, metadata.length)
+      .number(5, metadata.bytes)
       .number(6, WriterVersion.decimalBounds)
       .bytes(8000, MAGIC)
       .finish();
     return {
-      trailer: [metadata, footer, postscript, Uint8Array.of(postscript.length)],
+      trailer: [...metadata.chunks, ...footer.chunks, postscript, Uint8Array.of(postscript.length)],
       statistics: report(this.root, [], totals),
     };
   }
 
-  private stored(message: MessageWriter): Uint8Array {
-    return toChunks(message.finish(), this.chunking).stored;
+  private stored(message: MessageWriter): StoredStream {
+    const stream = new OutputStream(Stream.data, this.chunking);
+    stream.bytes(message.finish());
+    return stream.finish();
   }
 
   private writeStripe(groups: Groups, write: Part['write']): StripeSummary {
     const { options, chunking, checkpoint } = this;
     const zone = chooseZone(groups);
-    const indexes: { kind: number; id: number; stored: Uint8Array }[] = [];
+    const indexes: { kind: number; id: number; stored: StoredStream }[] = [];
     const data: typeof indexes = [];
     const encodings: MessageWriter[] = [];
     const columns: ColumnTotals[] = [];
-    const settings = { dictionaryThreshold: options.dictionaryThreshold, zoneOffset: zone.offset, checkpoint };
-    const bytesIn = (streams: typeof indexes) => sumOf(streams, ({ stored }) => stored.length);
+    const settings = {
+      chunking,
+      dictionaryThreshold: options.dictionaryThreshold,
+      zoneOffset: zone.offset,
+      checkpoint,
+    };
+    const bytesIn = (streams: typeof indexes) => sumOf(streams, ({ stored }) => stored.bytes);
     for (const { column, encoding, dictionarySize, streams, statistics } of encodeColumn(this.root, groups, settings)) {
       const { id, type } = column;
-      const finished = streams.map((stream) => ({ kind: stream.kind, id, ...stream.finish(chunking) }));
+      const finished = streams.map((stream) => ({ kind: stream.kind, id, stored: stream.finish() }));
       data.push(...finished);
       encodings.push(new MessageWriter().number(1, encoding).number(2, dictionarySize));
       if (options.rowIndexStride > 0) {
         const entries = statistics.map((group, i) => {
-          const positions = finished.flatMap((stream) => stream.positions[i] ?? []);
+          const positions = streams.flatMap((stream) => stream.positions[i] ?? []);
           return new MessageWriter().packed(1, positions).bytes(2, statisticsMessage(group, type));
         });
         indexes.push({ kind: Stream.rowIndex, id, stored: this.stored(new MessageWriter().each(1, entries)) });
@@ -168,12 +175,12 @@ class OrcEncoder implements Encoder<StripeSummary[]> {
 
     const message = new MessageWriter();
     for (const { kind, id, stored } of [...indexes, ...data]) {
-      write(stored);
-      message.bytes(1, new MessageWriter().number(1, kind).number(2, id).number(3, stored.length));
+      stored.chunks.forEach(write);
+      message.bytes(1, new MessageWriter().number(1, kind).number(2, id).number(3, stored.bytes));
     }
     const footer = this.stored(message.each(2, encodings).bytes(3, zone.name));
-    write(footer);
-    return { sizes: [bytesIn(indexes), bytesIn(data), footer.length], columns };
+    footer.chunks.forEach(write);
+    return { sizes: [bytesIn(indexes), bytesIn(data), footer.bytes], columns };
   }
 }
 

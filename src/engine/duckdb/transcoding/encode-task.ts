@@ -29,13 +29,17 @@ function writeAt(path: string, position: number, pieces: readonly Uint8Array[]):
 }
 
 /** The function gives the task's next rows. */
-function rowsOf({ batches, columns }: EncodeTask, checkpoint: Checkpoint): (count: number) => Generator<Batch> {
+function rowsOf(
+  { batches, columns, skippedRows }: EncodeTask,
+  checkpoint: Checkpoint,
+): (count: number) => Generator<Batch> {
   const types = columns.map(({ type }) => type);
   let [batch, next, from]: [Batch, number, number] = [{ rowCount: 0, columns: [] }, 0, 0];
   return function* (count) {
     while (count > 0) {
       checkpoint();
-      if (from === batch.rowCount) [batch, from] = [readBatch(at(batches, next++), types), 0];
+      if (from === batch.rowCount)
+        [from, batch] = [next === 0 ? skippedRows : 0, readBatch(at(batches, next++), types)];
       const rowCount = Math.min(count, batch.rowCount - from);
       yield { rowCount, columns: batch.columns.map((vector) => sliceVector(vector, from, from + rowCount)) };
       from += rowCount;

@@ -9,7 +9,7 @@ import type { Value } from '../../../core/data/values.js';
 import { executionError, messageOf } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
 import { SYNC_BYTES } from '../../../formats/encoder.js';
-import { partBytesOf, type Writing } from '../../../formats/encoders.js';
+import { MIN_PART_BYTES, partBytesOf, type Writing } from '../../../formats/encoders.js';
 import type { WrittenFile } from '../../../spi/write.js';
 import { bytesIn, SharedBatches, type RawBatch } from './raw-batches.js';
 import type { FileEnd, PartTask } from './tasks.js';
@@ -45,6 +45,8 @@ class Lot {
   readonly parts: Part[] = [];
   /** Called once the lot, and each before it, is written. */
   readonly cleanups: (() => void)[] = [];
+  /** Of its first batch. The lot before it has them. */
+  skippedRows = 0;
   bytes = 0;
 }
 
@@ -101,14 +103,23 @@ export class EncodedFiles {
     const bytes = bytesIn(batch);
     if (this.lot.rows.batches.length > 0 && this.lot.bytes + bytes > this.lotBytes) await this.handOut();
     if (await this.isFull()) this.current = undefined;
-    this.lot.rows.add(batch);
-    this.lot.bytes += bytes;
+    let taken = 0;
     for (const { rows, partition } of runs) {
+      // A lot that ends with a file costs it nothing, and small ones keep all the workers busy.
+      if (partition && this.lot.bytes >= MIN_PART_BYTES) {
+        this.current = undefined;
+        await this.handOut();
+      }
+      const { lot } = this;
+      if (taken === 0 || lot.rows.batches.length === 0) lot.rows.add(batch);
+      if (lot.parts.length === 0) lot.skippedRows = taken;
       const part =
         partition || !this.current
           ? this.start(partition ?? this.files.at(-1)?.partition ?? [])
           : this.partOf(this.current);
       const share = Math.ceil((bytes * rows) / batch.rowCount);
+      taken += rows;
+      lot.bytes += share;
       part.rows += rows;
       part.bytes += share;
       part.file.rows += rows;
@@ -190,6 +201,7 @@ export class EncodedFiles {
       columns,
       sync: this.sync,
       batches: lot.rows.batches,
+      skippedRows: lot.skippedRows,
       parts: tasks,
     } as const;
     const outcome = runInWorker(task, this.signal).then((results) => () => {

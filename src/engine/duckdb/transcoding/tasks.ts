@@ -90,6 +90,8 @@ export interface EncodeTask {
   readonly columns: readonly Field[];
   readonly sync: Uint8Array;
   readonly batches: readonly RawBatch[];
+  /** The first batch has this many before those of the first part. */
+  readonly skippedRows: number;
   readonly parts: readonly PartTask[];
 }
 

@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { isFloating } from '../../../core/data/types.js';
 import { mapConcurrently } from '../../../core/lists.js';
+import { makeRoomForBuffers } from '../../../core/runtime/heap-room.js';
 import { nativeCast } from '../../../functions/duckdb/types.js';
 import { identifier, sql, typed, type Sql } from '../../../functions/sql.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
@@ -18,6 +19,9 @@ import type { EncodingWriter, RowsToWrite } from './writer.js';
 /** The engine's threads stop once this much awaits its turn in the stream, so all but one need room for a row group. */
 const STREAM_BUFFER = sql`max_streaming_buffer_size = least(24 * current_setting('threads') - 20, 256) || 'MiB'`;
 const MANY_ROWS = 200_000;
+
+/** The engine makes the rows of an ordered stream on one thread, unless they pass through a common table. It keeps none. */
+const onAllThreads = (select: Sql) => sql`WITH streamed AS MATERIALIZED (${select}) SELECT * FROM streamed`;
 
 /** The writer's columns, and then the text of each key. */
 function selectOf({ columns }: EncodingWriter, { plan, keys, target, lowering, connection }: RowsToWrite): Sql {
@@ -81,12 +85,14 @@ export async function writeEncoded(writer: EncodingWriter, write: RowsToWrite): 
   const types = columns.map(({ type }) => type);
   const files = new EncodedFiles({ directory, extension, writing, columns, targetFileBytes }, connection.signal);
   const partitions = new PartitionFinder(target, columns.length);
-  if (mostRowsFrom(write.plan) > MANY_ROWS) await connection.set(STREAM_BUFFER);
-  const next = await connection.stream(selectOf(writer, write));
+  const [select, isLarge] = [selectOf(writer, write), mostRowsFrom(write.plan) > MANY_ROWS];
+  if (isLarge) await connection.set(STREAM_BUFFER);
+  const next = await connection.stream(isLarge ? onAllThreads(select) : select);
   const chunks = new HeldChunks();
   try {
     for (let chunk = await next(); chunk; chunk = await next()) {
       const batches = [...viewChunk(chunk.chunk, types, files.lotBytes / 2)];
+      if (isLarge) makeRoomForBuffers();
       const release = chunks.hold(chunk, batches);
       let from = 0;
       for (const batch of batches) await files.add(batch, partitions.runsIn(chunk, from, (from += batch.rowCount)));
