@@ -20,6 +20,9 @@ const CODECS = [
 export type HadoopCodec = (typeof CODECS)[number]['name'];
 export type WritableCodec = Exclude<HadoopCodec, 'bzip2' | 'lzo'>;
 
+/** Hadoop's 6 takes twice as long, for files that are smaller by about a tenth. */
+export const ZLIB_LEVEL = 4;
+
 const PIECE_BYTES = 1 << 20;
 /** Hadoop's readers have a buffer of 256 KB for a compressed frame. */
 const FRAME_BYTES = 128 << 10;
@@ -133,7 +136,8 @@ export async function hadoopDecompressor(codec: HadoopCodec): Promise<(bytes: Ui
 }
 
 export async function hadoopCompressor(codec: WritableCodec): Promise<Compress> {
-  if (codec === 'gzip' || codec === 'deflate') return codec === 'gzip' ? gzipSync : deflateSync;
+  if (codec === 'gzip' || codec === 'deflate')
+    return (bytes) => (codec === 'gzip' ? gzipSync : deflateSync)(bytes, { level: ZLIB_LEVEL });
   const compress = await compressor(codec);
   if (codec === 'zstd') return compress;
   return (bytes) => {

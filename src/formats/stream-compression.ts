@@ -2,7 +2,7 @@
 // reader goes on to a second.
 import { constants, crc32, deflateRawSync, deflateSync } from 'node:zlib';
 import type { Compress } from './compression.js';
-import { hadoopCompressor, type WritableCodec } from './hadoop-codecs.js';
+import { hadoopCompressor, ZLIB_LEVEL, type WritableCodec } from './hadoop-codecs.js';
 
 /** Of a piece before compression. */
 export interface Checksum {
@@ -42,7 +42,8 @@ function combineAdlers(first: number, { value, length }: Checksum): number {
   return (high << 16) | ((added + (value & 0xffff)) % ADLER_MODULUS);
 }
 
-const openEnded: Compress = (bytes) => deflateRawSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH });
+const openEnded: Compress = (bytes) =>
+  deflateRawSync(bytes, { level: ZLIB_LEVEL, finishFlush: constants.Z_SYNC_FLUSH });
 
 const GZIP: StreamCompression = {
   opening: Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff),

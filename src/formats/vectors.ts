@@ -60,22 +60,21 @@ export function sumRange(numbers: Uint8Array | Int32Array, from = 0, to = number
   return sum;
 }
 
-function widenToFit(values: Int32Array, range: Int32Array): void {
-  let least = range[0] ?? 0;
-  let greatest = range[1] ?? 0;
+/** The least of the values once these bits are flipped. Flipping all reverses their order. */
+function leastFlipped(values: Int32Array, flip: number): number {
+  let least = 2 ** 31 - 1;
   for (let i = 0; i < values.length; i++) {
-    const value = values[i] ?? 0;
-    if (value <= least) range[0] = least = value;
-    if (value >= greatest) range[1] = greatest = value;
+    const value = (values[i] ?? 0) ^ flip;
+    if (value < least) least = value;
   }
+  return least;
 }
 
-/** The least and the greatest of at least one value. */
-export function int32Range(values: Int32Array): [number, number] {
-  const range = new Int32Array(2).fill(values[0] ?? 0);
-  widenToFit(values, range);
-  return [range[0] ?? 0, range[1] ?? 0];
-}
+/** The least and the greatest value. With no values, they are the ends of the type in reverse. */
+export const int32Range = (values: Int32Array): [number, number] => [
+  leastFlipped(values, 0),
+  ~leastFlipped(values, -1),
+];
 
 /** Fills `steps` with the step from each of every `stride` words to the next, less `least`. */
 export function subtractNeighbours(words: Int32Array, stride: number, least: number, steps: Int32Array): void {

@@ -127,6 +127,21 @@ describe('a file that is decoded in pieces', () => {
       assert.ok(ids.length === ROWS && ids.every((id, i) => id === i));
     }));
 
+  it('keeps the order of a query whose rows all cores make for one file', async () => {
+    const { client } = fixture;
+    const idsOf = async (query) => (await client.rows(`SELECT id FROM (${query}) q WHERE id % 997 = 0`)).flat();
+    const ids = await idsOf('SELECT id FROM source');
+    for (const [query, expected] of [
+      ['SELECT id, md5(note) AS digest FROM source', ids],
+      ['SELECT id, note FROM source ORDER BY id DESC', ids.toReversed()],
+      ['SELECT id, note FROM source LIMIT 400000', ids.filter((id) => id < 400_000)],
+    ]) {
+      await client.run(`CREATE TABLE t STORED AS AVRO AS ${query}`);
+      assert.deepEqual(await idsOf('SELECT id FROM t').finally(() => client.run('DROP TABLE t')), expected, query);
+    }
+    await untilEmpty();
+  });
+
   it('does not start a seeded rand again in each portion', () =>
     withTable('ORC', async (client) => {
       const rows = await client.rows('SELECT rand(1) FROM t WHERE id % 60000 = 0');

@@ -75,7 +75,7 @@ function stringReader(column: OrcColumn, stripe: Stripe): ValueReader {
   const read = (count: number): Values => {
     const indexes = data.readInt32(count);
     const [least, greatest] = int32Range(indexes);
-    if (count > 0 && (least < 0 || greatest >= size)) throw corrupt('a value is not in its dictionary');
+    if (least < 0 || greatest >= size) throw corrupt('a value is not in its dictionary');
     return { kind: 'bytes', ...dictionary, indexes };
   };
   return { streams: [data], read };

@@ -8,6 +8,7 @@ import type { Field } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
 import { executionError, messageOf } from '../../../core/errors.js';
 import { at } from '../../../core/lists.js';
+import { makeRoomForBuffers } from '../../../core/runtime/heap-room.js';
 import { SYNC_BYTES } from '../../../formats/encoder.js';
 import { MIN_PART_BYTES, partBytesOf, type Writing } from '../../../formats/encoders.js';
 import type { WrittenFile } from '../../../spi/write.js';
@@ -101,6 +102,7 @@ export class EncodedFiles {
   /** Waits while the workers are behind. */
   async add(batch: RawBatch, runs: readonly Run[]): Promise<void> {
     const bytes = bytesIn(batch);
+    if (this.lot.bytes >= MIN_PART_BYTES / 2) makeRoomForBuffers();
     if (this.lot.rows.batches.length > 0 && this.lot.bytes + bytes > this.lotBytes) await this.handOut();
     if (await this.isFull()) this.current = undefined;
     let taken = 0;

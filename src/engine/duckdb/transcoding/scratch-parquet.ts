@@ -205,7 +205,7 @@ export class ScratchParquetWriter {
   /** Judges by the start of the largest part. */
   private shrinks(parts: readonly Uint8Array[]): boolean {
     const largest = parts.reduce((a, b) => (b.length > a.length ? b : a));
-    if (largest.length < SAMPLE_BYTES) return false;
+    if (largest.length < 4 * SAMPLE_BYTES) return false;
     return this.lz4(largest.subarray(0, SAMPLE_BYTES)).length <= SAMPLE_BYTES * MAX_COMPRESSED_SHARE;
   }
 }

@@ -3,9 +3,9 @@ import { rm } from 'node:fs/promises';
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { isFloating } from '../../../core/data/types.js';
 import { mapConcurrently } from '../../../core/lists.js';
-import { makeRoomForBuffers } from '../../../core/runtime/heap-room.js';
 import { nativeCast } from '../../../functions/duckdb/types.js';
 import { identifier, sql, typed, type Sql } from '../../../functions/sql.js';
+import type { Plan } from '../../../spi/plan.js';
 import type { WriteTarget, WrittenFile } from '../../../spi/write.js';
 import { sortKeySql } from '../../relations.js';
 import { lowerExpr } from '../lower-expr.js';
@@ -20,15 +20,18 @@ import type { EncodingWriter, RowsToWrite } from './writer.js';
 const STREAM_BUFFER = sql`max_streaming_buffer_size = least(24 * current_setting('threads') - 20, 256) || 'MiB'`;
 const MANY_ROWS = 200_000;
 
-/** The engine makes the rows of an ordered stream on one thread, unless they pass through a common table. It keeps none. */
-const onAllThreads = (select: Sql) => sql`WITH streamed AS MATERIALIZED (${select}) SELECT * FROM streamed`;
+const isLarge = (plan: Plan) => mostRowsFrom(plan) > MANY_ROWS;
 
 /** The writer's columns, and then the text of each key. */
 function selectOf({ columns }: EncodingWriter, { plan, keys, target, lowering, connection }: RowsToWrite): Sql {
   const [rows, { sortBy = [] }] = [lowering.plan(plan), target];
   // Vector memory is read by these types, so the engine must have exactly them.
   const values = columns.map(({ value }) => nativeCast(value, value.type));
-  if (keys.length + sortBy.length === 0) return sql`SELECT ${values} FROM (${rows})`;
+  if (keys.length + sortBy.length === 0) {
+    const select = sql`SELECT ${values} FROM (${rows})`;
+    // The engine makes an ordered stream on one thread, unless it passes through a common table, which keeps no rows.
+    return isLarge(plan) ? sql`WITH written AS MATERIALIZED (${select}) SELECT * FROM written` : select;
+  }
   const items: Sql[] = [];
   const kept = (value: Sql) => {
     const name = identifier(`c${items.length}`);
@@ -85,14 +88,12 @@ export async function writeEncoded(writer: EncodingWriter, write: RowsToWrite): 
   const types = columns.map(({ type }) => type);
   const files = new EncodedFiles({ directory, extension, writing, columns, targetFileBytes }, connection.signal);
   const partitions = new PartitionFinder(target, columns.length);
-  const [select, isLarge] = [selectOf(writer, write), mostRowsFrom(write.plan) > MANY_ROWS];
-  if (isLarge) await connection.set(STREAM_BUFFER);
-  const next = await connection.stream(isLarge ? onAllThreads(select) : select);
+  if (isLarge(write.plan)) await connection.set(STREAM_BUFFER);
+  const next = await connection.stream(selectOf(writer, write));
   const chunks = new HeldChunks();
   try {
     for (let chunk = await next(); chunk; chunk = await next()) {
       const batches = [...viewChunk(chunk.chunk, types, files.lotBytes / 2)];
-      if (isLarge) makeRoomForBuffers();
       const release = chunks.hold(chunk, batches);
       let from = 0;
       for (const batch of batches) await files.add(batch, partitions.runsIn(chunk, from, (from += batch.rowCount)));
