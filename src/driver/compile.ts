@@ -1,6 +1,7 @@
 import { parseInSlices } from '../compiler/parser/parse.js';
 import { withoutCommandComments } from '../compiler/parser/session-commands.js';
 import type { Statement, StatementOf } from '../compiler/syntax/statements.js';
+import { Pacer } from '../core/runtime/pacer.js';
 import {
   action,
   listing,
@@ -61,6 +62,7 @@ export function compile(text: string, context: StatementContext): Promise<Comman
   if (substituted.includes('${env:'))
     context.log('WARN', 'An ${env:…} stays as text, since it is not set or not in skep.exposed.environment.');
   return withRedactedErrors(substituted, session, async () => {
+    const pacer = new Pacer(context.signal);
     const statement = await parseInSlices(substituted, settings, context.signal);
     checkReadOnly(statement, session);
     checkCommandWhitelist(statement, settings);
@@ -68,6 +70,7 @@ export function compile(text: string, context: StatementContext): Promise<Comman
       () => compileStatement(statement, context),
       (error) => blameVanishedTable(error, context),
     );
+    if (pacer.isOverdue()) await pacer.pause();
     const run = () =>
       isWrite(statement) ? command.run().finally(() => context.engine.forgetChangedFiles?.()) : command.run();
     return { ...command, run, isLight: isLight(statement, substituted) };

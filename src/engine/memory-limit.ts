@@ -4,9 +4,12 @@ const MEBIBYTE = 2 ** 20;
 // The engine's limit does not cover JavaScript's heap, the worker threads or results on their way out.
 const KEPT_FOR_THE_SERVER = 512 * MEBIBYTE;
 
-/** The engine's share of the container's memory, or of the machine's where that is less. */
+/** The container's, or the machine's where that is less. */
+export const totalMemory = (): number => Math.min(os.totalmem(), process.constrainedMemory() || Infinity);
+
+/** The engine's share of all memory. */
 export function defaultMemoryLimit(): string {
-  const total = Math.min(os.totalmem(), process.constrainedMemory() || Infinity);
+  const total = totalMemory();
   const share = Math.max(total / 4, Math.min(0.8 * total, total - KEPT_FOR_THE_SERVER));
   return `${Math.floor(share / MEBIBYTE)}MiB`;
 }

@@ -6,7 +6,7 @@ const DAYS = 20;
 
 describe('a join on a partition column', () => {
   const fixture = useServer();
-  const TABLES = ['sales', 'ice_sales'];
+  const TABLES = ['sales', 'ice_sales', 'hudi_sales'];
 
   before(async () => {
     const numbers = `(SELECT posexplode(split(space(${DAYS - 1}), ' ')) AS (n, blank)) numbers`;
@@ -15,6 +15,7 @@ describe('a join on a partition column', () => {
       'CREATE TABLE flat STORED AS PARQUET AS SELECT day * 10 AS amount, day FROM days',
       'CREATE TABLE sales PARTITIONED BY (day) STORED AS PARQUET AS SELECT * FROM flat',
       'CREATE TABLE ice_sales PARTITIONED BY SPEC (day) STORED BY ICEBERG AS SELECT * FROM flat',
+      'CREATE TABLE hudi_sales PARTITIONED BY (day) STORED BY HUDI AS SELECT * FROM flat',
     ])
       await fixture.client.execute(statement);
   });

@@ -2,7 +2,6 @@
 import { STRING, withoutSpellings } from '../../core/data/types.js';
 import { ErrorCode, invalid, semanticError, type Position } from '../../core/errors.js';
 import { ALWAYS } from '../../core/filters/predicate.js';
-import { firstDuplicate } from '../../core/lists.js';
 import { conjunction, TRUE } from '../../spi/expr.js';
 import { keep, outputOf, type Assignment, type Plan, type ScanColumn } from '../../spi/plan.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
@@ -122,10 +121,10 @@ export function scanOf(table: TableHandle, alias: string, { newColumn }: Analysi
 }
 
 function sideBySide(left: readonly ScopeColumn[], right: readonly ScopeColumn[], at: Position): ScopeColumn[] {
-  const tablesOf = (columns: readonly ScopeColumn[]) => [...new Set(columns.flatMap(({ table }) => table ?? []))];
-  const repeated = firstDuplicate([...tablesOf(left), ...tablesOf(right)]);
+  const added = new Set(right.map(({ table }) => table));
+  const repeated = left.find(({ table }) => table !== undefined && added.has(table))?.table;
   if (repeated !== undefined) throw semanticError(ErrorCode.ambiguousAlias, `Ambiguous table alias '${repeated}'`, at);
-  return [...left, ...right];
+  return left.concat(right);
 }
 
 function analyzeJoin(join: JoinRelation, analysis: Analysis): AnalyzedRelation {

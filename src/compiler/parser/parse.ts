@@ -77,9 +77,11 @@ const MIN_PACED_LENGTH = 50_000;
 export async function parseInSlices(source: string, settings: Settings, signal: AbortSignal): Promise<Statement> {
   if (source.length < MIN_PACED_LENGTH) return parseStatement(source, settings);
   const text = respelled(source, settings);
-  return (
-    parseSessionCommand(source) ?? parseWhole(text, parseAnyStatement, await tokenizeInSlices(text, new Pacer(signal)))
-  );
+  const pacer = new Pacer(signal);
+  const statement =
+    parseSessionCommand(source) ?? parseWhole(text, parseAnyStatement, await tokenizeInSlices(text, pacer));
+  await pacer.pause();
+  return statement;
 }
 
 export const parseQueryText = (source: string): Query => parseWhole(source, (tokens) => parseQuery(tokens));

@@ -18,6 +18,7 @@ import type { FileLayout } from '../../spi/scan.js';
 import type { PooledConnection } from './connection-pool.js';
 import type { HostCalls, HostScope } from './host-calls/host-calls.js';
 import { checkLambdaDepth } from './lambda-depth.js';
+import { checkSqlSize } from './sql-size.js';
 
 const INTERRUPT_EVERY_MS = 10;
 const QUICK_MS = 10;
@@ -256,6 +257,7 @@ export class Connection {
   /** The text of a statement that the engine can plan, once it has the functions that the statement calls. */
   private admit(statement: Sql): string {
     this.throwIfAborted();
+    checkSqlSize(statement);
     checkLambdaDepth(statement);
     for (const host of statement.traits.hosts)
       (this.hostScope ??= this.hostCalls.open(this.pooled.raw, this.signal)).add(host);

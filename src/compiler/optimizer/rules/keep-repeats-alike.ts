@@ -1,6 +1,6 @@
 // An engine computes an aggregation once if the plan has it twice, but each use's own filters and columns would make the
 // copies differ. So they are set aside while other rules narrow the rest, and are then narrowed once for all their uses.
-import { at } from '../../../core/lists.js';
+import { at, chunksOf } from '../../../core/lists.js';
 import { mayFail } from '../../../functions/may-fail.js';
 import { isVolatile } from '../../../functions/registry.js';
 import { freeColumns, mapInputs, mapSubqueries, materializedIn, nodesOf } from '../../../spi/plan-traversal.js';
@@ -9,6 +9,9 @@ import { repeatedWork } from '../../../spi/repeated-work.js';
 import { filtered, idsOf } from '../conditions.js';
 import { consumersIn, narrowedFor, type Consumer } from '../narrow-source.js';
 import { rewriteNodes, type Rule } from '../rule.js';
+
+/** Each use gets a copy of the conditions of all that it shares with. */
+const MAX_SHARERS = 32;
 
 /** Tells these sources from the analyzer's, which the driver evaluates. */
 const setAside = new WeakSet<Plan>();
@@ -67,8 +70,10 @@ export function putRepeatsBack(narrowing: readonly Rule[]): Rule {
       };
       const sources = new Set(materializedIn(plan).flatMap(({ source }) => (setAside.has(source) ? source : [])));
       const bodies = new Map<Plan, Plan>();
-      for (const source of sources) {
-        const consumers = consumersIn(plan, source);
+      const groups = [...sources].flatMap((source) =>
+        [...chunksOf(consumersIn(plan, source), MAX_SHARERS)].map((consumers) => ({ source, consumers })),
+      );
+      for (const { source, consumers } of groups) {
         const isShared =
           consumers.length > 1 && gainsFromSharing(source, consumers) && isSafeToShare(source, consumers);
         const shared = isShared ? await narrowed(narrowedFor(source, consumers)) : undefined;

@@ -6,6 +6,7 @@ import type { Query } from '../../../compiler/syntax/query.js';
 import type { CreateTable } from '../../../compiler/syntax/table-statements.js';
 import { STRING, type HiveType } from '../../../core/data/types.js';
 import { ddlError, ErrorCode, semanticError } from '../../../core/errors.js';
+import { groupBy } from '../../../core/lists.js';
 import { fullName } from '../../../core/names.js';
 import { convert } from '../../../functions/convert.js';
 import { callSite } from '../../../functions/resolve.js';
@@ -65,8 +66,9 @@ function asStored(value: Expr, type: HiveType, { environment }: Analysis): Expr 
 
 /** The query's rows in the table's order and types, which its handler may have changed. */
 function rowsFor({ columns }: TableHandle, query: AnalyzedQuery, analysis: Analysis): Plan {
+  const byName = groupBy(query.columns, (column) => column.label ?? column.name);
   const assignments = columns.map(({ name, type }, i) => {
-    const source = query.columns.find((column) => (column.label ?? column.name) === name) ?? query.columns[i];
+    const source = byName.get(name)?.[0] ?? query.columns[i];
     const expr = source ? asStored(source.column, type, analysis) : literal(null, type);
     return { column: analysis.newColumn(name, type), expr };
   });
