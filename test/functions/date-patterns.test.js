@@ -48,6 +48,48 @@ describe('date patterns', () => {
     });
   }
 
+  for (const formatter of ['DATETIME', 'SIMPLE']) {
+    it(`reads offsets, optional zeros and microseconds as the host does, with the ${formatter} formatter`, async () => {
+      await fixture.client.run(`SET hive.datetime.formatter=${formatter}`, 'SET hive.local.time.zone=America/New_York');
+      const offsets = [
+        '+0000',
+        '-0000',
+        '-0030',
+        '+0545',
+        '-05:00',
+        '+17:59',
+        '+1800',
+        '+1900',
+        '+0160',
+        '-04',
+        'Z',
+        'z',
+        '',
+      ];
+      const zoned = TIMES.flatMap((time) => offsets.map((offset) => time.slice(0, 19) + offset));
+      await assertAgree(
+        'unix_timestamp',
+        'Z X XX XXX'.split(' ').map((zone) => `yyyy-MM-dd HH:mm:ss${zone}`),
+        zoned,
+      );
+      await assertAgree(
+        'unix_timestamp',
+        ['yyyy-MM-dd Z'],
+        TIMES.map((time) => `${time.slice(0, 11)}+0200`),
+      );
+      await assertAgree(
+        'unix_timestamp',
+        ['y-M-d H:m:s.SSS'],
+        TIMES.flatMap((time) => [time, time.replace('-0', '-')]),
+      );
+      await assertAgree(
+        'unix_timestamp',
+        ['yyyy-MM-dd HH:mm:ss.SSSSSS'],
+        TIMES.flatMap((time) => [`${time}999`, time]),
+      );
+    });
+  }
+
   it("has JavaScript's calendar", () => {
     for (const days of sample(fc.integer({ min: -1e8, max: 1e8 }), 2000)) {
       const date = new Date(days * 86_400_000);

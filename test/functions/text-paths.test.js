@@ -72,6 +72,19 @@ describe('the engine and the host', () => {
     await assertAgree(texts, patterns, (regex) => `s RLIKE ${regex}`);
   });
 
+  it('agree on a lazy loop before the last character, and on word boundaries', async () => {
+    const texts = sample(joined(oneOf('a', 'a', 'b', '_', ' ', ' ', 'é', '\u0301', '注', '\n'), { maxLength: 7 }), 250);
+    const lazy = ['a(.*?)b', '(.+?)[b ]', '([ab]{2,}?)a', '((\\s*?))\\s', '(a|_).*?é', '(b*?)b'];
+    const bounded = ['\\b(a)\\b', '(\\w+)\\b', '\\b(a|b_) ', '\\b(a*)\\b', '(a\\b|\\b.)', '(\\bb)+\\B'];
+    await assertAgree(texts, [...lazy, ...bounded], regexCalls(1));
+  });
+
+  it('agree on several groups of one match', async () => {
+    const groups = (regex) => [3, 0, 1, 2, 1].map((group) => `regexp_extract(s, ${regex}, ${group})`);
+    const patterns = ['(a*)((.)b?)', '((a)|b)(.*)$', '(?<=a)(.)(b*)()', '(\\w)\\b(.)(\\1)?', '(.)(.)(.*?)b'];
+    await assertAgree(sample(shortText, 120), patterns, groups);
+  });
+
   it('agree on look-arounds', async () => {
     const texts = sample(joined(oneOf('a', 'a', 'b', 'b', ' ', 'é', '\n'), { maxLength: 9 }), 80);
     const behind = oneOf(
@@ -129,6 +142,11 @@ describe('the engine and the host', () => {
           FROM (VALUES ${rows}) t (s, nothing)) maps`);
       assert.deepEqual(await select(''), await select(' || nothing'), uses);
     }
+    const exploded = (map) =>
+      fixture.client.rows(
+        `SELECT s, k, v FROM (VALUES ${rows}) t (s, nothing) LATERAL VIEW OUTER explode(${map}) e AS k, v`,
+      );
+    assert.deepEqual(await exploded('str_to_map(s)'), await exploded("if(nothing = '', str_to_map(s), NULL)"));
   });
 
   const digits = (maxLength) => joined(oneOf(...'0001234555999'), { minLength: 1, maxLength });

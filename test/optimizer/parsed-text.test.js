@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readingJsonOnce, withoutTextMaps } from '../../dist/engine/duckdb/parsed-text.js';
+import { readingOnce, withoutTextMaps } from '../../dist/engine/duckdb/parsed-text.js';
 import { columnsBeyond } from '../../dist/spi/plan-traversal.js';
 import { analyzed, assertPrinted } from './plans.js';
 
@@ -14,7 +14,7 @@ describe('a projection that takes several values out of one text', () => {
   it('reads JSON once', async () => {
     const query = `SELECT id, upper(${path('a')}), nvl(${path('b')}, ${path('c')}), ${path('a')} FROM t`;
     assertPrinted(
-      await rewritten(readingJsonOnce, query),
+      await rewritten(readingOnce, query),
       `
       Project: id, upper(values.c0), coalesce(values.c1, values.c2), values.c0
         Project: id, get_json_objects(s, "$.a", "$.b", "$.c")
@@ -23,9 +23,21 @@ describe('a projection that takes several values out of one text', () => {
     );
   });
 
+  it('matches a pattern once for the groups that every match has', async () => {
+    const groups = [2, 1, 3].map((group) => `regexp_extract(s, '(a)(b)(c)?', ${group})`);
+    assertPrinted(
+      await rewritten(readingOnce, `SELECT ${groups}, regexp_extract(s, '(b)') FROM t`),
+      `
+      Project: values.c0, values.c1, regexp_extract(s, "(a)(b)(c)?", 3), regexp_extract(s, "(b)")
+        Project: s, regexp_extracts(s, "(a)(b)(c)?", 2, 1)
+          Scan db.t
+            columns: id, s, p, input__file__name`,
+    );
+  });
+
   it('leaves JSON alone that most rows may read once or not at all', async () => {
     const query = `SELECT CASE id WHEN 1 THEN ${path('a')} WHEN 2 THEN ${path('b')} END, ${path('c')} FROM t`;
-    assert.equal(await rewritten(readingJsonOnce, query), undefined);
+    assert.equal(await rewritten(readingOnce, query), undefined);
   });
 
   it('makes no map in which it only looks up keys', async () => {

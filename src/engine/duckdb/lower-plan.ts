@@ -12,7 +12,7 @@ import { lowerExpr, lowerJoinCondition, type Lowering } from './lower-expr.js';
 import { lowerGrouping } from './lower-grouping.js';
 import { lowerValues } from './lower-values.js';
 import { lowerWindows } from './lower-windows.js';
-import { readingJsonOnce, withoutTextMaps } from './parsed-text.js';
+import { readingOnce, withoutExplodedMap, withoutTextMaps } from './parsed-text.js';
 import { columnDigits, narrowedInput } from './small-decimals.js';
 import { argumentsFor } from './stray-bytes.js';
 
@@ -101,7 +101,7 @@ function lowerNode(plan: Plan, lowering: Lowering, sources: ReadonlyMap<Plan, Sq
     case 'project': {
       const merged = withoutRenaming(plan);
       const direct = sources.has(merged.input) ? merged : withoutTextMaps(merged, lowering.newColumn);
-      const parsing = readingJsonOnce(direct, lowering.newColumn);
+      const parsing = readingOnce(direct, lowering.newColumn);
       return lowerProject(parsing, lowering, sources.has(parsing.input));
     }
     case 'join':
@@ -111,7 +111,7 @@ function lowerNode(plan: Plan, lowering: Lowering, sources: ReadonlyMap<Plan, Sq
     case 'window':
       return lowerWindows(plan, lowering);
     case 'generate':
-      return lowerGenerate(plan, from(plan.input), lowering);
+      return lowerGenerate(withoutExplodedMap(plan), from(plan.input), lowering);
     case 'sort': {
       // A bare constant would be taken for a position.
       const keys = plan.keys

@@ -1,9 +1,12 @@
-// Rewrites of a projection that takes several values out of one text.
+// Rewrites of a node that takes several values out of one text.
+import { INT, STRING } from '../../core/data/types.js';
 import { at, groupBy } from '../../core/lists.js';
-import { STRING } from '../../core/data/types.js';
+import { isAlwaysCaptured } from '../../functions/families/text/regex/lower.js';
+import { stringsFor } from '../../functions/families/text/shared.js';
 import { withoutTextMap } from '../../functions/families/text/text-maps.js';
 import { isVolatile } from '../../functions/registry.js';
-import { call, childrenOf, literal, substitute, type ColumnRef, type Expr, type NewColumn } from '../../spi/expr.js';
+import { call, childrenOf, literal, substitute } from '../../spi/expr.js';
+import type { ColumnRef, Expr, Literal, NewColumn } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 import { keep, outputOf, type Assignment, type Plan, type PlanOf } from '../../spi/plan.js';
 
@@ -20,37 +23,53 @@ const rewritten = ({ assignments }: Project, replacement: (expr: Expr) => Expr |
 const usedIds = (assignments: readonly Assignment[]) =>
   new Set(assignments.flatMap(({ expr }) => freeColumns(expr).map(({ id }) => id)));
 
-interface JsonLookup {
-  readonly expr: Expr;
-  readonly document: ColumnRef;
-  readonly path: string;
-  readonly isForEveryRow: boolean;
+/** A call that takes one value out of a column's text. `together` names the function that gives several as a struct. */
+interface Extraction {
+  readonly together: string;
+  readonly text: ColumnRef;
+  /** The arguments after the text that the calls must have in common. */
+  readonly common: readonly Literal[];
+  readonly selector: Literal;
 }
 
-function jsonLookupsIn(expr: Expr, isForEveryRow: boolean): JsonLookup[] {
-  const [document, path] = expr.kind === 'call' && expr.name === 'get_json_object' ? expr.args : [];
-  if (document?.kind === 'column' && path?.kind === 'literal' && typeof path.value === 'string')
-    return [{ expr, document, path: path.value, isForEveryRow }];
+function extractionOf(expr: Expr): Extraction | undefined {
+  const [text, first, second = literal(1, INT)] = expr.kind === 'call' ? expr.args : [];
+  if (expr.kind !== 'call' || text?.kind !== 'column' || first?.kind !== 'literal' || second.kind !== 'literal')
+    return undefined;
+  if (expr.name === 'get_json_object') return { together: 'get_json_objects', text, common: [], selector: first };
+  return expr.name === 'regexp_extract' && isAlwaysCaptured({ constant: first.value }, { constant: second.value })
+    ? { together: 'regexp_extracts', text, common: [first], selector: second }
+    : undefined;
+}
+
+type Use = Extraction & { readonly expr: Expr; readonly isForEveryRow: boolean };
+
+function usesIn(expr: Expr, isForEveryRow: boolean): Use[] {
+  const extraction = extractionOf(expr);
+  if (extraction) return [{ ...extraction, expr, isForEveryRow }];
   const isConditional = expr.kind === 'call' && CONDITIONALS.has(expr.name);
-  return childrenOf(expr).flatMap((child, i) => jsonLookupsIn(child, isForEveryRow && !(isConditional && i > 0)));
+  return childrenOf(expr).flatMap((child, i) => usesIn(child, isForEveryRow && !(isConditional && i > 0)));
 }
 
-/** Reads a JSON document once, in a projection below, where every row would otherwise have it read twice or more. */
-export function readingJsonOnce(plan: Project, newColumn: NewColumn): Project {
-  const lookups = plan.assignments.flatMap(({ expr }) => jsonLookupsIn(expr, true));
+const passOf = ({ together, text, common }: Extraction) =>
+  [together, text.id, ...common.map(({ value }) => value)].join();
+
+/** Reads a text once, in a projection below, where every row would otherwise have it read twice or more. */
+export function readingOnce(plan: Project, newColumn: NewColumn): Project {
+  const all = plan.assignments.flatMap(({ expr }) => usesIn(expr, true));
   const replacements = new Map<Expr, Expr>();
   const below: Assignment[] = [];
-  for (const ofDocument of groupBy(lookups, ({ document }) => document.id).values()) {
-    if (ofDocument.filter(({ isForEveryRow }) => isForEveryRow).length < 2) continue;
-    const paths = [...new Set(ofDocument.map(({ path }) => path))];
-    const column = newColumn('values', {
-      kind: 'struct',
-      fields: paths.map((_, i) => ({ name: `c${i}`, type: STRING })),
+  for (const uses of groupBy(all, passOf).values()) {
+    if (uses.filter(({ isForEveryRow }) => isForEveryRow).length < 2) continue;
+    const { together, text, common } = at(uses, 0);
+    const bySelector = [...groupBy(uses, ({ selector }) => selector.value).values()];
+    const selectors = bySelector.map((alike) => at(alike, 0).selector);
+    const column = newColumn('values', stringsFor(selectors));
+    below.push({ column, expr: call(together, [text, ...common, ...selectors], column.type) });
+    bySelector.forEach((alike, i) => {
+      for (const { expr } of alike)
+        replacements.set(expr, { kind: 'field', operand: column, name: `c${i}`, type: STRING });
     });
-    const args = [at(ofDocument, 0).document, ...paths.map((path) => literal(path, STRING))];
-    below.push({ column, expr: call('get_json_objects', args, column.type) });
-    for (const { expr, path } of ofDocument)
-      replacements.set(expr, { kind: 'field', operand: column, name: `c${paths.indexOf(path)}`, type: STRING });
   }
   // A window is lowered together with the projection above it.
   if (below.length === 0 || plan.input.kind === 'window') return plan;
@@ -90,4 +109,12 @@ export function withoutTextMaps(plan: Project, newColumn: NewColumn): Project {
     (result, map) => (result.input.kind === 'project' ? withoutMap(result, result.input, map, newColumn) : result),
     plan,
   );
+}
+
+/** `explode(str_to_map(…))` needs no map either. */
+export function withoutExplodedMap(plan: PlanOf<'generate'>): PlanOf<'generate'> {
+  const [map] = plan.args;
+  return plan.name === 'explode' && map?.kind === 'call' && map.name === 'str_to_map'
+    ? { ...plan, name: 'str_to_rows', args: map.args }
+    : plan;
 }

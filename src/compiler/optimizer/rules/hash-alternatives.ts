@@ -2,10 +2,10 @@
 // with that alternative's keys, and a pair is kept under the first alternative that it meets.
 import { BIGINT, BOOLEAN, INT } from '../../../core/data/types.js';
 import { at } from '../../../core/lists.js';
-import { call, conjunction, conjunctsOf, literal, TRUE, type ColumnRef, type Expr } from '../../../spi/expr.js';
+import { call, conjunction, conjunctsOf, literal, TRUE } from '../../../spi/expr.js';
+import type { ColumnRef, Expr, NewColumn } from '../../../spi/expr.js';
 import { belowRowSteps, columnsBeyond, outerColumns } from '../../../spi/plan-traversal.js';
 import { keep, outputOf, projectOnto, rowNumber, type Plan, type PlanOf } from '../../../spi/plan.js';
-import type { NewColumn } from '../../analyzer/analysis.js';
 import { expressionKey } from '../../analyzer/expression-key.js';
 import { filtered, idsOf, isMovable } from '../conditions.js';
 import { argumentsOf, isKey, keyIn, type JoinKey } from '../join-keys.js';

@@ -5,8 +5,10 @@ import * as duckdb from '@duckdb/node-api';
 import bindings, { type DataChunk, type Vector } from '@duckdb/node-bindings';
 import { messageOf } from '../../../core/errors.js';
 import { HOST_ENGINE_TYPES, HOST_STEPS, type HostFunction, type ResultType } from '../../../functions/host.js';
-import { copyToVector, EngineColumn, writeNulls, writeVector } from '../vector-memory.js';
-import { ENCODINGS, type Results } from './evaluate.js';
+import { EngineColumn } from '../vector-memory.js';
+import { copyToVector, writeNulls, writeVector } from '../vector-writing.js';
+import { ENCODINGS } from './arguments.js';
+import type { Results } from './evaluate.js';
 import { Batch, needsTurn, Scheduler } from './scheduler.js';
 
 const RESULT_TYPES: readonly ResultType[] = ['text', 'integer', 'bigint', 'double', 'boolean', 'binary'];
@@ -84,7 +86,8 @@ export class HostCalls {
       created.setReturnType(returnType);
       // Without it, DuckDB assumes that a NULL argument gives a NULL result.
       created.setSpecialHandling();
-      if (types.includes(duckdb.VARCHAR)) created.setVarArgs(duckdb.ANY);
+      // Only `submit` gives a struct, and takes the host function's own arguments.
+      if (returnType instanceof duckdb.DuckDBStructType) created.setVarArgs(duckdb.ANY);
       bindings.scalar_function_set_function(created.scalar_function, (info, input, output) => {
         try {
           step(input, bindings.data_chunk_get_size(input), output);

@@ -6,7 +6,8 @@ import { WorkerPool } from '../../../core/runtime/worker-pool.js';
 import type { ArgumentType, HostFunction } from '../../../functions/host.js';
 import { PARALLEL_TASKS } from '../transcoding/worker-pool.js';
 import { rangesOf, type EngineColumn } from '../vector-memory.js';
-import { checkBatchLength, evaluate, type Arguments, type Evaluator, type Results, type Strings } from './evaluate.js';
+import type { Arguments, Strings } from './arguments.js';
+import { checkBatchLength, evaluate, type Evaluator, type Results } from './evaluate.js';
 
 export interface HostTask {
   readonly name: string;
@@ -102,7 +103,7 @@ export class Scheduler {
 
   private inPlace(host: HostFunction, batch: Batch, expectedMillis: number): Results | undefined {
     if ('start' in host) {
-      const evaluator = this.stateful.get(host) ?? { ...host, run: host.start() };
+      const evaluator = this.stateful.get(host) ?? { ...host, run: host.start(), keepsState: true };
       this.stateful.set(host, evaluator);
       return evaluate(evaluator, batch.read());
     }

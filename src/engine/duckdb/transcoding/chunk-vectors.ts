@@ -13,7 +13,7 @@ import {
   type Vector,
 } from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
-import { readStrings } from '../vector-memory.js';
+import { readStrings } from '../vector-strings.js';
 import { ENTRY_WORDS, type RawBatch, type RawVector } from './raw-batches.js';
 
 /** Which rows of a raw vector to take, in order; undefined for all. */

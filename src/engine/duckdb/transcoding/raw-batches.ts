@@ -6,7 +6,7 @@ import { childTypes, isTimestamp, SMALLINT, BIGINT, type HiveType } from '../../
 import { sumOf } from '../../../core/lists.js';
 import { MAX_INT64_DIGITS, wordsOf } from '../../../formats/vectors.js';
 import { storedFields } from '../../../functions/duckdb/types.js';
-import { MAX_INLINE } from '../vector-memory.js';
+import { MAX_INLINE } from '../vector-strings.js';
 
 /** `length` rows of an engine vector, from the row `first`, in the engine's layout. */
 export interface RawVector {

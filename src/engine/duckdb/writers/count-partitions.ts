@@ -11,7 +11,7 @@ import type { Plan } from '../../../spi/plan.js';
 import type { PartitionLimit } from '../../../spi/write.js';
 import { storedRowsOf } from '../../relations.js';
 import type { Connection } from '../connection.js';
-import { copyToVector } from '../vector-memory.js';
+import { copyToVector } from '../vector-writing.js';
 
 const NAME = 'skep_count_partition';
 const writes = new Map<number, { readonly limit: PartitionLimit; readonly hashes: Set<number> }>();

@@ -1,19 +1,19 @@
-import { messageOf } from '../../../core/errors.js';
 import { typeFromText } from '../../../core/data/type-text.js';
 import { arrayOf, mapPrimitives, STRING } from '../../../core/data/types.js';
+import { messageOf } from '../../../core/errors.js';
 import { scalarFunction, tableFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
-import { nativeCast, structValue } from '../../duckdb/types.js';
+import { nativeCast } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { asString, onlyText, signature } from '../../parameters.js';
 import { sql, typed } from '../../sql.js';
 import { memoize } from '../memoize.js';
 import { extractByKeys, extractByPath, extractByPaths } from './json/extract.js';
-import { parseJson } from './json/tree.js';
-import { conformJson } from './json/typed.js';
-import { columnPerArgument, constantOf, oneRow } from './shared.js';
 import { extractOnSpark } from './json/on-spark.js';
 import { parsePath } from './json/paths.js';
+import { parseJson } from './json/tree.js';
+import { conformJson } from './json/typed.js';
+import { columnPerArgument, constantOf, oneRow, stringsFor, stringStruct } from './shared.js';
 
 /** In this place Hive takes field names with spaces and no quotes, and DECIMAL with no precision. */
 const typeOf = memoize((written) =>
@@ -59,9 +59,8 @@ export const json = [
     usage: 'json, path, ...',
     description: 'A struct with what `get_json_object` gives for each path.',
     takes: signature([STRING, STRING], { rest: STRING }),
-    returns: (args) => ({ kind: 'struct', fields: columnPerArgument(args) }),
-    duckdb: ([document, ...paths]) =>
-      extractByPaths(document, paths, (values) => structValue(values.map((value, i) => [`c${i}`, value]))),
+    returns: ([, ...paths]) => stringsFor(paths),
+    duckdb: ([document, ...paths]) => extractByPaths(document, paths, stringStruct),
   }),
   tableFunction({
     names: ['json_tuple'],

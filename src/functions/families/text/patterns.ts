@@ -6,9 +6,9 @@ import { asString, onlyText, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { sql, text, unlessNull } from '../../sql.js';
 import { regexOf } from './regex/in-host.js';
-import { isAlwaysCaptured, lowerExtract, lowerFinds, lowerReplace, lowerSplit } from './regex/lower.js';
+import { isAlwaysCaptured, lowerExtract, lowerExtracts, lowerFinds, lowerReplace, lowerSplit } from './regex/lower.js';
 import { PatternError } from './regex/parse.js';
-import { optional } from './shared.js';
+import { optional, stringsFor } from './shared.js';
 
 // In Hive a backslash escapes only `%` and `_`; anywhere else it is itself.
 const LONE_BACKSLASH = /\\(?![%_])/g;
@@ -103,6 +103,15 @@ export const patterns = [
       // Spark gives the empty string for a group that took no part, and Hive NULL.
       return isAlwaysCaptured(pattern, group) ? sql`regexp_extract(${value}, ${pattern}, ${group})` : undefined;
     },
+  }),
+  scalarFunction({
+    names: ['regexp_extracts'],
+    internal: true,
+    usage: 'str, regex, group, ...',
+    description: 'A struct with what `regexp_extract` gives for each group. They take part in every match.',
+    takes: signature([STRING, STRING, INT], { rest: INT }),
+    returns: ([, , ...groups]) => stringsFor(groups),
+    duckdb: ([value, pattern, ...groups]) => lowerExtracts(value, pattern, groups),
   }),
   scalarFunction({
     names: ['split'],

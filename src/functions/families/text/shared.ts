@@ -1,5 +1,5 @@
 // The parameters and small lowerings that text functions share.
-import { BINARY, INT, isPrimitive, STRING, type Field } from '../../../core/data/types.js';
+import { BINARY, INT, isPrimitive, STRING, type Field, type StructType } from '../../../core/data/types.js';
 import type { Value } from '../../../core/data/values.js';
 import type { Expr } from '../../../spi/expr.js';
 import type { CallSite } from '../../definition.js';
@@ -88,6 +88,13 @@ export const textList = (json: Sql): Sql => sql`from_json(${json}, '["VARCHAR"]'
 export const oneRow = (cells: readonly Sql[]): Sql =>
   sql`[${structValue(cells.map((cell, i) => [`f${i}`, cell] as const))}]`;
 
+/** A struct with a string for each of these, as `stringStruct` makes it. */
+export const stringsFor = (items: readonly unknown[]): StructType => ({
+  kind: 'struct',
+  fields: items.map((_, i) => ({ name: `c${i}`, type: STRING })),
+});
+
+export const stringStruct = (values: readonly Sql[]): Sql => structValue(values.map((value, i) => [`c${i}`, value]));
+
 /** A string column for each argument after the first. */
-export const columnPerArgument = (args: readonly Expr[]): Field[] =>
-  args.slice(1).map((_, i) => ({ name: `c${i}`, type: STRING }));
+export const columnPerArgument = (args: readonly Expr[]): readonly Field[] => stringsFor(args.slice(1)).fields;

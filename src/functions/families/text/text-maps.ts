@@ -1,8 +1,8 @@
 // str_to_map, and the look-up of one key in its result.
-import { at } from '../../../core/lists.js';
 import { mapOf, STRING } from '../../../core/data/types.js';
+import { at } from '../../../core/lists.js';
 import { call, literal, type Call, type Expr } from '../../../spi/expr.js';
-import { scalarFunction } from '../../definition.js';
+import { scalarFunction, type Arguments, tableFunction } from '../../definition.js';
 import { literalOperand } from '../../duckdb/types.js';
 import { onlyText, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
@@ -18,9 +18,12 @@ function orDefault(delimiter: Operand | undefined, fallback: string): Operand {
   return delimiter.constant === undefined ? typed(sql`coalesce(${delimiter}, ${text(fallback)})`, STRING) : delimiter;
 }
 
-function lowerMap(value: Sql, between: Operand, within: Operand): Sql {
+/** `make` gets the list of the keys, each once, and that of their values. */
+function lowerPairs(args: Arguments<Operand>, make: (keys: Sql, values: Sql) => Sql): Sql {
+  const [value] = args;
+  const [between, within] = [orDefault(optional(args)[1], BETWEEN_PAIRS), orDefault(optional(args)[2], WITHIN_PAIR)];
   const lists = sql`coalesce(from_json(${hostPairs(value, between, within)}, '[["VARCHAR"]]'), [[], []])`;
-  const host = bind(lists, (both) => sql`map(${both}[1], ${both}[2])`);
+  const host = bind(lists, (both) => make(sql`${both}[1]`, sql`${both}[2]`));
   const delimiter = plainDelimiter(within.constant);
   if (!delimiter) return host;
   // Java's `split` drops the empty pieces at the end. One is dropped here, and more by the host.
@@ -32,7 +35,10 @@ function lowerMap(value: Sql, between: Operand, within: Operand): Sql {
     bind(
       mapList(pairs, STRING, (pair) => before(pair, delimiter)),
       (keys) => sql`CASE WHEN ${pairs}[-1] = '' OR NOT ${areDistinct(keys)} THEN ${host}
-        ELSE map(${keys}, ${mapList(pairs, STRING, (pair) => after(pair, delimiter))}) END`,
+        ELSE ${make(
+          keys,
+          mapList(pairs, STRING, (pair) => after(pair, delimiter)),
+        )} END`,
     ),
   );
 }
@@ -57,10 +63,7 @@ export const textMaps = [
     description: 'Splits `str` into a map at two regular expressions, by default `,` and `:`. NULL gives an empty map.',
     takes: signature([onlyText], { optional: [onlyText, onlyText] }),
     returns: mapOf(STRING, STRING),
-    duckdb(args) {
-      const [, between, within] = optional(args);
-      return lowerMap(args[0], orDefault(between, BETWEEN_PAIRS), orDefault(within, WITHIN_PAIR));
-    },
+    duckdb: (args) => lowerPairs(args, (keys, values) => sql`map(${keys}, ${values})`),
     spark(args) {
       const [, between, within] = optional(args);
       const delimiter = (given: Operand | undefined, fallback: string) =>
@@ -80,6 +83,16 @@ export const textMaps = [
         );
       return sql`map_from_entries(${spark.mapList(pieces, STRING, entry)})`;
     },
+  }),
+  tableFunction({
+    names: ['str_to_rows'],
+    internal: true,
+    usage: 'str[, between_pairs[, within_pair]]',
+    description: 'A row for each key and value of `str_to_map`.',
+    takes: signature([onlyText], { optional: [onlyText, onlyText] }),
+    columns: () => ['key', 'value'].map((name) => ({ name, type: STRING })),
+    duckdb: (args) =>
+      lowerPairs(args, (keys, values) => sql`CAST(list_zip(${keys}, ${values}) AS STRUCT(f0 VARCHAR, f1 VARCHAR)[])`),
   }),
   scalarFunction({
     names: ['str_to_map_value'],

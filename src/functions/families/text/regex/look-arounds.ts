@@ -1,6 +1,16 @@
 // Rewrites look-arounds as what RE2 has: a narrower class, or at the ends of a pattern, text that the match takes in.
-import { complement, has, intersection, LINE_TERMINATORS, single, sizeOf, union, type CharSet } from './char-sets.js';
-import { canBeEmpty, childrenOf, firstChars, groupsIn, lengthRange, startsAtStart, unwrapped } from './syntax.js';
+import { complement, intersection, sizeOf, type CharSet } from './char-sets.js';
+import {
+  canBeEmpty,
+  charsIn,
+  childrenOf,
+  firstChars,
+  groupsIn,
+  lengthRange,
+  startsAtStart,
+  unwrapped,
+  sequence,
+} from './syntax.js';
 import type { Regex, RegexNode } from './syntax.js';
 
 type Look = Extract<RegexNode, { kind: 'look' }>;
@@ -16,10 +26,7 @@ export interface Widened {
 
 export const [BEFORE, AFTER] = [-1, Infinity];
 
-const sequence = (...parts: RegexNode[]): RegexNode => ({ kind: 'sequence', parts });
 const START: RegexNode = { kind: 'anchor', anchor: 'start' };
-
-const charsIn = (node: RegexNode): CharSet => (node.kind === 'chars' ? node.set : union(childrenOf(node).map(charsIn)));
 
 const overlap = (a: CharSet, b: CharSet) => intersection(a, b).length > 0;
 const isWithin = (a: CharSet, b: CharSet) => sizeOf(intersection(a, b)) === sizeOf(a);
@@ -90,21 +97,6 @@ export function widened({ root }: Regex): Widened | undefined {
   };
 }
 
-/**
- * For a search that only asks whether there is a match: a last `$` as the line end that it allows. That would be wrong
- * only after a carriage return, since Java's does not match in the middle of CR LF.
- */
-function withFinalLineEnd(root: RegexNode): RegexNode {
-  const [before, last] = root.kind === 'sequence' ? root.parts.slice(-2) : [];
-  if (!before || last?.kind !== 'anchor' || last.anchor !== 'finalLineEnd' || last.unixLines) return root;
-  if (canBeEmpty(before) || has(charsIn(before), CR)) return root;
-  const chars = (set: CharSet): RegexNode => ({ kind: 'chars', set });
-  const ends = [sequence(chars(single(CR)), chars(single(LF))), chars(LINE_TERMINATORS), sequence()];
-  return sequence(...childrenOf(root).slice(0, -1), { kind: 'choice', parts: ends }, { kind: 'anchor', anchor: 'end' });
-}
-
-const [LF, CR] = [0x0a, 0x0d];
-
 /** The pattern is found exactly when each of these is, or is not if negated. `^(?=a)(?!b)c` makes three. */
 export function conditionsOf(regex: Regex): { readonly root: RegexNode; readonly negated: boolean }[] {
   const { root } = regex;
@@ -117,6 +109,6 @@ export function conditionsOf(regex: Regex): { readonly root: RegexNode; readonly
   const remainder = looks.length > 0 ? sequence(START, ...rest.slice(looks.length)) : root;
   return [
     ...looks.map(({ body, negated }) => ({ root: sequence(START, body), negated })),
-    { root: widened({ ...regex, root: remainder })?.root ?? withFinalLineEnd(remainder), negated: false },
+    { root: widened({ ...regex, root: remainder })?.root ?? remainder, negated: false },
   ];
 }

@@ -1,22 +1,14 @@
 // Java's regular expression operations as engine SQL: RE2 where it is exact, and the host elsewhere.
 import type { Value } from '../../../../core/data/values.js';
-import { join, sql, text, type Operand, type Sql } from '../../../sql.js';
-import { FEW_CHARACTERS, replaceEach, textList } from '../shared.js';
+import { bind, join, sql, text, type Operand, type Sql } from '../../../sql.js';
+import { FEW_CHARACTERS, replaceEach, stringStruct, textList } from '../shared.js';
+import { withFinalLineEnd, withGreedyEnd } from './endings.js';
 import { hostExtract, hostFinds, hostReplace, hostSplit, regexOf } from './in-host.js';
 import { AFTER, BEFORE, conditionsOf, widened, withNarrowedClasses } from './look-arounds.js';
 import { parseReplacement, PatternError, type Replacement } from './parse.js';
 import { toRe2, type Re2Pattern } from './re2.js';
-import {
-  alwaysCaptures,
-  canBeEmpty,
-  literalOf,
-  membersOf,
-  someNode,
-  startsAtStart,
-  unwrapped,
-  type Regex,
-  type RegexNode,
-} from './syntax.js';
+import { alwaysCaptures, canBeEmpty, literalOf, membersOf, someNode, startsAtStart, unwrapped } from './syntax.js';
+import type { Regex, RegexNode } from './syntax.js';
 
 // RE2 names a group in a replacement with one digit.
 const MAX_REPLACED_GROUPS = 9;
@@ -34,7 +26,7 @@ function unlessInvalid<T>(parse: () => T): T | undefined {
 
 function constantRegex({ constant }: Pick<Operand, 'constant'>): Regex | undefined {
   const regex = typeof constant === 'string' ? unlessInvalid(() => regexOf(constant)) : undefined;
-  return regex && { ...regex, root: withNarrowedClasses(regex.root) };
+  return regex && { ...regex, root: withGreedyEnd(withNarrowedClasses(regex.root)) };
 }
 
 /** Half of a surrogate pair, which a pattern can name, is in no text of the engine. */
@@ -67,9 +59,10 @@ export function lowerFinds(value: Sql, pattern: Operand): Sql {
   const patterns: Re2Pattern[] = [];
   const tests: Sql[] = [];
   for (const condition of conditionsOf(regex)) {
-    const re2 = toRe2(condition, []);
+    const root = withFinalLineEnd(condition.root);
+    const re2 = toRe2({ root }, []);
     if (!re2) return host;
-    const found = sql`regexp_matches(${value}, ${text(keptFromLike(condition.root, re2))})`;
+    const found = sql`regexp_matches(${value}, ${text(keptFromLike(root, re2))})`;
     patterns.push(re2);
     tests.push(condition.negated ? sql`NOT ${found}` : found);
   }
@@ -77,7 +70,10 @@ export function lowerFinds(value: Sql, pattern: Operand): Sql {
 }
 
 /** Whether the pattern and the group are constants, and the group takes part in every match. */
-export function isAlwaysCaptured(pattern: Operand, { constant: group }: Operand): boolean {
+export function isAlwaysCaptured(
+  pattern: Pick<Operand, 'constant'>,
+  { constant: group }: Pick<Operand, 'constant'>,
+): boolean {
   const regex = constantRegex(pattern);
   return regex !== undefined && typeof group === 'number' && alwaysCaptures(regex.root, group);
 }
@@ -96,6 +92,24 @@ export function lowerExtract(value: Sql, pattern: Operand, group: Operand): Sql 
       ? sql`regexp_extract(${value}, ${re2}, ${renumbered})`
       : sql`list_append(regexp_extract_all(${value}, ${re2}, 1), left(${value}, 0))[1]`;
   return preferRe2(value, (wide ?? regex).root, [index], native, host);
+}
+
+/** For distinct groups that `isAlwaysCaptured`. */
+export function lowerExtracts(value: Sql, pattern: Operand, groups: readonly Operand[]): Sql {
+  const oneByOne = stringStruct(groups.map((group) => lowerExtract(value, pattern, group)));
+  const regex = constantRegex(pattern);
+  if (!regex) return oneByOne;
+  const indexes = groups.map(({ constant }) => Number(constant));
+  const root: RegexNode = { kind: 'group', index: 0, body: regex.root };
+  const names = indexes.toSorted((a, b) => a - b).map((index) => text(`c${indexes.indexOf(index)}`));
+  const inOrder = (found: Sql) => stringStruct(indexes.map((_, i) => sql`struct_extract(${found}, ${text(`c${i}`)})`));
+  return preferRe2(
+    value,
+    root,
+    indexes,
+    (re2) => bind(sql`regexp_extract(${value}, ${re2}, [${names}])`, inOrder),
+    oneByOne,
+  );
 }
 
 /** With the engine's plain `replace`, for a pattern that is one text or a class of a few characters. */

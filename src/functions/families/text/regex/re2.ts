@@ -1,6 +1,7 @@
 // Writes a Java pattern for RE2, the engine's matcher, where the two mean the same.
-import { writeClass } from './char-sets.js';
-import { canBeEmpty, childrenOf, someNode, writeCount, type Anchor, type Regex, type RegexNode } from './syntax.js';
+import { complement, writeClass, type CharSet, intersection } from './char-sets.js';
+import { canBeEmpty, charsIn, childrenOf, someNode, writeCount } from './syntax.js';
+import type { Anchor, Regex, RegexNode } from './syntax.js';
 
 export interface Re2Pattern {
   /** Needs no options. */
@@ -14,6 +15,7 @@ const MAX_COUNT = 1000;
 const MAX_RANGES = 20_000;
 
 const NOT_ASCII = '[^\\x00-\\x7f]';
+const NOT_ASCII_BESIDE_WORD = `\\w${NOT_ASCII}|${NOT_ASCII}\\w`;
 const ODD_LINES = '[\\r\\x{85}\\x{2028}\\x{2029}]';
 
 const ANCHORS: Readonly<Record<Anchor, readonly [re2: string, exceptions?: string] | undefined>> = {
@@ -45,6 +47,27 @@ function isTooLarge(root: RegexNode): boolean {
   return exceeds(root, 1);
 }
 
+const ASCII_WORD: CharSet = [
+  [0x30, 0x39],
+  [0x41, 0x5a],
+  [0x5f, 0x5f],
+  [0x61, 0x7a],
+];
+
+/** Whether each match of the node is some of the characters of `\w`. */
+const isAsciiWord = (node: RegexNode | undefined) =>
+  node !== undefined && !canBeEmpty(node) && intersection(charsIn(node), complement(ASCII_WORD)).length === 0;
+
+/** As in `\bword\b`. One side of such a boundary is known, so only a character that touches a word can confuse RE2. */
+function boundariesBesideWords(node: RegexNode): RegexNode[] {
+  const parts = childrenOf(node);
+  const isBeside = (part: RegexNode, i: number) =>
+    part.kind === 'anchor' &&
+    part.anchor === 'wordBoundary' &&
+    (isAsciiWord(parts[i - 1]) || isAsciiWord(parts[i + 1]));
+  return [...(node.kind === 'sequence' ? parts.filter(isBeside) : []), ...parts.flatMap(boundariesBesideWords)];
+}
+
 function character(codePoint: number): string {
   const plain = String.fromCodePoint(codePoint);
   return /\w/.test(plain) ? plain : `\\x{${codePoint.toString(16)}}`;
@@ -57,6 +80,7 @@ function character(codePoint: number): string {
 export function toRe2({ root }: Pick<Regex, 'root'>, captured?: readonly number[]): Re2Pattern | undefined {
   if (someNode(root, isBeyondRe2) || isTooLarge(root)) return undefined;
   const exceptions = new Set<string>();
+  const besideWords = new Set(boundariesBesideWords(root));
   const write = (node: RegexNode): string => {
     const parts = childrenOf(node).map(write);
     switch (node.kind) {
@@ -64,7 +88,7 @@ export function toRe2({ root }: Pick<Regex, 'root'>, captured?: readonly number[
         return writeClass(node.set, character);
       case 'anchor': {
         const [anchor = '', exception] = ANCHORS[node.anchor] ?? [];
-        if (exception) exceptions.add(exception);
+        if (exception) exceptions.add(besideWords.has(node) ? NOT_ASCII_BESIDE_WORD : exception);
         return anchor;
       }
       case 'choice':

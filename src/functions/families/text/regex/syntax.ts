@@ -40,6 +40,11 @@ export interface Regex {
 export const childrenOf = (node: RegexNode): readonly RegexNode[] =>
   'parts' in node ? node.parts : 'body' in node ? [node.body] : [];
 
+export const sequence = (...parts: RegexNode[]): RegexNode => ({ kind: 'sequence', parts });
+
+export const charsIn = (node: RegexNode): CharSet =>
+  node.kind === 'chars' ? node.set : union(childrenOf(node).map(charsIn));
+
 export const someNode = (node: RegexNode, test: (node: RegexNode) => boolean): boolean =>
   test(node) || childrenOf(node).some((child) => someNode(child, test));
 

@@ -1,26 +1,26 @@
 // Lowers reading text in a Java pattern: to the engine for text in its plainest form, and to the host for the rest.
 import { NANOS_PER_MILLI, NANOS_PER_SECOND } from '../../../../core/data/datetime.js';
 import { parseDecimal, powerOfTen } from '../../../../core/data/decimals.js';
-import { invalid } from '../../../../core/errors.js';
-import { fixedOffsetSeconds } from '../../../../core/settings/values.js';
-import type { Settings } from '../../../../core/settings/settings.js';
 import type { TimestampType } from '../../../../core/data/types.js';
-import { floorDiv, fromEpochNanos, instantOf, makeTimestamp } from '../../../duckdb/timestamps.js';
+import { invalid } from '../../../../core/errors.js';
+import type { Settings } from '../../../../core/settings/settings.js';
+import { fixedOffsetSeconds } from '../../../../core/settings/values.js';
+import { floorDiv, fromEpochNanos, instantOf, makeTimestamp, wallClock } from '../../../duckdb/timestamps.js';
 import { hostFunction } from '../../../host.js';
 import { bind, sql, text, type Operand, type Sql } from '../../../sql.js';
 import { dayNumber, monthLength, SECONDS_PER_DAY } from '../calendar.js';
 import { instantAt, offsetAt } from '../zone-rules.js';
-import { elementsOf, PatternError, type Dialect, type Element } from './elements.js';
+import { elementsOf, PatternError, type Dialect, type Element, type OffsetElement } from './elements.js';
 import { resolve } from './resolve.js';
 import { scan, type Fields, type Scanned } from './scan.js';
 import { parseSimple } from './simple-parse.js';
 import { firstNativeYear, readCanonical, specifierOf } from './strftime.js';
 
-const ORDERED_SPECIFIERS = [/^%Y$/, /^%-?m$|^%[bB]$/, /^%-?d$/, /^%-?H$/, /^%-?M$/, /^%-?S$/, /^%g$/];
+const ORDERED_SPECIFIERS = [/^%Y$/, /^%-?m$|^%[bB]$/, /^%-?d$/, /^%-?H$/, /^%-?M$/, /^%-?S$/, /^%[gf]$/];
 
 /** strptime's format for a pattern that has a whole date and a time with no part missing, each field once. */
-function nativeFormat(elements: readonly Element[] | PatternError, dialect: Dialect): string | undefined {
-  if (elements instanceof PatternError || dialect === 'STRICT') return undefined;
+function nativeFormat(elements: readonly Element[], dialect: Dialect): string | undefined {
+  if (dialect === 'STRICT') return undefined;
   const all = elements.filter(({ kind }) => kind !== 'literal').map((element) => specifierOf(element) ?? '');
   const isTwelveHour = all.includes('%p') && all.some((field) => field.endsWith('I'));
   const fields = all
@@ -61,15 +61,57 @@ const parseInHost = hostFunction({
   },
 });
 
+function nativeInstant(value: Sql, elements: readonly Element[], dialect: Dialect, zone: string): Sql | undefined {
+  const format = nativeFormat(elements, dialect);
+  if (format === undefined) return undefined;
+  const clock = readCanonical(value, format, firstNativeYear(dialect));
+  const takesLater = dialect === 'SIMPLE' && fixedOffsetSeconds(zone) === undefined;
+  return takesLater ? sql`timezone(${text(zone)}, ${clock})` : instantOf(clock, zone);
+}
+
+const OFFSET_SEPARATORS: Readonly<Partial<Record<OffsetElement['layout'], string>>> = {
+  HHmm: '',
+  HHMM: '',
+  'HH:MM': ':',
+};
+
+/** For a pattern that has a time of day and ends with an offset, as those of ISO 8601 and of web servers do. */
+function nativeOffsetInstant(
+  value: Sql,
+  elements: readonly Element[],
+  dialect: Dialect,
+  zone: string,
+): Sql | undefined {
+  const last = elements.at(-1);
+  const separator = last?.kind === 'offset' && last.prefix === '' ? OFFSET_SEPARATORS[last.layout] : undefined;
+  const format = separator === undefined ? undefined : nativeFormat(elements.slice(0, -1), dialect);
+  if (last?.kind !== 'offset' || separator === undefined || !format || !/%-?[HI]/.test(format)) return undefined;
+  const width = 5 + separator.length;
+  const whole =
+    last.zero === 'Z'
+      ? sql`CASE WHEN suffix(${value}, 'Z') THEN left(${value}, -1) || ${text(`+00${separator}00`)} ELSE ${value} END`
+      : value;
+  const instant = bind(whole, (spelled) =>
+    bind(sql`right(${spelled}, ${width})`, (offset) => {
+      const clock = bind(sql`left(${spelled}, ${-width})`, (head) =>
+        readCanonical(head, format, firstNativeYear(dialect)),
+      );
+      const hhmm = sql`CAST(replace(${offset}, ':', '') AS INTEGER)`;
+      return sql`CASE WHEN regexp_full_match(${offset}, ${text(`[+-](?:0\\d|1[0-7])${separator}[0-5]\\d`)})
+        THEN ${instantOf(sql`(${clock} - to_minutes(${bind(hhmm, (n) => sql`${n} // 100 * 60 + ${n} % 100`)}))`, 'UTC')} END`;
+    }),
+  );
+  // Hive goes by way of the session's clocks.
+  return dialect === 'SIMPLE' ? instant : instantOf(wallClock(instant, zone), zone);
+}
+
 /** Seconds since 1970, as `unix_timestamp` reads them; NULL when text or pattern is wrong. The caller shares `value`. */
 export function parseEpochSeconds(value: Sql, pattern: Operand, dialect: Dialect, zone: string): Sql {
   const slow = parseInHost(value, pattern, text(zone), text(dialect));
-  const format =
-    typeof pattern.constant === 'string' ? nativeFormat(elementsOf(pattern.constant, dialect), dialect) : undefined;
-  if (format === undefined) return slow;
-  const clock = readCanonical(value, format, firstNativeYear(dialect));
-  const takesLater = dialect === 'SIMPLE' && fixedOffsetSeconds(zone) === undefined;
-  const instant = takesLater ? sql`timezone(${text(zone)}, ${clock})` : instantOf(clock, zone);
+  const elements = typeof pattern.constant === 'string' ? elementsOf(pattern.constant, dialect) : undefined;
+  if (!elements || elements instanceof PatternError) return slow;
+  const instant = nativeInstant(value, elements, dialect, zone) ?? nativeOffsetInstant(value, elements, dialect, zone);
+  if (!instant) return slow;
   return sql`coalesce(${floorDiv(sql`epoch_us(${instant})`, 1_000_000)}, CASE WHEN ${value} <> '' THEN ${slow} END)`;
 }
 
@@ -125,7 +167,7 @@ export function parseWithPattern(value: Sql, format: string, type: TimestampType
     const nanos = parseStoredInHost(shared, text(pattern), text(settings.timeZone), isInstant ? sql`true` : sql`false`);
     const slow = fromEpochNanos(sql`TRY_CAST(${nanos} AS HUGEINT)`, type);
     const native = nativeFormat(elements, 'SMART');
-    if (native === undefined) return slow;
+    if (native === undefined || native.includes('%f')) return slow;
     const clock = readCanonical(shared, native, firstNativeYear('SMART'));
     return sql`coalesce(${makeTimestamp(isInstant ? instantOf(clock, settings.timeZone) : clock, sql`0`, type)}, ${slow})`;
   });

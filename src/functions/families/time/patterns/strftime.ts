@@ -1,5 +1,5 @@
 // The pattern elements that the engine's strftime and strptime have too.
-import { bind, sql, text, type Sql } from '../../../sql.js';
+import { bind, join, sql, text, type Sql } from '../../../sql.js';
 import type { Element } from './elements.js';
 
 /** By field, then by a number's width or a name's length. They agree with Java for years of four digits. */
@@ -43,15 +43,19 @@ export function concatenate(pieces: readonly (string | Sql)[], clock: Sql): Sql 
 }
 
 /**
- * The TIMESTAMP that prints as exactly this text, from `firstYear` on; otherwise NULL. Such text has one reading, so
- * the engine can take it, and only the odd rest needs a slower parser. The caller shares `value`.
+ * The TIMESTAMP that prints as exactly this text, with or without the zeros that are optional, from `firstYear` on;
+ * otherwise NULL. Such text has one reading, so the engine can take it, and only the odd rest needs a slower parser.
+ * The caller shares `value`.
  */
-export const readCanonical = (value: Sql, format: string, firstYear: number): Sql =>
-  bind(
-    sql`try_strptime(${value}, ${text(format)})`,
-    (clock) => sql`CASE WHEN year(${clock}) BETWEEN ${firstYear} AND 9999
-      AND strftime(${clock}, ${text(format)}) = ${value} THEN ${clock} END`,
-  );
+export function readCanonical(value: Sql, format: string, firstYear: number): Sql {
+  const padded = format.replace(/%(%|-)/g, (whole, flag) => (flag === '-' ? '%' : whole));
+  return bind(sql`try_strptime(${value}, ${text(format)})`, (clock) => {
+    const branches = [...new Set([format, padded])].map(
+      (each) => sql`WHEN strftime(${clock}, ${text(each)}) = ${value} THEN ${clock}`,
+    );
+    return sql`CASE WHEN year(${clock}) NOT BETWEEN ${firstYear} AND 9999 THEN NULL ${join(branches, ' ')} END`;
+  });
+}
 
 /** The first year in which the engine's calendar and time zones agree with a dialect's. */
 export const firstNativeYear = (dialect: string): number => (dialect === 'SIMPLE' ? 1901 : 1000);

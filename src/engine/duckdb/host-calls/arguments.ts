@@ -1,0 +1,92 @@
+// The columns that a host function takes, and their values in JavaScript.
+import { isAscii } from 'node:buffer';
+import { type ColumnVector, type Encoding, viewOf } from '../../../core/data/column-batch.js';
+import { asStored } from '../../../formats/byte-strings.js';
+import { bytesOf } from '../../../formats/vectors.js';
+import type { ArgumentType, ByteRange, HostArgument } from '../../../functions/host.js';
+
+export const ENCODINGS: Readonly<Record<ArgumentType, Encoding>> = {
+  text: 'text',
+  integer: 'int32',
+  bigint: 'int64',
+  double: 'double',
+  boolean: 'boolean',
+  binary: 'binary',
+  textBytes: 'text',
+  binaryBytes: 'binary',
+};
+
+export interface Strings extends ColumnVector {
+  /** Where each value ends, if they lie apart. Such text has no stray bytes. */
+  readonly ends?: Uint32Array;
+}
+
+export interface ArgumentColumn extends Strings {
+  /** It has one value, for all rows. */
+  readonly isConstant: boolean;
+}
+
+export interface Arguments {
+  readonly rowCount: number;
+  readonly columns: readonly ArgumentColumn[];
+}
+
+/** V8 maps fresh memory for each string of more than 128 KB, which costs more than filling it. */
+const MAX_PIECE_BYTES = 64 * 1024;
+
+function textsOf(bytes: Buffer, offsets: Uint32Array): string[] {
+  // Cutting one string into values costs a fraction of decoding each, so only those that are not ASCII are decoded.
+  const [texts, view] = [new Array<string>(offsets.length - 1), viewOf(bytes)];
+  let [piece, pieceStart, nextHighByte] = ['', 0, isAscii(bytes) ? bytes.length : -1];
+  for (let row = 0; row < texts.length; row++) {
+    const start = offsets[row] ?? 0;
+    const end = offsets[row + 1] ?? 0;
+    if (nextHighByte < start) nextHighByte = highByteFrom(view, start);
+    if (nextHighByte < end) {
+      texts[row] = bytes.toString('utf8', start, end);
+      continue;
+    }
+    if (end > pieceStart + piece.length)
+      piece = bytes.toString('latin1', (pieceStart = start), Math.max(end, start + MAX_PIECE_BYTES));
+    texts[row] = piece.slice(start - pieceStart, end - pieceStart);
+  }
+  return texts;
+}
+
+function highByteFrom(view: DataView, start: number): number {
+  const { byteLength } = view;
+  let i = start;
+  while (i + 4 <= byteLength && (view.getInt32(i) & 0x80808080) === 0) i += 4;
+  while (i < byteLength && view.getInt8(i) >= 0) i++;
+  return i;
+}
+
+function rangesIn({ bytes, offsets = new Uint32Array(1), ends = offsets.subarray(1) }: Strings): ByteRange[] {
+  const [view, ranges] = [viewOf(bytes), new Array<ByteRange>(ends.length)];
+  for (let row = 0; row < ranges.length; row++) ranges[row] = { view, start: offsets[row] ?? 0, end: ends[row] ?? 0 };
+  return ranges;
+}
+
+/** A NULL's value is arbitrary. */
+export function valuesOf(column: ArgumentColumn, type: ArgumentType): ArrayLike<HostArgument> {
+  const [bytes, offsets = new Uint32Array(1)] = [bytesOf(column.bytes), column.offsets];
+  const { buffer, byteOffset, length } = bytes;
+  switch (type) {
+    case 'text':
+      return textsOf(bytes, offsets);
+    case 'textBytes':
+      return rangesIn(column.ends ? column : asStored({ bytes, offsets }));
+    case 'binaryBytes':
+      return rangesIn(column);
+    case 'binary':
+      return rangesIn(column).map(({ start, end }) => new Uint8Array(buffer, byteOffset + start, end - start));
+    case 'boolean':
+      return Array.from(bytes, Boolean);
+    case 'integer':
+      return new Int32Array(buffer, byteOffset, length / 4);
+    case 'bigint':
+      return new BigInt64Array(buffer, byteOffset, length / 8);
+    case 'double':
+      return new Float64Array(buffer, byteOffset, length / 8);
+  }
+}
