@@ -1,9 +1,8 @@
 // Over a frame, one percentile is looked up or kept up to date, where an array of them would sort each row's frame anew.
 import { BOOLEAN, DOUBLE } from '../../core/data/types.js';
 import { convert } from '../../functions/convert.js';
-import { call, type Expr } from '../../spi/expr.js';
+import { call, type Expr, type NewColumn } from '../../spi/expr.js';
 import type { WindowCall } from '../../spi/plan.js';
-import type { NewColumn } from './analysis.js';
 
 const isFraction = (expr: Expr) =>
   expr.kind === 'literal' && typeof expr.value === 'number' && expr.value >= 0 && expr.value <= 1;
