@@ -47,6 +47,13 @@ const keepDirectories = {
     }),
 };
 
+/** Skep has its own transports, and those of the thrift package would load TLS and WebSockets at every start. */
+const withoutThriftTransports = {
+  name: 'without-thrift-transports',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /[\\/]thrift[\\/](\w+_)?(connection|server)\.js$/ }, () => ({ contents: '' })),
+};
+
 // The command as one file, with the packages that every start loads: finding and compiling files is most of its time.
 const BUNDLED = ['@duckdb/node-api', 'avsc', 'pino', 'thrift'];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -56,7 +63,7 @@ const command = build({
   outfile: 'dist/skep.js',
   bundle: true,
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
-  plugins: [keepDirectories],
+  plugins: [keepDirectories, withoutThriftTransports],
   // V8 keeps the text for as long as the server runs, and bin/skep.cjs would need a second copy to wrap it.
   minifyWhitespace: true,
   lineLimit: 200,

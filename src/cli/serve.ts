@@ -4,6 +4,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { StartupError } from '../core/errors.js';
 import { secretsAmong } from '../core/settings/redaction.js';
+import { optimizeOnlyHotCode } from '../core/runtime/late-optimizing.js';
 import { favourEventLoop } from '../core/runtime/thread-priority.js';
 import type { Addresses } from '../index.js';
 import { webHost } from '../session/auth/exposure.js';
@@ -67,6 +68,7 @@ export async function serve(args: string[], runtimeThreads: readonly number[]): 
   if (flags['init-dir'])
     await (await import('./init-scripts.js')).runInitScripts(path.resolve(flags['init-dir']), options, logger);
   const server = await runServer(options);
+  optimizeOnlyHotCode();
   let stopping: Promise<void> | undefined;
   stop = () => void (stopping ??= server.stop().then(() => process.exit(0)));
 

@@ -7,9 +7,9 @@ export interface PooledConnection {
   readonly raw: DuckDBConnection;
   /**
    * Streams the query whose text is its parameter. Only a prepared statement can stream, and one that reads files is
-   * planned when it is prepared and again when it runs; this way it is planned once.
+   * planned when it is prepared and again when it runs; this way it is planned once. The first stream prepares it.
    */
-  readonly select: DuckDBPreparedStatement;
+  select?: DuckDBPreparedStatement;
 }
 
 export class ConnectionPool {
@@ -36,6 +36,6 @@ export class ConnectionPool {
     const raw = await this.instance.connect();
     // The engine measures progress only with its bar on, which cannot be set for all connections at once.
     await raw.run('SET enable_progress_bar_print = false; SET enable_progress_bar = true');
-    return { raw, select: await raw.prepare('FROM query($1)') };
+    return { raw };
   }
 }

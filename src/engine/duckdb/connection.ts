@@ -104,9 +104,9 @@ export class Connection {
 
   /** Starts a query, and gives the function that fetches its next chunk. */
   async stream(statement: Sql): Promise<NextChunk> {
-    const { select } = this.pooled;
     const text = this.admit(statement);
     const result = await this.interruptibly(async () => {
+      const select = (this.pooled.select ??= await this.pooled.raw.prepare('FROM query($1)'));
       select.bindVarchar(1, text);
       const started = await select.stream();
       this.isStreaming = true;
