@@ -14,8 +14,14 @@ const show = (expr: Expr) =>
   expr.kind === 'column' || expr.kind === 'call' ? expr.name : expr.kind === 'literal' ? String(expr.value) : expr.kind;
 
 export function callSite(name: string, environment: QueryEnvironment, position?: Position): CallSite {
+  // Not a spread: a statement's whole context is such an environment, and copying that is slow.
+  const { settings, database, user, startedAt, readablePath } = environment;
   const site: CallSite = {
-    ...environment,
+    settings,
+    database,
+    user,
+    startedAt,
+    readablePath,
     name,
     cast: convert,
     isVolatile,

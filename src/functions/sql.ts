@@ -38,15 +38,13 @@ export class Operand extends Sql {
 
 export const typed = (expression: Sql, type: HiveType): Operand => new Operand(expression, type);
 
-function mergeTraits(parts: readonly Sql[]): SqlTraits {
-  const traits = parts.map((part) => part.traits).filter((each) => each !== PURE);
-  if (traits.length < 2) return traits[0] ?? PURE;
-  return {
-    impure: traits.some((each) => each.impure),
-    subquery: traits.some((each) => each.subquery),
-    hosts: [...new Set(traits.flatMap((each) => each.hosts))],
-  };
+function bothTraits(a: SqlTraits, b: SqlTraits): SqlTraits {
+  if (a === PURE || b === PURE) return a === PURE ? b : a;
+  const hosts = b.hosts.every((host) => a.hosts.includes(host)) ? a.hosts : [...new Set([...a.hosts, ...b.hosts])];
+  return { impure: a.impure || b.impure, subquery: a.subquery || b.subquery, hosts };
 }
+
+const mergeTraits = (parts: readonly Sql[]) => parts.reduce((all, { traits }) => bothTraits(all, traits), PURE);
 
 export const join = (parts: readonly Sql[], separator = ', '): Sql =>
   new Sql(parts.map((part) => part.text).join(separator), mergeTraits(parts));
@@ -54,14 +52,21 @@ export const join = (parts: readonly Sql[], separator = ', '): Sql =>
 /** A list is joined with commas. Strings are left out on purpose: they need `text` or `identifier`. */
 type Embeddable = Sql | number | bigint | readonly Sql[];
 
-export function sql(template: TemplateStringsArray, ...values: readonly Embeddable[]): Sql {
-  const parts = values.map((value) => {
-    if (value instanceof Sql) return value;
-    return typeof value === 'object' ? join(value) : new Sql(value < 0 ? `(${value})` : String(value));
-  });
-  // Raw, so that a regular expression in a template needs no doubled backslashes.
-  const whole = template.raw.map((piece, i) => piece + (parts[i]?.text ?? '')).join('');
-  return new Sql(whole, mergeTraits(parts));
+function embedded(value: Embeddable): Sql {
+  if (value instanceof Sql) return value;
+  return typeof value === 'object' ? join(value) : new Sql(value < 0 ? `(${value})` : String(value));
+}
+
+/** Takes the template raw, so that a regular expression in it needs no doubled backslashes. */
+export function sql({ raw }: TemplateStringsArray, ...values: readonly Embeddable[]): Sql {
+  let whole = at(raw, 0);
+  let traits = PURE;
+  for (let i = 0; i < values.length; i++) {
+    const part = embedded(at(values, i));
+    whole += part.text + at(raw, i + 1);
+    traits = bothTraits(traits, part.traits);
+  }
+  return new Sql(whole, traits);
 }
 
 /** SQL from the source code, such as an operator or a keyword; never users' text. */
@@ -91,7 +96,7 @@ export const freshVariable = (): Sql => new Sql(`v${++variableCount}`);
 
 // No quoted text holds a NUL, so a marker cannot be mistaken for part of a literal.
 const MARKER = /\0v\d+\0/g;
-const IS_ATOM = /^(\0?\w+\0?|'[^']{0,200}')$/;
+const IS_ATOM = /^([\0#]?\w+\0?|'[^']{0,200}')$/;
 
 interface Slot {
   readonly operand: Operand;

@@ -75,17 +75,18 @@ export class Grouping {
 
   /** `grouping(a, b)`: a bit per argument, set where the grouping set leaves it out. */
   bitsOf(args: readonly Expr[], position: Position): Expr {
-    const call = (name: string, a: Expr, b: Expr | bigint) =>
-      callFunction(name, [a, typeof b === 'bigint' ? literal(b, BIGINT) : b], position, this.place.analysis);
+    const operand = (value: Expr | bigint) => (typeof value === 'bigint' ? literal(value, BIGINT) : value);
+    const call = (name: string, ...operands: (Expr | bigint)[]) =>
+      callFunction(name, operands.map(operand), position, this.place.analysis);
     const keys = [...this.keys.keys()].reverse();
-    return args.reduce<Expr>(
-      (bits, argument) => {
-        const bit = keys.indexOf(expressionKey(argument));
-        if (bit < 0 || !this.id) throw invalid('Expression in GROUPING function not present in GROUP BY', position);
-        return call('+', call('*', bits, 2n), call('&', call('div', this.id, 1n << BigInt(bit)), 1n));
-      },
-      literal(0n, BIGINT),
-    );
+    const bits = args.map((argument, i) => {
+      const bit = keys.indexOf(expressionKey(argument));
+      if (bit < 0 || !this.id) throw invalid('Expression in GROUPING function not present in GROUP BY', position);
+      // A choice, since Hive's arithmetic would need guards against overflow.
+      const isSet = call('<>', call('&', this.id, BigInt.asIntN(64, 1n << BigInt(bit))), 0n);
+      return call('if', isSet, BigInt.asIntN(64, 1n << BigInt(args.length - 1 - i)), 0n);
+    });
+    return bits.length > 0 ? bits.reduce((a, b) => call('|', a, b)) : literal(0n, BIGINT);
   }
 
   /** Call once every expression has been analyzed. */

@@ -51,14 +51,15 @@ function secretSpans(text: string): Span[] {
   if (!/[=:]/.test(text)) return [];
   const whole = secretOfSet(text);
   if (whole) return [whole];
-  const spans: Span[] = [...text.matchAll(URL_PASSWORD)].flatMap(({ indices }) => (indices?.[1] ? [indices[1]] : []));
+  const passwords = text.includes('://') ? [...text.matchAll(URL_PASSWORD)] : [];
+  const spans: Span[] = passwords.flatMap(({ indices }) => (indices?.[1] ? [indices[1]] : []));
   let covered = 0;
   for (const { 0: joined, 1: key = '', index } of text.matchAll(KEY)) {
-    if (index < covered || !isSecretKey(key)) continue;
+    if (index < covered) continue;
     const isQuoted = /['"]/.test(text.charAt(index + joined.length));
     // Without quotes it must look like a connection string: in `a.token = b.token` there is no secret.
     const isParameter = joined === `${key}=` && (/[;?&]/.test(text.charAt(index - 1)) || /password$/i.test(key));
-    if (!isQuoted && !isParameter) continue;
+    if (!(isQuoted || isParameter) || !isSecretKey(key)) continue;
     const span = valueAt(text, index + joined.length);
     spans.push(span);
     covered = span[1];

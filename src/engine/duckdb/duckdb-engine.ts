@@ -19,8 +19,9 @@ import { connected, Connection } from './connection.js';
 import { chooseSubqueryJoins } from './correlated-subqueries.js';
 import { fromExactText, toExactText } from './exact-text.js';
 import { HostCalls } from './host-calls/host-calls.js';
+import { withLateProjection } from './late-projection.js';
 import { lowerExpr, type Lowering } from './lower-expr.js';
-import { createLowering } from './lower-plan.js';
+import { createLowering, onlyRenames } from './lower-plan.js';
 import { lowerScan } from './lower-scan.js';
 import { isLongValues, lowerLongValues } from './lower-values.js';
 import { runWithRetry, streamWithRetry } from './parquet-retry.js';
@@ -65,10 +66,10 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
   return lowering;
 }
 
-async function selectEach(plan: Plan, connection: Connection, form: (value: Operand) => Sql): Promise<Sql> {
-  const onlyRenames = plan.kind === 'project' && plan.assignments.every(({ expr }) => expr.kind === 'column');
+async function selectEach(query: Plan, connection: Connection, form: (value: Operand) => Sql): Promise<Sql> {
+  const plan = withLateProjection(query);
   // A result's type may spell the names of fields in its own way.
-  const [source, results] = onlyRenames
+  const [source, results] = onlyRenames(plan)
     ? [plan.input, plan.assignments.map(({ column, expr }) => ({ ...expr, type: column.type }))]
     : [plan, outputOf(plan)];
   const lowering = await prepareLowering(source, connection);

@@ -1,10 +1,9 @@
 // A node becomes a SELECT over its inputs, with a column named after each id.
-import { at } from '../../core/lists.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { definitionOf } from '../../functions/registry.js';
 import { bind, EMPTY, identifier, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
 import { columnsBeyond } from '../../spi/plan-traversal.js';
-import { outputOf, type Assignment, type Plan, type PlanOf } from '../../spi/plan.js';
+import { outputOf, projectAs, SINGLE_ROW, type Assignment, type Plan, type PlanOf } from '../../spi/plan.js';
 import { InliningFences } from '../inlining-fences.js';
 import { columnName, named, selectList, sortKeySql, storedRowsOf } from '../relations.js';
 import { needsFence } from './join-fences.js';
@@ -62,8 +61,11 @@ function clausesOf(plan: Plan, lowering: Lowering): Sql {
   return sql`FROM ${swells ? sql`(SELECT * FROM ${table} OFFSET 0)` : table} WHERE ${condition}`;
 }
 
+export const onlyRenames = (plan: Plan): plan is PlanOf<'project'> =>
+  plan.kind === 'project' && plan.assignments.every(({ expr }) => expr.kind === 'column');
+
 /** Two projections as one, where the upper only renames columns and uses each once. Each SELECT takes time to plan. */
-function withoutRenaming(plan: PlanOf<'project'>): PlanOf<'project'> {
+export function withoutRenaming(plan: PlanOf<'project'>): PlanOf<'project'> {
   if (plan.input.kind !== 'project') return plan;
   const unused = new Map(plan.input.assignments.map(({ column, expr }) => [column.id, expr]));
   const assignments: Assignment[] = [];
@@ -78,7 +80,7 @@ function withoutRenaming(plan: PlanOf<'project'>): PlanOf<'project'> {
 
 function lowerProject({ input, assignments }: PlanOf<'project'>, lowering: Lowering, isInputShared: boolean): Sql {
   if (input.kind === 'window' && !isInputShared) return lowerWindows(input, lowering, assignments);
-  const rows = clausesOf(input, lowering);
+  const rows = input === SINGLE_ROW ? EMPTY : clausesOf(input, lowering);
   const items = assignments.map(({ column, expr }) =>
     expr.kind === 'column' && expr.id === column.id
       ? columnName(column)
@@ -125,13 +127,7 @@ function lowerNode(plan: Plan, lowering: Lowering, sources: ReadonlyMap<Plan, Sq
       return sql`${input} LIMIT ${plan.count} OFFSET ${plan.offset}`;
     }
     case 'set-operation': {
-      const branches = plan.inputs.map((input) => {
-        const rows = from(input);
-        const items = outputOf(input).map((column, i) =>
-          lowering.fences.define(at(plan.columns, i), columnName(column)),
-        );
-        return sql`(SELECT ${selectList(items)} ${rows})`;
-      });
+      const branches = plan.inputs.map((input) => sql`(${lowering.plan(projectAs(input, plan.columns))})`);
       if (plan.operator === 'union' && plan.all) return unionAll(branches);
       return join(branches, ` ${plan.operator}${plan.all ? ' ALL' : ''} `);
     }

@@ -5,7 +5,7 @@ import { decimal, MAX_DECIMAL_PRECISION, VOID, type DecimalType } from '../../co
 import { partition } from '../../core/lists.js';
 import { asDecimalType } from '../coercion.js';
 import { hostFunction } from '../host.js';
-import { bind, EMPTY, join, keyword, share, sql, text, typed, type Operand, type Sql } from '../sql.js';
+import { bind, join, keyword, share, sql, text, typed, type Operand, type Sql } from '../sql.js';
 import { engineType, literalOperand, nativeCast } from './types.js';
 
 export type DecimalOperator = '+' | '-' | '*' | '/' | '%';
@@ -178,11 +178,16 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
   }
   const spelled = (value: Sql) => sql`CAST(${value} AS VARCHAR)`;
   const big = bigArithmetic(text(operator), spelled(a), spelled(b), sql`${type.scale}`);
-  const isZeroDivisor = operator === '/' || operator === '%' ? sql`OR ${b} = 0` : EMPTY;
+  const isNonzero = ({ constant }: Operand) => typeof constant === 'bigint' && constant !== 0n;
+  const nullCases = [
+    sql`${a} IS NULL`,
+    ...(isNonzero(b) ? [] : [sql`${b} IS NULL`]),
+    ...(isNonzero(b) || (operator !== '/' && operator !== '%') ? [] : [sql`${b} = 0`]),
+  ];
   const firstOf = (ways: readonly Way[]) => {
     const [tested, always] = partition(ways, ([conditions]) => conditions.length > 0);
     const arms = tested.map(([conditions, result]) => sql`WHEN ${join(conditions, ' AND ')} THEN ${result}`);
-    return sql`CASE WHEN ${a} IS NULL OR ${b} IS NULL ${isZeroDivisor} THEN NULL ${join(arms, ' ')}
+    return sql`CASE WHEN ${join(nullCases, ' OR ')} THEN NULL ${join(arms, ' ')}
       ELSE ${always[0]?.[1] ?? sql`TRY_CAST(${big} AS ${engineType(type)})`} END`;
   };
   if (operator !== '*' && operator !== '/') return firstOf([aligned(operator, a, b, type)]);

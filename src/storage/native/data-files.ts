@@ -1,5 +1,5 @@
 // Which files of a directory hold rows, and what new ones are called.
-import type { Dirent } from 'node:fs';
+import { statSync, type Dirent } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { refuseForeignEntry } from '../../catalog/foreign-tables.js';
@@ -18,6 +18,9 @@ export interface DataFile {
   /** Changes when the contents do. */
   readonly version: string;
 }
+
+/** A trip to the thread pool costs more than looking at so few files that were just listed. */
+const FEW_ENTRIES = 4;
 
 /** Sorted by name. A missing directory is an empty one. */
 async function entriesOf(directory: string): Promise<Dirent[]> {
@@ -47,11 +50,12 @@ export const dataFilesAmong = (objects: readonly DataFile[], directory: string):
 /** The files at any depth that are neither hidden nor empty, in order of name. */
 export async function listDataFiles(directory: string, guard: PathGuard, below = ''): Promise<DataFile[]> {
   if (below === '') guard.listable(directory);
-  const lists = await mapConcurrently(await visibleEntries(directory, below), async (entry) => {
+  const entries = await visibleEntries(directory, below);
+  const lists = await mapConcurrently(entries, async (entry) => {
     const name = path.join(below, entry.name);
     const file = path.join(directory, name);
     if (entry.isSymbolicLink()) guard.listable(file);
-    const status = await stat(file);
+    const status = entries.length <= FEW_ENTRIES ? statSync(file) : await stat(file);
     const version = `${status.size} ${status.mtimeMs} ${status.ctimeMs}`;
     if (!status.isDirectory()) return status.isFile() && status.size > 0 ? [{ name, bytes: status.size, version }] : [];
     return listDataFiles(directory, guard, name);

@@ -1,5 +1,5 @@
 // Parquet files of a native table. Columns are matched by name, in any letter case, and files may differ in them.
-import { DuckDBTypeId as Id, type DuckDBType } from '@duckdb/node-api';
+import { DuckDBTypeId as Id } from '@duckdb/node-api';
 import { at, groupBy, mapConcurrently } from '../../../core/lists.js';
 import type { Predicate } from '../../../core/filters/predicate.js';
 import { containsType, TIMESTAMP_MICROS } from '../../../core/data/types.js';
@@ -9,16 +9,16 @@ import { sharesNoField } from '../../../formats/parquet/matching.js';
 import { timestampLiteral } from '../../../functions/duckdb/timestamps.js';
 import { nullOf } from '../../../functions/duckdb/types.js';
 import { lowerWalk } from '../../../functions/duckdb/walk.js';
-import { join, sql, typed, type Sql } from '../../../functions/sql.js';
+import { EMPTY, join, sql, typed, type Sql } from '../../../functions/sql.js';
 import { BLOCK_OFFSET, type BlockRange, type HiveLayout, type Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
 import { checkParquetColumns } from '../deep-lists.js';
 import { lowerEvolution } from '../evolution.js';
 import { blockOffset, blocksOfSplit, wantsOffsets } from './block-offsets.js';
-import { inspect, parquetSource, storedColumnsOf, type ParquetFile } from './parquet-footers.js';
+import { inspect, parquetSource, storedColumnsOf, type ParquetFile, type StoredColumns } from './parquet-footers.js';
 import { isReadAsBytes, stringsRestored, withBinaryStrings } from './parquet-strings.js';
 import { applied, readingOf } from './parquet-types.js';
-import { fileList, ofFile, type FileRows, type FileScan } from './reader.js';
+import { columnAt, fileList, ofFile, VIRTUAL_COLUMNS, type FileRows, type FileScan } from './reader.js';
 
 /** Converting dates keeps a filter from reaching the row groups, so it is left out where the statistics allow. */
 async function mayHaveJulianDates(files: Sql, connection: Connection): Promise<boolean> {
@@ -48,18 +48,18 @@ function rowsWithin(ranges: readonly BlockRange[], blocks: readonly Block[]): Sq
   return sql`(${join(tests, ' OR ')})`;
 }
 
-/** A table with the columns `stored0`, `stored1` and so on, `file_index` and `file_row_number`. */
+/** A table with the files' columns in their order, and with `file_index` and `file_row_number`. */
 async function storedRows(
   files: readonly ParquetFile[],
-  types: readonly DuckDBType[],
+  { names, types }: StoredColumns,
   connection: Connection,
 ): Promise<Sql> {
-  const names = types.map((_, i) => sql`stored${i}`);
-  const read = (splits: readonly Split[]) =>
-    sql`${parquetSource(fileList(splits.map(({ path }) => path)))} AS stored(${names})`;
+  const hidesVirtual = names.some((name) => VIRTUAL_COLUMNS.includes(name));
+  const renaming = hidesVirtual ? sql` AS stored(${names.map((_, i) => sql`stored${i}`)})` : EMPTY;
+  const read = (splits: readonly Split[]) => sql`${parquetSource(fileList(splits.map(({ path }) => path)))}${renaming}`;
   const splits = files.map(({ split }) => split);
   if (!isReadAsBytes(at(splits, 0), connection)) return read(splits);
-  const items = names.map((name, i) => sql`${lowerWalk(name, stringsRestored(at(types, i)))} AS ${name}`);
+  const items = types.map((type, i) => sql`${lowerWalk(columnAt(i), stringsRestored(type))} AS stored${i}`);
   return sql`(SELECT ${items}, file_index, file_row_number FROM ${read(await withBinaryStrings(splits, connection))})`;
 }
 
@@ -72,7 +72,8 @@ async function readAlike(
   const { connection } = scan;
   const { split: first, millis, clock: stated } = at(files, 0);
   const all = fileList(files.map(({ split }) => split.path));
-  const { names, types: storedTypes } = await storedColumnsOf(at(files, 0), connection);
+  const inFiles = await storedColumnsOf(at(files, 0), connection);
+  const { names, types: storedTypes } = inFiles;
   const wantsDates = scan.columns.some(({ type }) => containsType(type, ({ kind }) => kind === 'date'));
   const hasHybridDates = stated.hasHybridDates && (!wantsDates || (await mayHaveJulianDates(all, connection)));
   const setting = 'parquet.column.index.access';
@@ -84,7 +85,7 @@ async function readAlike(
   const values = scan.columns.map(({ name, type }) => {
     if (name === BLOCK_OFFSET) return blockOffset(blocks, sql`file_index`, sql`file_row_number`);
     const position = byPosition ? declared.findIndex((column) => column.name === name) : names.indexOf(name);
-    const [storedType, stored] = [storedTypes[position], sql`stored${position}`];
+    const [storedType, stored] = [storedTypes[position], columnAt(position)];
     if (!storedType) return nullOf(type);
     const { typeId } = storedType;
     if (type.kind === 'bigint' && [Id.TIMESTAMP, Id.TIMESTAMP_MS, Id.TIMESTAMP_TZ].includes(typeId)) {
@@ -101,7 +102,7 @@ async function readAlike(
     files.map(({ index }) => sql`${index}`),
     sql`file_index`,
   );
-  const from = await storedRows(files, storedTypes, connection);
+  const from = await storedRows(files, inFiles, connection);
   return { from, values, fileIndex, conditions };
 }
 

@@ -36,5 +36,11 @@ function onlyMatching(path: string): Sql {
 
 export const fileList = (paths: readonly string[]): Sql => sql`[${paths.map(onlyMatching)}]`;
 
+/** The columns that DuckDB adds to a file's, unless it has one of that name. */
+export const VIRTUAL_COLUMNS = ['filename', 'file_index', 'file_row_number'];
+
+/** A column of the FROM clause. Naming all of a wide file's columns would cost the engine's parser more than the rest of a scan. */
+export const columnAt = (position: number): Sql => sql`#${position + 1}`;
+
 /** The one of `items` that belongs to a row's file. */
 export const ofFile = (items: readonly Sql[], fileIndex: Sql): Sql => sql`[${items}][CAST(${fileIndex} AS BIGINT) + 1]`;
