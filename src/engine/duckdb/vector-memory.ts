@@ -1,7 +1,8 @@
 // Copies columns out of DuckDB's vector memory, with no JavaScript value per cell.
 import bindings, { type Vector } from '@duckdb/node-bindings';
 import { FIXED_WIDTHS, isFixed, isNullAt, type ColumnVector, type Encoding } from '../../core/data/column-batch.js';
-import { lengthAt, readStrings, spreadStrings, type SpreadStrings, STRING_BYTES, wordsOf } from './vector-strings.js';
+import type { ByteRange } from '../../functions/host.js';
+import { byteRangesOf, lengthAt, readStrings, STRING_BYTES, wordsOf } from './vector-strings.js';
 
 export const widthOf = (encoding: Encoding): number => (isFixed(encoding) ? FIXED_WIDTHS[encoding] : STRING_BYTES);
 
@@ -41,19 +42,16 @@ export class EngineColumn {
   }
 
   read(start = 0, end = this.rows): ColumnVector {
-    const [cells, validity] = this.slice(start, end);
+    const width = widthOf(this.encoding);
+    const cells = this.cells.subarray(start * width, end * width);
+    const validity = this.validity && bitsOf(this.validity, start, end);
     return isFixed(this.encoding) ? { bytes: cells, validity } : { ...readStrings(cells, validity), validity };
   }
 
-  /** Strings with what lies between them, which spares a copy of each. */
-  readSpread(start: number, end: number): ColumnVector & SpreadStrings {
-    const [cells, validity] = this.slice(start, end);
-    return { ...spreadStrings(cells, validity), validity };
-  }
-
-  private slice(start: number, end: number): [cells: Buffer, validity: Uint8Array | undefined] {
-    const width = widthOf(this.encoding);
-    return [this.cells.subarray(start * width, end * width), this.validity && bitsOf(this.validity, start, end)];
+  /** For a column of strings; see `byteRangesOf`. */
+  byteRanges(): { ranges: ByteRange[]; validity: Uint8Array | undefined } | undefined {
+    const ranges = byteRangesOf(this.cells, this.validity);
+    return ranges && { ranges, validity: this.validity };
   }
 }
 

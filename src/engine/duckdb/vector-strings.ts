@@ -1,8 +1,9 @@
 // Follows the pointers of a vector's strings.
 import bindings from '@duckdb/node-bindings';
 import { copyWords, isNullAt, viewOf } from '../../core/data/column-batch.js';
-import { sumOf } from '../../core/lists.js';
+import { hasEscapes } from '../../core/data/stray-bytes.js';
 import { bytesOf } from '../../formats/vectors.js';
+import type { ByteRange } from '../../functions/host.js';
 
 // A string is 16 bytes: its length, then the bytes themselves when they fit, or else a prefix and a pointer.
 export const STRING_WORDS = 4;
@@ -120,38 +121,23 @@ function copyRun(
   copyWords(run, from, target, to, pending);
 }
 
-export interface SpreadStrings {
-  readonly bytes: Buffer;
-  readonly offsets: Uint32Array;
-  readonly ends: Uint32Array;
-}
-
-/** The bytes are the runs, and then the cells if any of them holds a string. */
-export function spreadStrings(cells: Buffer, validity: Uint8Array | undefined): SpreadStrings {
-  const [words, rowCount] = [wordsOf(cells), cells.length / STRING_BYTES];
-  const [offsets, ends] = [new Uint32Array(rowCount), new Uint32Array(rowCount)];
-  const pieces: Uint8Array[] = [];
-  let [total, hasShort] = [0, false];
-  fetchRuns(words, validity, (run, start, rows) => {
-    const shift = total - start;
-    for (let i = 0; i < rows.length; i++) offsets[rows[i] ?? 0] = addressAt(words, rows[i] ?? 0) + shift;
-    pieces.push(run);
-    total += run.length;
-  });
-  for (let row = 0; row < rowCount; row++) {
-    const length = lengthAt(words, row);
-    if (length <= MAX_INLINE) offsets[row] = total + row * STRING_BYTES + 4;
-    hasShort ||= length <= MAX_INLINE;
-    ends[row] = (offsets[row] ?? 0) + length;
+/** Each string where it was fetched to, which spares a copy. Undefined if any may have escapes, which no short one can. */
+export function byteRangesOf(cells: Buffer, validity: Uint8Array | undefined): ByteRange[] | undefined {
+  const [words, inline] = [wordsOf(cells), viewOf(cells)];
+  const ranges = new Array<ByteRange>(cells.length / STRING_BYTES);
+  for (let row = 0; row < ranges.length; row++) {
+    const [start, length] = [row * STRING_BYTES + 4, isNullAt(validity, row) ? 0 : lengthAt(words, row)];
+    if (length <= MAX_INLINE) ranges[row] = { view: inline, start, end: start + length };
   }
-  const [only] = pieces;
-  const bytes = only && pieces.length === 1 && !hasShort ? bytesOf(only) : joined([...pieces, cells]);
-  return { bytes, offsets, ends };
-}
-
-/** Unlike that of `Buffer.concat`, its memory is never a pool's, so a worker can be given it. */
-function joined(pieces: readonly Uint8Array[]): Buffer {
-  const bytes = Buffer.allocUnsafeSlow(sumOf(pieces, ({ length }) => length));
-  pieces.reduce((offset, piece) => (bytes.set(piece, offset), offset + piece.length), 0);
-  return bytes;
+  const runs: Buffer[] = [];
+  fetchRuns(words, validity, (run, address, rows) => {
+    const view = viewOf(run);
+    runs.push(bytesOf(run));
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i] ?? 0;
+      const start = (addressAt(words, row) - address) | 0;
+      ranges[row] = { view, start, end: start + lengthAt(words, row) };
+    }
+  });
+  return runs.some(hasEscapes) ? undefined : ranges;
 }

@@ -16,15 +16,13 @@ export const ENCODINGS: Readonly<Record<ArgumentType, Encoding>> = {
   binaryBytes: 'binary',
 };
 
-export interface Strings extends ColumnVector {
-  /** Where each value ends, if they lie apart. Such text has no stray bytes. */
-  readonly ends?: Uint32Array;
-}
-
-export interface ArgumentColumn extends Strings {
+/** Only the main thread gets strings as ranges, since a worker would need a copy anyway. */
+export type ArgumentColumn = (
+  ColumnVector | (Pick<ColumnVector, 'validity'> & { readonly ranges: readonly ByteRange[] })
+) & {
   /** It has one value, for all rows. */
   readonly isConstant: boolean;
-}
+};
 
 export interface Arguments {
   readonly rowCount: number;
@@ -61,25 +59,29 @@ function highByteFrom(view: DataView, start: number): number {
   return i;
 }
 
-function rangesIn({ bytes, offsets = new Uint32Array(1), ends = offsets.subarray(1) }: Strings): ByteRange[] {
-  const [view, ranges] = [viewOf(bytes), new Array<ByteRange>(ends.length)];
-  for (let row = 0; row < ranges.length; row++) ranges[row] = { view, start: offsets[row] ?? 0, end: ends[row] ?? 0 };
+function rangesIn(bytes: Uint8Array, offsets: Uint32Array): ByteRange[] {
+  const [view, ranges] = [viewOf(bytes), new Array<ByteRange>(offsets.length - 1)];
+  for (let row = 0; row < ranges.length; row++)
+    ranges[row] = { view, start: offsets[row] ?? 0, end: offsets[row + 1] ?? 0 };
   return ranges;
 }
 
 /** A NULL's value is arbitrary. */
 export function valuesOf(column: ArgumentColumn, type: ArgumentType): ArrayLike<HostArgument> {
+  if ('ranges' in column) return column.ranges;
   const [bytes, offsets = new Uint32Array(1)] = [bytesOf(column.bytes), column.offsets];
   const { buffer, byteOffset, length } = bytes;
   switch (type) {
     case 'text':
       return textsOf(bytes, offsets);
-    case 'textBytes':
-      return rangesIn(column.ends ? column : asStored({ bytes, offsets }));
+    case 'textBytes': {
+      const stored = asStored({ bytes, offsets });
+      return rangesIn(stored.bytes, stored.offsets);
+    }
     case 'binaryBytes':
-      return rangesIn(column);
+      return rangesIn(bytes, offsets);
     case 'binary':
-      return rangesIn(column).map(({ start, end }) => new Uint8Array(buffer, byteOffset + start, end - start));
+      return rangesIn(bytes, offsets).map(({ start, end }) => new Uint8Array(buffer, byteOffset + start, end - start));
     case 'boolean':
       return Array.from(bytes, Boolean);
     case 'integer':

@@ -4,6 +4,7 @@
 import * as duckdb from '@duckdb/node-api';
 import bindings, { type DataChunk, type Vector } from '@duckdb/node-bindings';
 import { messageOf } from '../../../core/errors.js';
+import { makeRoomForBuffers } from '../../../core/runtime/heap-room.js';
 import { HOST_ENGINE_TYPES, HOST_STEPS, type HostFunction, type ResultType } from '../../../functions/host.js';
 import { EngineColumn } from '../vector-memory.js';
 import { copyToVector, writeNulls, writeVector } from '../vector-writing.js';
@@ -127,6 +128,7 @@ export class HostCalls {
     const name = new EngineColumn(argumentOf(input, 1), 1, 'text').read().bytes.toString();
     const host = statement?.functions.get(name);
     if (!statement || !host) throw new Error(`The statement has no host function ${name}`);
+    makeRoomForBuffers();
     const columns = host.takes.map((type, i) => new EngineColumn(argumentOf(input, i + 2), rows, ENCODINGS[type]));
     const evaluation = statement.scheduler.evaluate(host, new Batch(host.takes, columns, rows));
     const [result, tickets] = [

@@ -1,12 +1,11 @@
 // Decides where a batch is evaluated: in worker threads, unless handing it over would take longer than the work.
 import path from 'node:path';
-import { hasEscapes } from '../../../core/data/stray-bytes.js';
-import { at, sumOf } from '../../../core/lists.js';
+import { sumOf } from '../../../core/lists.js';
 import { WorkerPool } from '../../../core/runtime/worker-pool.js';
 import type { ArgumentType, HostFunction } from '../../../functions/host.js';
 import { PARALLEL_TASKS } from '../transcoding/worker-pool.js';
 import { rangesOf, type EngineColumn } from '../vector-memory.js';
-import type { Arguments, Strings } from './arguments.js';
+import type { ArgumentColumn, Arguments } from './arguments.js';
 import { checkBatchLength, evaluate, type Evaluator, type Results } from './evaluate.js';
 
 export interface HostTask {
@@ -48,11 +47,6 @@ function spend(millis: number): void {
 /** Node takes one function's calls back to back. A ticket makes the engine call another, which ends the turn. */
 export const needsTurn = (): boolean => spentThisTurn > TURN_BUDGET_MS / 2;
 
-function readArgument(column: EngineColumn, type: ArgumentType, start: number, end: number): Strings {
-  const spread = type === 'textBytes' || type === 'binaryBytes' ? column.readSpread(start, end) : undefined;
-  return spread && !hasEscapes(spread.bytes) ? spread : column.read(start, end);
-}
-
 /** One call of a host function by the engine. Its columns can be read only until that call returns. */
 export class Batch {
   private readonly constants: readonly boolean[];
@@ -69,18 +63,27 @@ export class Batch {
     this.bytes = rowCount * ROW_BYTES + sumOf(columns, (column) => column.addSizes(this.sizes));
   }
 
-  read(start = 0, end = this.rowCount): Arguments {
-    const columns = this.columns.map((column, i) =>
-      this.constants[i]
-        ? { ...column.read(0, 1), isConstant: true }
-        : { ...readArgument(column, at(this.takes, i), start, end), isConstant: false },
-    );
-    return { rowCount: end - start, columns };
+  /** For this thread. */
+  whole(): Arguments {
+    const columns = this.columns.map((column, i) => {
+      const isBytes = !this.constants[i] && (this.takes[i] === 'textBytes' || this.takes[i] === 'binaryBytes');
+      const ranges = isBytes ? column.byteRanges() : undefined;
+      return ranges ? { ...ranges, isConstant: false } : this.read(column, i, 0, this.rowCount);
+    });
+    return { rowCount: this.rowCount, columns };
   }
 
   /** In parts of about this many bytes. */
   split(bytes: number): Arguments[] {
-    return rangesOf(this.sizes, bytes).map(([start, end]) => this.read(start, end));
+    return rangesOf(this.sizes, bytes).map(([start, end]) => ({
+      rowCount: end - start,
+      columns: this.columns.map((column, i) => this.read(column, i, start, end)),
+    }));
+  }
+
+  private read(column: EngineColumn, index: number, start: number, end: number): ArgumentColumn {
+    const isConstant = this.constants[index] ?? false;
+    return { ...(isConstant ? column.read(0, 1) : column.read(start, end)), isConstant };
   }
 }
 
@@ -105,7 +108,7 @@ export class Scheduler {
     if ('start' in host) {
       const evaluator = this.stateful.get(host) ?? { ...host, run: host.start(), keepsState: true };
       this.stateful.set(host, evaluator);
-      return evaluate(evaluator, batch.read());
+      return evaluate(evaluator, batch.whole());
     }
     // A function's first rows are slow for reasons that pass, such as loading a time zone, so a few rows are always tried.
     const isSlow = batch.rowCount > ROWS_PER_CLOCK_READING && expectedMillis > HAND_OVER_MS;
@@ -113,7 +116,7 @@ export class Scheduler {
       return undefined;
     const started = performance.now();
     const isLate = () => performance.now() - started > GIVE_UP_MS;
-    const results = evaluate(host, batch.read(), ROWS_PER_CLOCK_READING, isLate);
+    const results = evaluate(host, batch.whole(), ROWS_PER_CLOCK_READING, isLate);
     const millis = performance.now() - started;
     // A pause of the whole thread, as for a garbage collection, should not send the next batches to workers.
     spend(Math.min(millis, HAND_OVER_MS));
@@ -131,7 +134,9 @@ export class Scheduler {
       parts.map((args) =>
         this.withCore(async () => {
           checkBatchLength(length);
-          const strings = args.columns.flatMap(({ bytes, offsets }) => (offsets ? (bytes.buffer as ArrayBuffer) : []));
+          const strings = args.columns.flatMap((column) =>
+            'offsets' in column ? (column.bytes.buffer as ArrayBuffer) : [],
+          );
           const result = await pool.run({ name: host.name, args }, this.signal, strings);
           checkBatchLength((length += result.column.bytes.length));
           return result;

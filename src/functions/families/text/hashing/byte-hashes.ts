@@ -33,12 +33,19 @@ export const icebergMurmur = byteHash('iceberg_murmur', ({ view, start, end }) =
 
 /** Entry `256 * n + byte` is the remainder of that byte with `n` zero bytes after it. */
 function crcTable(): Int32Array {
-  return new Int32Array(1024).map((_, i) => {
+  return new Int32Array(2048).map((_, i) => {
     let crc = i & 0xff;
     for (let bits = 8 * ((i >> 8) + 1); bits > 0; bits--) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
     return crc;
   });
 }
+
+/** Of four bytes, by the four tables from `first` on. */
+const remainderOf = (table: Int32Array, first: number, word: number) =>
+  (table[first + 768 + (word & 0xff)] ?? 0) ^
+  (table[first + 512 + ((word >>> 8) & 0xff)] ?? 0) ^
+  (table[first + 256 + ((word >>> 16) & 0xff)] ?? 0) ^
+  (table[first + (word >>> 24)] ?? 0);
 
 let remainders: Int32Array | undefined;
 
@@ -46,11 +53,8 @@ let remainders: Int32Array | undefined;
 export const crc32 = byteHash('crc32', ({ view, start, end }) => {
   const table = (remainders ??= crcTable());
   let [crc, i] = [-1, start];
-  for (; i + 4 <= end; i += 4) {
-    const word = crc ^ view.getInt32(i, true);
-    const low = (table[768 + (word & 0xff)] ?? 0) ^ (table[512 + ((word >>> 8) & 0xff)] ?? 0);
-    crc = low ^ (table[256 + ((word >>> 16) & 0xff)] ?? 0) ^ (table[word >>> 24] ?? 0);
-  }
+  for (; i + 8 <= end; i += 8)
+    crc = remainderOf(table, 1024, crc ^ view.getInt32(i, true)) ^ remainderOf(table, 0, view.getInt32(i + 4, true));
   for (; i < end; i++) crc = (crc >>> 8) ^ (table[(crc ^ view.getUint8(i)) & 0xff] ?? 0);
   return ~crc;
 });
