@@ -99,9 +99,18 @@ describe('the join rule', () => {
       `a.p = b.p AND b.id - 1 ${operator} a.id`,
       `a.p % 2 = b.id % 2 AND upper(b.s) ${operator} upper(a.s)`,
       `a.id ${operator} b.id AND b.p = 9`,
+      `a.p = b.p AND a.id = b.p AND a.id ${operator} b.p`,
     ]);
 
     it('keeps the rows', () => keepsRows(compareWithExtreme, joins(['LEFT SEMI', 'LEFT ANTI'], tests)));
+
+    it('keeps the value of an EXISTS', () =>
+      keepsRows(
+        compareWithExtreme,
+        [...tests, 'a.p = b.p AND b.id <> a.id', 'a.s <> b.s AND b.id = 1'].map(
+          (test) => `SELECT a.*, EXISTS (SELECT 1 FROM u b WHERE ${test}) FROM ${A}`,
+        ),
+      ));
 
     it('leaves two inequalities, and a join that gives the rows themselves', () =>
       leaves(compareWithExtreme, [...joins(['LEFT SEMI'], ['a.id < b.id AND a.p < b.p']), ...joins(['LEFT'], tests)]));

@@ -20,6 +20,7 @@ describe('a large join', () => {
     'JOIN t b ON int(a.s) BETWEEN b.id AND b.id + 1': 2 * N - 2,
     'WHERE EXISTS (SELECT 1 FROM t b WHERE b.id % 2 = a.id % 2 AND b.id <> a.id)': N,
     'WHERE NOT EXISTS (SELECT 1 FROM t b WHERE b.ts > a.ts)': 1,
+    'WHERE a.id = 0 OR NOT EXISTS (SELECT 1 FROM t b WHERE b.id % 2 = a.id % 2 AND b.ts > a.ts)': 3,
   };
   for (const [clauses, count] of Object.entries(COUNTS))
     it(clauses, async () =>

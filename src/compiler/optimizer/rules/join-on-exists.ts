@@ -1,12 +1,9 @@
-import { BOOLEAN } from '../../../core/data/types.js';
-import { at, partition, sumOf } from '../../../core/lists.js';
-import { call, conjunction, conjunctsOf, type Expr } from '../../../spi/expr.js';
-import { columnsBeyond, freeColumns, outerColumns } from '../../../spi/plan-traversal.js';
-import { outputOf, type Plan, type PlanOf } from '../../../spi/plan.js';
-import { weightOf } from '../../limits.js';
-import { MAX_INLINED_WEIGHT } from '../growth-budget.js';
-import { filtered, idsOf, inline, isMovable } from '../conditions.js';
-import { argumentsOf, isKey } from '../join-keys.js';
+import { conjunctsOf, type Expr } from '../../../spi/expr.js';
+import { columnsBeyond, outerColumns } from '../../../spi/plan-traversal.js';
+import type { Plan, PlanOf } from '../../../spi/plan.js';
+import { filtered } from '../conditions.js';
+import { correlationBeyondKeys } from '../correlation.js';
+import { argumentsOf } from '../join-keys.js';
 import { rewriteNodes, type Rule } from '../rule.js';
 import { stillSorted } from '../still-sorted.js';
 
@@ -34,29 +31,11 @@ function joined({ input, condition }: PlanOf<'filter'>): Plan {
     .reduce((left, join): Plan => ({ kind: 'join', left, ...join }), filtered(input, others));
 }
 
-/** The node below the projections, and `values` in terms of its columns. */
-function belowProjections(plan: Plan, values: readonly Expr[]): [Plan, readonly Expr[]] {
-  if (plan.kind !== 'project' || sumOf(values, weightOf) > MAX_INLINED_WEIGHT) return [plan, values];
-  const exprs = new Map(plan.assignments.map(({ column, expr }) => [column.id, expr]));
-  return belowProjections(
-    plan.input,
-    values.map((value) => inline(value, exprs)),
-  );
-}
-
 function asJoin(condition: Expr): Pick<PlanOf<'join'>, 'type' | 'right' | 'on'> | undefined {
   const [test = condition] = argumentsOf('not', condition);
-  // NOT IN is not true where either side has a NULL, so it is no anti join.
-  if (test.kind !== 'subquery' || (test.form !== 'exists' && (test.form !== 'any' || test !== condition)))
-    return undefined;
-  const [query, values] = belowProjections(test.plan, outputOf(test.plan).slice(0, test.operands.length));
-  if (query.kind !== 'filter') return undefined;
-  const inner = idsOf(outputOf(query.input));
-  const isOwn = (part: Expr) => freeColumns(part).every(({ id }) => inner.has(id));
-  const [own, links] = partition(conjunctsOf(query.condition), isOwn);
-  if (links.every((each) => isKey(each, inner)) || outerColumns(query.input).length > 0) return undefined;
-  const comparisons = test.operands.map((operand, i) => call(test.operator ?? '=', [operand, at(values, i)], BOOLEAN));
-  const on = conjunction([...comparisons, ...links]);
   const type = test === condition ? 'semi' : 'anti';
-  return isMovable(on) ? { type, right: filtered(query.input, own), on } : undefined;
+  // NOT IN is not true where either side has a NULL, so it is no anti join.
+  if (test.kind !== 'subquery' || test.form === 'scalar' || (test.form === 'any' && type === 'anti')) return undefined;
+  const correlation = correlationBeyondKeys(test);
+  return correlation && { type, ...correlation };
 }
