@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { link, lstat, open, readFile, rename, rm, stat, unlink } from 'node:fs/promises';
+import { link, lstat, open, readFile, rename, rm, unlink } from 'node:fs/promises';
 import path from 'node:path';
 import { systemCodeOf } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
@@ -15,6 +15,7 @@ import {
   writeFlushed,
 } from './durable.js';
 import { unlessMissing, type Contents, type FileSystem, type ListedFile } from './file-system.js';
+import { quickStat } from './quick-stat.js';
 
 const NO_HARD_LINKS = ['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EXDEV', 'EINVAL', 'EISDIR'];
 
@@ -66,11 +67,11 @@ export const localFiles: FileSystem = {
     }
   },
   async stat(file) {
-    const status = await unlessMissing(stat(file), undefined);
+    const status = await unlessMissing(quickStat(file), undefined);
     return status?.isFile() ? statusOf(status) : undefined;
   },
   async kindOf(entry) {
-    const status = await unlessMissing(stat(entry), undefined);
+    const status = await unlessMissing(quickStat(entry), undefined);
     return status && (status.isDirectory() ? 'directory' : 'file');
   },
   async list(directory) {

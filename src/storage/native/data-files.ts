@@ -1,6 +1,6 @@
 // Which files of a directory hold rows, and what new ones are called.
-import { statSync, type Dirent } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import type { Dirent } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { refuseForeignEntry } from '../../catalog/foreign-tables.js';
 import { systemCodeOf } from '../../core/errors.js';
@@ -10,6 +10,7 @@ import type { Settings } from '../../core/settings/settings.js';
 import { codecOfFile } from '../../formats/hadoop-codecs.js';
 import { isHidden } from '../../fs/globs.js';
 import type { PathGuard } from '../../fs/path-guard.js';
+import { quickStat } from '../../fs/quick-stat.js';
 
 export interface DataFile {
   /** Its path below the directory that was listed. */
@@ -18,9 +19,6 @@ export interface DataFile {
   /** Changes when the contents do. */
   readonly version: string;
 }
-
-/** A trip to the thread pool costs more than looking at so few files that were just listed. */
-const FEW_ENTRIES = 4;
 
 /** Sorted by name. A missing directory is an empty one. */
 async function entriesOf(directory: string): Promise<Dirent[]> {
@@ -50,12 +48,11 @@ export const dataFilesAmong = (objects: readonly DataFile[], directory: string):
 /** The files at any depth that are neither hidden nor empty, in order of name. */
 export async function listDataFiles(directory: string, guard: PathGuard, below = ''): Promise<DataFile[]> {
   if (below === '') guard.listable(directory);
-  const entries = await visibleEntries(directory, below);
-  const lists = await mapConcurrently(entries, async (entry) => {
+  const lists = await mapConcurrently(await visibleEntries(directory, below), async (entry) => {
     const name = path.join(below, entry.name);
     const file = path.join(directory, name);
     if (entry.isSymbolicLink()) guard.listable(file);
-    const status = entries.length <= FEW_ENTRIES ? statSync(file) : await stat(file);
+    const status = await quickStat(file);
     const version = `${status.size} ${status.mtimeMs} ${status.ctimeMs}`;
     if (!status.isDirectory()) return status.isFile() && status.size > 0 ? [{ name, bytes: status.size, version }] : [];
     return listDataFiles(directory, guard, name);
