@@ -1,5 +1,5 @@
 import { fstatSync, writeSync } from 'node:fs';
-import { pino } from 'pino';
+import { pino, type Logger as Pino } from 'pino';
 import type { Logger } from '../core/logger.js';
 import { redactText } from '../core/settings/redaction.js';
 
@@ -13,7 +13,7 @@ function writeToLogFile(line: string): void {
 }
 
 /** Readable on a terminal, and a JSON object per line anywhere else. */
-export async function createLogger(level: string): Promise<Logger> {
+export async function createLogger(level: string): Promise<Pino> {
   const options = { level: level.toLowerCase(), base: undefined };
   if (fstatSync(process.stdout.fd).isFile()) return pino<never>(options, { write: writeToLogFile });
   if (!process.stdout.isTTY) return pino<never>(options);
@@ -22,7 +22,7 @@ export async function createLogger(level: string): Promise<Logger> {
 }
 
 /** `logger`, with no secret in a message, a field or an error. `known` are those of the server's settings. */
-export function redacting(logger: Logger, known: readonly string[]): Logger {
+export function redacting(logger: Pino, known: readonly string[]): Logger {
   const clean = (value: unknown): unknown => {
     if (typeof value === 'string') return redactText(value, known);
     // Not its other properties: a client library's error may hold the whole request.
@@ -31,6 +31,7 @@ export function redacting(logger: Logger, known: readonly string[]): Logger {
     return { message: clean(value.message), stack: clean(value.stack), cause };
   };
   const at = (level: keyof Logger) => (fields: object, message: string) => {
+    if (!logger.isLevelEnabled(level)) return;
     const cleaned = Object.entries(fields).map(([name, value]) => [name, clean(value)] as const);
     logger[level](Object.fromEntries(cleaned), redactText(message, known));
   };

@@ -46,6 +46,8 @@ async function executeStatement(request: wire.TExecuteStatementReq, caller: Call
     timeoutMs: fromInt64(request.queryTimeout) * 1000,
     parameters: request.parameters?.map(parameterOf),
   });
+  // Sending the reply takes a while, which the engine can use if it gets the statement first.
+  await new Promise((resolve) => process.nextTick(resolve));
   if (request.canReadArrowResult) askForArrow(operation, request.useArrowNativeTypes ?? {});
   const handle = operationHandle(operation, wire.TOperationType.EXECUTE_STATEMENT);
   // PyHive's executemany, which pandas' to_sql uses, fetches after each INSERT, and fails if there is no result set.

@@ -5,14 +5,15 @@ import type { Value } from '../../core/data/values.js';
 import { at, sumOf } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
 import { decodesBytes } from '../../functions/duckdb/utf8.js';
-import { identifier, sql, type Operand, type Sql } from '../../functions/sql.js';
+import { identifier, sql, typed, type Operand, type Sql } from '../../functions/sql.js';
 import type { ExecutionContext, ExecutionEngine } from '../../spi/engine.js';
+import type { ColumnRef } from '../../spi/expr.js';
 import { nodesOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Plan, type StoredRows } from '../../spi/plan.js';
 import { scanLimits } from '../../spi/scan-limits.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
 import { mostThreadsUnder } from '../memory-limit.js';
-import { storedRowsOf } from '../relations.js';
+import { columnName, storedRowsOf } from '../relations.js';
 import { batchReader, toBatchForm } from './batches.js';
 import { ConnectionPool } from './connection-pool.js';
 import { connected, Connection } from './connection.js';
@@ -68,6 +69,10 @@ async function prepareLowering(plan: Plan, connection: Connection): Promise<Lowe
 
 async function selectEach(query: Plan, connection: Connection, form: (value: Operand) => Sql): Promise<Sql> {
   const plan = withLateProjection(query);
+  const isInForm = (column: ColumnRef) => form(typed(columnName(column), column.type)).text === columnName(column).text;
+  // Each SELECT takes time to plan.
+  if (plan.kind === 'project' && outputOf(plan).every(isInForm))
+    return (await prepareLowering(plan, connection)).plan(plan);
   // A result's type may spell the names of fields in its own way.
   const [source, results] = onlyRenames(plan)
     ? [plan.input, plan.assignments.map(({ column, expr }) => ({ ...expr, type: column.type }))]

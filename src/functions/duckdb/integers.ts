@@ -6,8 +6,11 @@ import { nativeCast } from './types.js';
 export const widen = (value: Sql, kind: IntegerKind): Sql =>
   kind === 'bigint' ? sql`CAST(${value} AS HUGEINT)` : sql`CAST(${value} AS BIGINT)`;
 
-/** Keeps the low bits of a wider integer, as Java does. */
-export function wrapTo(value: Sql, kind: IntegerKind): Sql {
+/** `wrapTo`, for the result of arithmetic on a widened value. */
+export function wrapWidened(value: Sql, kind: IntegerKind): Sql {
   const half = 1n << BigInt(INTEGER_BITS[kind] - 1);
-  return nativeCast(sql`xor(${widen(value, kind)} & ${2n * half - 1n}, ${half}) - ${half}`, { kind });
+  return nativeCast(sql`xor(${value} & ${2n * half - 1n}, ${half}) - ${half}`, { kind });
 }
+
+/** Keeps the low bits of a wider integer, as Java does. */
+export const wrapTo = (value: Sql, kind: IntegerKind): Sql => wrapWidened(widen(value, kind), kind);

@@ -6,7 +6,7 @@ import { asDecimalType, commonNumericType } from '../../coercion.js';
 import { exactNumber, foldIntegers } from '../../convert.js';
 import { portable, scalarFunction, type CallSite } from '../../definition.js';
 import { decimalArithmetic, type DecimalOperator } from '../../duckdb/decimals.js';
-import { widen, wrapTo } from '../../duckdb/integers.js';
+import { widen, wrapTo, wrapWidened } from '../../duckdb/integers.js';
 import { nativeCast } from '../../duckdb/types.js';
 import { accept, anyInteger, anyNumber, matching, oneOf, type Signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
@@ -61,7 +61,7 @@ function integerArithmetic(operator: DecimalOperator, a: Sql, b: Sql, kind: Inte
   if (operator === '%')
     return sql`${a} % CASE ${b} WHEN 0 THEN NULL WHEN -1 THEN ${nativeCast(sql`1`, { kind })} ELSE ${b} END`;
   const apply = (left: Sql) => sql`${left} ${keyword(operator)} ${b}`;
-  const wrapped = wrapTo(apply(widen(a, kind)), kind);
+  const wrapped = wrapWidened(sql`(${apply(widen(a, kind))})`, kind);
   if (kind !== 'bigint') return wrapped;
   // Only the rows near overflow pay for 128 bits. `try` would cost an exception for each row that overflows.
   return sql`CASE WHEN abs(${apply(sql`CAST(${a} AS DOUBLE)`)}) < 9e18 THEN ${apply(a)} ELSE ${wrapped} END`;
