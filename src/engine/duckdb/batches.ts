@@ -16,7 +16,7 @@ export function toBatchForm(value: Operand, settings: Settings): Sql {
   if (value.type.kind === 'float') return sql`CAST(${shortestDigits(value, value.type)} AS DOUBLE)`;
   // A void is still evaluated, for assert_true.
   if (value.type.kind === 'void') return sql`CAST(${value} AS VARCHAR)`;
-  return encodingOf(value.type) === 'text' ? displayText(value, settings) : value;
+  return encodingOf(value.type) === 'text' && value.type.kind !== 'string' ? displayText(value, settings) : value;
 }
 
 /** Copying holds the thread, so a chunk of long or many values is cut into batches of about this size. */

@@ -72,7 +72,7 @@ export class Connection {
     private readonly pooled: PooledConnection,
     private readonly giveBack: (isReusable: boolean) => void,
     private readonly registered: Set<string>,
-    private readonly hostCalls: HostCalls,
+    private readonly hostCalls: () => Promise<HostCalls>,
     /** For files of the engine's own. It is emptied when the server starts. */
     readonly scratchDirectory: string,
     private readonly context: ExecutionContext,
@@ -104,7 +104,7 @@ export class Connection {
 
   /** Starts a query, and gives the function that fetches its next chunk. */
   async stream(statement: Sql): Promise<NextChunk> {
-    const text = this.admit(statement);
+    const text = await this.admit(statement);
     const result = await this.interruptibly(async () => {
       const select = (this.pooled.select ??= await this.pooled.raw.prepare('FROM query($1)'));
       select.bindVarchar(1, text);
@@ -148,7 +148,7 @@ export class Connection {
 
   /** Runs any statement to its end. The result lasts until the connection closes. */
   async run(statement: Sql): Promise<DuckDBMaterializedResult> {
-    const text = this.admit(statement);
+    const text = await this.admit(statement);
     return this.interruptibly(async () => {
       const result = await this.pooled.raw.run(text);
       this.onClose(() => result.closeSync());
@@ -255,12 +255,13 @@ export class Connection {
   }
 
   /** The text of a statement that the engine can plan, once it has the functions that the statement calls. */
-  private admit(statement: Sql): string {
-    this.throwIfAborted();
-    checkSqlSize(statement);
+  private async admit(statement: Sql): Promise<string> {
     checkLambdaDepth(statement);
-    for (const host of statement.traits.hosts)
-      (this.hostScope ??= this.hostCalls.open(this.pooled.raw, this.signal)).add(host);
+    for (const host of statement.traits.hosts) {
+      const hostCalls = await this.hostCalls();
+      this.throwIfAborted();
+      (this.hostScope ??= hostCalls.open(this.pooled.raw, this.signal)).add(host);
+    }
     return statement.text;
   }
 }

@@ -85,10 +85,10 @@ async function selectEach(query: Plan, connection: Connection, form: (value: Ope
 export class DuckDbEngine implements ExecutionEngine {
   private readonly hostFunctions = new Set<string>();
   private readonly connections = new Set<Connection>();
+  private hostCalls: Promise<HostCalls> | undefined;
 
   private constructor(
     private readonly pool: ConnectionPool,
-    private readonly hostCalls: HostCalls,
     private readonly scratchDirectory: string,
   ) {}
 
@@ -110,10 +110,8 @@ export class DuckDbEngine implements ExecutionEngine {
     await setup.run('SET GLOBAL partitioned_write_max_open_files = 4096');
     if (memoryLimit !== '')
       await setup.run(`SET GLOBAL threads = least(current_setting('threads'), ${mostThreadsUnder(memoryLimit)})`);
-    const hostCalls = new HostCalls();
-    await hostCalls.install(setup);
     setup.closeSync();
-    return new DuckDbEngine(new ConnectionPool(instance), hostCalls, scratchDirectory);
+    return new DuckDbEngine(new ConnectionPool(instance), scratchDirectory);
   }
 
   query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
@@ -176,6 +174,14 @@ export class DuckDbEngine implements ExecutionEngine {
     DecodedCache.find(this.scratchDirectory)?.close();
   }
 
+  /** On a connection of its own, which no cancel interrupts. */
+  private async installHostCalls(): Promise<HostCalls> {
+    const [hostCalls, setup] = [new HostCalls(), await this.pool.take()];
+    await hostCalls.install(setup.raw);
+    this.pool.giveBack(setup, true);
+    return hostCalls;
+  }
+
   private execute<T>(plan: Plan, context: ExecutionContext, work: (connection: Connection) => Promise<T>): Promise<T> {
     return runWithRetry(plan, () => this.connect(context), work);
   }
@@ -186,7 +192,7 @@ export class DuckDbEngine implements ExecutionEngine {
       pooled,
       (isReusable) => this.pool.giveBack(pooled, isReusable),
       this.hostFunctions,
-      this.hostCalls,
+      () => (this.hostCalls ??= this.installHostCalls()),
       this.scratchDirectory,
       context,
     );
