@@ -7,12 +7,10 @@ export interface Chunking {
   readonly chunkBytes: number;
 }
 
-/** Fewer hardly shrink, and the fixed cost of compressing each would be much of the time of a small file. */
-const MIN_COMPRESSED_BYTES = 400;
-
 /** With its header, in memory of its own. */
 function storedChunk(original: Uint8Array, compress: Compress): Uint8Array {
-  const compressed = original.length < MIN_COMPRESSED_BYTES ? original : compress(original);
+  // A few bytes hardly shrink, and a call to the library costs more than they do.
+  const compressed = original.length > 80 ? compress(original) : original;
   const chunk = compressed.length < original.length ? compressed : original;
   const stored = Buffer.allocUnsafe(3 + chunk.length);
   stored.set(chunk, stored.writeUIntLE(chunk.length * 2 + Number(chunk === original), 0, 3));
