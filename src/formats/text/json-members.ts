@@ -37,7 +37,7 @@ const LETTER_U = 0x75;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 const LOWER_CASE = 0x20;
-/** Asking a DataView for its length is a call. */
+/** At least four bytes. Asking a DataView for its length is a call. */
 interface Word {
   readonly view: DataView;
   readonly length: number;
@@ -73,7 +73,7 @@ const FOUND_AS: Record<SimpleKind, number> = {
 };
 
 interface Key {
-  /** With its quotes. */
+  /** All from the end of the value before it, or the start of the line, to its own value. */
   readonly spelling: Word;
   /** Of its column, or -1. */
   readonly index: number;
@@ -99,9 +99,9 @@ class Scanner {
   word(place: number, { view: word, length }: Word): number {
     const { text } = this;
     if (place + length > this.end) return FAILED;
-    let i = 0;
-    for (; i + 4 <= length; i += 4) if (text.getInt32(place + i, true) !== word.getInt32(i, true)) return FAILED;
-    for (; i < length; i++) if (text.getUint8(place + i) !== word.getUint8(i)) return FAILED;
+    const last = length - 4;
+    for (let i = 0; i < last; i += 4) if (text.getInt32(place + i, true) !== word.getInt32(i, true)) return FAILED;
+    if (text.getInt32(place + last, true) !== word.getInt32(last, true)) return FAILED;
     return place + length;
   }
 
@@ -130,6 +130,10 @@ class Scanner {
   colon(place: number): number {
     if (place === FAILED || this.byteAt((place = this.blanks(place))) !== COLON) return FAILED;
     return this.blanks(place + 1);
+  }
+
+  closesLine(place: number): boolean {
+    return this.byteAt((place = this.blanks(place))) === CLOSE_OBJECT && this.blanks(place + 1) === this.end;
   }
 
   private isKnownEscape(place: number): boolean {
@@ -225,42 +229,44 @@ export class JsonSplitter implements Splitter {
     return true;
   }
 
-  private keyAt(place: number): Key | undefined {
+  /** The key after `start`, and after the byte that must come first. */
+  private keyAfter(start: number, first: number): Key | undefined {
     const { scanner, keys } = this;
-    const end = scanner.string(place);
+    const opening = scanner.blanks(start);
+    if (scanner.byteAt(opening) !== first) return undefined;
+    const nameStart = scanner.blanks(opening + 1);
+    const nameEnd = scanner.string(nameStart);
+    const end = scanner.colon(nameEnd);
     if (end === FAILED || scanner.found !== Found.string) return undefined;
-    const spelling = bytesOf(scanner.text).subarray(place, end);
-    const name = spelling.toString('utf8', 1, spelling.length - 1);
-    const known = keys.get(name);
+    const bytes = bytesOf(scanner.text);
+    const spelled = bytes.toString('latin1', start, end);
+    const known = keys.get(spelled);
     if (known) return known;
+    const name = bytes.toString('utf8', nameStart + 1, nameEnd - 1);
     const folded = name.toLowerCase();
     const index = this.indexes.get(folded) ?? -1;
     // The engine has its own idea of the lower case of other letters.
     const isPlain = !name.startsWith('_col') && /^\p{ASCII}*$/u.test(folded === name ? '' : name);
     if (!isPlain || (index < 0 && !this.allowsOtherKeys)) return undefined;
-    const key = { spelling: wordOf(Buffer.from(spelling)), index, next: undefined };
-    if (keys.size < MAX_REMEMBERED_KEYS) keys.set(name, key);
+    const key = { spelling: wordOf(Buffer.from(spelled, 'latin1')), index, next: undefined };
+    if (keys.size < MAX_REMEMBERED_KEYS) keys.set(spelled, key);
     return key;
   }
 
-  private findMembers(start: number): boolean {
+  private findMembers(place: number): boolean {
     const { scanner, opening } = this;
-    let place = scanner.blanks(start);
-    if (scanner.byteAt(place) !== OPEN_OBJECT) return false;
-    for (let last = opening; last === opening || scanner.byteAt(place) === COMMA;) {
-      place = scanner.blanks(place + 1);
-      const key = last.next && scanner.word(place, last.next.spelling) !== FAILED ? last.next : this.keyAt(place);
-      if (!key) return false;
-      const valueStart = scanner.colon(place + key.spelling.length);
-      if (valueStart === FAILED || (place = scanner.value(valueStart, 0)) === FAILED) return false;
+    for (let last = opening; ;) {
+      const isExpected = last.next && scanner.word(place, last.next.spelling) !== FAILED;
+      const key = isExpected ? last.next : this.keyAfter(place, last === opening ? OPEN_OBJECT : COMMA);
+      if (!key) return last !== opening && scanner.closesLine(place);
+      const valueStart = scanner.blanks(place + key.spelling.length);
+      if ((place = scanner.value(valueStart, 0)) === FAILED) return false;
       if (key.index >= 0) {
         this.starts[key.index] = valueStart;
         this.ends[key.index] = place;
         this.kinds[key.index] = scanner.found;
       }
-      place = scanner.blanks(place);
       last = last.next = key;
     }
-    return scanner.byteAt(place) === CLOSE_OBJECT && scanner.blanks(place + 1) === scanner.end;
   }
 }

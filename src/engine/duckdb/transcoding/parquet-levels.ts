@@ -99,16 +99,31 @@ export function packBits(values: Uint8Array | Int32Array, width: number): Uint8A
   return packed.subarray(0, width * groups);
 }
 
-export const bitPackedHeader = (count: number): number => Math.ceil(count / 8) * 2 + 1;
+/** Once a read has ended within a run, the engine takes the rest of it several times as slowly. */
+const GROUPS_PER_RUN = 32;
 
-/** The levels as they open a data page: each kind is one run, with its size in front. */
+/** Appends packed values, of which each group of eight takes `width` bytes. */
+export function writePackedRuns(sink: ByteSink, packed: Uint8Array, width: number): void {
+  sink.reserve(packed.length + Math.ceil(packed.length / GROUPS_PER_RUN));
+  for (let from = 0; from < packed.length; from += GROUPS_PER_RUN * width) {
+    const run = packed.subarray(from, from + GROUPS_PER_RUN * width);
+    sink.byte((run.length / width) * 2 + 1);
+    sink.bytes(run);
+  }
+}
+
+/** The levels as they open a data page: each kind has its size in front. */
 export function encodeLevels({ count, maxDefinition, definitions, maxRepetition, repetitions }: Levels): Buffer {
   const sink = new ByteSink();
   const append = (levels: Uint8Array | undefined, max: number) => {
     const start = sink.length;
     sink.bytes(new Uint8Array(4));
-    sink.varint(levels ? bitPackedHeader(count) : count * 2);
-    sink.bytes(levels ? packBits(levels, 32 - Math.clz32(max)) : Uint8Array.of(max));
+    const width = 32 - Math.clz32(max);
+    if (levels) writePackedRuns(sink, packBits(levels, width), width);
+    else {
+      sink.varint(count * 2);
+      sink.byte(max);
+    }
     sink.buffer.writeUInt32LE(sink.length - start - 4, start);
   };
   if (maxRepetition > 0) append(repetitions, maxRepetition);

@@ -10,7 +10,7 @@ import type { ThriftStruct } from '../../../formats/parquet/thrift-writer.js';
 import { bytesOf, copyLowWords, expectKind, MAX_INT64_DIGITS, setWords, wordsOf } from '../../../formats/vectors.js';
 import type { ByteStrings, Vector } from '../../../formats/vectors.js';
 import { packedIntegers, packedLengths } from './parquet-deltas.js';
-import { bitPackedHeader, packBits } from './parquet-levels.js';
+import { packBits, writePackedRuns } from './parquet-levels.js';
 
 export interface Page {
   readonly encoding: number;
@@ -81,10 +81,10 @@ function indexPage(indexes: Int32Array, first: number, size: number): Page {
   const IndexArray = size <= 2 ** 8 ? Uint8Array : size <= 2 ** 16 ? Uint16Array : Uint32Array;
   const packed = new IndexArray(Math.ceil(indexes.length / 8) * 8);
   packed.set(first === 0 ? indexes : indexes.map((index) => index + first));
-  const header = new ByteSink();
-  header.byte(packed.BYTES_PER_ELEMENT * 8);
-  header.varint(bitPackedHeader(indexes.length));
-  return { encoding: Encoding.dictionary, data: [header.contents(), bytesOf(packed)] };
+  const sink = new ByteSink();
+  sink.byte(packed.BYTES_PER_ELEMENT * 8);
+  writePackedRuns(sink, bytesOf(packed), packed.BYTES_PER_ELEMENT * 8);
+  return { encoding: Encoding.dictionary, data: [sink.contents()] };
 }
 
 function spelledOut({ entries, indexes }: Strings): Page {
