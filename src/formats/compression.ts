@@ -105,7 +105,7 @@ const deflateWith = (bytes: Uint8Array, options?: ZlibOptions) =>
     ...options,
   });
 
-/** The search for repeats is slowest where it finds none, as in most columns of numbers. A sample tells. */
+/** The search for repeats is slowest where it finds few, as in numbers, hashes and random keys. A sample tells. */
 function isWorthSearching(bytes: Uint8Array): boolean {
   if (bytes.length < 3 * WINDOW_BYTES) return true;
   const middle = bytes.length >> 1;
@@ -113,7 +113,7 @@ function isWorthSearching(bytes: Uint8Array): boolean {
     bytes.subarray(middle - WINDOW_BYTES, middle),
     bytes.subarray(middle, middle + SAMPLE_BYTES),
   ];
-  return deflateWith(sample, { dictionary }).length < 0.97 * deflateWith(sample, WITHOUT_SEARCH).length;
+  return deflateWith(sample, { dictionary }).length < 0.9 * deflateWith(sample, WITHOUT_SEARCH).length;
 }
 
 export async function compressor(compression: Compression): Promise<Compress> {

@@ -3,7 +3,7 @@ import { isPrimitive } from '../../core/data/types.js';
 import { at } from '../../core/lists.js';
 import { ByteSink } from '../byte-sink.js';
 import type { Encoder, EncoderContext } from '../encoder.js';
-import { ColumnWalker } from '../rows/walker.js';
+import { ColumnWalker, writeRows, type Write } from '../rows/walker.js';
 import { mergeStatistics, NO_STATISTICS, reported, statisticsOf, type Statistics } from '../statistics.js';
 import { blockEncoder, encodeHeader, type AvroCompression } from './blocks.js';
 import { rowFieldsOf } from './hive-types.js';
@@ -18,6 +18,13 @@ export interface AvroWriteOptions {
   readonly compression: AvroCompression;
   readonly withStatistics: boolean;
 }
+
+const tagged =
+  (tag: number, write: Write): Write =>
+  (sink) => {
+    sink.zigzag32(tag);
+    write(sink);
+  };
 
 export async function avroEncoder(
   { schema, compression, withStatistics }: AvroWriteOptions,
@@ -41,10 +48,10 @@ export async function avroEncoder(
       for (const batch of batches) {
         const walkers = batch.columns.map((vector, i) => new ColumnWalker(vector, at(columns, i).type));
         const writeRecord = recordWriter(fields, walkers);
-        for (let row = 0; row < batch.rowCount; row++) {
-          if (rowTag >= 0) sink.zigzag(rowTag);
-          writeRecord(sink);
-          rowCount++;
+        const writeRow = rowTag < 0 ? writeRecord : tagged(rowTag, writeRecord);
+        for (let left = batch.rowCount; left > 0;) {
+          const written = writeRows(sink, writeRow, left, BLOCK_BYTES);
+          [left, rowCount] = [left - written, rowCount + written];
           if (sink.length >= BLOCK_BYTES) endBlock(BLOCK_BYTES + (BLOCK_BYTES >> 4));
         }
         summary = summarized.map(([column], i) =>

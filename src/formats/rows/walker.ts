@@ -9,6 +9,13 @@ import { partsOf } from './builder.js';
 /** Appends one value in a format's encoding. */
 export type Write = (sink: ByteSink) => void;
 
+/** Writes up to `count` rows, until the sink has `bytes`. Gives their number. */
+export function writeRows(sink: ByteSink, write: Write, count: number, bytes: number): number {
+  let rows = 0;
+  for (; rows < count && sink.length < bytes; rows++) write(sink);
+  return rows;
+}
+
 const [NO_WORDS, NO_OFFSETS, NO_SECONDS] = [new Int32Array(), new Uint32Array(), new Float64Array()];
 const NO_BYTES = viewOf(new Uint8Array());
 

@@ -4,7 +4,7 @@ import { ByteSink } from '../byte-sink.js';
 import type { Compress } from '../compression.js';
 import type { Encoder, EncoderContext } from '../encoder.js';
 import { hadoopCompressor } from '../hadoop-codecs.js';
-import { ColumnWalker, type Write } from '../rows/walker.js';
+import { ColumnWalker, writeRows, type Write } from '../rows/walker.js';
 import { textEncoders, UTF8, type TextCoding } from '../text/charsets.js';
 import { BYTES_CLASS, encodeHeader, TEXT_CLASS } from './header.js';
 import type { RecordWriteOptions } from './options.js';
@@ -91,11 +91,14 @@ export async function sequenceEncoder(
       };
       for (const batch of batches) {
         const writeValue = valueWriter(batch.columns.map((vector, i) => new ColumnWalker(vector, at(columns, i).type)));
-        const writeRow = compressBlock ? writeValue : recordWriter(writeValue, compress);
-        for (let row = 0; row < batch.rowCount; row++) {
+        const writeRecord = compressBlock ? writeValue : recordWriter(writeValue, compress);
+        const writeRow: Write = (block) => {
           if (compress) checkpoint();
-          writeRow(sink);
-          ends.push(sink.length);
+          writeRecord(block);
+          ends.push(block.length);
+        };
+        for (let left = batch.rowCount; left > 0;) {
+          left -= writeRows(sink, writeRow, left, BLOCK_BYTES);
           if (sink.length >= BLOCK_BYTES) endBlock(BLOCK_BYTES + (BLOCK_BYTES >> 4));
         }
       }
