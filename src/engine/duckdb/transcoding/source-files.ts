@@ -6,7 +6,7 @@ import type { CodecName } from '../../../formats/codecs.js';
 import type { FileRange, Piece } from '../../../formats/pieces.js';
 import { supports } from '../../../fs/schemes.js';
 import type { Split } from '../../../spi/scan.js';
-import { PARALLEL_TASKS, runInWorker, startWorkers } from './worker-pool.js';
+import { runInWorker, startWorkers } from './worker-pool.js';
 
 /** A split of which only some pieces in a row are to be read. The end is Infinity if they go on to the file's. */
 export interface PartialSplit extends Split {

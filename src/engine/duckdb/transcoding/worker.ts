@@ -1,15 +1,11 @@
 // The entry point of a worker thread. It does one task at a time.
 import { rmSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../core/errors.js';
 import { withInputFile, type InputFile } from '../../../formats/files.js';
 import { profileOfRange } from '../../../formats/text/profile.js';
 import { cut, decode } from './decode-task.js';
 import type { FileJob, Reply, Task } from './tasks.js';
-
-// Between two tasks a decoder's classes have no instances. V8 would soon forget them, and with them their compiled code.
-setFlagsFromString('--retain-maps-for-n-gc=1000');
 
 const cancelled = workerData as Int32Array;
 
