@@ -41,8 +41,11 @@ export type HostDefinition<Takes extends readonly ArgumentType[], Returns extend
   | {
       /** Any thread may run it, so it can keep nothing but caches. */
       readonly run: Run<Takes, Returns>;
-      /** Its time can outgrow its input, so even one short row needs a thread that can be stopped. */
-      readonly mayRunLong?: boolean;
+      /**
+       * For one whose time can outgrow its input, and which then needs a thread that can be stopped: the bytes that a
+       * row's arguments may have and still be sure to be quick. It gets the arguments that are the same in all rows.
+       */
+      readonly quickUpTo?: (...constants: { -readonly [I in keyof Takes]: Arguments[Takes[I]] | undefined }) => number;
     }
   | {
       /** Makes a statement's own function, for one that keeps state. The main thread gives it every row, so it must be quick. */
@@ -70,6 +73,8 @@ export const HOST_STEPS = {
   submit: (type: ResultType) => `skep_submit_${type}`,
   result: (type: ResultType) => `skep_${type}_result`,
 };
+
+export const NEVER_QUICK = (): number => 0;
 
 const defined = new Map<string, HostFunction>();
 

@@ -11,7 +11,7 @@ import { readPlainXml } from '../../dist/functions/families/text/xpath/plain-xml
 import { inOrder, joined, oneOf, patternsWith, sample, shortText } from '../support/text-samples.js';
 
 describe("V8's regular expressions", () => {
-  const isInV8 = (source, text) => !(searcherOf(parseRegex(source))(text) instanceof Matcher);
+  const isInV8 = (source, text) => !(searcherOf(parseRegex(source)).search(text) instanceof Matcher);
 
   function matches(search, { groupCount }) {
     const found = [];
@@ -21,13 +21,21 @@ describe("V8's regular expressions", () => {
     return found;
   }
 
+  it('are quick for shorter texts the more they can backtrack, and for none if that is exponential', () => {
+    const patterns = ['^0+(?!$)', '(?<=.).(?=.*@)', '(a+)+b', '(?>a)', '\\p{L}(?=a)'];
+    assert.deepEqual(
+      patterns.map((source) => searcherOf(parseRegex(source)).quickLength),
+      [4095, 127, 0, 0, 0],
+    );
+  });
+
   it("find what Skep's own matcher finds", async () => {
     const openers = ['(', '(', '(?:', '(?=', '(?!', '(?<=', '(?<!'];
     const patterns = sample(patternsWith(openers, ['\\1', '\\B', '\\Z', '(?d)', '(?<!a)', '(?=b)', '(?<=.)']), 600);
     const texts = sample(shortText, 30);
     for (const source of patterns) {
       const regex = parseRegex(source);
-      const search = searcherOf(regex);
+      const { search } = searcherOf(regex);
       for (const text of texts) {
         const message = JSON.stringify([source, text]);
         assert.deepEqual(matches(search(text), regex), matches(new Matcher(regex, text), regex), message);

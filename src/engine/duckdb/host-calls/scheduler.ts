@@ -1,11 +1,11 @@
 // Decides where a batch is evaluated: in worker threads, unless handing it over would take longer than the work.
 import path from 'node:path';
-import { sumOf } from '../../../core/lists.js';
+import { at, sumOf } from '../../../core/lists.js';
 import { WorkerPool } from '../../../core/runtime/worker-pool.js';
-import type { ArgumentType, HostFunction } from '../../../functions/host.js';
+import type { ArgumentType, HostArgument, HostFunction } from '../../../functions/host.js';
 import { PARALLEL_TASKS } from '../transcoding/worker-pool.js';
 import { rangesOf, type EngineColumn } from '../vector-memory.js';
-import type { ArgumentColumn, Arguments } from './arguments.js';
+import { valuesOf, type ArgumentColumn, type Arguments } from './arguments.js';
 import { checkBatchLength, evaluate, type Evaluator, type Results } from './evaluate.js';
 
 export interface HostTask {
@@ -63,6 +63,17 @@ export class Batch {
     this.bytes = rowCount * ROW_BYTES + sumOf(columns, (column) => column.addSizes(this.sizes));
   }
 
+  get longestRow(): number {
+    return this.sizes.reduce((longest, size) => Math.max(longest, size)) - ROW_BYTES;
+  }
+
+  /** Undefined for each argument that varies. */
+  constantValues(): (HostArgument | undefined)[] {
+    return this.columns.map((column, i) =>
+      this.constants[i] ? valuesOf(this.read(column, i, 0, 1), at(this.takes, i))[0] : undefined,
+    );
+  }
+
   /** For this thread. */
   whole(): Arguments {
     const columns = this.columns.map((column, i) => {
@@ -112,8 +123,8 @@ export class Scheduler {
     }
     // A function's first rows are slow for reasons that pass, such as loading a time zone, so a few rows are always tried.
     const isSlow = batch.rowCount > ROWS_PER_CLOCK_READING && expectedMillis > HAND_OVER_MS;
-    if (host.mayRunLong || isSlow || batch.bytes > MAX_BYTES_IN_PLACE || spentThisTurn > TURN_BUDGET_MS)
-      return undefined;
+    if (isSlow || batch.bytes > MAX_BYTES_IN_PLACE || spentThisTurn > TURN_BUDGET_MS) return undefined;
+    if (host.quickUpTo && batch.longestRow >= host.quickUpTo(...batch.constantValues())) return undefined;
     const started = performance.now();
     const isLate = () => performance.now() - started > GIVE_UP_MS;
     const results = evaluate(host, batch.whole(), ROWS_PER_CLOCK_READING, isLate);

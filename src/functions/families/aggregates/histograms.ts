@@ -1,9 +1,9 @@
-import { at } from '../../../core/lists.js';
 import * as types from '../../../core/data/types.js';
 import { DOUBLE, INT } from '../../../core/data/types.js';
+import { at } from '../../../core/lists.js';
 import { afterFirst, aggregateFunction, type Accumulate } from '../../definition.js';
 import { nativeCast } from '../../duckdb/types.js';
-import { hostFunction } from '../../host.js';
+import { hostFunction, NEVER_QUICK } from '../../host.js';
 import { bind, sql, type Sql } from '../../sql.js';
 import { between, filter, tally, transform, withoutNulls } from '../collections/lists.js';
 import { constantCount, measurement } from './arguments.js';
@@ -40,7 +40,7 @@ const streamedBins = hostFunction({
   name: 'streamed_histogram',
   takes: ['text', 'integer', 'boolean'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo: NEVER_QUICK,
   run: (values, size, isRunning) => streamed(values, size, isRunning, binsText),
 });
 
@@ -55,7 +55,7 @@ const streamedFractions = hostFunction({
   name: 'streamed_quantiles',
   takes: ['text', 'integer', 'boolean', 'text'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo: NEVER_QUICK,
   run(values, size, isRunning, list) {
     const fractions = parsed(list);
     const quantiles = (histogram: Histogram, count: number) => fractions.map((each) => histogram.quantile(each, count));

@@ -1,12 +1,12 @@
 import { gunzipSync } from 'node:zlib';
-import { messageOf } from '../../../core/errors.js';
 import { Charset, isUtf8Charset } from '../../../core/data/charsets.js';
 import { BIGINT, BINARY, DOUBLE, INT, SMALLINT, STRING, type HiveType } from '../../../core/data/types.js';
+import { messageOf } from '../../../core/errors.js';
 import type { Expr } from '../../../spi/expr.js';
 import { scalarFunction, type Arguments, type CallSite } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
 import { encodeUtf8 } from '../../duckdb/utf8.js';
-import { hostFunction } from '../../host.js';
+import { hostFunction, NEVER_QUICK } from '../../host.js';
 import { oneOf, onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { bind, sql, text, type Operand, type Sql } from '../../sql.js';
@@ -79,7 +79,7 @@ const hostDeserialize = hostFunction({
   name: 'deserialize',
   takes: ['text', 'text'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo: NEVER_QUICK,
   run(message, format) {
     if (format === PLAIN_FORMAT) return message;
     if (!['gzip', 'gzip(json-2.0)'].includes(format)) throw new Error(`There is no message format named ${format}`);

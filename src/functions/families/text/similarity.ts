@@ -11,7 +11,7 @@ const hostLevenshtein = hostFunction({
   name: 'levenshtein',
   takes: ['text', 'text'],
   returns: 'integer',
-  mayRunLong: true,
+  quickUpTo: () => 600,
   run: editDistance,
 });
 

@@ -1,19 +1,10 @@
-import {
-  arrayOf,
-  BIGINT,
-  BOOLEAN,
-  DOUBLE,
-  FLOAT,
-  INT,
-  SMALLINT,
-  STRING,
-  type HiveType,
-} from '../../../core/data/types.js';
+import { arrayOf, BIGINT, BOOLEAN, DOUBLE, FLOAT, INT, SMALLINT, STRING } from '../../../core/data/types.js';
+import type { HiveType } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
+import { hostFunction, NEVER_QUICK } from '../../host.js';
 import { asString } from '../../parameters.js';
 import { typed } from '../../sql.js';
-import { hostFunction } from '../../host.js';
 import { textList } from './shared.js';
 import { evaluateXPath } from './xpath/evaluation.js';
 
@@ -21,7 +12,7 @@ const hostValues = hostFunction({
   name: 'xpath_values',
   takes: ['text', 'text'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo: NEVER_QUICK,
   run: (xml, source) => JSON.stringify(evaluateXPath(xml, source, 'values') ?? []),
 });
 
@@ -29,7 +20,7 @@ const hostString = hostFunction({
   name: 'xpath_string',
   takes: ['text', 'text'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo: NEVER_QUICK,
   run: (xml, source) => evaluateXPath(xml, source, 'string'),
 });
 
@@ -37,7 +28,7 @@ const hostBoolean = hostFunction({
   name: 'xpath_boolean',
   takes: ['text', 'text'],
   returns: 'boolean',
-  mayRunLong: true,
+  quickUpTo: NEVER_QUICK,
   run: (xml, source) => evaluateXPath(xml, source, 'boolean'),
 });
 
@@ -45,7 +36,7 @@ const hostNumber = hostFunction({
   name: 'xpath_number',
   takes: ['text', 'text'],
   returns: 'double',
-  mayRunLong: true,
+  quickUpTo: NEVER_QUICK,
   run: (xml, source) => evaluateXPath(xml, source, 'number'),
 });
 

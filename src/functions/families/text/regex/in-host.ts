@@ -21,14 +21,23 @@ export const regexOf = memoize((source) => {
 const compiled = memoize((source) => {
   const regex = regexOf(source);
   const replacementOf = memoize((replacement) => parseReplacement(replacement, regex), 8);
-  return { groupCount: regex.groupCount, search: searcherOf(regex), replacementOf };
+  return { groupCount: regex.groupCount, ...searcherOf(regex), replacementOf };
 }, MAX_COMPILED);
+
+function quickUpTo(_: unknown, pattern: string | undefined): number {
+  try {
+    return pattern !== undefined && pattern.length <= SHORT_PATTERN ? compiled(pattern).quickLength : 0;
+  } catch (error) {
+    if (error instanceof PatternError) return 0;
+    throw error;
+  }
+}
 
 export const hostFinds = hostFunction({
   name: 'regex_finds',
   takes: ['text', 'text'],
   returns: 'boolean',
-  mayRunLong: true,
+  quickUpTo,
   run: (value, pattern) => compiled(pattern).search(value).find(),
 });
 
@@ -36,7 +45,7 @@ export const hostExtract = hostFunction({
   name: 'regex_extract',
   takes: ['text', 'text', 'integer'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo,
   run(value, pattern, index) {
     const regex = compiled(pattern);
     const matcher = regex.search(value);
@@ -50,7 +59,7 @@ export const hostReplace = hostFunction({
   name: 'regex_replace',
   takes: ['text', 'text', 'text'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo,
   run(value, pattern, replacement) {
     const regex = compiled(pattern);
     const matcher = regex.search(value);
@@ -73,7 +82,7 @@ export const hostGroups = hostFunction({
   name: 'regex_match_groups',
   takes: ['text', 'text'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo,
   run(value, pattern) {
     const regex = compiled(pattern);
     const matcher = regex.search(value);
@@ -102,7 +111,7 @@ export const hostSplit = hostFunction({
   name: 'regex_split',
   takes: ['text', 'text'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo,
   run: (value, pattern) => JSON.stringify(splitText(value, pattern)),
 });
 
@@ -111,7 +120,7 @@ export const hostPairs = hostFunction({
   name: 'regex_pairs',
   takes: ['text', 'text', 'text'],
   returns: 'text',
-  mayRunLong: true,
+  quickUpTo: (value, between, within) => Math.min(quickUpTo(value, between), quickUpTo(value, within)),
   run(value, between, within) {
     const pairs = splitText(value, between);
     // Java's `split` drops the empty pieces at the end, unless nothing was split.

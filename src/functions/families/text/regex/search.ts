@@ -11,6 +11,11 @@ export type Search = Pick<Matcher, 'start' | 'end' | 'find' | 'group'>;
 // V8's stack of choices is limited.
 const MAX_LENGTH = 2 ** 20;
 
+const QUICK_STEPS = 100_000;
+const QUICK_LENGTHS = [4096, 1024, 512, 256, 128, 64];
+// V8 takes long to compile large classes.
+const QUICK_SOURCE_LENGTH = 2000;
+
 class RegExpSearch implements Search {
   start = 0;
   end = 0;
@@ -44,13 +49,22 @@ class RegExpSearch implements Search {
   }
 }
 
-/** What starts a search for the pattern in a text. */
-export function searcherOf(regex: Regex): (text: string) => Search {
+export interface Searcher {
+  readonly search: (text: string) => Search;
+  /** A search in a text of up to this length is sure to take only a moment. */
+  readonly quickLength: number;
+}
+
+export function searcherOf(regex: Regex): Searcher {
   const expression = toRegExp(regex);
-  const isQuick = memoize((length: number) => worstSteps(regex.root, length) <= allowedSteps(length));
-  return (text) => {
-    const powerOfTwo = 1 << (32 - Math.clz32(text.length));
-    const isForV8 = expression && text.length < MAX_LENGTH && isQuick(powerOfTwo);
-    return isForV8 ? new RegExpSearch(expression, text) : new Matcher(regex, text);
+  const stepsAt = memoize((length: number) => worstSteps(regex.root, length));
+  const isForV8 = (length: number) => length <= MAX_LENGTH && stepsAt(length) <= allowedSteps(length);
+  const isSmall = expression && expression.source.length <= QUICK_SOURCE_LENGTH;
+  return {
+    search(text) {
+      const powerOfTwo = 1 << (32 - Math.clz32(text.length));
+      return expression && isForV8(powerOfTwo) ? new RegExpSearch(expression, text) : new Matcher(regex, text);
+    },
+    quickLength: isSmall ? (QUICK_LENGTHS.find((length) => stepsAt(length) <= QUICK_STEPS) ?? 1) - 1 : 0,
   };
 }
