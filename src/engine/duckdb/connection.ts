@@ -256,6 +256,7 @@ export class Connection {
 
   /** The text of a statement that the engine can plan, once it has the functions that the statement calls. */
   private async admit(statement: Sql): Promise<string> {
+    checkSqlSize(statement);
     checkLambdaDepth(statement);
     for (const host of statement.traits.hosts) {
       const hostCalls = await this.hostCalls();
