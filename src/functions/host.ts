@@ -8,6 +8,13 @@ export interface ByteRange {
   readonly end: number;
 }
 
+/** The bytes of a column's results so far. `reserve` gives the buffer, with room for that many more after `length`. */
+export interface ByteOutput {
+  length: number;
+  reserve(count: number): Buffer;
+  copy(source: DataView, from: number, length: number): void;
+}
+
 interface Results {
   text: string;
   integer: number;
@@ -29,9 +36,9 @@ export type HostResult = Results[ResultType] | null;
 export type HostArgument = Arguments[ArgumentType];
 
 /** Not called when an argument is NULL; the result is NULL then. Throwing fails the statement. */
-type Run<Takes extends readonly ArgumentType[], Returns extends ResultType> = (
+type Run<Takes extends readonly ArgumentType[], Result> = (
   ...args: { -readonly [I in keyof Takes]: Arguments[Takes[I]] }
-) => Results[Returns] | null;
+) => Result;
 
 export type HostDefinition<Takes extends readonly ArgumentType[], Returns extends ResultType> = {
   readonly name: string;
@@ -40,7 +47,7 @@ export type HostDefinition<Takes extends readonly ArgumentType[], Returns extend
 } & (
   | {
       /** Any thread may run it, so it can keep nothing but caches. */
-      readonly run: Run<Takes, Returns>;
+      readonly run: Run<Takes, Results[Returns] | null>;
       /**
        * For one whose time can outgrow its input, and which then needs a thread that can be stopped: the bytes that a
        * row's arguments may have and still be sure to be quick. It gets the arguments that are the same in all rows.
@@ -49,7 +56,12 @@ export type HostDefinition<Takes extends readonly ArgumentType[], Returns extend
     }
   | {
       /** Makes a statement's own function, for one that keeps state. The main thread gives it every row, so it must be quick. */
-      readonly start: () => Run<Takes, Returns>;
+      readonly start: () => Run<Takes, Results[Returns] | null>;
+    }
+  | {
+      /** Makes a batch's function, which appends each result's bytes: making a string can cost more than the work. */
+      readonly write: (output: ByteOutput) => Run<Takes, void>;
+      readonly returns: 'text' | 'binary';
     }
 );
 

@@ -8,7 +8,7 @@ export function javaRandom(seed: bigint): () => number {
     const product = low * MULTIPLIER_LOW + 11;
     const carry = Math.floor(product / HALF);
     high = (Math.imul(high, MULTIPLIER_LOW) + Math.imul(low, MULTIPLIER_HIGH) + carry) & (HALF - 1);
-    low = product - carry * HALF;
+    low = (product - carry * HALF) | 0;
     return (high << (count - 24)) | (low >>> (48 - count));
   };
   return () => (nextBits(26) * 2 ** 27 + nextBits(27)) / 2 ** 53;

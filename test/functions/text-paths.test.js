@@ -45,6 +45,34 @@ describe('the engine and the host', () => {
     assert.deepEqual((await select(quick)).rows, (await select(plain)).rows, String(quick));
   }
 
+  it('mask UTF-8 as Java masks UTF-16 units', async () => {
+    const inputs = sample(joined(oneOf('a', 'Z', '7', '-', 'É', 'ß', '٣', '美', '😀'), { maxLength: 7 }), 150);
+    const rows = inputs.map((input) => `(${quote(input)})`);
+    const classes = [/\p{Lu}/u, /\p{Ll}/u, /\p{Nd}/u, /./s];
+    for (const options of [
+      ['X', 'x', 'n', -1],
+      ['U', -1, '#', '*'],
+      ['É', '美', -1, '😀'],
+    ]) {
+      const masked = (part) =>
+        part.replace(/./gs, (unit) => {
+          const option = options[classes.findIndex((members) => members.test(unit))];
+          return option === -1 ? unit : option;
+        });
+      const given = options.map((option) => (option === -1 ? option : quote(option)));
+      for (const n of [0, 1, 2, 5]) {
+        const calls = ['first', 'show_first', 'last', 'show_last'].map((name) => `mask_${name}_n(s, ${n}, ${given})`);
+        for (const [s, ...results] of await fixture.client.rows(`SELECT s, ${calls} FROM (VALUES ${rows}) t (s)`)) {
+          const expected = [n, Math.max(s.length - n, 0)]
+            .map((cut) => [masked(s.slice(0, cut)) + s.slice(cut), s.slice(0, cut) + masked(s.slice(cut))])
+            .flatMap((both, isLast) => (isLast ? both.reverse() : both))
+            .map((each) => each.replace(/\p{Cs}/gu, '?'));
+          assert.deepEqual(results, expected, `${s}, ${n}, ${given}`);
+        }
+      }
+    }
+  });
+
   const regexCalls = (group) => (regex) =>
     `s RLIKE ${regex}, split(s, ${regex}), regexp_extract(s, ${regex}, ${group}),
       regexp_replace(s, ${regex}, ''), regexp_replace(s, ${regex}, '<$0|$${group}>'), regexp_replace(s, ${regex}, 'b')`;

@@ -1,8 +1,9 @@
 // Runs a host function over columns. Worker threads and the main thread share this.
 import { isNullAt, type ColumnVector } from '../../../core/data/column-batch.js';
-import type { ArgumentType, HostArgument, HostResult, ResultType } from '../../../functions/host.js';
+import { ByteSink } from '../../../formats/byte-sink.js';
+import type { ArgumentType, ByteOutput, HostArgument, HostResult, ResultType } from '../../../functions/host.js';
 import { valuesOf, type ArgumentColumn, type Arguments } from './arguments.js';
-import { columnOf } from './results.js';
+import { columnOf, writtenColumn } from './results.js';
 
 /** A batch's results are held together, outside the engine's memory limit. */
 const MAX_BATCH_LENGTH = 256 * 1024 * 1024;
@@ -18,12 +19,10 @@ export interface Results {
   readonly millis: number;
 }
 
-export interface Evaluator {
-  readonly takes: readonly ArgumentType[];
-  readonly returns: ResultType;
-  readonly run: (...args: HostArgument[]) => HostResult;
-  readonly keepsState?: boolean;
-}
+export type Evaluator = { readonly takes: readonly ArgumentType[]; readonly returns: ResultType } & (
+  | { readonly run: (...args: HostArgument[]) => HostResult; readonly keepsState?: boolean }
+  | { readonly write: (output: ByteOutput) => (...args: HostArgument[]) => void }
+);
 
 type RunAt = (row: number) => HostResult;
 
@@ -49,20 +48,48 @@ function oncePerText(texts: ArrayLike<HostArgument>, runAt: RunAt): RunAt {
   };
 }
 
-function callerOf({ takes, run, keepsState }: Evaluator, columns: readonly ArgumentColumn[]): RunAt {
+interface Decoded {
+  /** Those of the first row. */
+  readonly args: HostArgument[];
+  readonly varying: readonly { readonly index: number; readonly values: ArrayLike<HostArgument> }[];
+}
+
+function decode(takes: readonly ArgumentType[], columns: readonly ArgumentColumn[]): Decoded {
   const decoded = columns.map((column, i) => valuesOf(column, takes[i] ?? 'binary'));
-  const args = decoded.map((values) => values[0] as HostArgument);
-  const varying = decoded.flatMap((values, index) => (columns[index]?.isConstant ? [] : { index, values }));
-  const only = varying.length === 1 ? varying[0] : undefined;
+  return {
+    args: decoded.map((values) => values[0] as HostArgument),
+    varying: decoded.flatMap((values, index) => (columns[index]?.isConstant ? [] : { index, values })),
+  };
+}
+
+function callerOf<Result>(
+  run: (...args: HostArgument[]) => Result,
+  { args, varying }: Decoded,
+): (row: number) => Result {
   // Spreading the arguments takes as long as a hash does.
-  const runAt: RunAt =
-    only && args.length === 1
-      ? (row) => run(only.values[row] as HostArgument)
-      : (row) => {
-          for (const { index, values } of varying) args[index] = values[row] as HostArgument;
-          return run(...args);
-        };
-  return only && takes[only.index] === 'text' && !keepsState ? oncePerText(only.values, runAt) : runAt;
+  const first = varying.length === 1 && varying[0]?.index === 0 ? varying[0].values : undefined;
+  const second = args[1] as HostArgument;
+  if (first && args.length === 1) return (row) => run(first[row] as HostArgument);
+  if (first && args.length === 2) return (row) => run(first[row] as HostArgument, second);
+  return (row) => {
+    for (const { index, values } of varying) args[index] = values[row] as HostArgument;
+    return run(...args);
+  };
+}
+
+/** For a function that writes, a row's result is where its bytes end in `output`. */
+function runnerOf(evaluator: Evaluator, decoded: Decoded, output: ByteOutput): RunAt {
+  if ('write' in evaluator) {
+    const writeAt = callerOf(evaluator.write(output), decoded);
+    return (row) => {
+      writeAt(row);
+      checkBatchLength(output.length);
+      return output.length;
+    };
+  }
+  const [runAt, [only, other]] = [callerOf(evaluator.run, decoded), decoded.varying];
+  const mayRepeat = only && !other && evaluator.takes[only.index] === 'text' && !evaluator.keepsState;
+  return mayRepeat ? oncePerText(only.values, runAt) : runAt;
 }
 
 /** Undefined if `shouldStop`, which is asked after every `rowsPerCheck` rows, said so. */
@@ -73,7 +100,8 @@ export function evaluate(
   shouldStop = () => false,
 ): Results | undefined {
   const started = performance.now();
-  const runAt = callerOf(evaluator, columns);
+  const output = new ByteSink();
+  const runAt = runnerOf(evaluator, decode(evaluator.takes, columns), output);
   const complete = completeRows(columns);
   const results = new Array<HostResult>(rowCount).fill(null);
   let length = 0;
@@ -86,6 +114,7 @@ export function evaluate(
     const result = (results[row] = runAt(row));
     if (typeof result === 'string' || result instanceof Uint8Array) checkBatchLength((length += result.length));
   }
-  const column = columnOf(results, evaluator.returns, length);
+  const column =
+    'write' in evaluator ? writtenColumn(results, output.contents()) : columnOf(results, evaluator.returns, length);
   return { rowCount, column, millis: performance.now() - started };
 }

@@ -75,3 +75,10 @@ export const columnOf = (results: readonly HostResult[], type: ResultType, lengt
   ...valuesColumn(results, type, length),
   validity: validityOf(results),
 });
+
+/** `ends` has where each row's value ends in `bytes`, or NULL. */
+export function writtenColumn(ends: readonly HostResult[], bytes: Buffer): ColumnVector {
+  const offsets = new Uint32Array(ends.length + 1);
+  for (let row = 0; row < ends.length; row++) offsets[row + 1] = Number(ends[row] ?? offsets[row]);
+  return { bytes, offsets, validity: validityOf(ends) };
+}

@@ -124,7 +124,8 @@ export class Scheduler {
     // A function's first rows are slow for reasons that pass, such as loading a time zone, so a few rows are always tried.
     const isSlow = batch.rowCount > ROWS_PER_CLOCK_READING && expectedMillis > HAND_OVER_MS;
     if (isSlow || batch.bytes > MAX_BYTES_IN_PLACE || spentThisTurn > TURN_BUDGET_MS) return undefined;
-    if (host.quickUpTo && batch.longestRow >= host.quickUpTo(...batch.constantValues())) return undefined;
+    const quickUpTo = 'run' in host ? host.quickUpTo : undefined;
+    if (quickUpTo && batch.longestRow >= quickUpTo(...batch.constantValues())) return undefined;
     const started = performance.now();
     const isLate = () => performance.now() - started > GIVE_UP_MS;
     const results = evaluate(host, batch.whole(), ROWS_PER_CLOCK_READING, isLate);

@@ -12,7 +12,7 @@ const cancelled = workerData as Int32Array;
 
 function perform({ name, args }: HostTask): Results {
   const host = hostFunctionNamed(name);
-  if (!host || !('run' in host)) throw new Error(`A worker thread lacks the host function ${name}`);
+  if (!host || 'start' in host) throw new Error(`A worker thread lacks the host function ${name}`);
   const results = evaluate(host, args, 1, () => Atomics.load(cancelled, 0) !== 0);
   if (!results) throw new Error('Cancelled');
   return results;

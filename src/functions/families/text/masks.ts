@@ -5,18 +5,14 @@ import { literal, type Expr } from '../../../spi/expr.js';
 import { afterFirst, derivedFunction, scalarFunction, type CallSite } from '../../definition.js';
 import { wrapTo } from '../../duckdb/integers.js';
 import { nullOf } from '../../duckdb/types.js';
-import { hostFunction } from '../../host.js';
 import { anyPrimitive, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { bind, sql, text, unlessNull, type Operand, type Sql } from '../../sql.js';
 import { shaDigest } from './digests.js';
+import { CLASSES, maskText, UNMASKED, type Coverage } from './masked-text.js';
 import { constantOf, optional } from './shared.js';
 
-const UNMASKED = -1;
 const CHARACTER_DEFAULTS = [...'Xxn'].map((each) => each.charCodeAt(0)).concat(UNMASKED);
-
-/** A value is cut in two at `cut`, which counts from the end when negative, and one of the parts is masked. */
-type Coverage = readonly [cut: number, masksHead: boolean];
 
 const COVERAGES: Readonly<Record<string, (count: number) => Coverage>> = {
   mask: () => [0, false],
@@ -25,48 +21,6 @@ const COVERAGES: Readonly<Record<string, (count: number) => Coverage>> = {
   mask_last_n: (n) => [-n, n === 0],
   mask_show_last_n: (n) => [-n, n !== 0],
 };
-
-const CLASSES = [/\p{Lu}/u, /\p{Ll}/u, /\p{Nd}/u, /./s];
-
-/** One more than the class of each UTF-16 unit that has been met. */
-const knownClasses = new Uint8Array(0x10000);
-
-const classOf = (unit: number) =>
-  (knownClasses[unit] ||= CLASSES.findIndex((members) => members.test(String.fromCharCode(unit))) + 1) - 1;
-
-// A call takes only so many arguments.
-const UNITS_PER_CALL = 4096;
-
-/** Hive counts and masks UTF-16 units, so a character outside the basic plane is two of the last class. */
-function maskUnits(part: string, replacements: readonly number[]): string {
-  const toText = replacements.some((code) => code > 0xffff) ? String.fromCodePoint : String.fromCharCode;
-  let masked = '';
-  for (let start = 0; start < part.length; start += UNITS_PER_CALL) {
-    const codes = new Array<number>(Math.min(part.length - start, UNITS_PER_CALL));
-    for (let i = 0; i < codes.length; i++) {
-      const unit = part.charCodeAt(start + i);
-      const replacement = replacements[classOf(unit)] ?? UNMASKED;
-      codes[i] = replacement === UNMASKED ? unit : replacement;
-    }
-    masked += toText(...codes);
-  }
-  return masked;
-}
-
-const hostMask = hostFunction({
-  name: 'mask',
-  takes: ['text', 'integer', 'boolean', 'integer', 'integer', 'integer', 'integer'],
-  returns: 'text',
-  run(value, cut, masksHead, ...replacements) {
-    const [head, tail] = [value.slice(0, cut), value.slice(cut)];
-    return masksHead ? maskUnits(head, replacements) + tail : head + maskUnits(tail, replacements);
-  },
-});
-
-function maskText(value: Sql, [cut, masksHead]: Coverage, codes: readonly number[]): Sql {
-  const code = (i: number) => sql`${at(codes, i)}`;
-  return hostMask(value, sql`${cut}`, masksHead ? sql`true` : sql`false`, code(0), code(1), code(2), code(3));
-}
 
 const maskDigits = (value: Sql, [cut, masksHead]: Coverage, digit: number) =>
   bind(sql`ltrim(CAST(${value} AS VARCHAR), '-')`, (digits) => {
