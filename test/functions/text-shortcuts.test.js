@@ -52,6 +52,15 @@ describe("V8's regular expressions", () => {
     assert.ok(isInV8('(?<=\\d)(?=(\\d{3})+$)', 'a'.repeat(1000)));
   });
 
+  it('get a pattern with a bad worst case for as long as they are quick', () => {
+    assert.ok(isInV8(',(?=(?:[^"]*"[^"]*")*[^"]*$)', 'a,"b,c",'.repeat(120)));
+    const { search } = searcherOf(parseRegex('.*.*(?=b)'));
+    const slow = 'a'.repeat(500);
+    let trials = 0;
+    for (let next; trials < 10_000 && !((next = search(slow)) instanceof Matcher); trials++) assert.ok(!next.find());
+    assert.ok(trials > 0 && trials < 10_000);
+  });
+
   it('get no text on which the pattern can run away', () => {
     const sources = ['^(a+)+(?=b)', '(a|a)*b', '(a|ab?)+c', '.*.*.*.*.*(?=b)', `${'(?:|)'.repeat(40)}$`];
     sources.push(`${'a?'.repeat(40)}a{40}`, '(?=(a+)+b)', '(?:a{1,9}){1,30}b', '(?<=(?:a|a){40}b)');

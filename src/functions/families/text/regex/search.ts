@@ -1,5 +1,5 @@
 // Chooses the matcher for a text. V8's is many times faster than Skep's own, but it cannot give up, so it gets only the
-// texts on which its worst case is within the steps that the other would be allowed.
+// texts on which its worst case is bounded.
 import { memoize } from '../../memoize.js';
 import { worstSteps } from './backtracking.js';
 import { toRegExp } from './javascript.js';
@@ -10,6 +10,12 @@ export type Search = Pick<Matcher, 'start' | 'end' | 'find' | 'group'>;
 
 // V8's stack of choices is limited.
 const MAX_LENGTH = 2 ** 20;
+
+// The worst case is often far from the truth, as for the pattern that splits at commas outside quotes. So on a line,
+// V8 is on trial: it keeps the pattern for as long as it is quicker than Skep's matcher would be.
+const [TRIAL_STEPS, TRIAL_LENGTH] = [5e9, 4096];
+const TRIAL_MS_PER_CHARACTER = 0.001;
+const MAX_OVERTIME_MS = 100;
 
 const QUICK_STEPS = 100_000;
 const QUICK_LENGTHS = [4096, 1024, 512, 256, 128, 64];
@@ -49,6 +55,24 @@ class RegExpSearch implements Search {
   }
 }
 
+/** Reports how long each step takes. */
+class TimedSearch extends RegExpSearch {
+  constructor(
+    expression: RegExp,
+    text: string,
+    private readonly charge: (millis: number) => void,
+  ) {
+    super(expression, text);
+  }
+
+  override find(): boolean {
+    const started = performance.now();
+    const isFound = super.find();
+    this.charge(performance.now() - started);
+    return isFound;
+  }
+}
+
 export interface Searcher {
   readonly search: (text: string) => Search;
   /** A search in a text of up to this length is sure to take only a moment. */
@@ -58,12 +82,17 @@ export interface Searcher {
 export function searcherOf(regex: Regex): Searcher {
   const expression = toRegExp(regex);
   const stepsAt = memoize((length: number) => worstSteps(regex.root, length));
-  const isForV8 = (length: number) => length <= MAX_LENGTH && stepsAt(length) <= allowedSteps(length);
+  let overtime = 0;
+  const charge = (millis: number) => void (overtime += millis);
   const isSmall = expression && expression.source.length <= QUICK_SOURCE_LENGTH;
   return {
     search(text) {
       const powerOfTwo = 1 << (32 - Math.clz32(text.length));
-      return expression && isForV8(powerOfTwo) ? new RegExpSearch(expression, text) : new Matcher(regex, text);
+      const steps = powerOfTwo <= MAX_LENGTH ? stepsAt(powerOfTwo) : Infinity;
+      if (expression && steps <= allowedSteps(powerOfTwo)) return new RegExpSearch(expression, text);
+      overtime = Math.max(overtime - text.length * TRIAL_MS_PER_CHARACTER, 0);
+      const isOnTrial = expression && steps <= TRIAL_STEPS && text.length < TRIAL_LENGTH && overtime < MAX_OVERTIME_MS;
+      return isOnTrial ? new TimedSearch(expression, text, charge) : new Matcher(regex, text);
     },
     quickLength: isSmall ? (QUICK_LENGTHS.find((length) => stepsAt(length) <= QUICK_STEPS) ?? 1) - 1 : 0,
   };
