@@ -73,6 +73,24 @@ describe('the engine and the host', () => {
     }
   });
 
+  it('find with optional ends what they find in full', async () => {
+    const ends = oneOf('', '.*', '(.*)', '.*?', 'a?', '[^a]*+', '(?:b|\\s)*');
+    const patterns = sample(inOrder(ends, patternsWith(['(', '(?=', '(?<!']), ends), 60);
+    for (const pattern of patterns) {
+      const found = [quote(pattern), `concat(${quote(pattern)}, nothing)`].map((each) => `s RLIKE ${each}`);
+      const marked = `regexp_replace(s, concat(${quote(pattern)}, nothing), '!') LIKE '%!%'`;
+      await assertSame(sample(shortText, 20), found, [marked, marked]);
+    }
+  });
+
+  it('agree on removing what may be empty', () =>
+    assertAgree(sample(shortText, 60), ['\\s*', 'a*', 'a?', 'a*?', '(ab|a){0,2}', '(?:a?)*', 'a{0}'], regexCalls(0)));
+
+  it('give each row of a batch the steps that it needs', async () => {
+    const rows = `(SELECT concat(pos, repeat('ab', 150)) s FROM (SELECT posexplode(split(space(499), ' ')) AS (pos, e)) n) t`;
+    assert.deepEqual(await fixture.client.rows(`SELECT max(s RLIKE '[ab]++(?=c)') FROM ${rows}`), [[false]]);
+  });
+
   const regexCalls = (group) => (regex) =>
     `s RLIKE ${regex}, split(s, ${regex}), regexp_extract(s, ${regex}, ${group}),
       regexp_replace(s, ${regex}, ''), regexp_replace(s, ${regex}, '<$0|$${group}>'), regexp_replace(s, ${regex}, 'b')`;

@@ -47,7 +47,13 @@ describe("V8's regular expressions", () => {
   });
 
   it('get ordinary patterns on ordinary lines', () => {
-    const sources = ['(?<=id=)\\w+', '^(?!.*error).*login', '(\\w)\\1', '(\\S+) (\\S+) (\\S+) "([^"]*)"(?= )'];
+    const sources = [
+      '(?<=id=)\\w+',
+      '^(?!.*error).*login',
+      '(\\w)\\1',
+      '(.)\\1+',
+      '(\\S+) (\\S+) (\\S+) "([^"]*)"(?= )',
+    ];
     for (const source of sources) assert.ok(isInV8(source, 'a'.repeat(1000)), source);
     assert.ok(isInV8('(?<=\\d)(?=(\\d{3})+$)', 'a'.repeat(1000)));
   });

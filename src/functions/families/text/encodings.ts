@@ -12,7 +12,7 @@ import * as spark from '../../spark/index.js';
 import { bind, sql, text, type Operand, type Sql } from '../../sql.js';
 import { memoize } from '../memoize.js';
 import { asInteger, bytesOf, ifUtf8, isAscii, onlyBinary, stringOrBinary } from './shared.js';
-import { MAX_RESULT_LENGTH, spend, startRow } from './work-limit.js';
+import { MAX_RESULT_LENGTH } from './work-limit.js';
 
 /** With its sign. */
 const firstByte = (bytes: Sql) => sql`CAST(CAST(array_slice(${bytes}, 1, 1) AS BIT) AS TINYINT)`;
@@ -83,10 +83,7 @@ const hostDeserialize = hostFunction({
   run(message, format) {
     if (format === PLAIN_FORMAT) return message;
     if (!['gzip', 'gzip(json-2.0)'].includes(format)) throw new Error(`There is no message format named ${format}`);
-    startRow(message.length);
-    const bytes = gunzip(message);
-    if (!spend(bytes.length / 8)) throw new Error('The messages are too large to deserialize');
-    return bytes.toString();
+    return gunzip(message).toString();
   },
 });
 

@@ -1,9 +1,9 @@
-// Bounds the work of a worker function on one batch of rows, in steps of the pattern matcher.
+// Bounds the work of a host function, in steps of the pattern matcher. A worker can be cancelled, so there each row has
+// the allowance. The main thread only compiles patterns and matches names, and has one for a turn of its event loop.
 import { isMainThread } from 'node:worker_threads';
 import { runForAtMost } from '../../../core/runtime/time-limit.js';
 
-// The main thread only compiles patterns and matches the names of columns.
-const STEPS_PER_BATCH = isMainThread ? 2_000_000 : 20_000_000;
+const ALLOWANCE = isMainThread ? 2_000_000 : 20_000_000;
 const STEPS_PER_CHARACTER = 50;
 
 // Time is charged at a low rate, since it also passes while a busy machine runs something else, above all for a worker.
@@ -14,20 +14,21 @@ export const MAX_RESULT_LENGTH = 1 << 26;
 
 let remaining = 0;
 let earnedByRow = 0;
-let inBatch = false;
+let inTurn = false;
 
 /** Starts on a row. Its size earns steps, so that work which is linear in the input never runs out. */
 export function startRow(characters: number): void {
-  if (!inBatch) {
-    inBatch = true;
-    remaining = STEPS_PER_BATCH;
-    queueMicrotask(() => (inBatch = false));
+  if (!isMainThread) remaining = ALLOWANCE;
+  else if (!inTurn) {
+    inTurn = true;
+    remaining = ALLOWANCE;
+    queueMicrotask(() => (inTurn = false));
   }
   earnedByRow = characters * STEPS_PER_CHARACTER;
-  remaining = Math.min(remaining, STEPS_PER_BATCH) + earnedByRow;
+  remaining = Math.min(remaining, ALLOWANCE) + earnedByRow;
 }
 
-/** False once the batch has used up its steps. */
+/** False once the steps are used up. */
 export const spend = (steps: number): boolean => (remaining -= Math.ceil(steps)) >= 0;
 
 /** Runs code that counts no steps, and charges its time. Undefined when it had to be stopped. */

@@ -1,6 +1,15 @@
-// Rewrites the end of a pattern into a form that means the same and that RE2 runs faster.
+// Rewrites the ends of a pattern into forms that mean the same and that run faster.
 import { complement, has, intersection, LINE_TERMINATORS, single, type CharSet } from './char-sets.js';
-import { canBeEmpty, charsIn, childrenOf, sequence, unwrapped, type RegexNode } from './syntax.js';
+import {
+  canBeEmpty,
+  charsIn,
+  childrenOf,
+  sequence,
+  someNode,
+  unwrapped,
+  type Regex,
+  type RegexNode,
+} from './syntax.js';
 
 const [LF, CR] = [0x0a, 0x0d];
 
@@ -18,6 +27,20 @@ export function withFinalLineEnd(root: RegexNode): RegexNode {
   if (canBeEmpty(before) || has(charsIn(before), CR)) return root;
   const ends = [sequence(chars(single(CR)), chars(single(LF))), chars(LINE_TERMINATORS), sequence()];
   return sequence(...childrenOf(root).slice(0, -1), { kind: 'choice', parts: ends }, { kind: 'anchor', anchor: 'end' });
+}
+
+function isOptional(node: RegexNode): boolean {
+  const part = unwrapped(node);
+  return part.kind === 'group' ? isOptional(part.body) : part.kind === 'repeat' && part.min === 0;
+}
+
+/** For a search that only asks whether there is a match: `.*a.*` as `a`. Each such end multiplies the backtracking. */
+export function withoutOptionalEnds(regex: Regex): Regex {
+  const { root } = regex;
+  if (root.kind !== 'sequence' || someNode(root, ({ kind }) => kind === 'reference')) return regex;
+  const needed = root.parts.map((part) => !isOptional(part));
+  const [first, last] = [needed.indexOf(true), needed.lastIndexOf(true)];
+  return first < 0 ? regex : { ...regex, root: sequence(...root.parts.slice(first, last + 1)) };
 }
 
 /** A lazy loop over a class, as a greedy one that takes no character of `stop` once it has its minimum. */

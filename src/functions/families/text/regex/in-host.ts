@@ -2,8 +2,9 @@
 import { memoize } from '../../memoize.js';
 import { checkResultLength, runWithinLimit, startRow } from '../work-limit.js';
 import { hostFunction } from '../../../host.js';
+import { withoutOptionalEnds } from './endings.js';
 import { parseRegex, parseReplacement, PatternError } from './parse.js';
-import { searcherOf } from './search.js';
+import { searcherOf, type Searcher } from './search.js';
 
 // Setting a time limit costs more than parsing a pattern of this length can.
 const SHORT_PATTERN = 200;
@@ -24,21 +25,27 @@ const compiled = memoize((source) => {
   return { groupCount: regex.groupCount, ...searcherOf(regex), replacementOf };
 }, MAX_COMPILED);
 
-function quickUpTo(_: unknown, pattern: string | undefined): number {
-  try {
-    return pattern !== undefined && pattern.length <= SHORT_PATTERN ? compiled(pattern).quickLength : 0;
-  } catch (error) {
-    if (error instanceof PatternError) return 0;
-    throw error;
-  }
-}
+const compiledForFinding = memoize((source) => searcherOf(withoutOptionalEnds(regexOf(source))), MAX_COMPILED);
+
+const quickWith =
+  (compile: (source: string) => Searcher) =>
+  (_: unknown, pattern: string | undefined): number => {
+    try {
+      return pattern !== undefined && pattern.length <= SHORT_PATTERN ? compile(pattern).quickLength : 0;
+    } catch (error) {
+      if (error instanceof PatternError) return 0;
+      throw error;
+    }
+  };
+
+const quickUpTo = quickWith(compiled);
 
 export const hostFinds = hostFunction({
   name: 'regex_finds',
   takes: ['text', 'text'],
   returns: 'boolean',
-  quickUpTo,
-  run: (value, pattern) => compiled(pattern).search(value).find(),
+  quickUpTo: quickWith(compiledForFinding),
+  run: (value, pattern) => compiledForFinding(pattern).search(value).find(),
 });
 
 export const hostExtract = hostFunction({

@@ -2,7 +2,7 @@
 import type { Value } from '../../../../core/data/values.js';
 import { bind, join, sql, text, type Operand, type Sql } from '../../../sql.js';
 import { FEW_CHARACTERS, replaceEach, stringStruct, textList } from '../shared.js';
-import { withFinalLineEnd, withGreedyEnd } from './endings.js';
+import { withFinalLineEnd, withGreedyEnd, withoutOptionalEnds } from './endings.js';
 import { hostExtract, hostFinds, hostReplace, hostSplit, regexOf } from './in-host.js';
 import { AFTER, BEFORE, conditionsOf, widened, withNarrowedClasses } from './look-arounds.js';
 import { parseReplacement, PatternError, type Replacement } from './parse.js';
@@ -58,7 +58,7 @@ export function lowerFinds(value: Sql, pattern: Operand): Sql {
     return sql`CASE WHEN regexp_full_match(${pattern}, '[\w ]+') THEN contains(${value}, ${pattern}) ELSE ${host} END`;
   const patterns: Re2Pattern[] = [];
   const tests: Sql[] = [];
-  for (const condition of conditionsOf(regex)) {
+  for (const condition of conditionsOf(withoutOptionalEnds(regex))) {
     const root = withFinalLineEnd(condition.root);
     const re2 = toRe2({ root }, []);
     if (!re2) return host;
@@ -149,6 +149,15 @@ function replaceWithRe2(value: Sql, root: RegexNode, pieces: Replacement, host: 
   return preferRe2(value, root, captured, (re2) => sql`regexp_replace(${value}, ${re2}, ${text(rewrite)}, 'g')`, host);
 }
 
+/** For a pattern whose matches are removed. Each match costs RE2 more than its characters do, an empty one too. */
+function inRuns(root: RegexNode): RegexNode {
+  const only = unwrapped(root);
+  if (only.kind === 'chars') return { kind: 'repeat', body: only, min: 1, max: Infinity, lazy: false };
+  const isOptionalRun =
+    only.kind === 'repeat' && only.min === 0 && only.max > 0 && !only.lazy && !canBeEmpty(only.body);
+  return isOptionalRun ? { ...only, min: 1 } : root;
+}
+
 export function lowerReplace(value: Sql, pattern: Operand, replacement: Operand): Sql {
   const regex = constantRegex(pattern);
   const host = hostReplace(value, pattern, replacement);
@@ -160,13 +169,10 @@ export function lowerReplace(value: Sql, pattern: Operand, replacement: Operand)
   if (plain) return plain;
   const wide = widened(regex);
   if (wide) return wide.findsAll ? replaceWithRe2(value, wide.root, [BEFORE, ...pieces, AFTER], host) : host;
-  const { root } = regex;
+  const root = pieces.length === 0 ? inRuns(regex.root) : regex.root;
   // Java takes an empty match right after another match, and RE2 does not.
   if (pieces.length > 0 && canBeEmpty(root) && !startsAtStart(root)) return host;
-  // Each match costs RE2 more than its characters do, so a class is removed in runs.
-  const isRemoved = pieces.length === 0 && unwrapped(root).kind === 'chars';
-  const runs: RegexNode = { kind: 'repeat', body: root, min: 1, max: Infinity, lazy: false };
-  const general = replaceWithRe2(value, isRemoved ? runs : root, pieces, host);
+  const general = replaceWithRe2(value, root, pieces, host);
   return fixed === undefined
     ? general
     : preferSpaces(value, root, sql`replace(${value}, ' ', ${text(fixed)})`, general);

@@ -1,7 +1,7 @@
 // Parses the syntax of java.util.regex.Pattern.
 import * as sets from './char-sets.js';
 import type { CharSet } from './char-sets.js';
-import type { Anchor, Regex, RegexNode } from './syntax.js';
+import { lengthRange, type Anchor, type Regex, type RegexNode } from './syntax.js';
 
 export class PatternError extends Error {}
 
@@ -35,6 +35,7 @@ const expandQuotes = (source: string) =>
 class Parser {
   readonly groupNames = new Map<string, number>();
   groupCount = 0;
+  private readonly groups = new Map<number, RegexNode>();
   private readonly pattern: string;
   private index = 0;
   private depth = 0;
@@ -156,7 +157,9 @@ class Parser {
       index = longer;
       this.index++;
     }
-    return { kind: 'reference', index, fold: this.has('i') ? (this.foldsUnicode ? 'unicode' : 'ascii') : undefined };
+    const fold = this.has('i') ? (this.foldsUnicode ? 'unicode' : 'ascii') : undefined;
+    const group = this.groups.get(index);
+    return { kind: 'reference', index, fold, minLength: group ? lengthRange(group)[0] : 0 };
   }
 
   private group(): RegexNode {
@@ -180,7 +183,9 @@ class Parser {
     if (name === undefined && this.accept('?')) this.fail('Unknown inline modifier');
     if (name !== undefined && this.groupNames.has(name)) this.fail(`Two groups are named <${name}>`);
     if (name !== undefined) this.groupNames.set(name, index);
-    return { kind: 'group', index, body: body() };
+    const group: RegexNode = { kind: 'group', index, body: body() };
+    this.groups.set(index, group);
+    return group;
   }
 
   private charClass(): CharSet {

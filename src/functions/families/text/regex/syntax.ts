@@ -19,8 +19,16 @@ export type RegexNode =
   | { readonly kind: 'group'; readonly body: RegexNode; readonly index: number }
   | { readonly kind: 'atomic'; readonly body: RegexNode }
   | { readonly kind: 'look'; readonly body: RegexNode; readonly behind: boolean; readonly negated: boolean }
-  | { readonly kind: 'reference'; readonly index: number; readonly fold: 'ascii' | 'unicode' | undefined }
+  | Reference
   | Repeat;
+
+export interface Reference {
+  readonly kind: 'reference';
+  readonly index: number;
+  readonly fold: 'ascii' | 'unicode' | undefined;
+  /** Of its group's text. */
+  readonly minLength: number;
+}
 
 export interface Repeat {
   readonly kind: 'repeat';
@@ -57,7 +65,7 @@ export function lengthRange(node: RegexNode): readonly [min: number, max: number
     case 'look':
       return [0, 0];
     case 'reference':
-      return [0, Infinity];
+      return [node.minLength, Infinity];
     case 'group':
     case 'atomic':
       return lengthRange(node.body);
