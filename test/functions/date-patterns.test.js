@@ -49,6 +49,27 @@ describe('date patterns', () => {
   }
 
   for (const formatter of ['DATETIME', 'SIMPLE']) {
+    it(`reads short years, capitals and UTC's names as the host does, with the ${formatter} formatter`, async () => {
+      await fixture.client.run(`SET hive.datetime.formatter=${formatter}`, 'SET hive.local.time.zone=Europe/London');
+      const patterns = [
+        'dd-MMM-yy',
+        'yyMMdd',
+        'MMMM d, yy h:mm a',
+        'EEE, dd MMM yyyy HH:mm:ss zzz',
+        'EEE MMM dd HH:mm:ss Z yyyy',
+      ];
+      for (const pattern of patterns) {
+        const rows = await fixture.client.rows(`SELECT date_format(s, '${pattern}') FROM ${rowsOf(TIMES)}`);
+        const texts = rows.flatMap(([text]) => [
+          text,
+          text.toUpperCase(),
+          ...['GMT', 'UTC', 'GMT+01:00'].map((name) => text.replace(/GMT|BST/, name)),
+          text.replace('+0100', '+0000'),
+        ]);
+        await assertAgree('unix_timestamp', [pattern], [...new Set(texts)]);
+      }
+    });
+
     it(`reads offsets, optional zeros and microseconds as the host does, with the ${formatter} formatter`, async () => {
       await fixture.client.run(`SET hive.datetime.formatter=${formatter}`, 'SET hive.local.time.zone=America/New_York');
       const offsets = [

@@ -11,7 +11,7 @@ import { memoize } from '../memoize.js';
 import { extractByKeys, extractByPath, extractByPaths } from './json/extract.js';
 import { extractOnSpark } from './json/on-spark.js';
 import { parsePath } from './json/paths.js';
-import { parseJson } from './json/tree.js';
+import { NotJson, parseJson } from './json/tree.js';
 import { conformJson } from './json/typed.js';
 import { columnPerArgument, constantOf, oneRow, stringsFor, stringStruct } from './shared.js';
 
@@ -33,8 +33,11 @@ const hostConform = hostFunction({
   takes: ['text', 'text'],
   returns: 'text',
   run(document, type) {
+    if (document.trim() === '') return null;
     try {
-      return document.trim() === '' ? null : conformJson(parseJson(document), typeOf(type));
+      const tree = parseJson(document);
+      if (tree instanceof NotJson) throw new Error(tree.message);
+      return conformJson(tree, typeOf(type));
     } catch (error) {
       throw new Error(`Error parsing json: ${messageOf(error)}`, { cause: error });
     }

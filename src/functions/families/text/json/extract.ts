@@ -4,19 +4,13 @@ import { bind, sql, text, type Operand, type Sql } from '../../../sql.js';
 import { memoize } from '../../memoize.js';
 import { areDistinct, filterList } from '../shared.js';
 import { followPath, isPlainStep, parsePath, type PathStep } from './paths.js';
-import { JsonSyntaxError, jsonText, parseJson, type Json } from './tree.js';
+import { jsonText, NotJson, parseJson } from './tree.js';
 
 const pathOf = memoize(parsePath);
 
 function extract(document: string, steps: readonly PathStep[] | undefined): string | null {
-  let tree: Json;
-  try {
-    tree = parseJson(document);
-  } catch (error) {
-    if (error instanceof JsonSyntaxError) return null;
-    throw error;
-  }
-  return steps ? jsonText(followPath(tree, steps)) : null;
+  const tree = parseJson(document);
+  return steps && !(tree instanceof NotJson) ? jsonText(followPath(tree, steps)) : null;
 }
 
 const hostByPath = hostFunction({

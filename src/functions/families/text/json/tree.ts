@@ -10,7 +10,10 @@ export class JsonInteger {
 
 export type Json = null | boolean | number | JsonInteger | string | Json[] | Map<string, Json>;
 
-export class JsonSyntaxError extends Error {}
+/** Given and not thrown: a column may have bad documents in every row, and a throw costs many times a parse. */
+export class NotJson {
+  constructor(readonly message: string) {}
+}
 
 const MAX_DEPTH = 1000;
 const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
@@ -20,27 +23,25 @@ const WORD = /(?:true|false|null)\b/y;
 const HEX = /[\da-fA-F]{4}/y;
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 
+/** Its methods give undefined where the text is not JSON. */
 class Reader {
-  private index = 0;
+  index = 0;
 
   constructor(private readonly text: string) {}
 
-  value(depth: number): Json {
-    if (depth > MAX_DEPTH) this.fail();
+  value(depth: number): Json | undefined {
+    if (depth > MAX_DEPTH) return undefined;
     if (this.accept('"')) return this.string();
     if (this.accept('[')) return this.array(depth + 1);
     if (this.accept('{')) return this.object(depth + 1);
     const digits = this.take(INTEGER);
     if (digits === undefined) {
-      const word = this.take(WORD) ?? this.fail();
+      const word = this.take(WORD);
+      if (word === undefined) return undefined;
       return word === 'null' ? null : word === 'true';
     }
     const fraction = this.text[this.index] === ',' ? undefined : this.take(FRACTION);
     return fraction === undefined ? new JsonInteger(digits === '-0' ? '0' : digits) : Number(digits + fraction);
-  }
-
-  private fail(): never {
-    throw new JsonSyntaxError(`the text is not JSON at character ${this.index + 1}`);
   }
 
   private take(expected: RegExp): string | undefined {
@@ -58,28 +59,30 @@ class Reader {
     return true;
   }
 
-  private array(depth: number): Json[] {
+  private array(depth: number): Json[] | undefined {
     const items: Json[] = [];
     if (this.accept(']')) return items;
-    do items.push(this.value(depth));
-    while (this.accept(','));
-    return this.accept(']') ? items : this.fail();
+    do {
+      const item = this.value(depth);
+      if (item === undefined) return undefined;
+      items.push(item);
+    } while (this.accept(','));
+    return this.accept(']') ? items : undefined;
   }
 
-  private object(depth: number): Map<string, Json> {
+  private object(depth: number): Map<string, Json> | undefined {
     const members = new Map<string, Json>();
     if (this.accept('}')) return members;
-    do members.set(this.key(), this.value(depth));
-    while (this.accept(','));
-    return this.accept('}') ? members : this.fail();
+    do {
+      const key = this.accept('"') ? this.string() : undefined;
+      const item = key !== undefined && this.accept(':') ? this.value(depth) : undefined;
+      if (key === undefined || item === undefined) return undefined;
+      members.set(key, item);
+    } while (this.accept(','));
+    return this.accept('}') ? members : undefined;
   }
 
-  private key(): string {
-    const key = this.accept('"') ? this.string() : this.fail();
-    return this.accept(':') ? key : this.fail();
-  }
-
-  private string(): string {
+  private string(): string | undefined {
     const { text } = this;
     for (let result = ''; ;) {
       let end = this.index;
@@ -87,19 +90,22 @@ class Reader {
       result += text.slice(this.index, end);
       this.index = end;
       if (this.accept('"')) return result;
-      const escaped = text[end + 1] ?? this.fail();
+      const escaped = text[end + 1];
+      if (escaped === undefined) return undefined;
       this.index += 2;
-      if (escaped === 'u') result += String.fromCharCode(parseInt(this.take(HEX) ?? this.fail(), 16));
-      else result += ESCAPES[escaped] ?? escaped;
+      const hex = escaped === 'u' ? this.take(HEX) : '';
+      if (hex === undefined) return undefined;
+      result += hex ? String.fromCharCode(parseInt(hex, 16)) : (ESCAPES[escaped] ?? escaped);
     }
   }
 }
 
-/**
- * The first value in the text; what follows it is ignored.
- * @throws JsonSyntaxError
- */
-export const parseJson = (text: string): Json => new Reader(text).value(0);
+/** The first value in the text; what follows it is ignored. */
+export function parseJson(text: string): Json | NotJson {
+  const reader = new Reader(text);
+  const value = reader.value(0);
+  return value === undefined ? new NotJson(`the text is not JSON at character ${reader.index + 1}`) : value;
+}
 
 function quoted(text: string): string {
   if (!/[^ -\ud7ff]|["\\]/.test(text)) return `"${text}"`;

@@ -8,7 +8,7 @@ export type ResolverStyle = 'SMART' | 'STRICT' | 'LENIENT';
 /** DateTimeFormatter with one of its resolver styles, or SimpleDateFormat with its own calendar or the proleptic one. */
 export type Dialect = ResolverStyle | 'SIMPLE' | 'SIMPLE_PROLEPTIC';
 
-const isSimple = (dialect: string): boolean => dialect.startsWith('SIMPLE');
+export const isSimple = (dialect: string): boolean => dialect.startsWith('SIMPLE');
 
 export function dialectOf(settings: Settings): Dialect {
   if (settings.text('hive.datetime.formatter').toUpperCase() === 'SIMPLE') return 'SIMPLE';

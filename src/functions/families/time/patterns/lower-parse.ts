@@ -7,10 +7,10 @@ import type { Settings } from '../../../../core/settings/settings.js';
 import { fixedOffsetSeconds } from '../../../../core/settings/values.js';
 import { floorDiv, fromEpochNanos, instantOf, makeTimestamp, wallClock } from '../../../duckdb/timestamps.js';
 import { hostFunction } from '../../../host.js';
-import { bind, sql, text, type Operand, type Sql } from '../../../sql.js';
+import { bind, join, sql, text, type Operand, type Sql } from '../../../sql.js';
 import { dayNumber, monthLength, SECONDS_PER_DAY } from '../calendar.js';
 import { instantAt, offsetAt } from '../zone-rules.js';
-import { elementsOf, PatternError, type Dialect, type Element, type OffsetElement } from './elements.js';
+import { elementsOf, isSimple, PatternError, type Dialect, type Element, type OffsetElement } from './elements.js';
 import { resolve } from './resolve.js';
 import { scan, type Fields, type Scanned } from './scan.js';
 import { parseSimple } from './simple-parse.js';
@@ -25,7 +25,9 @@ function nativeFormat(elements: readonly Element[], dialect: Dialect): string | 
   const isTwelveHour = all.includes('%p') && all.some((field) => field.endsWith('I'));
   const fields = all
     .filter((field) => !/%[aA]/.test(field) && !(isTwelveHour && field === '%p'))
-    .map((field) => (isTwelveHour ? field.replace('I', 'H') : field));
+    .map((field) => (isTwelveHour ? field.replace('I', 'H') : field))
+    // SimpleDateFormat's century depends on today's date.
+    .map((field) => (field === '%y' && !isSimple(dialect) ? '%Y' : field));
   const wanted = ORDERED_SPECIFIERS.slice(0, Math.max(fields.length, 3));
   const isComplete =
     wanted.length === fields.length && wanted.every((form) => fields.some((field) => form.test(field)));
@@ -33,6 +35,19 @@ function nativeFormat(elements: readonly Element[], dialect: Dialect): string | 
   // Where a number of varying width meets a digit, the two parsers may split the text differently.
   return isComplete && !/\0|%-.[%\d]|%\w%-|%\w\d/.test(format) ? format : undefined;
 }
+
+/** Java takes a year of two digits for one from 2000 on, and the engine does so only for some. */
+const firstYearOf = (format: string, dialect: Dialect) => (format.includes('%y') ? 2000 : firstNativeYear(dialect));
+
+/** For `unix_timestamp`, which takes a month's name in any case. */
+const readClock = (value: Sql, format: string, dialect: Dialect) =>
+  readCanonical(value, format, firstYearOf(format, dialect), /%[bB]/.test(format));
+
+const hasTimeOfDay = (format: string | undefined): format is string => /%-?[HI]/.test(format ?? '');
+
+/** Hive goes by way of the session's clocks. */
+const viaSessionClocks = (instant: Sql, dialect: Dialect, zone: string) =>
+  dialect === 'SIMPLE' ? instant : instantOf(wallClock(instant, zone), zone);
 
 const zonedInstant = ({ offset, zone }: Scanned, clock: number) =>
   offset !== undefined ? clock - offset : zone === undefined ? undefined : instantAt(zone, clock);
@@ -64,7 +79,7 @@ const parseInHost = hostFunction({
 function nativeInstant(value: Sql, elements: readonly Element[], dialect: Dialect, zone: string): Sql | undefined {
   const format = nativeFormat(elements, dialect);
   if (format === undefined) return undefined;
-  const clock = readCanonical(value, format, firstNativeYear(dialect));
+  const clock = readClock(value, format, dialect);
   const takesLater = dialect === 'SIMPLE' && fixedOffsetSeconds(zone) === undefined;
   return takesLater ? sql`timezone(${text(zone)}, ${clock})` : instantOf(clock, zone);
 }
@@ -85,7 +100,7 @@ function nativeOffsetInstant(
   const last = elements.at(-1);
   const separator = last?.kind === 'offset' && last.prefix === '' ? OFFSET_SEPARATORS[last.layout] : undefined;
   const format = separator === undefined ? undefined : nativeFormat(elements.slice(0, -1), dialect);
-  if (last?.kind !== 'offset' || separator === undefined || !format || !/%-?[HI]/.test(format)) return undefined;
+  if (last?.kind !== 'offset' || separator === undefined || !hasTimeOfDay(format)) return undefined;
   const width = 5 + separator.length;
   const whole =
     last.zero === 'Z'
@@ -93,16 +108,33 @@ function nativeOffsetInstant(
       : value;
   const instant = bind(whole, (spelled) =>
     bind(sql`right(${spelled}, ${width})`, (offset) => {
-      const clock = bind(sql`left(${spelled}, ${-width})`, (head) =>
-        readCanonical(head, format, firstNativeYear(dialect)),
-      );
+      const clock = bind(sql`left(${spelled}, ${-width})`, (head) => readClock(head, format, dialect));
       const hhmm = sql`CAST(replace(${offset}, ':', '') AS INTEGER)`;
       return sql`CASE WHEN regexp_full_match(${offset}, ${text(`[+-](?:0\\d|1[0-7])${separator}[0-5]\\d`)})
         THEN ${instantOf(sql`(${clock} - to_minutes(${bind(hhmm, (n) => sql`${n} // 100 * 60 + ${n} % 100`)}))`, 'UTC')} END`;
     }),
   );
-  // Hive goes by way of the session's clocks.
-  return dialect === 'SIMPLE' ? instant : instantOf(wallClock(instant, zone), zone);
+  return viaSessionClocks(instant, dialect, zone);
+}
+
+function spellingsOfUtc(element: Element): readonly string[] {
+  if (element.kind === 'zone') return element.form === 'full' ? [] : ['UTC', 'GMT'];
+  return element.kind === 'offset' && element.prefix === '' && element.layout === 'HHMM' ? ['+0000'] : [];
+}
+
+/** For a pattern with a zone or an offset elsewhere, as in HTTP's dates and Java's own: the texts that are in UTC. */
+function nativeUtcInstant(value: Sql, elements: readonly Element[], dialect: Dialect, zone: string): Sql | undefined {
+  const position = elements.findIndex((element) => spellingsOfUtc(element).length > 0);
+  const [element, next = { kind: 'literal', text: ' ' }] = [elements[position], elements[position + 1]];
+  if (!element || next.kind !== 'literal' || !next.text.startsWith(' ')) return undefined;
+  const branches = spellingsOfUtc(element).flatMap((spelled) => {
+    const format = nativeFormat(elements.with(position, { kind: 'literal', text: spelled }), dialect);
+    return hasTimeOfDay(format)
+      ? sql`WHEN contains(${value}, ${text(spelled)}) THEN ${readClock(value, format, dialect)}`
+      : [];
+  });
+  if (branches.length === 0) return undefined;
+  return viaSessionClocks(instantOf(sql`(CASE ${join(branches, ' ')} END)`, 'UTC'), dialect, zone);
 }
 
 /** Seconds since 1970, as `unix_timestamp` reads them; NULL when text or pattern is wrong. The caller shares `value`. */
@@ -110,7 +142,10 @@ export function parseEpochSeconds(value: Sql, pattern: Operand, dialect: Dialect
   const slow = parseInHost(value, pattern, text(zone), text(dialect));
   const elements = typeof pattern.constant === 'string' ? elementsOf(pattern.constant, dialect) : undefined;
   if (!elements || elements instanceof PatternError) return slow;
-  const instant = nativeInstant(value, elements, dialect, zone) ?? nativeOffsetInstant(value, elements, dialect, zone);
+  const instant =
+    nativeInstant(value, elements, dialect, zone) ??
+    nativeOffsetInstant(value, elements, dialect, zone) ??
+    nativeUtcInstant(value, elements, dialect, zone);
   if (!instant) return slow;
   return sql`coalesce(${floorDiv(sql`epoch_us(${instant})`, 1_000_000)}, CASE WHEN ${value} <> '' THEN ${slow} END)`;
 }
@@ -168,7 +203,7 @@ export function parseWithPattern(value: Sql, format: string, type: TimestampType
     const slow = fromEpochNanos(sql`TRY_CAST(${nanos} AS HUGEINT)`, type);
     const native = nativeFormat(elements, 'SMART');
     if (native === undefined || native.includes('%f')) return slow;
-    const clock = readCanonical(shared, native, firstNativeYear('SMART'));
+    const clock = readCanonical(shared, native, firstYearOf(native, 'SMART'));
     return sql`coalesce(${makeTimestamp(isInstant ? instantOf(clock, settings.timeZone) : clock, sql`0`, type)}, ${slow})`;
   });
 }

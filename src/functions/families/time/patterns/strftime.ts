@@ -47,12 +47,12 @@ export function concatenate(pieces: readonly (string | Sql)[], clock: Sql): Sql 
  * otherwise NULL. Such text has one reading, so the engine can take it, and only the odd rest needs a slower parser.
  * The caller shares `value`.
  */
-export function readCanonical(value: Sql, format: string, firstYear: number): Sql {
+export function readCanonical(value: Sql, format: string, firstYear: number, takesCapitals = false): Sql {
   const padded = format.replace(/%(%|-)/g, (whole, flag) => (flag === '-' ? '%' : whole));
   return bind(sql`try_strptime(${value}, ${text(format)})`, (clock) => {
-    const branches = [...new Set([format, padded])].map(
-      (each) => sql`WHEN strftime(${clock}, ${text(each)}) = ${value} THEN ${clock}`,
-    );
+    const printed = [...new Set([format, padded])].map((each) => sql`strftime(${clock}, ${text(each)})`);
+    const spellings = takesCapitals ? [...printed, ...printed.map((each) => sql`upper(${each})`)] : printed;
+    const branches = spellings.map((each) => sql`WHEN ${each} = ${value} THEN ${clock}`);
     return sql`CASE WHEN year(${clock}) NOT BETWEEN ${firstYear} AND 9999 THEN NULL ${join(branches, ' ')} END`;
   });
 }
