@@ -29,7 +29,11 @@ export class DelimitedSerde implements LineSerde {
   }
 
   parse(line: Sql): Sql {
-    return this.split(line, 0);
+    const [separator, { escape }] = [separatorAt(this.delimiters, 0), this.delimiters];
+    if (escape === undefined || escape === separator) return this.split(line, 0);
+    // Few lines escape a separator, and a plain split is several times quicker.
+    return sql`CASE WHEN contains(${line}, ${text(escape + separator)}) THEN ${this.split(line, 0)}
+      ELSE string_split(${line}, ${text(separator)}) END`;
   }
 
   column(pieces: Sql, { type }: Field, index: number): Sql {
