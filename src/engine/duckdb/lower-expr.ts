@@ -10,6 +10,7 @@ import { conjunctsOf, type Call, type ColumnRef, type Expr, type NewColumn, type
 import { hasSubquery } from '../../spi/plan-traversal.js';
 import type { Plan } from '../../spi/plan.js';
 import type { InliningFences } from '../inlining-fences.js';
+import { lowerListOperands, withListsAsKeys } from './list-keys.js';
 import { lowerLongChain, type LowerStep } from './long-chains.js';
 import { lowerRepeatedSubject } from './repeated-subjects.js';
 import { lowerSmallDecimal, type ColumnDigits } from './small-decimals.js';
@@ -70,8 +71,10 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
         type,
       );
     }
-    case 'subquery':
-      return typed(impure(lowerSubquery(expr, expr.operands.map(lower), lowering.plan(expr.plan))), type);
+    case 'subquery': {
+      const [operands, query] = withListsAsKeys(expr, expr.operands.map(lower), lowering.plan(expr.plan));
+      return typed(impure(lowerSubquery(expr, operands, query)), type);
+    }
     case 'call': {
       const small = lowerSmallDecimal(expr, lowering.digits, lowering.column);
       if (small) return small;
@@ -80,7 +83,7 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
       const definition = definitionOf(expr.name);
       if (definition.kind !== 'scalar') throw new Error(`${expr.name} is not a scalar function`);
       const context = { returns: type, settings: lowering.settings };
-      const operands = lowerWideOperands(expr, lower) ?? expr.args.map(lower);
+      const operands = lowerWideOperands(expr, lower) ?? lowerListOperands(expr, lower) ?? expr.args.map(lower);
       if (expr.name === 'and' && operands.length > 2 * MAX_OPTIMIZED_ALTERNATIVES)
         return typed(lowerLongConjunction(operands), type);
       // Sharing could move a part of the body out of its variable's reach.
