@@ -141,6 +141,13 @@ describe('calls that gather a window', function () {
     assert.deepEqual(await rows(`SELECT (${found}) FROM t WHERE id IN (0, 9) ORDER BY id`), [[2n], [13n]]);
   });
 
+  it('count NaNs in one bin of a running histogram, and keep the sign of a zero', async () => {
+    const values = "SELECT id, double(CASE id WHEN 0 THEN '-0.0' WHEN 3 THEN '2' ELSE 'NaN' END) x FROM t WHERE id < 6";
+    const calls = 'histogram_numeric(x, 3) OVER w, percentile_approx(x, 0.1) OVER w';
+    const found = await rows(`SELECT id, ${calls} FROM (${values}) q WINDOW w AS (ORDER BY id) ORDER BY id`);
+    assert.deepEqual(found.at(-1), [5, '[{"x":-0.0,"y":1.0},{"x":2.0,"y":1.0},{"x":NaN,"y":4.0}]', -0]);
+  });
+
   it('work in a correlated subquery', async () => {
     const longest =
       "SELECT max(concat_ws('', a)) FROM (SELECT collect_list(string(id)) OVER (ORDER BY id) a FROM t u WHERE u.id <= t.id) q";

@@ -24,7 +24,8 @@ export const streamedLimit = (size: number): number => Math.min(10_000, Math.flo
 const spelled = (doubles: Sql) => sql`CAST(${doubles} AS VARCHAR)`;
 const parsed = (list: string) =>
   list === '[]' ? [] : list.replaceAll('inf', 'Infinity').slice(1, -1).split(', ').map(Number);
-const binsText = ({ xs, ys }: Histogram) => `[${xs.map((x, i) => `{x: ${x}, y: ${at(ys, i)}}`).join()}]`;
+const withSign = (x: number) => (Object.is(x, -0) ? '-0' : String(x));
+const binsText = ({ xs, ys }: Histogram) => `[${xs.map((x, i) => `{x: ${withSign(x)}, y: ${at(ys, i)}}`).join()}]`;
 
 /** What `describe` makes of the histogram after the last value, or a line of it after each. */
 function streamed(list: string, size: number, isRunning: boolean, describe: (of: Histogram, count: number) => string) {
@@ -59,7 +60,12 @@ const streamedFractions = hostFunction({
   run(values, size, isRunning, list) {
     const fractions = parsed(list);
     const quantiles = (histogram: Histogram, count: number) => fractions.map((each) => histogram.quantile(each, count));
-    return streamed(values, size, isRunning, (histogram, count) => `[${quantiles(histogram, count).join()}]`);
+    return streamed(
+      values,
+      size,
+      isRunning,
+      (histogram, count) => `[${quantiles(histogram, count).map(withSign).join()}]`,
+    );
   },
 });
 

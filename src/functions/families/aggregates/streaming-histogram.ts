@@ -19,12 +19,14 @@ export class Histogram {
   add(x: number): void {
     const { xs, ys } = this;
     let [low, high] = [0, xs.length];
+    // NaN has one bin, the last, as it has where the engine counts the values.
+    const isNaN = Number.isNaN(x);
     while (low < high) {
       const middle = (low + high) >> 1;
-      if (at(xs, middle) < x || Number.isNaN(x)) low = middle + 1;
+      if (isNaN ? !Number.isNaN(xs[middle]) : at(xs, middle) < x) low = middle + 1;
       else high = middle;
     }
-    if (xs[low] === x) ys[low] = at(ys, low) + 1;
+    if (xs[low] === x || (isNaN && low < xs.length)) ys[low] = at(ys, low) + 1;
     else {
       xs.splice(low, 0, x);
       ys.splice(low, 0, 1);
