@@ -94,6 +94,8 @@ let variableCount = 0;
 /** A lambda variable that cannot capture or hide another. */
 export const freshVariable = (): Sql => new Sql(`v${++variableCount}`);
 
+export const isLikeVariable = (name: string): boolean => /^v\d+$/.test(name);
+
 // No quoted text holds a NUL, so a marker cannot be mistaken for part of a literal.
 const MARKER = /\0v\d+\0/g;
 const IS_ATOM = /^([\0#]?\w+\0?|'[^']{0,200}')$/;

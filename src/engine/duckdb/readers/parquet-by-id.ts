@@ -14,7 +14,7 @@ import { engineText } from './listed-rows.js';
 import { withSchemaEdits } from './parquet-copies.js';
 import { shapesOf, type Shape } from './parquet-shapes.js';
 import { asBinaryField, isReadAsBytes, withBinaryStrings } from './parquet-strings.js';
-import { columnAt, fileList, ofFile, VIRTUAL_COLUMNS, type FileRows, type FileScan } from './reader.js';
+import { columnAt, fileList, ofFile, renamingOf, VIRTUAL_COLUMNS, type FileRows, type FileScan } from './reader.js';
 
 export interface PositionedRows extends FileRows {
   /** A row's number in its file, from 0. */
@@ -87,13 +87,13 @@ function positionsIn({ columns }: Shape, fields: readonly IdentifiedField[]): nu
 }
 
 /** DuckDB takes a file that it reads by a schema for one row, and so orders joins blindly. This way it has statistics. */
-function readPlain(positions: readonly number[], splits: readonly Split[]): PositionedRows {
+function readPlain({ columns }: Shape, positions: readonly number[], splits: readonly Split[]): PositionedRows {
   const files = fileList(splits.map(({ path }) => path));
   // It would guess from the first file.
   const isCounted = splits.length > 1 && splits.every(({ rows }) => rows);
   const count = isCounted ? sql`, explicit_cardinality = ${sumOf(splits, ({ rows = 0 }) => rows)}` : EMPTY;
   return {
-    from: sql`read_parquet(${files}, hive_partitioning = false${count})`,
+    from: sql`read_parquet(${files}, hive_partitioning = false${count})${renamingOf(columns.map(({ name }) => name))}`,
     values: positions.map(columnAt),
     fileIndex: sql`file_index`,
     position: sql`file_row_number`,
@@ -109,7 +109,7 @@ function readAlike(
 ): PositionedRows {
   const paths = splits.map(({ path }) => path);
   const positions = shape && positionsIn(shape, fields);
-  if (positions) return readPlain(positions, splits);
+  if (positions) return readPlain(shape, positions, splits);
   if (fields.some(({ ignoresIds }) => ignoresIds)) {
     const entries = fields.map((field, i) => schemaEntry(text(field.name), columnName(i), field));
     return readWith(entries, paths);

@@ -9,7 +9,7 @@ import { sharesNoField } from '../../../formats/parquet/matching.js';
 import { timestampLiteral } from '../../../functions/duckdb/timestamps.js';
 import { nullOf } from '../../../functions/duckdb/types.js';
 import { lowerWalk } from '../../../functions/duckdb/walk.js';
-import { EMPTY, join, sql, typed, type Sql } from '../../../functions/sql.js';
+import { join, sql, typed, type Sql } from '../../../functions/sql.js';
 import { BLOCK_OFFSET, type BlockRange, type HiveLayout, type Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
 import { checkParquetColumns } from '../deep-lists.js';
@@ -18,7 +18,7 @@ import { blockOffset, blocksOfSplit, wantsOffsets } from './block-offsets.js';
 import { inspect, parquetSource, storedColumnsOf, type ParquetFile, type StoredColumns } from './parquet-footers.js';
 import { isReadAsBytes, stringsRestored, withBinaryStrings } from './parquet-strings.js';
 import { applied, readingOf } from './parquet-types.js';
-import { columnAt, fileList, ofFile, VIRTUAL_COLUMNS, type FileRows, type FileScan } from './reader.js';
+import { columnAt, fileList, ofFile, renamingOf, type FileRows, type FileScan } from './reader.js';
 
 /** Converting dates keeps a filter from reaching the row groups, so it is left out where the statistics allow. */
 async function mayHaveJulianDates(files: Sql, connection: Connection): Promise<boolean> {
@@ -54,8 +54,7 @@ async function storedRows(
   { names, types }: StoredColumns,
   connection: Connection,
 ): Promise<Sql> {
-  const hidesVirtual = names.some((name) => VIRTUAL_COLUMNS.includes(name));
-  const renaming = hidesVirtual ? sql` AS stored(${names.map((_, i) => sql`stored${i}`)})` : EMPTY;
+  const renaming = renamingOf(names);
   const read = (splits: readonly Split[]) => sql`${parquetSource(fileList(splits.map(({ path }) => path)))}${renaming}`;
   const splits = files.map(({ split }) => split);
   if (!isReadAsBytes(at(splits, 0), connection)) return read(splits);

@@ -1,7 +1,7 @@
 import { unsupported } from '../../../core/errors.js';
 import type { Predicate } from '../../../core/filters/predicate.js';
 import type { Field } from '../../../core/data/types.js';
-import { sql, text, type Sql } from '../../../functions/sql.js';
+import { EMPTY, isLikeVariable, sql, text, type Sql } from '../../../functions/sql.js';
 import type { Split } from '../../../spi/scan.js';
 import type { Connection } from '../connection.js';
 
@@ -41,6 +41,15 @@ export const VIRTUAL_COLUMNS = ['filename', 'file_index', 'file_row_number'];
 
 /** A column of the FROM clause. Naming all of a wide file's columns would cost the engine's parser more than the rest of a scan. */
 export const columnAt = (position: number): Sql => sql`#${position + 1}`;
+
+/**
+ * What follows a file's scan whose columns have these names in lower case. They are renamed if one would hide a virtual
+ * column, or be mixed up with a lambda's variable, as DuckDB does within a struct and behind `columnAt`.
+ */
+export const renamingOf = (names: readonly string[]): Sql =>
+  names.some((name) => VIRTUAL_COLUMNS.includes(name) || isLikeVariable(name))
+    ? sql` AS stored(${names.map((_, i) => sql`stored${i}`)})`
+    : EMPTY;
 
 /** The one of `items` that belongs to a row's file. */
 export const ofFile = (items: readonly Sql[], fileIndex: Sql): Sql => sql`[${items}][CAST(${fileIndex} AS BIGINT) + 1]`;
