@@ -6,7 +6,7 @@ import { eventually } from '../support/eventually.js';
 import { numbers } from './load-mix.js';
 import { useWatchedServer } from './watched-server.js';
 
-const { RUNNING_STATE, FINISHED_STATE } = wire.TOperationState;
+const { RUNNING_STATE, FINISHED_STATE, CANCELED_STATE } = wire.TOperationState;
 const MEMORY_MEGABYTES = 48;
 const [ROWS, PADDING] = [1_500_000, 72];
 const ENDLESS = 'SELECT sum(hash(a.id, b.id, c.id)) FROM ids a, ids b, ids c';
@@ -115,14 +115,22 @@ describe('a server that runs JavaScript functions', function () {
     }
   });
 
-  it('answers others while a regular expression backtracks', async () => {
+  const backtracking = (length) =>
+    String.raw`SELECT int(count(*)) FROM ids WHERE concat(repeat('a', ${length}), id) RLIKE '^(a+)+\\1b'`;
+
+  it('answers others while a regular expression backtracks, and cancels it', async () => {
     const { client } = server;
-    await client.run("SELECT 'a' RLIKE '(?=a)'");
-    // Each row stays just below the limit for one text, so the batch runs until it has used all of its steps.
-    const slow = await client.start(
-      String.raw`SELECT count(*) FROM ids WHERE concat(repeat('a', 15), id) RLIKE '^(a+)+\\1b'`,
-    );
-    for (let i = 0; i < 3; i++) assert.equal(await stateOf(client, slow), RUNNING_STATE);
-    await assert.rejects(client.drain(slow), /backtracks too much/);
+    // Each row stays just below the limit for one text, so the statement would run for minutes.
+    const operationHandle = await client.start(backtracking(15));
+    for (let i = 0; i < 3; i++) {
+      assert.deepEqual(await client.rows('SELECT abs(-1)'), [[1]]);
+      assert.equal(await stateOf(client, operationHandle), RUNNING_STATE);
+    }
+    await client.call('CancelOperation', { operationHandle });
+    assert.equal(await stateOf(client, operationHandle), CANCELED_STATE);
+    assert.deepEqual(await client.rows(backtracking(1)), [[0]]);
   });
+
+  it('refuses a text on which a regular expression backtracks past the limit', () =>
+    assert.rejects(server.client.rows(backtracking(40)), /backtracks too much/));
 });
