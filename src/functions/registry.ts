@@ -1,4 +1,4 @@
-import { someExpr, type Expr } from '../spi/expr.js';
+import { someExpr, type Callee, type Expr } from '../spi/expr.js';
 import type { Families, FunctionDefinition } from './definition.js';
 import { AGGREGATES } from './families/aggregates/index.js';
 import { COLLECTIONS } from './families/collections/index.js';
@@ -34,9 +34,24 @@ export function builtInFunction(name: string): FunctionDefinition | undefined {
 
 export const builtInNames = (): string[] => [...BY_NAME.keys()].filter(builtInFunction);
 
-/** A function that the compiler or a plan names. */
-export function definitionOf(name: string): FunctionDefinition {
-  const definition = BY_NAME.get(name);
+const callees = new WeakMap<FunctionDefinition, Callee>();
+const handled = new WeakMap<object, FunctionDefinition>();
+let handleCount = 0;
+
+/** What a plan has for a function. Rules know the built-in ones by name, so another that hides one is numbered. */
+export function calleeOf(definition: FunctionDefinition): Callee {
+  const [name] = definition.names;
+  if (BY_NAME.get(name) === definition) return { name };
+  const known = callees.get(definition);
+  if (known) return known;
+  const callee = { name: `${name}#${++handleCount}`, handle: {} };
+  callees.set(definition, callee);
+  handled.set(callee.handle, definition);
+  return callee;
+}
+
+export function definitionOf({ name, handle }: Callee): FunctionDefinition {
+  const definition = handle ? handled.get(handle) : BY_NAME.get(name);
   if (!definition) throw new Error(`The function ${name} is not registered`);
   return definition;
 }
@@ -47,13 +62,13 @@ const ON_TEXT = new Set(Object.values({ ...TEXT, ...STORAGE }).flat());
 export const readsCharacters = (definition: FunctionDefinition): boolean =>
   ON_TEXT.has(definition) && !definition.readsBytes;
 
-export function followsInputOrder({ name }: { readonly name: string }): boolean {
-  const definition = definitionOf(name);
+export function followsInputOrder(callee: Callee): boolean {
+  const definition = definitionOf(callee);
   return 'followsInputOrder' in definition && definition.followsInputOrder === true;
 }
 
 export const isVolatile = (expr: Expr): boolean =>
   someExpr(expr, (part) => {
-    const definition = part.kind === 'call' ? definitionOf(part.name) : undefined;
+    const definition = part.kind === 'call' ? definitionOf(part) : undefined;
     return definition?.kind === 'scalar' && definition.volatile === true;
   });

@@ -3,12 +3,12 @@ import { ErrorCode, semanticError, type Position } from '../core/errors.js';
 import { at } from '../core/lists.js';
 import { checkTypeDepth } from '../core/data/type-depth.js';
 import type { HiveType } from '../core/data/types.js';
-import { call, type Expr } from '../spi/expr.js';
+import type { Expr } from '../spi/expr.js';
 import { convert } from './convert.js';
 import { asArguments, type Arguments, type CallSite, type FunctionDefinition } from './definition.js';
 import type { AggregateFunction, QueryEnvironment, ScalarFunction } from './definition.js';
 import { signature } from './parameters.js';
-import { definitionOf, isVolatile } from './registry.js';
+import { calleeOf, definitionOf, isVolatile } from './registry.js';
 
 const show = (expr: Expr) =>
   expr.kind === 'column' || expr.kind === 'call' ? expr.name : expr.kind === 'literal' ? String(expr.value) : expr.kind;
@@ -25,7 +25,7 @@ export function callSite(name: string, environment: QueryEnvironment, position?:
     name,
     cast: convert,
     isVolatile,
-    call: (other, ...args) => resolveScalar(definitionOf(other), args, site),
+    call: (other, ...args) => resolveScalar(definitionOf({ name: other }), args, site),
     fail: (reason, argument) => {
       throw argument
         ? semanticError(ErrorCode.argumentType, `Argument type mismatch '${show(argument)}': ${reason}`, position)
@@ -61,5 +61,5 @@ export function resolveScalar(definition: FunctionDefinition, given: readonly Ex
   const args = convertArguments(definition, given, site);
   if (definition.kind === 'derived') return definition.expand(args, site);
   if (definition.kind !== 'scalar') return site.fail(`${definition.names[0]} is not a scalar function`);
-  return call(definition.names[0], args, resultType(definition, args, site));
+  return { kind: 'call', ...calleeOf(definition), args, type: resultType(definition, args, site) };
 }

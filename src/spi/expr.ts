@@ -22,10 +22,17 @@ export interface Literal {
   readonly type: HiveType;
 }
 
-/** A scalar function or operator, by its first name in the function registry. */
-export interface Call {
-  readonly kind: 'call';
+/** The function that a call resolved to. Two calls are of the same function just when they have the same name. */
+export interface Callee {
+  /** For a built-in function, its first name in the registry. Any other's is one that no built-in function has. */
   readonly name: string;
+  /** Holds on to a function that is not built in, so that a plan outlasts its being dropped or replaced. */
+  readonly handle?: object | undefined;
+}
+
+/** A scalar function or operator. */
+export interface Call extends Callee {
+  readonly kind: 'call';
   readonly args: readonly Expr[];
   readonly type: HiveType;
 }
@@ -54,7 +61,7 @@ export type Expr =
 export const literal = (value: Value, type: HiveType): Literal => ({ kind: 'literal', value, type });
 export const TRUE = literal(true, BOOLEAN);
 
-/** A call whose arguments already have the types that the function takes. */
+/** A call of a built-in function, whose arguments already have the types that the function takes. */
 export const call = (name: string, args: readonly Expr[], type: HiveType): Call => ({ kind: 'call', name, args, type });
 
 export const conjunction = (parts: readonly Expr[]): Expr =>

@@ -1,7 +1,7 @@
 // The logical plan: immutable data that any engine can lower.
 import type { Predicate } from '../core/filters/predicate.js';
 import { at } from '../core/lists.js';
-import type { ColumnRef, Expr } from './expr.js';
+import type { Callee, ColumnRef, Expr } from './expr.js';
 import type { FileLayout, ScanPlan, VirtualColumn } from './scan.js';
 import type { TableHandle } from './storage-handler.js';
 
@@ -16,9 +16,8 @@ export interface Assignment {
   readonly expr: Expr;
 }
 
-export interface AggregateCall {
+export interface AggregateCall extends Callee {
   readonly column: ColumnRef;
-  readonly name: string;
   readonly args: readonly Expr[];
   readonly distinct: boolean;
   /** The order in which a function that follows its input's takes the rows of a group. The keys are columns. */
@@ -111,6 +110,17 @@ export interface StoredRows {
   release(): Promise<void>;
 }
 
+/** Joins each input row to the rows that a table function makes of it; `outer` keeps a row that makes none. */
+export interface Generate extends Callee {
+  readonly kind: 'generate';
+  readonly input: Plan;
+  readonly args: readonly Expr[];
+  readonly columns: readonly ColumnRef[];
+  readonly outer: boolean;
+  /** A further column, which ascends over the rows that are made of one input row. */
+  readonly position?: ColumnRef | undefined;
+}
+
 export type JoinType = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti';
 
 export type Plan =
@@ -137,17 +147,7 @@ export type Plan =
     }
   /** Adds a column per call to the input's. */
   | { readonly kind: 'window'; readonly input: Plan; readonly calls: readonly WindowCall[] }
-  /** Joins each input row to the rows that a table function makes of it; `outer` keeps a row that makes none. */
-  | {
-      readonly kind: 'generate';
-      readonly input: Plan;
-      readonly name: string;
-      readonly args: readonly Expr[];
-      readonly columns: readonly ColumnRef[];
-      readonly outer: boolean;
-      /** A further column, which ascends over the rows that are made of one input row. */
-      readonly position?: ColumnRef | undefined;
-    }
+  | Generate
   | { readonly kind: 'sort'; readonly input: Plan; readonly keys: readonly SortKey[] }
   | { readonly kind: 'limit'; readonly input: Plan; readonly count: number; readonly offset: number }
   /** The inputs' columns match `columns` by position and type. */

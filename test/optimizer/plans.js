@@ -34,7 +34,7 @@ function pushdown(predicate) {
   return outcome;
 }
 
-export async function analyzed(text) {
+export async function analyzed(text, functions = new FunctionCatalog()) {
   const query = parseQueryText(text);
   const tables = await loadTables(query, 'db', async ({ table: { name } }) => ({
     table: { database: 'db', name },
@@ -42,7 +42,7 @@ export async function analyzed(text) {
     pushdown,
   }));
   const analysis = { environment: { settings }, tables, newColumn: columnFactory(), size: new StatementSize() };
-  return analyzeQuery(query, { ...analysis, functions: new FunctionCatalog(), namedQueries: new NamedQueries() }).plan;
+  return analyzeQuery(query, { ...analysis, functions, namedQueries: new NamedQueries() }).plan;
 }
 
 /** The number of a plan's nodes, and the size of its expressions. */

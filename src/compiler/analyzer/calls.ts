@@ -7,10 +7,10 @@ import type { FunctionCatalog } from '../../functions/catalog.js';
 import { asDecimal } from '../../functions/convert.js';
 import type { AggregateFunction, FunctionDefinition } from '../../functions/definition.js';
 import { typeBeside } from '../../functions/families/general/comparisons.js';
-import { definitionOf } from '../../functions/registry.js';
+import { calleeOf, definitionOf } from '../../functions/registry.js';
 import { callSite, convertArguments, resolveScalar, resultType } from '../../functions/resolve.js';
 import { FLOATING } from '../../functions/spellings.js';
-import { literal, TRUE, type Expr } from '../../spi/expr.js';
+import { literal, TRUE, type Callee, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 import { checkComparison } from '../strict-checks.js';
 import { nodesIn, type CallExpression, type Expression } from '../syntax/query.js';
@@ -36,7 +36,7 @@ const HIVE_INTERNALS = new Set(
 );
 
 function lookUp({ name, synthetic, at: position }: CallExpression, { analysis }: Place): FunctionDefinition {
-  if (synthetic) return definitionOf(name);
+  if (synthetic) return definitionOf({ name });
   const { definition, scope } = analysis.functions.resolve(name) ?? {};
   if (!definition && /^(reflect2?|java_method|ds_\w+|st_\w+)$/.test(name)) {
     throw unsupported(`The function ${name}`, 'Skep has no Java calls, sketches or geospatial functions.', position);
@@ -94,7 +94,7 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
   const dividesExactly = name === '/' && site.settings.text('hive.compat') !== '0.12';
   if (dividesExactly && operands.every(({ type }) => isInteger(type)))
     return resolveScalar(definition, operands.map(asDecimal), site);
-  return resolveScalar(temporal ? definitionOf(temporal) : definition, operands, site);
+  return resolveScalar(temporal ? definitionOf({ name: temporal }) : definition, operands, site);
 }
 
 const IS_NUMBER = new RegExp(String.raw`^\s*${FLOATING}\s*$`);
@@ -179,12 +179,12 @@ function analyzeAggregate(node: CallExpression, written: AggregateFunction, plac
   const site = callSite(name, analysis.environment, position);
   const args = convertArguments(definition, given, site);
   const column = analysis.newColumn(name, resultType(definition, args, site));
-  const call = { column, name: definition.names[0], args, distinct };
+  const call = { column, ...calleeOf(definition), args, distinct };
   return over && windows ? windows.add(call, over, node.ignoreNulls ?? false, inner) : (grouping?.add(call) ?? column);
 }
 
 export interface TableFunctionCall {
-  readonly name: string;
+  readonly callee: Callee;
   readonly args: readonly Expr[];
   readonly fields: readonly Field[];
 }
@@ -205,7 +205,7 @@ export function analyzeTableFunction(
     throw semanticError(10083, `${problem} expected ${fields.length} aliases but got ${aliases.length}`, node.at);
   }
   return {
-    name: definition.names[0],
+    callee: calleeOf(definition),
     args,
     fields: fields.map(({ name, type }, i) => ({ name: aliases?.[i] ?? name, type })),
   };

@@ -68,7 +68,7 @@ function analyzeNode(node: Expression, place: Place): Expr {
 }
 
 export const callFunction = (name: string, args: readonly Expr[], at: Position, { environment }: Analysis): Expr =>
-  resolveScalar(definitionOf(name), args, callSite(name, environment, at));
+  resolveScalar(definitionOf({ name }), args, callSite(name, environment, at));
 
 export function analyzeCondition(node: Expression, place: Place): Expr {
   const condition = analyzeExpression(node, { ...place, condition: node });

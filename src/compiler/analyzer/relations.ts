@@ -178,10 +178,10 @@ const hide = (column: ScopeColumn, hidden: ScopeColumn['hidden']): ScopeColumn =
 function analyzeLateralView(view: LateralView, analysis: Analysis): AnalyzedRelation {
   const input = analyzeRelation(view.input, analysis);
   const place = { analysis, scope: new Scope(input.columns, analysis.outer?.scope) };
-  const { name, args, fields } = analyzeTableFunction(view.call, view.columnAliases, place);
+  const { callee, args, fields } = analyzeTableFunction(view.call, view.columnAliases, place);
   const columns = fields.map((field) => analysis.newColumn(field.name, field.type));
   return {
-    plan: { kind: 'generate', input: input.plan, name, args, columns, outer: view.outer },
+    plan: { kind: 'generate', input: input.plan, ...callee, args, columns, outer: view.outer },
     columns: [...input.columns, ...columns.map((column) => ({ column, name: column.name, table: view.alias }))],
   };
 }

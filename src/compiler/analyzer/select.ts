@@ -83,8 +83,8 @@ export function analyzeSelectFrom(
   let plan = windows.plan(filtered(grouping.plan(), having && rewrite(having)), rewrite, analysis.newColumn);
   plan = filtered(plan, qualify && rewrite(qualify));
   if (generator && generated) {
-    const { name, args } = generator;
-    plan = { kind: 'generate', input: plan, name, args: args.map(rewrite), columns: generated, outer: false };
+    const { callee, args } = generator;
+    plan = { kind: 'generate', input: plan, ...callee, args: args.map(rewrite), columns: generated, outer: false };
   }
   return project(plan, selected, keys, select.distinct, rewrite, analysis);
 }

@@ -1,16 +1,13 @@
 // The FROM of a multi-insert, and a common table that Hive materializes, give every consumer the same rows.
-import { isFloating } from '../../core/data/types.js';
-import { definitionOf, isVolatile } from '../../functions/registry.js';
+import { isFloating, isPrimitive } from '../../core/data/types.js';
+import { isVolatile } from '../../functions/registry.js';
 import { expressionsOf, inputsOf, isSorted, nodesOf, outerColumns } from '../../spi/plan-traversal.js';
 import { outputOf, type AggregateCall, type Plan, projectOnto } from '../../spi/plan.js';
 import { rowOrderOf } from '../optimizer/row-order.js';
 import type { Analysis } from './analysis.js';
 
 /** A list's order and the last digits of a sum depend on how the threads shared the rows. */
-function mayVary({ name, column }: AggregateCall): boolean {
-  const definition = definitionOf(name);
-  return isFloating(column.type) || ('gathers' in definition && definition.gathers === true);
-}
+const mayVary = ({ column: { type } }: AggregateCall): boolean => isFloating(type) || !isPrimitive(type);
 
 /** A LIMIT and a window may each settle ties in another way the next time. */
 function isRepeatable(node: Plan): boolean {

@@ -17,7 +17,7 @@ export interface RowAccess {
 }
 
 export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lowering, access: RowAccess = {}): Sql {
-  const definition = definitionOf(call.name);
+  const definition = definitionOf(call);
   if (definition.kind !== 'aggregate' && definition.kind !== 'window')
     throw new Error(`${call.name} is not an aggregate`);
   const complete = (native: Sql) => impure(access.complete?.(native) ?? native);

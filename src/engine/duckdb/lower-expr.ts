@@ -80,7 +80,7 @@ function lowerNode(expr: Expr, lowering: Lowering, lower: (child: Expr) => Opera
       if (small) return small;
       const lookup = withoutTextMap(expr);
       if (lookup) return lower(lookup);
-      const definition = definitionOf(expr.name);
+      const definition = definitionOf(expr);
       if (definition.kind !== 'scalar') throw new Error(`${expr.name} is not a scalar function`);
       const context = { returns: type, settings: lowering.settings };
       const operands = lowerWideOperands(expr, lower) ?? lowerListOperands(expr, lower) ?? expr.args.map(lower);

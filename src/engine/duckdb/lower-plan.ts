@@ -146,7 +146,7 @@ function unionAll(branches: readonly Sql[]): Sql {
 }
 
 function lowerGenerate(plan: PlanOf<'generate'>, from: Sql, lowering: Lowering): Sql {
-  const definition = definitionOf(plan.name);
+  const definition = definitionOf(plan);
   if (definition.kind !== 'table') throw new Error(`${plan.name} is not a table function`);
   const context = { settings: lowering.settings, columns: plan.columns.map(({ type }) => type) };
   const args = plan.args.map((argument) => lowerExpr(argument, lowering));

@@ -31,10 +31,10 @@ export const costOf = (results: readonly Sql[]): number =>
   sumOf(results, ({ text }) => text.split('(DISTINCT ').length - 1 + (text.split(' FILTER (').length - 1) / 2);
 
 /** A call that is not stackable stays alone, and is read from the first slot, which has every row. */
-function isStackable({ name, args }: AggregateCall): boolean {
-  const definition = definitionOf(name);
+function isStackable(call: AggregateCall): boolean {
+  const definition = definitionOf(call);
   const countsNulls = definition.kind === 'aggregate' && definition.countsNulls;
-  return !countsNulls && args.every(({ kind }) => kind === 'column' || kind === 'literal');
+  return !countsNulls && call.args.every(({ kind }) => kind === 'column' || kind === 'literal');
 }
 
 function stacksOf(calls: readonly AggregateCall[], lowering: Lowering): AggregateCall[][] {

@@ -15,9 +15,9 @@ export interface PartitionCall {
   readonly results: readonly Assignment[];
 }
 
-function asAggregate({ column, name, args, distinct, orderBy }: WindowCall): AggregateCall {
-  const inputOrder = followsInputOrder({ name }) ? orderBy.filter(({ expr }) => expr.kind !== 'literal') : [];
-  return { column, name, args, distinct, inputOrder: inputOrder.length > 0 ? inputOrder : undefined };
+function asAggregate({ column, name, handle, args, distinct, orderBy }: WindowCall): AggregateCall {
+  const inputOrder = followsInputOrder({ name, handle }) ? orderBy.filter(({ expr }) => expr.kind !== 'literal') : [];
+  return { column, name, handle, args, distinct, inputOrder: inputOrder.length > 0 ? inputOrder : undefined };
 }
 
 /** A table with a row for each partition. The calls have the same partition keys. */

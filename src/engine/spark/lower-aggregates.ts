@@ -10,7 +10,7 @@ import { lowerRange, NO_ROWS } from './lower-range.js';
 export const lowerSortKey = (key: SortKey, value: Sql): Sql => sortKeySql(sortKeyOf(typed(value, key.expr.type)), key);
 
 export function lowerAggregate(call: AggregateCall | WindowCall, lowering: Lowering): Sql {
-  const definition = definitionOf(call.name);
+  const definition = definitionOf(call);
   if (definition.kind !== 'aggregate' && definition.kind !== 'window')
     throw new Error(`${call.name} is not an aggregate`);
   const window = 'frame' in call ? call : undefined;
@@ -50,7 +50,8 @@ function collectedInOrder(value: Sql, order: readonly SortKey[], lowering: Lower
 /** Of the functions that work only over a window, these alone heed its frame. Spark rejects a frame on the others. */
 const FRAMED = ['first_value', 'last_value'];
 
-function overWindow(native: Sql, { name, partitionBy, orderBy, frame }: WindowCall, lowering: Lowering): Sql {
+function overWindow(native: Sql, call: WindowCall, lowering: Lowering): Sql {
+  const { name, partitionBy, orderBy, frame } = call;
   const lower = (key: SortKey) => lowerExpr(key.expr, lowering);
   const partition =
     partitionBy.length > 0 ? sql`PARTITION BY ${partitionBy.map((key) => lowerExpr(key, lowering))}` : EMPTY;
@@ -58,7 +59,7 @@ function overWindow(native: Sql, { name, partitionBy, orderBy, frame }: WindowCa
     const keys = orderBy.map((key) => (measure ? sortKeySql(measure, key) : lowerSortKey(key, lower(key))));
     return sql`${native} OVER (${partition} ORDER BY ${keys.length > 0 ? keys : sql`true`} ${rows})`;
   };
-  if (definitionOf(name).kind === 'window' && !FRAMED.includes(name)) return over(EMPTY);
+  if (definitionOf(call).kind === 'window' && !FRAMED.includes(name)) return over(EMPTY);
   const { unit, start, end } = frame;
   if (unit === 'rows' || !(isDistance(start) || isDistance(end))) return over(frameSql(unit, frame));
 

@@ -4,7 +4,7 @@ import { isPrimitive, typeName } from '../../core/data/types.js';
 import { definitionOf } from '../../functions/registry.js';
 import * as spark from '../../functions/spark/index.js';
 import { impure, join, keyword, Sql, sql, typed, type Operand } from '../../functions/sql.js';
-import type { Expr, Subquery } from '../../spi/expr.js';
+import type { Callee, Expr, Subquery } from '../../spi/expr.js';
 import { outputOf, type Plan } from '../../spi/plan.js';
 import type { InliningFences } from '../inlining-fences.js';
 import { columnName } from '../relations.js';
@@ -16,10 +16,11 @@ export interface Lowering {
 }
 
 /** Refuses a call for which a function has no lowering, or whose lowering gave none. */
-export function refuseCall({ name, args }: { name: string; args: readonly Expr[] }): never {
-  const definition = definitionOf(name);
+export function refuseCall(call: Callee & { readonly args: readonly Expr[] }): never {
+  const definition = definitionOf(call);
+  const [name] = definition.names;
   if (!('spark' in definition)) return spark.refuse(`The function ${name}`);
-  return spark.refuse(`This use of ${name}(${args.map(({ type }) => typeName(type)).join(', ')})`);
+  return spark.refuse(`This use of ${name}(${call.args.map(({ type }) => typeName(type)).join(', ')})`);
 }
 
 export function lowerExpr(expr: Expr, lowering: Lowering): Operand {
@@ -39,7 +40,7 @@ export function lowerExpr(expr: Expr, lowering: Lowering): Operand {
       return typed(new Sql(text, { ...traits, subquery: true }), type);
     }
     case 'call': {
-      const definition = definitionOf(expr.name);
+      const definition = definitionOf(expr);
       if (definition.kind !== 'scalar') throw new Error(`${expr.name} is not a scalar function`);
       const context = { returns: type, settings: lowering.settings };
       const call = spark.share(expr.args.map(lower), (args) => definition.spark?.(args, context) ?? refuseCall(expr));
