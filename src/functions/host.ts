@@ -59,8 +59,11 @@ export type HostDefinition<Takes extends readonly ArgumentType[], Returns extend
       readonly start: () => Run<Takes, Results[Returns] | null>;
     }
   | {
-      /** Makes a batch's function, which appends each result's bytes: making a string can cost more than the work. */
-      readonly write: (output: ByteOutput) => Run<Takes, void>;
+      /**
+       * Makes a batch's function, which appends each result's bytes, or appends none and gives NULL: making a string can
+       * cost more than the work.
+       */
+      readonly write: (output: ByteOutput) => Run<Takes, null | void>;
       readonly returns: 'text' | 'binary';
     }
 );

@@ -1,15 +1,27 @@
-const [MULTIPLIER_HIGH, MULTIPLIER_LOW, HALF] = [0x5de, 0xece66d, 2 ** 24];
+const MULTIPLIER_HIGH = 0x5deec;
+const MULTIPLIER_LOW = 0xe66d;
 
-/** The doubles that the documentation of `java.util.Random` specifies. Its 48 bits of state are kept as two halves. */
-export function javaRandom(seed: bigint): () => number {
-  const halfOf = (bits: bigint) => Number(BigInt.asUintN(24, bits));
-  let [high, low] = [halfOf(seed >> 24n) ^ MULTIPLIER_HIGH, halfOf(seed) ^ MULTIPLIER_LOW];
-  const nextBits = (count: number) => {
-    const product = low * MULTIPLIER_LOW + 11;
-    const carry = Math.floor(product / HALF);
-    high = (Math.imul(high, MULTIPLIER_LOW) + Math.imul(low, MULTIPLIER_HIGH) + carry) & (HALF - 1);
-    low = (product - carry * HALF) | 0;
-    return (high << (count - 24)) | (low >>> (48 - count));
-  };
-  return () => (nextBits(26) * 2 ** 27 + nextBits(27)) / 2 ** 53;
+/** The doubles that the documentation of `java.util.Random` specifies. */
+export class JavaRandom {
+  /** The upper 32 of the state's 48 bits, and the lower 16, so that every step is in 32-bit integers. */
+  private high = 0;
+  private low = 0;
+
+  constructor(seed: bigint) {
+    this.high = Number(BigInt.asIntN(32, seed >> 16n)) ^ MULTIPLIER_HIGH;
+    this.low = Number(BigInt.asUintN(16, seed)) ^ MULTIPLIER_LOW;
+  }
+
+  nextDouble(): number {
+    return (this.nextBits(26) * 2 ** 27 + this.nextBits(27)) / 2 ** 53;
+  }
+
+  private nextBits(count: number): number {
+    const { high, low } = this;
+    const product = (Math.imul(low, MULTIPLIER_LOW) + 11) | 0;
+    const ofHigh = Math.imul(high, (MULTIPLIER_HIGH << 16) | MULTIPLIER_LOW);
+    this.high = (ofHigh + Math.imul(low, MULTIPLIER_HIGH) + (product >>> 16)) | 0;
+    this.low = product & 0xffff;
+    return this.high >>> (32 - count);
+  }
 }

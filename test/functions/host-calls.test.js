@@ -55,6 +55,15 @@ describe('host functions', function () {
     for (const [n, ...cells] of rows) assert.deepEqual(cells, [javaHash(textOf(n) ?? ''), textOf(n)]);
   });
 
+  it('read strings that repeat, among NULLs', async () => {
+    const rows = await fixture.client.rows(
+      `SELECT t.n, hex(encode(t.s, 'UTF-16LE')) FROM ${numbers(ROWS)} JOIN texts t ON t.n = numbers.n * 7919 % 90`,
+    );
+    assert.equal(rows.length, ROWS);
+    for (const [n, hex] of rows)
+      assert.equal(hex, textOf(n) && Buffer.from(textOf(n), 'utf16le').toString('hex').toUpperCase());
+  });
+
   it('run only for the rows that reach them, also inside lambdas', async () => {
     const guarded = "if(n % 2 = 0, xpath_int(if(n % 2 = 0, concat('<a>', n, '</a>'), '<broken'), 'a'), 0)";
     const [[sum]] = await fixture.client.rows(`SELECT string(sum(${guarded})) FROM texts`);

@@ -1,7 +1,7 @@
 // Usual values take a short way through the engine, which must give what the general way gives.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { javaRandom } from '../../dist/functions/java-random.js';
+import { JavaRandom } from '../../dist/functions/java-random.js';
 import { useServer } from '../support/server.js';
 
 const sample = (arbitrary) => fc.sample(arbitrary, { seed: 18, numRuns: 300, unbiased: true });
@@ -113,12 +113,55 @@ describe('quick paths', () => {
     assert.deepEqual(rows, [[1, 1]]);
   });
 
+  it('reads JSON in the order of its type as it reads the same with text after it', async () => {
+    const numbers =
+      '0 -0 7 -99 300 70000 123456789 12345678901 1234567890123456789012 -0.0 1.50 0.1234567890123456789 2e3';
+    const others = ['null', 'true', '"12"', '""', String.raw`"é\n\"\/"`, String.raw`"\ud83d"`];
+    const plain = fc.constantFrom(...numbers.split(' '), ...others);
+    const kinds = 'tinyint smallint int bigint float double decimal(20,6) boolean string varchar(2)'.split(' ');
+    for (const kind of kinds) {
+      const documents = sample(
+        fc.oneof(
+          fc.tuple(plain, fc.array(plain, { maxLength: 2 })).map(([a, b]) => `{"a": ${a},\n"b":[${b}] }`),
+          fc.tuple(plain, plain).map(([a, b]) => `{"a":${a},"a":${b}}`),
+          plain.map((a) => `{"b":null,"A":${a}}`),
+        ),
+      );
+      const read = (json) => `json_read(${json}, 'struct<a:${kind},b:array<${kind}>>')`;
+      const list = documents.map((json) => `decode(unhex('${Buffer.from(json).toString('hex')}'), 'UTF-8')`);
+      const rows = await fixture.client.rows(
+        `SELECT j, ${read('j')}, ${read("concat(j, ' x')")} FROM (SELECT explode(array(${list})) j) t`,
+      );
+      assert.equal(rows.length, documents.length);
+      for (const [json, quick, slow] of rows) assert.equal(quick, slow, `${kind} ${json}`);
+    }
+  });
+
+  it('refuses JSON with a comma too many or too few', async () => {
+    for (const json of ['{"a":1,}', '{,"a":1}', '{"b":[1,]}', '{"b":[,1]}', '{"b":[1 2]}', '{"a":1 "b":[]}'])
+      await assert.rejects(
+        fixture.client.rows(`SELECT json_read('${json}', 'struct<a:int,b:array<int>>')`),
+        /Error parsing json/,
+      );
+  });
+
+  it('shifts by a zone from a column as by a constant one, also around its changes', async () => {
+    // Every 30 minutes and the second before, over a year and some days.
+    const times = `SELECT CAST(from_unixtime(1698000000 + (n DIV 2) * 1800 - n % 2) AS TIMESTAMP) t, n
+      FROM (SELECT posexplode(split(space(36000), ' ')) AS (n, blank)) numbers`;
+    for (const zone of ['Europe/Berlin', 'America/Santiago', 'Australia/Lord_Howe']) {
+      const differs = (name) => `${name}(t, '${zone}') <> ${name}(t, if(n < 0, '', '${zone}'))`;
+      const query = `SELECT count(*), sum(int(${differs('to_utc_timestamp')} OR ${differs('from_utc_timestamp')})) FROM (${times}) t`;
+      assert.deepEqual((await fixture.client.rows(query))[0].map(Number), [36001, 0], zone);
+    }
+  });
+
   it("draws the numbers of Java's generator", () => {
     for (const seed of sample(fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n))) {
       let state = seed ^ 0x5deece66dn;
       const bits = (count) => Number((state = BigInt.asUintN(48, state * 0x5deece66dn + 11n)) >> BigInt(48 - count));
-      const next = javaRandom(seed);
-      for (let i = 0; i < 20; i++) assert.equal(next(), (bits(26) * 2 ** 27 + bits(27)) / 2 ** 53);
+      const random = new JavaRandom(seed);
+      for (let i = 0; i < 20; i++) assert.equal(random.nextDouble(), (bits(26) * 2 ** 27 + bits(27)) / 2 ** 53);
     }
   });
 });

@@ -12,8 +12,10 @@ const scramble = (word: number) => Math.imul(rotate(Math.imul(word, C1), 15), C2
 /** Unlike the published algorithm, Hive extends the sign of the bytes after the last whole block. */
 export function murmur3(view: DataView, start: number, end: number, variant: 'iceberg' | 'hive'): number {
   const isHive = variant === 'hive';
-  let [hash, i] = [isHive ? HIVE_MURMUR_SEED : 0, start];
-  for (; i + 4 <= end; i += 4) hash = (Math.imul(rotate(hash ^ scramble(view.getInt32(i, true)), 13), 5) + STEP) | 0;
+  let hash = isHive ? HIVE_MURMUR_SEED : 0;
+  let i = start;
+  for (const last = end - 4; i <= last; i += 4)
+    hash = (Math.imul(rotate(hash ^ scramble(view.getInt32(i, true)), 13), 5) + STEP) | 0;
   let tail = 0;
   for (let shift = 0; i < end; i++, shift += 8) tail ^= (isHive ? view.getInt8(i) : view.getUint8(i)) << shift;
   hash ^= scramble(tail) ^ (end - start);

@@ -2,6 +2,7 @@
 import bindings, { type Vector } from '@duckdb/node-bindings';
 import { FIXED_WIDTHS, isFixed, isNullAt, type ColumnVector, type Encoding } from '../../core/data/column-batch.js';
 import type { ByteRange } from '../../functions/host.js';
+import { distinctCells } from './distinct-cells.js';
 import { byteRangesOf, lengthAt, readStrings, STRING_BYTES, wordsOf } from './vector-strings.js';
 
 export const widthOf = (encoding: Encoding): number => (isFixed(encoding) ? FIXED_WIDTHS[encoding] : STRING_BYTES);
@@ -28,14 +29,15 @@ export class EngineColumn {
     return !this.validity && cells.compare(cells, 0, cells.length - width, width) === 0;
   }
 
-  /** Adds the number of bytes of each row's value to `sizes`, and gives their sum. */
-  addSizes(sizes: Float64Array): number {
+  /** Gives the number of bytes of all values, and adds that of each row's to `sizes`. */
+  addSizes(sizes?: Float64Array): number {
     const { encoding, validity, rows } = this;
+    if (!sizes && isFixed(encoding)) return rows * FIXED_WIDTHS[encoding];
     const [words, width] = [wordsOf(this.cells), isFixed(encoding) ? FIXED_WIDTHS[encoding] : undefined];
     let total = 0;
     for (let row = 0; row < rows; row++) {
       const size = width ?? (isNullAt(validity, row) ? 0 : lengthAt(words, row));
-      sizes[row] = (sizes[row] ?? 0) + size;
+      if (sizes) sizes[row] = (sizes[row] ?? 0) + size;
       total += size;
     }
     return total;
@@ -46,6 +48,13 @@ export class EngineColumn {
     const cells = this.cells.subarray(start * width, end * width);
     const validity = this.validity && bitsOf(this.validity, start, end);
     return isFixed(this.encoding) ? { bytes: cells, validity } : { ...readStrings(cells, validity), validity };
+  }
+
+  /** For a column of strings, of which a value that repeats may be given once, with each row's index among the values. */
+  readDistinct(): ColumnVector & { readonly indexes?: Uint32Array } {
+    const { validity } = this;
+    const distinct = distinctCells(this.cells, validity);
+    return distinct ? { ...readStrings(distinct.cells, undefined), indexes: distinct.indexes, validity } : this.read();
   }
 
   /** For a column of strings; see `byteRangesOf`. */

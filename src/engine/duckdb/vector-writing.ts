@@ -1,7 +1,7 @@
 // Copies columns into DuckDB's vector memory, with no JavaScript value per cell.
 import bindings, { type Vector } from '@duckdb/node-bindings';
 import { copyWords, type ColumnVector, type Encoding, isNullAt, viewOf } from '../../core/data/column-batch.js';
-import { sumOf } from '../../core/lists.js';
+import { at, sumOf } from '../../core/lists.js';
 import { widthOf } from './vector-memory.js';
 import { addressAt, MAX_INLINE, STRING_BYTES, STRING_WORDS, wordsOf } from './vector-strings.js';
 
@@ -44,17 +44,12 @@ export function writeVector(
   order?: Uint32Array,
 ): void {
   const [width, rows] = [widthOf(encoding), order?.length ?? sumOf(parts, ({ rowCount }) => rowCount)];
-  const cells = Buffer.concat(
-    parts.map(({ column: { bytes, offsets } }) => (offsets ? stringCells(vector, bytes, offsets) : bytes)),
-  );
+  const pieces = parts.map(({ column: { bytes, offsets } }) => (offsets ? stringCells(vector, bytes, offsets) : bytes));
+  const cells = pieces.length === 1 ? at(pieces, 0) : Buffer.concat(pieces);
   const cellAt = (row: number) => cells.subarray(row * width, (row + 1) * width);
-  const isReordered = order?.some((row, i) => row !== i);
-  copyToVector(
-    vector,
-    0,
-    order && isReordered ? Buffer.concat(Array.from(order, cellAt)) : cells.subarray(0, rows * width),
-  );
-  if (parts.some(({ column }) => column.validity)) writeValidity(vector, validityOf(parts, rows, order));
+  const moved = order?.some((row, i) => row !== i) ? order : undefined;
+  copyToVector(vector, 0, moved ? Buffer.concat(Array.from(moved, cellAt)) : cells.subarray(0, rows * width));
+  if (parts.some(({ column }) => column.validity)) writeValidity(vector, validityOf(parts, rows, moved));
 }
 
 export const writeNulls = (vector: Vector, rows: number): void => writeValidity(vector, emptyMask(rows));
@@ -71,13 +66,17 @@ function validityOf(
   rows: number,
   order: Uint32Array | undefined,
 ): Uint8Array<ArrayBuffer> {
+  const mask = emptyMask(rows).fill(0xff);
+  if (parts.length === 1 && !order) {
+    mask.set(parts[0]?.column.validity?.subarray(0, mask.length) ?? []);
+    return mask;
+  }
   const isNull = new Uint8Array(sumOf(parts, ({ rowCount }) => rowCount));
   let first = 0;
   for (const { rowCount, column } of parts) {
     for (let row = 0; row < rowCount; row++) if (isNullAt(column.validity, row)) isNull[first + row] = 1;
     first += rowCount;
   }
-  const mask = emptyMask(rows).fill(0xff);
   for (let i = 0; i < rows; i++) if (isNull[order?.[i] ?? i] === 1) mask[i >> 3] = (mask[i >> 3] ?? 0) ^ (1 << (i & 7));
   return mask;
 }

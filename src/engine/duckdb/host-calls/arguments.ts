@@ -22,6 +22,8 @@ export type ArgumentColumn = (
 ) & {
   /** It has one value, for all rows. */
   readonly isConstant: boolean;
+  /** For text that has each value once: the place of each row's. */
+  readonly indexes?: Uint32Array;
 };
 
 export interface Arguments {
@@ -51,6 +53,12 @@ function textsOf(bytes: Buffer, offsets: Uint32Array): string[] {
   return texts;
 }
 
+function byRow(texts: readonly string[], indexes: Uint32Array): string[] {
+  const rows = new Array<string>(indexes.length);
+  for (let row = 0; row < rows.length; row++) rows[row] = texts[indexes[row] ?? 0] ?? '';
+  return rows;
+}
+
 function highByteFrom(view: DataView, start: number): number {
   const { byteLength } = view;
   let i = start;
@@ -73,7 +81,7 @@ export function valuesOf(column: ArgumentColumn, type: ArgumentType): ArrayLike<
   const { buffer, byteOffset, length } = bytes;
   switch (type) {
     case 'text':
-      return textsOf(bytes, offsets);
+      return column.indexes ? byRow(textsOf(bytes, offsets), column.indexes) : textsOf(bytes, offsets);
     case 'textBytes': {
       const stored = asStored({ bytes, offsets });
       return rangesIn(stored.bytes, stored.offsets);

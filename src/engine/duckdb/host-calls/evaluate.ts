@@ -3,7 +3,7 @@ import { isNullAt, type ColumnVector } from '../../../core/data/column-batch.js'
 import { ByteSink } from '../../../formats/byte-sink.js';
 import type { ArgumentType, ByteOutput, HostArgument, HostResult, ResultType } from '../../../functions/host.js';
 import { valuesOf, type ArgumentColumn, type Arguments } from './arguments.js';
-import { columnOf, writtenColumn } from './results.js';
+import { columnOf, valuesFor, writtenColumn } from './results.js';
 
 /** A batch's results are held together, outside the engine's memory limit. */
 const MAX_BATCH_LENGTH = 256 * 1024 * 1024;
@@ -21,15 +21,17 @@ export interface Results {
 
 export type Evaluator = { readonly takes: readonly ArgumentType[]; readonly returns: ResultType } & (
   | { readonly run: (...args: HostArgument[]) => HostResult; readonly keepsState?: boolean }
-  | { readonly write: (output: ByteOutput) => (...args: HostArgument[]) => void }
+  | { readonly write: (output: ByteOutput) => (...args: HostArgument[]) => null | void }
 );
 
 type RunAt = (row: number) => HostResult;
 
 /** The rows in which no argument is NULL, as a column's validity gives them. */
-function completeRows(columns: readonly ArgumentColumn[]): Uint8Array | undefined {
-  const [first, ...others] = columns.flatMap(({ validity }) => (validity ? [validity] : []));
-  return first?.map((bits, i) => others.reduce((all, other) => all & (other[i] ?? 0), bits));
+function completeRows(columns: readonly ArgumentColumn[], rowCount: number): Uint8Array {
+  const complete = new Uint8Array(Math.ceil(rowCount / 8)).fill(0xff);
+  for (const { validity } of columns)
+    if (validity) for (let i = 0; i < complete.length; i++) complete[i] = (complete[i] ?? 0) & (validity[i] ?? 0);
+  return complete;
 }
 
 /** Whether texts repeat is judged by this many rows, of which one in `REPEATS_EVERY` must have been seen before. */
@@ -68,9 +70,10 @@ function callerOf<Result>(
 ): (row: number) => Result {
   // Spreading the arguments takes as long as a hash does.
   const first = varying.length === 1 && varying[0]?.index === 0 ? varying[0].values : undefined;
-  const second = args[1] as HostArgument;
+  const [, second, third] = args as [HostArgument, HostArgument, HostArgument];
   if (first && args.length === 1) return (row) => run(first[row] as HostArgument);
   if (first && args.length === 2) return (row) => run(first[row] as HostArgument, second);
+  if (first && args.length === 3) return (row) => run(first[row] as HostArgument, second, third);
   return (row) => {
     for (const { index, values } of varying) args[index] = values[row] as HostArgument;
     return run(...args);
@@ -82,7 +85,7 @@ function runnerOf(evaluator: Evaluator, decoded: Decoded, output: ByteOutput): R
   if ('write' in evaluator) {
     const writeAt = callerOf(evaluator.write(output), decoded);
     return (row) => {
-      writeAt(row);
+      if (writeAt(row) === null) return null;
       checkBatchLength(output.length);
       return output.length;
     };
@@ -102,19 +105,24 @@ export function evaluate(
   const started = performance.now();
   const output = new ByteSink();
   const runAt = runnerOf(evaluator, decode(evaluator.takes, columns), output);
-  const complete = completeRows(columns);
-  const results = new Array<HostResult>(rowCount).fill(null);
+  const validity = completeRows(columns, rowCount);
+  const values = valuesFor('write' in evaluator ? 'integer' : evaluator.returns, rowCount);
   let length = 0;
-  for (let row = 0, nextCheck = rowsPerCheck; row < rowCount; row++) {
+  let nextCheck = rowsPerCheck;
+  for (let row = 0; row < rowCount; row++) {
     if (row === nextCheck) {
       if (shouldStop()) return undefined;
       nextCheck += rowsPerCheck;
     }
-    if (isNullAt(complete, row)) continue;
-    const result = (results[row] = runAt(row));
+    if (isNullAt(validity, row)) continue;
+    const result = runAt(row);
+    if (result === null) validity[row >> 3] = (validity[row >> 3] ?? 0) & ~(1 << (row & 7));
+    else values[row] = result;
+    if (typeof result === 'number') continue;
     if (typeof result === 'string' || result instanceof Uint8Array) checkBatchLength((length += result.length));
   }
-  const column =
-    'write' in evaluator ? writtenColumn(results, output.contents()) : columnOf(results, evaluator.returns, length);
+  const cells =
+    'write' in evaluator ? writtenColumn(values, output.contents()) : columnOf(values, evaluator.returns, length);
+  const column = { ...cells, validity: validity.every((bits) => bits === 0xff) ? undefined : validity };
   return { rowCount, column, millis: performance.now() - started };
 }

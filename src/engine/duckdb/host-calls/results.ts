@@ -39,46 +39,38 @@ function textColumn(results: readonly HostResult[], length: number): ColumnVecto
   return { bytes: sink.contents(), offsets };
 }
 
-function binaryColumn(results: readonly HostResult[]): ColumnVector {
-  const offsets = new Uint32Array(results.length + 1);
-  const values: Uint8Array[] = [];
-  results.forEach((value, row) => {
-    if (value instanceof Uint8Array) values.push(value);
-    offsets[row + 1] = (offsets[row] ?? 0) + (value instanceof Uint8Array ? value.length : 0);
-  });
-  return { bytes: Buffer.concat(values), offsets };
-}
-
-function valuesColumn(results: readonly HostResult[], type: ResultType, length: number): ColumnVector {
-  if (type === 'text') return textColumn(results, length);
-  if (type === 'binary') return binaryColumn(results);
-  if (type === 'bigint') {
-    const longs = new BigInt64Array(results.length);
-    results.forEach((result, row) => (longs[row] = typeof result === 'bigint' ? result : 0n));
-    return { bytes: bytesOf(longs) };
+function binaryColumn(results: readonly HostResult[], length: number): ColumnVector {
+  const [sink, offsets] = [new ByteSink(length), new Uint32Array(results.length + 1)];
+  for (let row = 0; row < results.length; row++) {
+    const value = results[row];
+    if (value instanceof Uint8Array) sink.bytes(value);
+    offsets[row + 1] = sink.length;
   }
-  const numbers = new { boolean: Uint8Array, integer: Int32Array, double: Float64Array }[type](results.length);
-  for (let row = 0; row < results.length; row++) numbers[row] = Number(results[row]);
-  return { bytes: bytesOf(numbers) };
+  return { bytes: sink.contents(), offsets };
 }
 
-function validityOf(results: readonly HostResult[]): Uint8Array | undefined {
-  if (!results.includes(null)) return undefined;
-  const validity = new Uint8Array(Math.ceil(results.length / 8));
-  for (let row = 0; row < results.length; row++)
-    if (results[row] !== null) validity[row >> 3] = (validity[row >> 3] ?? 0) | (1 << (row & 7));
-  return validity;
+/** A batch's results by row. A NULL's place is left as it was made. */
+export type Values = HostResult[] | Int32Array | Float64Array | BigInt64Array;
+
+export function valuesFor(type: ResultType, rows: number): Values {
+  if (type === 'integer') return new Int32Array(rows);
+  if (type === 'double') return new Float64Array(rows);
+  return type === 'bigint' ? new BigInt64Array(rows) : new Array<HostResult>(rows).fill(null);
 }
 
 /** `length` is that of all texts together. */
-export const columnOf = (results: readonly HostResult[], type: ResultType, length: number): ColumnVector => ({
-  ...valuesColumn(results, type, length),
-  validity: validityOf(results),
-});
+export function columnOf(values: Values, type: ResultType, length: number): ColumnVector {
+  if (!Array.isArray(values)) return { bytes: bytesOf(values) };
+  if (type === 'text') return textColumn(values, length);
+  if (type === 'binary') return binaryColumn(values, length);
+  const flags = new Uint8Array(values.length);
+  for (let row = 0; row < values.length; row++) flags[row] = Number(values[row]);
+  return { bytes: bytesOf(flags) };
+}
 
-/** `ends` has where each row's value ends in `bytes`, or NULL. */
-export function writtenColumn(ends: readonly HostResult[], bytes: Buffer): ColumnVector {
+/** `ends` has where each row's value ends in `bytes`, and 0 for a NULL. */
+export function writtenColumn(ends: Values, bytes: Buffer): ColumnVector {
   const offsets = new Uint32Array(ends.length + 1);
-  for (let row = 0; row < ends.length; row++) offsets[row + 1] = Number(ends[row] ?? offsets[row]);
-  return { bytes, offsets, validity: validityOf(ends) };
+  for (let row = 0, end = 0; row < ends.length; row++) offsets[row + 1] = end = Number(ends[row]) || end;
+  return { bytes, offsets };
 }

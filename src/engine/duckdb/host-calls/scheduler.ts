@@ -18,7 +18,12 @@ const HAND_OVER_MS = 1.5;
 /** After this much, the main thread evaluates no more until its event loop has had a turn. */
 const TURN_BUDGET_MS = 8;
 /** A batch that was expected to be quick and takes this long goes to a worker after all. */
-const GIVE_UP_MS = 10;
+const GIVE_UP_MS = 20;
+/**
+ * A function's first batches are slow for reasons that pass: V8 has not optimized it, or a time zone is not loaded. So
+ * it has this long before it is judged, which is about half of what starting a worker costs.
+ */
+const WARM_UP_MS = 60;
 const MAX_BYTES_IN_PLACE = 512 * 1024;
 const ROWS_PER_CLOCK_READING = 32;
 const MAX_BYTES_PER_TASK = 4 * 1024 * 1024;
@@ -30,13 +35,15 @@ const pool = new WorkerPool<HostTask, Results>(path.join(import.meta.dirname, 'w
   terminatesAfterMs: 50,
 });
 
-const millisPerByte = new WeakMap<HostFunction, number>();
+const timings = new WeakMap<HostFunction, { readonly totalMillis: number; readonly millisPerByte: number }>();
 let spentThisTurn = 0;
 
 /** The estimate falls at once and rises slowly, since cold code or a garbage collection makes single batches slow. */
 function recordTime(host: HostFunction, millis: number, { bytes }: Batch): void {
-  const [before, measured] = [millisPerByte.get(host) ?? 0, millis / bytes];
-  millisPerByte.set(host, Math.min(measured, before + (measured - before) / 8));
+  const { totalMillis = 0, millisPerByte: before = 0 } = timings.get(host) ?? {};
+  const measured = millis / bytes;
+  const millisPerByte = totalMillis < WARM_UP_MS ? 0 : Math.min(measured, before + (measured - before) / 8);
+  timings.set(host, { totalMillis: totalMillis + millis, millisPerByte });
 }
 
 function spend(millis: number): void {
@@ -50,7 +57,6 @@ export const needsTurn = (): boolean => spentThisTurn > TURN_BUDGET_MS / 2;
 /** One call of a host function by the engine. Its columns can be read only until that call returns. */
 export class Batch {
   private readonly constants: readonly boolean[];
-  private readonly sizes: Float64Array;
   readonly bytes: number;
 
   constructor(
@@ -59,12 +65,13 @@ export class Batch {
     readonly rowCount: number,
   ) {
     this.constants = columns.map((column) => column.isConstant);
-    this.sizes = new Float64Array(rowCount).fill(ROW_BYTES);
-    this.bytes = rowCount * ROW_BYTES + sumOf(columns, (column) => column.addSizes(this.sizes));
+    this.bytes = rowCount * ROW_BYTES + sumOf(columns, (column) => column.addSizes());
   }
 
   get longestRow(): number {
-    return this.sizes.reduce((longest, size) => Math.max(longest, size)) - ROW_BYTES;
+    let longest = 0;
+    for (const size of this.sizes()) longest = Math.max(longest, size);
+    return longest - ROW_BYTES;
   }
 
   /** Undefined for each argument that varies. */
@@ -77,6 +84,7 @@ export class Batch {
   /** For this thread. */
   whole(): Arguments {
     const columns = this.columns.map((column, i) => {
+      if (!this.constants[i] && this.takes[i] === 'text') return { ...column.readDistinct(), isConstant: false };
       const isBytes = !this.constants[i] && (this.takes[i] === 'textBytes' || this.takes[i] === 'binaryBytes');
       const ranges = isBytes ? column.byteRanges() : undefined;
       return ranges ? { ...ranges, isConstant: false } : this.read(column, i, 0, this.rowCount);
@@ -86,10 +94,16 @@ export class Batch {
 
   /** In parts of about this many bytes. */
   split(bytes: number): Arguments[] {
-    return rangesOf(this.sizes, bytes).map(([start, end]) => ({
+    return rangesOf(this.sizes(), bytes).map(([start, end]) => ({
       rowCount: end - start,
       columns: this.columns.map((column, i) => this.read(column, i, start, end)),
     }));
+  }
+
+  private sizes(): Float64Array {
+    const sizes = new Float64Array(this.rowCount).fill(ROW_BYTES);
+    for (const column of this.columns) column.addSizes(sizes);
+    return sizes;
   }
 
   private read(column: EngineColumn, index: number, start: number, end: number): ArgumentColumn {
@@ -110,7 +124,7 @@ export class Scheduler {
   /** The results, in parts. */
   evaluate(host: HostFunction, batch: Batch): readonly Results[] | Promise<readonly Results[]> {
     this.signal.throwIfAborted();
-    const expectedMillis = (millisPerByte.get(host) ?? 0) * batch.bytes;
+    const expectedMillis = (timings.get(host)?.millisPerByte ?? 0) * batch.bytes;
     const results = this.inPlace(host, batch, expectedMillis);
     return results ? [results] : this.inWorkers(host, batch, expectedMillis);
   }
@@ -121,7 +135,7 @@ export class Scheduler {
       this.stateful.set(host, evaluator);
       return evaluate(evaluator, batch.whole());
     }
-    // A function's first rows are slow for reasons that pass, such as loading a time zone, so a few rows are always tried.
+    // A few rows are always tried: the estimate is that of other arguments.
     const isSlow = batch.rowCount > ROWS_PER_CLOCK_READING && expectedMillis > HAND_OVER_MS;
     if (isSlow || batch.bytes > MAX_BYTES_IN_PLACE || spentThisTurn > TURN_BUDGET_MS) return undefined;
     const quickUpTo = 'run' in host ? host.quickUpTo : undefined;

@@ -1,11 +1,11 @@
 // Ben-Haim and Tom-Tov's streaming histogram, with Hive's arithmetic and its seeded way to break ties.
 import { at } from '../../../core/lists.js';
-import { javaRandom } from '../../java-random.js';
+import { JavaRandom } from '../../java-random.js';
 
 const TIE_SEED = 31183n;
 
 export class Histogram {
-  private readonly random = javaRandom(TIE_SEED);
+  private readonly random = new JavaRandom(TIE_SEED);
 
   /** The bins' centres, which ascend, and their heights. */
   constructor(
@@ -49,7 +49,7 @@ export class Histogram {
     for (let i = 1; i < xs.length - 1; i++) {
       const gap = (xs[i + 1] ?? 0) - (xs[i] ?? 0);
       if (gap < smallest) [closest, smallest, ties] = [i, gap, 1];
-      else if (gap === smallest && this.random() <= 1 / ++ties) closest = i;
+      else if (gap === smallest && this.random.nextDouble() <= 1 / ++ties) closest = i;
     }
     const [left, right] = [at(ys, closest), at(ys, closest + 1)];
     const y = left + right;

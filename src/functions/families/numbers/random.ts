@@ -1,7 +1,7 @@
 import { BIGINT, DOUBLE } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
 import { hostFunction } from '../../host.js';
-import { javaRandom } from '../../java-random.js';
+import { JavaRandom } from '../../java-random.js';
 import { signature } from '../../parameters.js';
 import { sql } from '../../sql.js';
 
@@ -12,11 +12,11 @@ const nextOfCall = hostFunction({
   takes: ['integer', 'bigint', 'double'],
   returns: 'double',
   start() {
-    const generators = new Map<number, () => number>();
+    const generators = new Map<number, JavaRandom>();
     return (call, seed) => {
       let generator = generators.get(call);
-      if (!generator) generators.set(call, (generator = javaRandom(seed)));
-      return generator();
+      if (!generator) generators.set(call, (generator = new JavaRandom(seed)));
+      return generator.nextDouble();
     };
   },
 });

@@ -3,11 +3,12 @@ import { arrayOf, mapPrimitives, STRING } from '../../../core/data/types.js';
 import { messageOf } from '../../../core/errors.js';
 import { scalarFunction, tableFunction } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
-import { nativeCast } from '../../duckdb/types.js';
+import { engineType, nativeCast } from '../../duckdb/types.js';
 import { hostFunction } from '../../host.js';
 import { asString, onlyText, signature } from '../../parameters.js';
-import { sql, typed } from '../../sql.js';
+import { sql, text, typed } from '../../sql.js';
 import { memoize } from '../memoize.js';
+import { conformingPattern } from './json/conforming.js';
 import { extractByKeys, extractByPath, extractByPaths } from './json/extract.js';
 import { extractOnSpark } from './json/on-spark.js';
 import { parsePath } from './json/paths.js';
@@ -95,10 +96,16 @@ export const json = [
     duckdb([document, type], { returns, settings }) {
       // In a list, so that a string at the root loses its quotes as the nested ones do.
       const listed = sql`CAST('[' || ${hostConform(document, type)} || ']' AS JSON)`;
-      const texts = nativeCast(listed, arrayOf(mapPrimitives(returns, () => STRING)));
+      const ofTexts = mapPrimitives(returns, () => STRING);
+      const inHost = sql`${nativeCast(listed, arrayOf(ofTexts))}[1]`;
+      const pattern = conformingPattern(returns);
+      const inEngine = sql`try(from_json(${document}, ${text(JSON.stringify(engineType(ofTexts).text))}))`;
+      const texts = pattern
+        ? sql`coalesce(CASE WHEN regexp_full_match(${document}, ${text(pattern)}) THEN ${inEngine} END, ${inHost})`
+        : inHost;
       // Only the engine's own cast from text reads the escapes that stand for bytes.
       const withBytes = mapPrimitives(returns, (leaf) => (leaf.kind === 'binary' ? leaf : STRING));
-      return lowerCast(typed(nativeCast(sql`${texts}[1]`, withBytes), withBytes), returns, settings);
+      return lowerCast(typed(nativeCast(texts, withBytes), withBytes), returns, settings);
     },
   }),
 ];

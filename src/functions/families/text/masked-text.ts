@@ -47,7 +47,8 @@ function unitAt(view: DataView, at: number, size: number): number {
 
 /** Where the cut falls among the bytes. Between the two units of a character, that is after its second byte. */
 function cutOf({ view, start, end }: ByteRange, cut: number): number {
-  let [at, left] = [cut < 0 ? end : start, Math.abs(cut)];
+  let at = cut < 0 ? end : start;
+  let left = Math.abs(cut);
   if (cut < 0) {
     while (left > 0 && at > start) {
       const byte = view.getUint8(--at);

@@ -12,6 +12,8 @@ const NUMBERS_AND_WORDS = `(?:${NUMBER}${WORD})*(?:${NUMBER}[%&\\u00a2\\u066a\\u
 
 const TOKEN = new RegExp(
   [
+    // What the rest would find too, only sooner.
+    '(?:[A-Za-z]+|[0-9]+)(?= |$)',
     `${WORD}${NUMBERS_AND_WORDS}`,
     `(?:(?!\\u00a2)[\\p{Sc}#.])?(?=\\p{N})${NUMBERS_AND_WORDS}`,
     `[${KANA_MARKS}]*(?:[${KATAKANA}][${KANA_MARKS}${KATAKANA}]*|[${HIRAGANA}][${KANA_MARKS}${HIRAGANA}]*)`,
@@ -32,7 +34,7 @@ const ENDING = new RegExp(
     `[${TERMINATORS}][${TERMINATORS}${PERIODS}${CLOSERS}]*[${SPACE}]*\\u2029?`,
     `[\\u0964\\u0965][${SPACE}]*`,
     '\\u2029',
-    `(?<period>[${PERIODS}][${PERIODS}${CLOSERS}]*)(?<spaces>[${SPACE}]*)`,
+    `([${PERIODS}][${PERIODS}${CLOSERS}]*)([${SPACE}]*)`,
   ].join('|'),
   'gu',
 );
@@ -47,12 +49,16 @@ function splitSentences(text: string): string[] {
     expected.lastIndex = position;
     return expected.test(text);
   };
-  const ends = [...text.matchAll(ENDING)].flatMap(({ 0: ending, index, groups }) => {
-    const end = index + ending.length;
-    const isEnd = !groups?.period || (groups.spaces !== '' && sees(CAPITAL, end)) || sees(OPENERS_THEN_LETTER, end);
-    return isEnd ? end : [];
-  });
-  return [...ends, text.length].map((end, i) => text.slice(ends[i - 1] ?? 0, end)).filter(Boolean);
+  const sentences: string[] = [];
+  let start = 0;
+  for (let ending; (ending = ENDING.exec(text));) {
+    const { 1: period, 2: spaces } = ending;
+    const end = ENDING.lastIndex;
+    const isEnd = !period || (spaces !== '' && sees(CAPITAL, end)) || sees(OPENERS_THEN_LETTER, end);
+    if (isEnd) sentences.push(text.slice(start, (start = end)));
+  }
+  if (start < text.length) sentences.push(text.slice(start));
+  return sentences;
 }
 
 /** The words of each sentence. */

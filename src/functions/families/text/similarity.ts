@@ -1,6 +1,7 @@
+import { viewOf } from '../../../core/data/column-batch.js';
 import { INT, STRING } from '../../../core/data/types.js';
 import { scalarFunction } from '../../definition.js';
-import { hostFunction } from '../../host.js';
+import { hostFunction, type ByteOutput, type ByteRange } from '../../host.js';
 import { onlyText } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { sql } from '../../sql.js';
@@ -19,28 +20,41 @@ const FEW_CELLS = 400;
 
 // The digit of each letter from A to Z. A vowel, 0, parts two equal digits; H and W do not.
 const SOUNDEX_DIGITS = '0123012-02245501262301-202';
-const [A, Z] = [0x41, 0x5a];
+const [A, Z, ZERO] = [0x41, 0x5a, 0x30];
+const CODE_LENGTH = 4;
+
+/** The letters of a text that is not all ASCII. Some others, such as U+00DF, have capitals that are. */
+function capitalsOf({ view, start, end }: ByteRange): ByteRange {
+  const value = Buffer.from(view.buffer, view.byteOffset + start, end - start).toString();
+  const capitals = Buffer.from(value.replace(/\P{L}/gu, '').toUpperCase());
+  return { view: viewOf(capitals), start: 0, end: capitals.length };
+}
+
+function writeSoundex(output: ByteOutput, value: ByteRange, areCapitals = false): null | undefined {
+  const { view, start, end } = value;
+  const code = output.reserve(CODE_LENGTH);
+  let length = 0;
+  let previous = 0;
+  for (let i = start; i < end && length < CODE_LENGTH; i++) {
+    const byte = view.getUint8(i);
+    if (byte > 0x7f) return areCapitals ? null : writeSoundex(output, capitalsOf(value), true);
+    const capital = byte & ~0x20;
+    if (capital < A || capital > Z) continue;
+    const digit = SOUNDEX_DIGITS.charCodeAt(capital - A);
+    if (length === 0) code[output.length + length++] = capital;
+    else if (digit > ZERO && digit !== previous) code[output.length + length++] = digit;
+    if (digit >= ZERO) previous = digit;
+  }
+  while (length > 0 && length < CODE_LENGTH) code[output.length + length++] = ZERO;
+  output.length += length;
+  return undefined;
+}
 
 const hostSoundex = hostFunction({
   name: 'soundex',
-  takes: ['text'],
+  takes: ['textBytes'],
   returns: 'text',
-  run(value) {
-    let code = '';
-    let previous = '';
-    const letters = /[^\0-\x7f]/.test(value) ? value.replace(/\P{L}/gu, '').toUpperCase() : value;
-    for (let i = 0; i < letters.length; i++) {
-      if (letters.charCodeAt(i) > 0x7f) return null;
-      const capital = letters.charCodeAt(i) & ~0x20;
-      if (capital < A || capital > Z) continue;
-      const digit = SOUNDEX_DIGITS.charAt(capital - A);
-      if (code === '') code = String.fromCharCode(capital);
-      else if (digit > '0' && digit !== previous) code += digit;
-      if (code.length === 4) break;
-      if (digit !== '-') previous = digit;
-    }
-    return code && code.padEnd(4, '0');
-  },
+  write: (output) => (value) => writeSoundex(output, value),
 });
 
 export const similarity = [

@@ -4,15 +4,21 @@ import { memoize } from '../memoize.js';
 import { dayNumber, SECONDS_PER_DAY } from './calendar.js';
 
 const LAST_JAVASCRIPT_SECOND = 8.64e12;
-const WEEK = 7 * SECONDS_PER_DAY;
+const STEP = 3.5 * SECONDS_PER_DAY;
+const NO_STEP = 2 ** 31 - 1;
+/** More than there are names. */
+const MAX_ZONES = 700;
+
+const withinJavaScript = (instant: number) =>
+  Math.max(-LAST_JAVASCRIPT_SECOND, Math.min(instant, LAST_JAVASCRIPT_SECOND));
 
 export function zoneLabeller(zone: string, timeZoneName: 'long' | 'longOffset'): (instant: number) => string {
   const format = new Intl.DateTimeFormat('en-US', { timeZone: zone, timeZoneName, weekday: 'short' });
-  return (instant) => {
-    const millis = Math.max(-LAST_JAVASCRIPT_SECOND, Math.min(instant, LAST_JAVASCRIPT_SECOND)) * 1000;
-    return format.format(millis).replace(/^\w+,? /, '');
-  };
+  return (instant) => format.format(withinJavaScript(instant) * 1000).replace(/^\w+,? /, '');
 }
+
+/** How many half weeks a zone remembers the offsets of: about 80 years. */
+const REMEMBERED_STEPS = 2 ** 13;
 
 const rulesOf = memoize((zone: string): ((instant: number) => number) => {
   const fixed = fixedOffsetSeconds(zone);
@@ -22,14 +28,31 @@ const rulesOf = memoize((zone: string): ((instant: number) => number) => {
     const [, sign, hours = 0, minutes = 0, seconds = 0] = /([+-])(\d+):(\d+)(?::(\d+))?/.exec(label(instant)) ?? [];
     return (sign === '-' ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
   };
-  // Intl is slow, and no zone changes its offset and changes it back within half a week.
-  const atStep = memoize((step: number) => lookUp((step * WEEK) / 2));
+  // Intl is slow, and no zone changes its offset twice within half a week.
+  const steps = new Int32Array(REMEMBERED_STEPS).fill(NO_STEP);
+  const offsets = new Int32Array(REMEMBERED_STEPS);
+  function atStep(step: number): number {
+    const slot = step & (REMEMBERED_STEPS - 1);
+    if (steps[slot] !== step) [steps[slot], offsets[slot]] = [step, lookUp(step * STEP)];
+    return offsets[slot] ?? 0;
+  }
+  /** The first second of the next offset. */
+  const changeIn = memoize((step: number) => {
+    let [low, high] = [step * STEP, (step + 1) * STEP];
+    while (high - low > 1) {
+      const middle = Math.floor((low + high) / 2);
+      if (lookUp(middle) === atStep(step)) low = middle;
+      else high = middle;
+    }
+    return high;
+  });
   return (instant) => {
-    const step = Math.floor((instant * 2) / WEEK);
-    const offset = atStep(step);
-    return offset === atStep(step + 1) ? offset : lookUp(instant);
+    const step = Math.floor(withinJavaScript(instant) / STEP) | 0;
+    const before = atStep(step);
+    const after = atStep(step + 1);
+    return before === after || instant < changeIn(step) ? before : after;
   };
-});
+}, MAX_ZONES);
 
 export const offsetAt = (zone: string, instant: number): number => rulesOf(zone)(instant);
 
@@ -37,6 +60,7 @@ export const offsetAt = (zone: string, instant: number): number => rulesOf(zone)
 export function instantAt(zone: string, clock: number): number {
   const before = offsetAt(zone, clock - SECONDS_PER_DAY);
   const after = offsetAt(zone, clock + SECONDS_PER_DAY);
+  if (before === after) return clock - before;
   const isAfter = offsetAt(zone, clock - before) !== before && offsetAt(zone, clock - after) === after;
   return clock - (isAfter ? after : before);
 }

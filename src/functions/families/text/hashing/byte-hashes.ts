@@ -10,13 +10,19 @@ function byteHash(name: string, run: (bytes: ByteRange) => number): (value: Oper
   return (value) => (value.type.kind === 'binary' ? ofBinary(value) : ofText(value));
 }
 
+/** The hash of four signed bytes, the first of which is the lowest. Adding 128 to each lets two share a product. */
+function hashOfWord(word: number): number {
+  const raised = word ^ 0x80808080;
+  const pairs = (Math.imul(raised & 0xff00ff, 31) + ((raised >>> 8) & 0xff00ff)) | 0;
+  return (Math.imul(pairs & 0xffff, 31 ** 2) + (pairs >>> 16) - 128 * (31 ** 3 + 31 ** 2 + 31 + 1)) | 0;
+}
+
 function javaHash({ view, start, end }: ByteRange, first: number): number {
-  let [hash, i] = [first, start];
-  // Four steps at once, with the powers of 31.
-  for (; i + 4 <= end; i += 4) {
-    const word = view.getInt32(i);
-    const sum = (word >> 24) * 29791 + ((word << 8) >> 24) * 961 + ((word << 16) >> 24) * 31 + ((word << 24) >> 24);
-    hash = (Math.imul(hash, 923521) + sum) | 0;
+  let hash = first;
+  let i = start;
+  for (const last = end - 8; i <= last; i += 8) {
+    const head = (Math.imul(hash, 31 ** 4) + hashOfWord(view.getInt32(i, true))) | 0;
+    hash = (Math.imul(head, 31 ** 4) + hashOfWord(view.getInt32(i + 4, true))) | 0;
   }
   for (; i < end; i++) hash = (Math.imul(hash, 31) + view.getInt8(i)) | 0;
   return hash;
@@ -52,8 +58,9 @@ let remainders: Int32Array | undefined;
 // A call into zlib costs more than this does for a line of text.
 export const crc32 = byteHash('crc32', ({ view, start, end }) => {
   const table = (remainders ??= crcTable());
-  let [crc, i] = [-1, start];
-  for (; i + 8 <= end; i += 8)
+  let crc = -1;
+  let i = start;
+  for (const last = end - 8; i <= last; i += 8)
     crc = remainderOf(table, 1024, crc ^ view.getInt32(i, true)) ^ remainderOf(table, 0, view.getInt32(i + 4, true));
   for (; i < end; i++) crc = (crc >>> 8) ^ (table[(crc ^ view.getUint8(i)) & 0xff] ?? 0);
   return ~crc;
