@@ -15,7 +15,7 @@ import {
   writeFlushed,
 } from './durable.js';
 import { unlessMissing, type Contents, type FileSystem, type ListedFile } from './file-system.js';
-import { quickStat } from './quick-stat.js';
+import { quickStat } from './quick-calls.js';
 
 const NO_HARD_LINKS = ['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EXDEV', 'EINVAL', 'EISDIR'];
 

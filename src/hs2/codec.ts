@@ -86,6 +86,14 @@ class MessagePieces {
     for (let shift = 8 * size - 8; shift >= 0; shift -= 8) this.buffer[this.length++] = value >> shift;
   }
 
+  /** With its length before it. */
+  writeText(text: string): void {
+    const length = Buffer.byteLength(text);
+    this.writeInteger(length, 4);
+    this.makeRoom(length);
+    this.length += this.buffer.write(text, this.length, length);
+  }
+
   finish(): Buffer[] {
     this.pieces.push(this.buffer.subarray(0, this.length));
     return this.pieces;
@@ -97,7 +105,7 @@ class MessagePieces {
   }
 }
 
-/** The package's protocol would allocate a buffer for each integer. */
+/** The package's protocol would allocate a buffer for each integer, and take a stack trace for each string. */
 class WritingProtocol extends thrift.TBinaryProtocol {
   constructor(private readonly pieces: MessagePieces) {
     super(asTransport(pieces), true, true);
@@ -113,6 +121,11 @@ class WritingProtocol extends thrift.TBinaryProtocol {
 
   override writeI32(value: number): void {
     this.pieces.writeInteger(value, 4);
+  }
+
+  override writeString(value: string | Buffer): void {
+    if (typeof value === 'string') this.pieces.writeText(value);
+    else super.writeString(value);
   }
 }
 

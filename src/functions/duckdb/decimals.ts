@@ -10,7 +10,7 @@ import { engineType, literalOperand, nativeCast } from './types.js';
 
 export type DecimalOperator = '+' | '-' | '*' | '/' | '%';
 
-const hugeint = (value: bigint) => sql`CAST(${text(String(value))} AS HUGEINT)`;
+const hugeint = (value: bigint) => sql`${text(String(value))}::HUGEINT`;
 
 /** The digits of a decimal without its point, as a HUGEINT. */
 export function unscaledOf(value: Operand): Sql {
@@ -176,8 +176,7 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
     const divisor = operator === '%' ? sql`nullif(${right}, 0)` : right;
     return nativeCast(sql`${left} ${keyword(operator)} ${divisor}`, type);
   }
-  const spelled = (value: Sql) => sql`CAST(${value} AS VARCHAR)`;
-  const big = bigArithmetic(text(operator), spelled(a), spelled(b), sql`${type.scale}`);
+  const big = bigArithmetic(text(operator), a, b, sql`${type.scale}`);
   const isNonzero = ({ constant }: Operand) => typeof constant === 'bigint' && constant !== 0n;
   const nullCases = [
     sql`${a} IS NULL`,

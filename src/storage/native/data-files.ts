@@ -1,6 +1,5 @@
 // Which files of a directory hold rows, and what new ones are called.
 import type { Dirent } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { refuseForeignEntry } from '../../catalog/foreign-tables.js';
 import { systemCodeOf } from '../../core/errors.js';
@@ -10,7 +9,7 @@ import type { Settings } from '../../core/settings/settings.js';
 import { codecOfFile } from '../../formats/hadoop-codecs.js';
 import { isHidden } from '../../fs/globs.js';
 import type { PathGuard } from '../../fs/path-guard.js';
-import { quickStat } from '../../fs/quick-stat.js';
+import { quickEntries, quickStat } from '../../fs/quick-calls.js';
 
 export interface DataFile {
   /** Its path below the directory that was listed. */
@@ -23,7 +22,7 @@ export interface DataFile {
 /** Sorted by name. A missing directory is an empty one. */
 async function entriesOf(directory: string): Promise<Dirent[]> {
   try {
-    return (await readdir(directory, { withFileTypes: true })).sort((a, b) => compareText(a.name, b.name));
+    return (await quickEntries(directory)).sort((a, b) => compareText(a.name, b.name));
   } catch (error) {
     if (systemCodeOf(error) === 'ENOENT') return [];
     throw error;

@@ -2,7 +2,7 @@
 // takes files from such a directory, they get second names and the link is pointed at those. In S3 names are
 // not reused, and replaced objects stay until the queries that listed them have let go.
 import { mkdirSync, symlinkSync } from 'node:fs';
-import { mkdir, rename, rm, symlink, unlink } from 'node:fs/promises';
+import { mkdir, rename, rm, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { executionError, systemCodeOf } from '../../core/errors.js';
 import { mapConcurrently } from '../../core/lists.js';
@@ -10,6 +10,7 @@ import { Pacer } from '../../core/runtime/pacer.js';
 import { linkOrCopy } from '../../fs/durable.js';
 import { unlessMissing } from '../../fs/file-system.js';
 import type { PathSet } from '../../fs/path-set.js';
+import { quickUnlink } from '../../fs/quick-calls.js';
 import { supports } from '../../fs/schemes.js';
 import type { Partition } from '../../spi/catalog.js';
 import type { Pages } from '../../spi/metastore.js';
@@ -157,7 +158,7 @@ export class Snapshot {
 
   async remove(): Promise<void> {
     await Promise.allSettled(this.listings.values());
-    await mapConcurrently(this.links, (link) => unlessMissing(unlink(link), undefined));
+    await mapConcurrently(this.links, (link) => unlessMissing(quickUnlink(link), undefined));
     await mapConcurrently(this.leftovers, (entry) => rm(entry, { recursive: true, force: true }));
   }
 
