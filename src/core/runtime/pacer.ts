@@ -1,15 +1,22 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { at, mapConcurrently } from '../lists.js';
 
 /** Another client's query waits for one slice at each of its dozen turns. */
 const SLICE_MS = 2;
+/** After a step this long that could not be cut, the pause is long enough for all the turns of a short query. */
+const LONG_STEP_MS = 40;
+const LONG_PAUSE_MS = 15;
 const STEPS_BETWEEN_LOOKS = 8;
 const SORTED_AT_ONCE = 4096;
+
+/** A clock that stands still while the thread waits. */
+const busyMillis = () => performance.now() - performance.nodeTiming.idleTime;
 
 /** Cuts a long loop on the main thread into slices, between which other clients are served. */
 export class Pacer {
   private steps = 0;
   private sliceStart = performance.now();
+  private busyAtStart = busyMillis();
 
   constructor(private readonly signal?: Pick<AbortSignal, 'throwIfAborted'>) {}
 
@@ -24,9 +31,12 @@ export class Pacer {
   }
 
   async pause(): Promise<void> {
+    const wasLong = busyMillis() - this.busyAtStart > LONG_STEP_MS;
     await setImmediate();
+    if (wasLong) await setTimeout(LONG_PAUSE_MS);
     this.signal?.throwIfAborted();
     this.sliceStart = performance.now();
+    this.busyAtStart = busyMillis();
   }
 
   async map<T, R>(items: readonly T[], work: (item: T) => R): Promise<R[]> {

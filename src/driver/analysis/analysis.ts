@@ -57,12 +57,14 @@ export async function beginAnalysis(tree: unknown, context: StatementContext): P
   const analysis = analysisOf(tables, context);
   const constants = new Map<Expression, Expr>();
   const trees = [tree, ...tables.viewQueries];
+  if (pacer.isOverdue()) await pacer.pause();
   // Inner ones first, since an outer one may need them.
   for (const node of constantArgumentsIn(trees, analysis.functions).reverse()) {
     const expr = analyzeConstant(node, { ...analysis, constants });
     if (isPrimitive(expr.type) && !isVolatile(expr))
       constants.set(node, literal(at(await evaluate([expr], context), 0), expr.type));
   }
+  if (pacer.isOverdue()) await pacer.pause();
   for (const { name, args } of nodesIn<CallExpression>(trees, ['call'])) {
     if (name === 'get_sql_schema' && args[0]) constants.set(args[0], await schemaOf(args[0], context));
   }

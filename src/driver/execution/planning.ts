@@ -108,6 +108,7 @@ export async function prepare(analyzed: Plan, context: StatementContext): Promis
     if (pacer.isOverdue()) await pacer.pause();
     const last = await lastStage(local.plan, context);
     releases.push(last.release);
+    if (pacer.isOverdue()) await pacer.pause();
     return { plan: last.plan, release };
   } catch (error) {
     release();
