@@ -130,9 +130,9 @@ export interface AggregateFunction extends Typed<AggregateContext> {
 export interface TableFunction extends Entry {
   readonly kind: 'table';
   readonly columns: (args: Arguments<Expr>, site: CallSite) => readonly Field[];
-  /** The rows made of one input row, as a list of structs with the fields `f0`, `f1`, and so on. */
+  /** The rows made of one input row, as a list of what `tableRow` gives. */
   readonly duckdb: (args: Arguments<Operand>, context: TableContext) => Sql;
-  /** The same for Spark, where the fields may have any names. */
+  /** The same for Spark, as structs whose fields may have any names. */
   readonly spark?: (args: Arguments<Operand>, context: TableContext) => Sql | undefined;
 }
 

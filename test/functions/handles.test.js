@@ -53,7 +53,7 @@ describe("a session's own function", () => {
       tableFunction({
         ...entry('explode'),
         columns: () => [{ name: 'n', type: INT }],
-        duckdb: ([n]) => sql`[{f0: ${n}}, {f0: -${n}}]`,
+        duckdb: ([n]) => sql`[${n}, -${n}]`,
       }),
     );
     for (const query of [

@@ -1,7 +1,8 @@
 // A node becomes a SELECT over its inputs, with a column named after each id.
 import type { Settings } from '../../core/settings/settings.js';
+import { cellOfRow } from '../../functions/duckdb/types.js';
 import { definitionOf } from '../../functions/registry.js';
-import { bind, EMPTY, identifier, join, keyword, share, sql, text, type Sql } from '../../functions/sql.js';
+import { bind, EMPTY, identifier, join, keyword, share, sql, type Sql } from '../../functions/sql.js';
 import { columnsBeyond } from '../../spi/plan-traversal.js';
 import { outputOf, projectAs, SINGLE_ROW, type Assignment, type Plan, type PlanOf } from '../../spi/plan.js';
 import { InliningFences } from '../inlining-fences.js';
@@ -153,7 +154,7 @@ function lowerGenerate(plan: PlanOf<'generate'>, from: Sql, lowering: Lowering):
   const made = share(argumentsFor(definition, args, lowering), (shared) => definition.duckdb(shared, context));
   const rows = plan.outer ? bind(made, (list) => sql`CASE WHEN len(${list}) > 0 THEN ${list} ELSE [NULL] END`) : made;
   const kept = outputOf(plan.input).map(columnName);
-  const fields = plan.columns.map((column, i) => named(sql`struct_extract(made, ${text(`f${i}`)})`, column));
+  const fields = plan.columns.map((column, i) => named(cellOfRow(sql`made`, i, plan.columns.length), column));
   if (!plan.position)
     return sql`SELECT ${[...kept, ...fields]} FROM (SELECT ${[...kept, sql`unnest(${rows}) AS made`]} ${from})`;
   const unnested = [

@@ -3,6 +3,7 @@ import { formatDecimal } from '../../core/data/decimals.js';
 import type { Field, HiveType, StructType, UnionType } from '../../core/data/types.js';
 import { TINYINT } from '../../core/data/types.js';
 import { toBigInt, toBytes, type Value } from '../../core/data/values.js';
+import { at } from '../../core/lists.js';
 import { identifier, keyword, Operand, sql, text, typed, type Sql } from '../sql.js';
 import { timestampLiteral, timestampType } from './timestamps.js';
 
@@ -96,3 +97,11 @@ function literalSql(value: Value, type: HiveType): Sql {
 
 export const literalOperand = (value: Value, type: HiveType): Operand =>
   new Operand(literalSql(value, type), type, value);
+
+/** A row of a table function. A single cell stands for itself, so that an exploded list need not be copied. */
+export const tableRow = (cells: readonly Sql[]): Sql =>
+  cells.length === 1 ? at(cells, 0) : structValue(cells.map((cell, i) => [`f${i}`, cell]));
+
+/** The reverse of `tableRow`, for a row of `width` cells. */
+export const cellOfRow = (row: Sql, position: number, width: number): Sql =>
+  width === 1 ? row : sql`struct_extract(${row}, ${text(`f${position}`)})`;

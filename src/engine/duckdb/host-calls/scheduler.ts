@@ -13,8 +13,8 @@ export interface HostTask {
   readonly args: Arguments;
 }
 
-/** About what it costs to give a batch to a worker and to wait for it. */
-const HAND_OVER_MS = 1.5;
+/** About what it costs to give a batch to a worker and to wait for it, which is more where no core is to spare. */
+const HAND_OVER_MS = PARALLEL_TASKS > 2 ? 1.5 : 2.5;
 /** After this much, the main thread evaluates no more until its event loop has had a turn. */
 const TURN_BUDGET_MS = 8;
 /** A batch that was expected to be quick and takes this long goes to a worker after all. */
@@ -24,6 +24,7 @@ const GIVE_UP_MS = 20;
  * it has this long before it is judged, which is about half of what starting a worker costs.
  */
 const WARM_UP_MS = 60;
+const MAX_RISE = 1.5;
 const MAX_BYTES_IN_PLACE = 512 * 1024;
 const ROWS_PER_CLOCK_READING = 32;
 const MAX_BYTES_PER_TASK = 4 * 1024 * 1024;
@@ -40,10 +41,13 @@ let spentThisTurn = 0;
 
 /** The estimate falls at once and rises slowly, since cold code or a garbage collection makes single batches slow. */
 function recordTime(host: HostFunction, millis: number, { bytes }: Batch): void {
-  const { totalMillis = 0, millisPerByte: before = 0 } = timings.get(host) ?? {};
-  const measured = millis / bytes;
-  const millisPerByte = totalMillis < WARM_UP_MS ? 0 : Math.min(measured, before + (measured - before) / 8);
-  timings.set(host, { totalMillis: totalMillis + millis, millisPerByte });
+  const { totalMillis = 0, millisPerByte: before = Infinity } = timings.get(host) ?? {};
+  timings.set(host, { totalMillis: totalMillis + millis, millisPerByte: Math.min(millis / bytes, before * MAX_RISE) });
+}
+
+function expectedMillisOf(host: HostFunction, { bytes }: Batch): number {
+  const timing = timings.get(host);
+  return timing && timing.totalMillis >= WARM_UP_MS ? timing.millisPerByte * bytes : 0;
 }
 
 function spend(millis: number): void {
@@ -124,7 +128,7 @@ export class Scheduler {
   /** The results, in parts. */
   evaluate(host: HostFunction, batch: Batch): readonly Results[] | Promise<readonly Results[]> {
     this.signal.throwIfAborted();
-    const expectedMillis = (timings.get(host)?.millisPerByte ?? 0) * batch.bytes;
+    const expectedMillis = expectedMillisOf(host, batch);
     const results = this.inPlace(host, batch, expectedMillis);
     return results ? [results] : this.inWorkers(host, batch, expectedMillis);
   }

@@ -4,14 +4,12 @@ import * as types from '../../../core/data/types.js';
 import { INT, type Field } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { tableFunction, type Arguments, type CallSite } from '../../definition.js';
-import { fieldOf, nullOf, structValue } from '../../duckdb/types.js';
+import { fieldOf, nullOf, tableRow } from '../../duckdb/types.js';
 import { anyArray, anyMap, anyType, castTo, commonTypeOf, oneOf, signature } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { sql, type Sql } from '../../sql.js';
 import { arrayOfStructs, elementType, fieldsOfElements, keyType, transform, valueType } from './lists.js';
 import { boxKeys, isBoxed, unboxed, unboxedType } from './null-keys.js';
-
-const row = (cells: readonly Sql[]) => structValue(cells.map((cell, i) => [`f${i}`, cell]));
 
 const sparkRow = (cells: readonly Sql[]) => sql`named_struct(${cells.map((cell, i) => sql`'f${i}', ${cell}`)})`;
 
@@ -41,9 +39,9 @@ export const generators = [
     duckdb: ([items]) =>
       items.type.kind === 'map'
         ? transform(sql`map_entries(${items})`, (entry) =>
-            row([unboxed(sql`${entry}['key']`, keyType(items)), sql`${entry}['value']`]),
+            tableRow([unboxed(sql`${entry}['key']`, keyType(items)), sql`${entry}['value']`]),
           )
-        : transform(items, (element) => row([element])),
+        : items,
     spark([items]) {
       if (items.type.kind !== 'map') return sql`arrays_zip(${items})`;
       const entries = sql`map_entries(${items})`;
@@ -60,7 +58,7 @@ export const generators = [
       { name: 'pos', type: INT },
       { name: 'val', type: elementType(items) },
     ],
-    duckdb: ([items]) => transform(items, (element, i) => row([sql`CAST(${i} - 1 AS INTEGER)`, element])),
+    duckdb: ([items]) => transform(items, (element, i) => tableRow([sql`CAST(${i} - 1 AS INTEGER)`, element])),
     spark: ([items]) => sql`transform(${items}, (element, place) -> ${sparkRow([sql`place`, sql`element`])})`,
   }),
   tableFunction({
@@ -70,7 +68,7 @@ export const generators = [
     takes: [arrayOfStructs],
     columns: ([items]) => fieldsOfElements(items),
     duckdb: ([items]) =>
-      transform(items, (element) => row(fieldsOfElements(items).map((field) => fieldOf(element, field)))),
+      transform(items, (element) => tableRow(fieldsOfElements(items).map((field) => fieldOf(element, field)))),
     spark: ([items]) => items,
   }),
   tableFunction({
@@ -92,7 +90,7 @@ export const generators = [
     columns: (args, site) => numbered(args.slice(1, 1 + stackWidth(args, site))),
     duckdb([count, ...values], { columns }) {
       const rows = Array.from({ length: Math.ceil(values.length / columns.length) }, (_, r) =>
-        row(columns.map((type, c) => values.at(r * columns.length + c) ?? nullOf(type))),
+        tableRow(columns.map((type, c) => values.at(r * columns.length + c) ?? nullOf(type))),
       );
       return rows.length === count.constant ? sql`[${rows}]` : sql`list_resize([${rows}], ${count})`;
     },
@@ -109,7 +107,7 @@ export const generators = [
     description: 'The arguments as a row, `n` times.',
     takes: signature([castTo(types.BIGINT, 'an integer', types.isInteger), anyType], { rest: anyType }),
     columns: numbered,
-    duckdb: (args) => sql`repeat([${row(args)}], ${args[0]})`,
+    duckdb: (args) => sql`repeat([${tableRow(args)}], ${args[0]})`,
     spark: (args) => sql`array_repeat(${sparkRow(args)}, CAST(${args[0]} AS INT))`,
   }),
 ];

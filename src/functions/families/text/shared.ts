@@ -3,7 +3,7 @@ import { BINARY, INT, isPrimitive, STRING, type Field, type StructType } from '.
 import type { Value } from '../../../core/data/values.js';
 import type { Expr } from '../../../spi/expr.js';
 import type { CallSite } from '../../definition.js';
-import { structValue } from '../../duckdb/types.js';
+import { structValue, tableRow } from '../../duckdb/types.js';
 import { encodeUtf8 } from '../../duckdb/utf8.js';
 import { castTo, matching, oneOf, onlyText } from '../../parameters.js';
 import { bind, freshVariable, join, sql, text, type Operand, type Sql } from '../../sql.js';
@@ -85,8 +85,7 @@ export const areDistinct = (list: Sql): Sql =>
 export const textList = (json: Sql): Sql => sql`from_json(${json}, '["VARCHAR"]')`;
 
 /** The single row of a table function. */
-export const oneRow = (cells: readonly Sql[]): Sql =>
-  sql`[${structValue(cells.map((cell, i) => [`f${i}`, cell] as const))}]`;
+export const oneRow = (cells: readonly Sql[]): Sql => sql`[${tableRow(cells)}]`;
 
 /** A struct with a string for each of these, as `stringStruct` makes it. */
 export const stringsFor = (items: readonly unknown[]): StructType => ({
