@@ -10,7 +10,7 @@ export const STRING_WORDS = 4;
 export const STRING_BYTES = STRING_WORDS * 4;
 export const MAX_INLINE = 12;
 /** Strings that lie this close together are fetched in one native call. It must be less than a page of memory. */
-const MAX_GAP = 256;
+const MAX_GAP = 2048;
 /** With more breaks than this in the order of their addresses, sorting the strings saves native calls. */
 const MAX_DESCENTS = 32;
 /** A sort key has an address, and the row in the bits that it leaves. */

@@ -61,8 +61,16 @@ function splitSentences(text: string): string[] {
   return sentences;
 }
 
+const STARTS_WORD = /^[\p{L}\p{Nd}]/u;
+
+/** Of the ASCII characters that a token can start with, only letters and digits come after the point. */
+function isWord(token: string): boolean {
+  const first = token.charCodeAt(0);
+  return first < 0x80 ? first > 0x2e : STARTS_WORD.test(token);
+}
+
 /** The words of each sentence. */
 export const sentencesOf = (text: string): string[][] =>
   splitSentences(text).map((sentence) =>
-    (sentence.match(TOKEN) ?? []).filter((token) => /^[\p{L}\p{Nd}]/u.test(token)),
+    (sentence.match(TOKEN) ?? []).filter(isWord),
   );
