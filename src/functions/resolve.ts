@@ -3,7 +3,7 @@ import { ErrorCode, semanticError, type Position } from '../core/errors.js';
 import { at } from '../core/lists.js';
 import { checkTypeDepth } from '../core/data/type-depth.js';
 import type { HiveType } from '../core/data/types.js';
-import type { Expr } from '../spi/expr.js';
+import { call, type Expr } from '../spi/expr.js';
 import { convert } from './convert.js';
 import { asArguments, type Arguments, type CallSite, type FunctionDefinition } from './definition.js';
 import type { AggregateFunction, QueryEnvironment, ScalarFunction } from './definition.js';
@@ -61,5 +61,7 @@ export function resolveScalar(definition: FunctionDefinition, given: readonly Ex
   const args = convertArguments(definition, given, site);
   if (definition.kind === 'derived') return definition.expand(args, site);
   if (definition.kind !== 'scalar') return site.fail(`${definition.names[0]} is not a scalar function`);
-  return { kind: 'call', ...calleeOf(definition), args, type: resultType(definition, args, site) };
+  const { name, handle } = calleeOf(definition);
+  const resolved = call(name, args, resultType(definition, args, site));
+  return handle ? { ...resolved, handle } : resolved;
 }

@@ -86,14 +86,6 @@ class MessagePieces {
     for (let shift = 8 * size - 8; shift >= 0; shift -= 8) this.buffer[this.length++] = value >> shift;
   }
 
-  /** With its length before it. */
-  writeText(text: string): void {
-    const length = Buffer.byteLength(text);
-    this.writeInteger(length, 4);
-    this.makeRoom(length);
-    this.length += this.buffer.write(text, this.length, length);
-  }
-
   finish(): Buffer[] {
     this.pieces.push(this.buffer.subarray(0, this.length));
     return this.pieces;
@@ -105,7 +97,7 @@ class MessagePieces {
   }
 }
 
-/** The package's protocol would allocate a buffer for each integer, and take a stack trace for each string. */
+/** The package's protocol would allocate a buffer for each integer, and its `new Buffer` takes a stack trace. */
 class WritingProtocol extends thrift.TBinaryProtocol {
   constructor(private readonly pieces: MessagePieces) {
     super(asTransport(pieces), true, true);
@@ -124,8 +116,7 @@ class WritingProtocol extends thrift.TBinaryProtocol {
   }
 
   override writeString(value: string | Buffer): void {
-    if (typeof value === 'string') this.pieces.writeText(value);
-    else super.writeString(value);
+    super.writeString(typeof value === 'string' ? Buffer.from(value) : value);
   }
 }
 
