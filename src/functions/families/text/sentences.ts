@@ -71,6 +71,4 @@ function isWord(token: string): boolean {
 
 /** The words of each sentence. */
 export const sentencesOf = (text: string): string[][] =>
-  splitSentences(text).map((sentence) =>
-    (sentence.match(TOKEN) ?? []).filter(isWord),
-  );
+  splitSentences(text).map((sentence) => (sentence.match(TOKEN) ?? []).filter(isWord));
