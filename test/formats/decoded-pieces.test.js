@@ -1,6 +1,6 @@
 // Files that are decoded in pieces: how little a query decodes, what the cache keeps, and that the rows are Parquet's.
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import fc from 'fast-check';
@@ -115,17 +115,40 @@ describe('a file that is decoded in pieces', () => {
     });
   }
 
-  it('gives the first rows before the last are decoded, and then all in order', () =>
-    withTable('ORC', async (client) => {
-      const operation = await client.start('SELECT id FROM t');
-      await client.finish(operation);
-      assert.ok((await decoded()).rows < ROWS / 4);
-      const ids = [];
-      for (let rows; (rows = rowsOf((await client.fetch(operation, { maxRows: 50_000 })).results)).length > 0;)
-        ids.push(...rows.map(([id]) => Number(id)));
-      await client.call('CloseOperation', { operationHandle: operation });
+  /** Runs a query, and adds its first column to `ids` as it arrives. `onceRun` comes before the first fetch. */
+  async function fetchInto(ids, query, onceRun = () => undefined) {
+    const { client } = fixture;
+    const operationHandle = await client.start(query);
+    try {
+      await client.finish(operationHandle);
+      await onceRun();
+      for (let rows; (rows = rowsOf((await client.fetch(operationHandle, { maxRows: 10_000 })).results)).length > 0;)
+        ids.push(...rows.map(Number));
+      return ids;
+    } finally {
+      await client.call('CloseOperation', { operationHandle });
+    }
+  }
+
+  it('gives all rows in order', () =>
+    withTable('ORC', async () => {
+      const ids = await fetchInto([], 'SELECT id FROM t');
       assert.ok(ids.length === ROWS && ids.every((id, i) => id === i));
     }));
+
+  // The next portion is decoded ahead, so a count of scratch rows would race with it. Damage shows the order.
+  it('gives the first rows before the last are decoded', async () => {
+    const { client } = fixture;
+    const [name] = readdirSync(directories.AVRO);
+    const bytes = readFileSync(path.join(directories.AVRO, name));
+    const directory = temporaryDirectory();
+    writeFileSync(path.join(directory, name), bytes.fill(0xff, bytes.length - 100_000));
+    await client.run(`CREATE EXTERNAL TABLE t (${declared}) STORED AS AVRO LOCATION '${directory}'`);
+    const ids = [];
+    await assert.rejects(fetchInto(ids, 'SELECT id FROM t'), /Cannot read/).finally(() => client.run('DROP TABLE t'));
+    assert.ok(ids.length > 0 && ids.every((id, i) => id === i));
+    await untilEmpty();
+  });
 
   it('keeps the order of a query whose rows all cores make for one file', async () => {
     const { client } = fixture;
@@ -245,20 +268,7 @@ describe('a file that is decoded in pieces', () => {
     afterEach(() => fixture.client.run('DROP TABLE log').then(untilEmpty));
 
     /** Under a LIMIT no portion is decoded ahead. */
-    async function idsAround(change) {
-      const { client } = fixture;
-      const operationHandle = await client.start('SELECT id FROM log LIMIT 1000000');
-      await client.finish(operationHandle);
-      await change();
-      const ids = [];
-      try {
-        for (let rows; (rows = rowsOf((await client.fetch(operationHandle, { maxRows: 10_000 })).results)).length > 0;)
-          ids.push(...rows.map(Number));
-      } finally {
-        await client.call('CloseOperation', { operationHandle });
-      }
-      return ids;
-    }
+    const idsAround = (change) => fetchInto([], 'SELECT id FROM log LIMIT 1000000', change);
 
     it('has the lines that were added, for later queries too', async () => {
       const ids = await idsAround(() => appendFileSync(file, lines(LINES, LINES + 1)));
