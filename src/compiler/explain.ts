@@ -1,5 +1,6 @@
 // A plan as the lines of EXPLAIN.
 import { fullName } from '../core/names.js';
+import { listed } from '../core/shortened.js';
 import { formatPredicate, isAlways } from '../core/filters/predicate.js';
 import { isText, typeName } from '../core/data/types.js';
 import { formatValue } from '../core/data/value-text.js';
@@ -24,7 +25,7 @@ function showExpr(expr: Expr): string {
       return `${expr.form === 'any' ? `${list(expr.operands)} ${expr.operator} ` : ''}${expr.form}(subquery)`;
     case 'call': {
       const isInfix = expr.args.length > 1 && /^(\W+|and|or|like)$/.test(expr.name);
-      return isInfix ? `(${expr.args.map(showExpr).join(` ${expr.name} `)})` : `${expr.name}(${list(expr.args)})`;
+      return isInfix ? `(${expr.args.map(showExpr).join(` ${expr.name} `)})` : `${expr.name}(${listed(expr.args, showExpr)})`;
     }
   }
 }

@@ -2,6 +2,7 @@
 import { invalid, nestedTooDeeply, MAX_NESTING, type HiveError } from '../core/errors.js';
 import { sumOf } from '../core/lists.js';
 import { childrenOf, type Expr } from '../spi/expr.js';
+import { kindOf, pushChildren } from './syntax/query.js';
 
 const LIMITS = {
   tokens: 4_000_000,
@@ -75,18 +76,17 @@ const NESTING_KINDS = new Set<unknown>([
 ]);
 
 /** For a syntax tree, before anything walks it. `CASE x WHEN` shares `x`, so a tree can be far larger than its text. */
-export function checkSyntaxSize(tree: unknown, size = new StatementSize()): void {
-  // Only nesting recurses: a chain of UNION ALL is a deeper tree than the call stack holds.
-  for (const waiting = [tree]; waiting.length > 0;) {
-    const node = waiting.pop();
-    if (typeof node !== 'object' || node === null) continue;
-    const kind = 'kind' in node ? node.kind : undefined;
+export const checkSyntaxSize = (tree: unknown): void => countNodes([[tree]], new StatementSize());
+
+/** Only nesting recurses: a chain of UNION ALL is a deeper tree than the call stack holds. */
+function countNodes(waiting: object[], size: StatementSize): void {
+  for (let node; (node = waiting.pop());) {
+    const kind = kindOf(node);
     if (kind === 'literal' || kind === 'name' || kind === 'call') size.add('expressions');
-    // The analyzer counts the cells of a list of literals.
-    if (kind === 'literal' || ('isLiteral' in node && node.isLiteral)) continue;
     if (kind === 'select') size.add('table references');
-    const children: unknown[] = Object.values(node);
-    if (NESTING_KINDS.has(kind)) size.nested(() => checkSyntaxSize(children, size));
-    else for (const child of children) waiting.push(child);
+    const children = NESTING_KINDS.has(kind) ? [] : waiting;
+    // That leaves out the cells of a list of literals, which the analyzer counts.
+    pushChildren(node, children);
+    if (children !== waiting) size.nested(() => countNodes(children, size));
   }
 }

@@ -35,8 +35,9 @@ export function foldIntegers(expr: Expr): Expr {
   const { type } = expr;
   if (expr.kind !== 'call' || !isInteger(type)) return expr;
   const apply = Object.hasOwn(INTEGER_OPERATORS, expr.name) ? INTEGER_OPERATORS[expr.name] : undefined;
-  const values = expr.args.flatMap((each) => (each.kind === 'literal' && each.value !== null ? [each.value] : []));
-  if (!apply || values.length < expr.args.length) return expr;
+  if (!apply) return expr;
+  const values = expr.args.map((each) => (each.kind === 'literal' ? each.value : null));
+  if (!values.every((value) => value !== null)) return expr;
   const [a = 0n, b = 0n] = values.map(toBigInt);
   const wrapped = BigInt.asIntN(INTEGER_BITS[type.kind], apply(a, b));
   return literal(type.kind === 'bigint' ? wrapped : Number(wrapped), type);

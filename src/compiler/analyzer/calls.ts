@@ -52,12 +52,14 @@ function lookUp({ name, synthetic, at: position }: CallExpression, { analysis }:
 export const isTableFunctionCall = (node: Expression, functions: FunctionCatalog): node is CallExpression =>
   node.kind === 'call' && functions.resolve(node.name)?.definition.kind === 'table';
 
-const analyzeArguments = (nodes: readonly Expression[], place: Place): Expr[] =>
-  nodes.flatMap((node) =>
-    node.kind === 'star'
-      ? place.scope.star(node.table, node.at).map(({ column }) => column)
-      : analyzeExpression(node, place),
-  );
+function analyzeArguments(nodes: readonly Expression[], place: Place): Expr[] {
+  const args: Expr[] = [];
+  for (const node of nodes) {
+    if (node.kind !== 'star') args.push(analyzeExpression(node, place));
+    else for (const { column } of place.scope.star(node.table, node.at)) args.push(column);
+  }
+  return args;
+}
 
 /** The parts of `(a, b)`, or the expression alone. */
 export const rowParts = (node: Expression): readonly Expression[] =>

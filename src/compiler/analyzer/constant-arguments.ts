@@ -14,5 +14,8 @@ function isComputedConstant(node: Expression, functions: FunctionCatalog): boole
 /** The arguments that must be computed before analysis, as in `lag(a, 1 + 1)`. */
 export const constantArgumentsIn = (tree: unknown, functions: FunctionCatalog): Expression[] =>
   nodesIn<CallExpression>(tree, ['call'])
-    .flatMap(({ name, args }) => args.filter((_, i) => functions.resolve(name)?.definition.isConstantAt?.(i)))
+    .flatMap(({ name, args }) => {
+      const isConstantAt = functions.resolve(name)?.definition.isConstantAt;
+      return isConstantAt ? args.filter((_, i) => isConstantAt(i)) : [];
+    })
     .filter((node) => isComputedConstant(node, functions));

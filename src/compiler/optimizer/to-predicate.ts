@@ -41,21 +41,26 @@ export function toPredicate(expr: Expr, columns: ReadonlySet<number>, negated = 
 
 function translateTest({ name, args }: Call, columns: ReadonlySet<number>, negated: boolean): Translation {
   const isMirrored = isComparison(name) && args[0]?.kind === 'literal';
-  const [subject, ...others] = isMirrored ? args.toReversed() : args;
+  const [subject, others] = isMirrored ? [args[1], args.slice(0, 1)] : [args[0], args.slice(1)];
   const ref = subject?.kind === 'cast' ? subject.operand : subject;
   if (!subject || ref?.kind !== 'column' || !columns.has(ref.id)) return UNKNOWN;
   const column = { column: ref.name, type: ref.type };
   if ((name === 'isnull' || name === 'isnotnull') && subject === ref) {
     return exactly({ ...column, kind: (name === 'isnull') !== negated ? 'is-null' : 'not-null' });
   }
-  const constants = others.flatMap((other) => (other.kind === 'literal' ? [other.value] : []));
-  if (constants.length === 0 || constants.length < others.length) return UNKNOWN;
-  const points = constants.flatMap((value) => (value === null ? [] : [locate(value, subject.type, ref)]));
-  if (!points.every((point) => point !== undefined)) return UNKNOWN;
+  if (others.length === 0) return UNKNOWN;
+  const points: Point[] = [];
+  for (const other of others) {
+    if (other.kind !== 'literal') return UNKNOWN;
+    if (other.value === null) continue;
+    const point = locate(other.value, subject.type, ref);
+    if (!point) return UNKNOWN;
+    points.push(point);
+  }
 
   if (name === 'in') {
     const values = points.filter((point) => point.isExact).map((point) => point.floor);
-    if (negated ? points.length < constants.length : values.length === 0) return exactly(NEVER);
+    if (negated ? points.length < others.length : values.length === 0) return exactly(NEVER);
     return exactly(
       values.length > 0 ? { ...column, kind: negated ? 'not-in' : 'in', values } : { ...column, kind: 'not-null' },
     );

@@ -53,7 +53,10 @@ export class TokenStream {
 
   /** Takes whichever one of these words comes next. */
   acceptOneOf<const Word extends string>(...words: Word[]): Word | undefined {
-    return words.find((word) => this.accept(word));
+    const next = this.word();
+    const word = words.find((each) => each === next);
+    if (word !== undefined) this.index++;
+    return word;
   }
 
   expect(...words: string[]): void {

@@ -179,18 +179,26 @@ export const syntaxKey = (node: Expression | Partial<WindowSpec>): string =>
     key === 'at' ? undefined : typeof value === 'bigint' ? `${value}n` : value,
   );
 
+export const kindOf = (node: object): unknown => ('kind' in node ? node.kind : undefined);
+
+/** Adds the nodes and lists that a node or list holds to a stack, from which the first comes off first. */
+export function pushChildren(node: object, stack: object[]): void {
+  if (kindOf(node) === 'literal' || ('isLiteral' in node && node.isLiteral)) return;
+  const children: readonly unknown[] = Array.isArray(node) ? node : Object.values(node);
+  const position = 'at' in node ? node.at : undefined;
+  for (let i = children.length - 1; i >= 0; i--) {
+    const child = children[i];
+    if (typeof child === 'object' && child !== null && child !== position) stack.push(child);
+  }
+}
+
 /** Every node of these kinds in a tree, at any depth. */
 export function nodesIn<T extends { kind: string }>(tree: unknown, kinds: readonly T['kind'][]): T[] {
-  const [found, waiting]: [T[], unknown[]] = [[], [tree]];
+  const [found, waiting]: [T[], object[]] = [[], [[tree]]];
   // A chain of UNION ALL is a deeper tree than the call stack holds.
-  while (waiting.length > 0) {
-    const node = waiting.pop();
-    if (typeof node !== 'object' || node === null) continue;
-    const kind = 'kind' in node ? node.kind : undefined;
+  for (let node; (node = waiting.pop()); pushChildren(node, waiting)) {
+    const kind = kindOf(node);
     if (typeof kind === 'string' && kinds.includes(kind)) found.push(node as T);
-    if (kind === 'literal' || ('isLiteral' in node && node.isLiteral)) continue;
-    const children: unknown[] = Object.values(node);
-    while (children.length > 0) waiting.push(children.pop());
   }
   return found;
 }

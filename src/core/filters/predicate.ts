@@ -1,3 +1,4 @@
+import { listed } from '../shortened.js';
 import type { HiveType } from '../data/types.js';
 import { formatValue } from '../data/value-text.js';
 import type { PresentValue } from '../data/values.js';
@@ -50,7 +51,7 @@ export function formatPredicate(predicate: Predicate): string {
       return `${predicate.column} ${predicate.operator} ${show(predicate.value)}`;
     case 'in':
     case 'not-in':
-      return `${predicate.column} ${predicate.kind.replace('-', ' ')} (${predicate.values.map(show).join(', ')})`;
+      return `${predicate.column} ${predicate.kind.replace('-', ' ')} (${listed(predicate.values, show)})`;
     case 'is-null':
       return `${predicate.column} is null`;
     case 'not-null':

@@ -17,7 +17,8 @@ import { freshVariable, keyword, sql, type Operand, type Sql } from '../../sql.j
  * lost, so a bigint compared with '9007199254740993' stays exact, and the column needs no cast.
  */
 export function typeBeside(expr: Expr, other: HiveType): HiveType {
-  if (expr.kind !== 'literal') return expr.type;
+  if (expr.kind !== 'literal' || other.kind === 'string') return expr.type;
+  if (expr.type.kind === 'int' && expr.value !== null && (other.kind === 'int' || other.kind === 'bigint')) return other;
   const isConvertible = () => convert(expr, other).kind === 'literal';
   if (other.kind === 'timestamp' && isConvertible()) return other;
   if (other.kind === 'char' && typeof expr.value === 'string')
