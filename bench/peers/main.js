@@ -65,24 +65,28 @@ async function start(system) {
   };
 }
 
-// A shared machine's speed drifts by more than the gap to DuckDB, so those two take turns. A JVM works on while idle.
-const groups = [systems.filter(({ isJvm }) => !isJvm), ...systems.filter(({ isJvm }) => isJvm).map((jvm) => [jvm])];
-for (const group of groups) {
-  const contexts = [];
-  for (const system of group) contexts.push(await start(system));
-  for (const [name, workload] of workloads) {
-    for (const context of contexts) {
-      try {
-        await workload(context);
-      } catch (error) {
-        failures.push(`${name} failed on ${context.system}: ${error.message}`);
-      }
+// A shared machine's speed drifts by more than the gaps that matter, so the systems take turns at each piece of work.
+const contexts = [];
+for (const system of systems) {
+  const context = await start(system);
+  context.server.suspend?.();
+  contexts.push(context);
+}
+for (const [name, workload] of workloads) {
+  for (const context of contexts) {
+    context.server.resume?.();
+    try {
+      await workload(context);
+    } catch (error) {
+      failures.push(`${name} failed on ${context.system}: ${error.message}`);
     }
+    context.server.suspend?.();
   }
-  for (const { clients, server } of contexts) {
-    for (const client of clients) await client.close();
-    await server.stop();
-  }
+}
+for (const { clients, server } of contexts) {
+  server.resume?.();
+  for (const client of clients) await client.close();
+  await server.stop();
 }
 
 if (flags.save)

@@ -55,9 +55,12 @@ async function jvmServer(child, port, log) {
   const kill = () => child.kill('SIGKILL');
   process.prependOnceListener('exit', kill);
   const connect = () => Client.connect(port);
+  // An idle JVM still compiles and collects, which would slow the system whose turn it is.
+  const [suspend, resume] = [() => child.kill('SIGSTOP'), () => child.kill('SIGCONT')];
+  const server = { port, pid: child.pid, connect, suspend, resume, stop: () => (kill(), closed) };
   for (const deadline = Date.now() + START_LIMIT_MS; ; await sleep(25)) {
     const client = await connect().catch(() => undefined);
-    if (client) return client.close().then(() => ({ port, pid: child.pid, connect, stop: () => (kill(), closed) }));
+    if (client) return client.close().then(() => server);
     if (child.exitCode !== null || Date.now() > deadline)
       throw new Error(`The server did not start:\n${readFileSync(log, 'utf8').slice(-4000)}`);
   }
@@ -67,7 +70,6 @@ function spark() {
   const [home, runtime] = [sparkHome(), icebergRuntime()];
   return {
     name: 'Spark',
-    isJvm: true,
     starts: 3,
     async start() {
       const [directory, port] = [temporaryDirectory(), await freePort()];
@@ -76,6 +78,8 @@ function spark() {
         'spark.driver.memory': JVM_HEAP,
         'spark.driver.extraClassPath': runtime,
         'spark.ui.enabled': false,
+        // It must not take its executor for dead after the other systems' turns.
+        'spark.network.timeout': '1h',
         'spark.log.level': 'ERROR',
         'spark.sql.shuffle.partitions': 4,
         'spark.sql.extensions': 'org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions',
@@ -130,7 +134,6 @@ function hive() {
   const launch = hiveLauncher([`-Xmx${JVM_HEAP}`]);
   return {
     name: 'Hive',
-    isJvm: true,
     starts: 1,
     async start() {
       const port = await freePort();

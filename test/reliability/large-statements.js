@@ -25,7 +25,7 @@ export const LARGE = {
     rows: (n) => [[n]],
   },
   'items in an IN list': {
-    size: 10_000,
+    size: 100_000,
     statements: (n) => [`SELECT id FROM t WHERE s IN (${repeated(n, (i) => `'v${i}'`)})`],
     rows: () => [[1]],
   },

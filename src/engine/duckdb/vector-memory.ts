@@ -29,18 +29,22 @@ export class EngineColumn {
     return !this.validity && cells.compare(cells, 0, cells.length - width, width) === 0;
   }
 
-  /** Gives the number of bytes of all values, and adds that of each row's to `sizes`. */
-  addSizes(sizes?: Float64Array): number {
+  /** Of all values. */
+  get bytes(): number {
     const { encoding, validity, rows } = this;
-    if (!sizes && isFixed(encoding)) return rows * FIXED_WIDTHS[encoding];
-    const [words, width] = [wordsOf(this.cells), isFixed(encoding) ? FIXED_WIDTHS[encoding] : undefined];
+    if (isFixed(encoding)) return rows * FIXED_WIDTHS[encoding];
+    const words = wordsOf(this.cells);
     let total = 0;
-    for (let row = 0; row < rows; row++) {
-      const size = width ?? (isNullAt(validity, row) ? 0 : lengthAt(words, row));
-      if (sizes) sizes[row] = (sizes[row] ?? 0) + size;
-      total += size;
-    }
+    for (let row = 0; row < rows; row++) if (!isNullAt(validity, row)) total += lengthAt(words, row);
     return total;
+  }
+
+  /** Adds the bytes of each row's value to its place in `sizes`. */
+  addSizes(sizes: Float64Array): void {
+    const { encoding, validity, rows } = this;
+    const [words, width] = [wordsOf(this.cells), isFixed(encoding) ? FIXED_WIDTHS[encoding] : undefined];
+    for (let row = 0; row < rows; row++)
+      sizes[row] = (sizes[row] ?? 0) + (width ?? (isNullAt(validity, row) ? 0 : lengthAt(words, row)));
   }
 
   read(start = 0, end = this.rows): ColumnVector {

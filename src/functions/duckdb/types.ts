@@ -66,7 +66,7 @@ export const fieldOf = (struct: Sql, { name, type }: Field): Operand =>
 export const structValue = (fields: readonly (readonly [name: string, value: Sql])[]): Sql =>
   sql`struct_pack(${fields.map(([name, value]) => sql`${identifier(name)} := ${value}`)})`;
 
-/** Parsing takes much of a short query's time, and this form takes half as long as CAST. */
+/** Parsing takes much of a short query's time, and this form is quicker to parse than CAST. */
 const typedText = (spelled: string, type: HiveType) => sql`${text(spelled)}::${engineType(type)}`;
 
 function literalSql(value: Value, type: HiveType): Sql {

@@ -69,7 +69,7 @@ export class Batch {
     readonly rowCount: number,
   ) {
     this.constants = columns.map((column) => column.isConstant);
-    this.bytes = rowCount * ROW_BYTES + sumOf(columns, (column) => column.addSizes());
+    this.bytes = rowCount * ROW_BYTES + sumOf(columns, ({ bytes }) => bytes);
   }
 
   get longestRow(): number {

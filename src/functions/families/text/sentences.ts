@@ -34,7 +34,7 @@ const ENDING = new RegExp(
     `[${TERMINATORS}][${TERMINATORS}${PERIODS}${CLOSERS}]*[${SPACE}]*\\u2029?`,
     `[\\u0964\\u0965][${SPACE}]*`,
     '\\u2029',
-    `([${PERIODS}][${PERIODS}${CLOSERS}]*)([${SPACE}]*)`,
+    `(?<period>[${PERIODS}][${PERIODS}${CLOSERS}]*)(?<spaces>[${SPACE}]*)`,
   ].join('|'),
   'gu',
 );
@@ -52,7 +52,7 @@ function splitSentences(text: string): string[] {
   const sentences: string[] = [];
   let start = 0;
   for (let ending; (ending = ENDING.exec(text));) {
-    const { 1: period, 2: spaces } = ending;
+    const { period, spaces } = ending.groups ?? {};
     const end = ENDING.lastIndex;
     const isEnd = !period || (spaces !== '' && sees(CAPITAL, end)) || sees(OPENERS_THEN_LETTER, end);
     if (isEnd) sentences.push(text.slice(start, (start = end)));
@@ -63,11 +63,7 @@ function splitSentences(text: string): string[] {
 
 const STARTS_WORD = /^[\p{L}\p{Nd}]/u;
 
-/** Of the ASCII characters that a token can start with, only letters and digits come after the point. */
-function isWord(token: string): boolean {
-  const first = token.charCodeAt(0);
-  return first < 0x80 ? first > 0x2e : STARTS_WORD.test(token);
-}
+const isWord = (token: string) => STARTS_WORD.test(token);
 
 /** The words of each sentence. */
 export const sentencesOf = (text: string): string[][] =>

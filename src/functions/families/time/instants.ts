@@ -17,7 +17,7 @@ import { asString, type Matcher } from '../../parameters.js';
 import * as spark from '../../spark/index.js';
 import { keyword, sql, type Sql } from '../../sql.js';
 import { memoize } from '../memoize.js';
-import { instantAt, offsetAt, zoneOrUtc } from './zone-rules.js';
+import { instantAt, instantBy, offsetAt, rulesOf, zoneOrUtc, type ZoneRules } from './zone-rules.js';
 
 const { TIMESTAMP, TIMESTAMP_MICROS } = types;
 
@@ -68,20 +68,20 @@ const asExactTimestamp: Matcher = {
   },
 };
 
-const knownZone = memoize(zoneOrUtc);
+const rulesNamed = memoize((name: string) => rulesOf(zoneOrUtc(name)));
 
 function zoneShift(
   name: string,
   description: string,
   inEngine: (time: Sql, zone: string) => Sql,
-  secondsToAdd: (zone: string, seconds: number) => number,
+  secondsToAdd: (rules: ZoneRules, seconds: number) => number,
 ) {
   // For a zone that differs from row to row: the engine fails on a name that it doesn't know.
   const inHost = hostFunction({
     name,
     takes: ['double', 'text'],
     returns: 'integer',
-    run: (seconds, zone) => secondsToAdd(knownZone(zone), seconds),
+    run: (seconds, zone) => secondsToAdd(rulesNamed(zone), seconds),
   });
   return scalarFunction({
     names: [name],
@@ -128,13 +128,13 @@ export const instants = [
     'from_utc_timestamp',
     'What clocks in a zone show at a time in UTC.',
     (time, zone) => wallClock(instantOf(time, 'UTC'), zone),
-    offsetAt,
+    (rules, seconds) => rules(seconds),
   ),
   zoneShift(
     'to_utc_timestamp',
     'The time in UTC when clocks in a zone show a timestamp.',
     (time, zone) => wallClock(instantOf(time, zone), 'UTC'),
-    (zone, seconds) => instantAt(zone, seconds) - seconds,
+    (rules, seconds) => instantBy(rules, seconds) - seconds,
   ),
   toEpochMilli,
 ];

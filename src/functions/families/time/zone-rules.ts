@@ -20,7 +20,10 @@ export function zoneLabeller(zone: string, timeZoneName: 'long' | 'longOffset'):
 /** How many half weeks a zone remembers the offsets of: about 80 years. */
 const REMEMBERED_STEPS = 2 ** 13;
 
-const rulesOf = memoize((zone: string): ((instant: number) => number) => {
+/** A zone's offset at each instant. */
+export type ZoneRules = (instant: number) => number;
+
+export const rulesOf = memoize((zone: string): ZoneRules => {
   const fixed = fixedOffsetSeconds(zone);
   if (fixed !== undefined) return () => fixed;
   const label = zoneLabeller(zone, 'longOffset');
@@ -56,14 +59,16 @@ const rulesOf = memoize((zone: string): ((instant: number) => number) => {
 
 export const offsetAt = (zone: string, instant: number): number => rulesOf(zone)(instant);
 
-/** When clocks in `zone` show a time. As in Java, one that is skipped or repeated has the offset from before the change. */
-export function instantAt(zone: string, clock: number): number {
-  const before = offsetAt(zone, clock - SECONDS_PER_DAY);
-  const after = offsetAt(zone, clock + SECONDS_PER_DAY);
+/** When a zone's clocks show a time. As in Java, one that is skipped or repeated has the offset from before the change. */
+export function instantBy(rules: ZoneRules, clock: number): number {
+  const before = rules(clock - SECONDS_PER_DAY);
+  const after = rules(clock + SECONDS_PER_DAY);
   if (before === after) return clock - before;
-  const isAfter = offsetAt(zone, clock - before) !== before && offsetAt(zone, clock - after) === after;
+  const isAfter = rules(clock - before) !== before && rules(clock - after) === after;
   return clock - (isAfter ? after : before);
 }
+
+export const instantAt = (zone: string, clock: number): number => instantBy(rulesOf(zone), clock);
 
 /** A winter and a summer day of a year, the one with the smaller offset first. */
 export const seasonsOf = (zone: string, year: number): number[] =>
