@@ -25,7 +25,9 @@ function showExpr(expr: Expr): string {
       return `${expr.form === 'any' ? `${list(expr.operands)} ${expr.operator} ` : ''}${expr.form}(subquery)`;
     case 'call': {
       const isInfix = expr.args.length > 1 && /^(\W+|and|or|like)$/.test(expr.name);
-      return isInfix ? `(${expr.args.map(showExpr).join(` ${expr.name} `)})` : `${expr.name}(${listed(expr.args, showExpr)})`;
+      return isInfix
+        ? `(${expr.args.map(showExpr).join(` ${expr.name} `)})`
+        : `${expr.name}(${listed(expr.args, showExpr)})`;
     }
   }
 }

@@ -156,6 +156,58 @@ describe('quick paths', () => {
     }
   });
 
+  it('casts a double to a decimal as it casts its text', async () => {
+    const edges = '0 -0.0 1.005 2.5 -2.5 0.125 99.995 -99.994 1e-99 9e-100 1e-300 1e300 NaN Infinity 9007199254740993';
+    const values = [
+      ...edges.split(' '),
+      ...spelled(/^-?[0-9]{1,16}\.[0-9]{0,6}$/, /^-?[09]{1,3}\.[0459]{1,4}$/, /^[0-9]\.[0-9]{0,2}(49{13}|50{13}1)$/),
+      ...sample(fc.double({ min: -1e6, max: 1e6 })),
+    ];
+    for (const type of ['(4,2)', '(10,0)', '(12,1)', '(18,18)', '(20,6)', '(38,10)', '(38,20)']) {
+      const asDecimal = (value) => `CAST(${value} AS DECIMAL${type})`;
+      await assertAgree(values, asDecimal('double(s)'), asDecimal('string(double(s))'));
+    }
+  });
+
+  it('pads to a constant length as to a computed one', async () => {
+    const values = spelled(/^[a é😀]{0,8}$/u);
+    for (const [length, pad] of [0, 1, 5].flatMap((each) => [' ', 'é😀', 'abcdefg'].map((text) => [each, text])))
+      await assertAgree(values, `rpad(s, ${length}, '${pad}')`, `rpad(s, ${length} + 0 * length(s), '${pad}')`);
+  });
+
+  it('unpivots by a map of constant keys as by one of computed keys', async () => {
+    const source = "(VALUES ('1', 2), (NULL, 3), ('x', NULL)) t (s, n)";
+    const rowsOf = (call) => fixture.client.rows(`SELECT s, k, v FROM ${source} LATERAL VIEW ${call} e AS k, v`);
+    for (const keys of ['abc', 'aba']) {
+      for (const cells of [
+        ['s', 'n', 'NULL'],
+        ['array(n)', 'array(1, n)', 'NULL'],
+      ]) {
+        const exploded = (key) => rowsOf(`explode(map(${cells.map((cell, i) => `${key(keys[i])}, ${cell}`)}))`);
+        const expected = await exploded((key) => `if(n < 0, '', '${key}')`);
+        assert.equal(expected.length, 3 * new Set(keys).size);
+        assert.deepEqual(await exploded((key) => `'${key}'`), expected);
+      }
+    }
+    const stacked = (await rowsOf("stack(2, 'a', n, 'b')")).slice(0, 2);
+    assert.deepEqual(stacked, [
+      ['1', 'a', 2],
+      ['1', 'b', null],
+    ]);
+  });
+
+  it('collects the same set where its order does not show', async () => {
+    const values = spelled(/^[a-c]{0,2}$/);
+    const source = `(VALUES ${values.map((value, i) => `(${i % 7}, nullif('${value}', 'a'))`)}, (7, NULL)) t (k, s)`;
+    const rowsOf = (more) =>
+      fixture.client
+        .rows(`SELECT sort_array(collect_set(s)), size(collect_set(s)), array_contains(collect_set(s), 'bb')${more}
+        FROM ${source} GROUP BY k ORDER BY k`);
+    const expected = (await rowsOf(', collect_set(s)')).map((row) => row.slice(0, 3));
+    assert.deepEqual(expected.at(-1), ['[]', 0, false]);
+    assert.deepEqual(await rowsOf(''), expected);
+  });
+
   it("draws the numbers of Java's generator", () => {
     for (const seed of sample(fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n))) {
       let state = seed ^ 0x5deece66dn;

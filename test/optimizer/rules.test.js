@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { explainPlan } from '../../dist/compiler/explain.js';
+import { collectInAnyOrder } from '../../dist/compiler/optimizer/rules/collect-in-any-order.js';
 import { countFromMetadata } from '../../dist/compiler/optimizer/rules/count-from-metadata.js';
 import { cutIntoStages } from '../../dist/compiler/optimizer/rules/cut-into-stages.js';
 import { foldConstants } from '../../dist/compiler/optimizer/rules/fold-constants.js';
@@ -40,6 +41,29 @@ describe('the optimizer rule', () => {
         foldConstants,
         'SELECT id FROM t WHERE rand() < 0.5D',
         "SELECT id FROM t WHERE s = decode(binary('a'), upper('none'))",
+      ));
+  });
+
+  describe(collectInAnyOrder.name, () => {
+    it('makes a set whose order does not show a DISTINCT aggregate', () =>
+      rewrites(
+        collectInAnyOrder,
+        'SELECT sort_array(collect_set(s)), collect_set(id) FROM t GROUP BY p HAVING size(collect_set(s)) > 1',
+        `
+        Project: sort_array(collect_set), collect_set
+          Filter: (size(collect_set) > 1)
+            Aggregate: collect_set(DISTINCT s), collect_set(id) by p
+              Scan db.t
+                columns: id, s, p`,
+      ));
+
+    it('leaves a set that is also used in its order, a list, and doubles', () =>
+      leaves(
+        collectInAnyOrder,
+        'SELECT size(collect_set(s)), collect_set(s)[0] FROM t',
+        "SELECT size(collect_set(s)) FROM t HAVING concat_ws('', collect_set(s)) = 'ab'",
+        'SELECT sort_array(collect_list(s)) FROM t',
+        'SELECT sort_array(collect_set(double(id))) FROM t',
       ));
   });
 

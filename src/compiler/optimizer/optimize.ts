@@ -1,6 +1,7 @@
 import { Pacer } from '../../core/runtime/pacer.js';
 import type { Plan } from '../../spi/plan.js';
 import type { Evaluate, Rule } from './rule.js';
+import { collectInAnyOrder } from './rules/collect-in-any-order.js';
 import { digestCollectedEarly } from './rules/digest-collected-early.js';
 import { dropEmptyBranches } from './rules/drop-empty-branches.js';
 import { foldConstants } from './rules/fold-constants.js';
@@ -19,6 +20,7 @@ export const RULES: readonly Rule[] = [
   setRepeatsAside,
   ...NARROWING,
   putRepeatsBack(NARROWING),
+  collectInAnyOrder,
   keepRowOrder,
   digestCollectedEarly,
 ];

@@ -1,20 +1,18 @@
 // A node becomes a SELECT over its inputs, with a column named after each id.
 import type { Settings } from '../../core/settings/settings.js';
-import { cellOfRow } from '../../functions/duckdb/types.js';
-import { definitionOf } from '../../functions/registry.js';
-import { bind, EMPTY, identifier, join, keyword, share, sql, type Sql } from '../../functions/sql.js';
+import { EMPTY, identifier, join, keyword, sql, type Sql } from '../../functions/sql.js';
 import { columnsBeyond } from '../../spi/plan-traversal.js';
-import { outputOf, projectAs, SINGLE_ROW, type Assignment, type Plan, type PlanOf } from '../../spi/plan.js';
+import { projectAs, SINGLE_ROW, type Assignment, type Plan, type PlanOf } from '../../spi/plan.js';
 import { InliningFences } from '../inlining-fences.js';
-import { columnName, named, selectList, sortKeySql, storedRowsOf } from '../relations.js';
+import { columnName, selectList, sortKeySql, storedRowsOf } from '../relations.js';
 import { needsFence } from './join-fences.js';
 import { lowerExpr, lowerJoinCondition, type Lowering } from './lower-expr.js';
+import { lowerGenerate } from './lower-generate.js';
 import { lowerGrouping } from './lower-grouping.js';
 import { lowerValues } from './lower-values.js';
 import { lowerWindows } from './lower-windows.js';
 import { readingOnce, withoutExplodedMap, withoutTextMaps } from './parsed-text.js';
 import { columnDigits, narrowedInput } from './small-decimals.js';
-import { argumentsFor } from './stray-bytes.js';
 
 const MAX_INLINED_LENGTH = 500;
 const MAX_CONDITION_GROWTH = 200_000;
@@ -144,23 +142,4 @@ function unionAll(branches: readonly Sql[]): Sql {
   for (let i = 0; i < branches.length; i += BRANCHES_PER_GROUP)
     groups.push(sql`(SELECT * FROM (${unionAll(branches.slice(i, i + BRANCHES_PER_GROUP))}))`);
   return unionAll(groups);
-}
-
-function lowerGenerate(plan: PlanOf<'generate'>, from: Sql, lowering: Lowering): Sql {
-  const definition = definitionOf(plan);
-  if (definition.kind !== 'table') throw new Error(`${plan.name} is not a table function`);
-  const context = { settings: lowering.settings, columns: plan.columns.map(({ type }) => type) };
-  const args = plan.args.map((argument) => lowerExpr(argument, lowering));
-  const made = share(argumentsFor(definition, args, lowering), (shared) => definition.duckdb(shared, context));
-  const rows = plan.outer ? bind(made, (list) => sql`CASE WHEN len(${list}) > 0 THEN ${list} ELSE [NULL] END`) : made;
-  const kept = outputOf(plan.input).map(columnName);
-  const fields = plan.columns.map((column, i) => named(cellOfRow(sql`made`, i, plan.columns.length), column));
-  if (!plan.position)
-    return sql`SELECT ${[...kept, ...fields]} FROM (SELECT ${[...kept, sql`unnest(${rows}) AS made`]} ${from})`;
-  const unnested = [
-    sql`unnest(made_rows) AS made`,
-    named(sql`CAST(generate_subscripts(made_rows, 1) AS INTEGER)`, plan.position),
-  ];
-  return sql`SELECT ${[...kept, ...fields, columnName(plan.position)]}
-    FROM (SELECT ${[...kept, ...unnested]} FROM (SELECT ${[...kept, sql`${rows} AS made_rows`]} ${from}))`;
 }

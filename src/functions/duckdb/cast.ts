@@ -6,7 +6,7 @@ import type { HiveType, IntegerKind, TimestampType } from '../../core/data/types
 import { ANY_DECIMAL, asDecimalType } from '../coercion.js';
 import { bind, sql, typed, unlessNull, type Operand, type Sql } from '../sql.js';
 import { lowerConversion } from './conversions.js';
-import { decimalFromText, rescaleDecimal, unscaledOf } from './decimals.js';
+import { decimalFromDouble, decimalFromText, rescaleDecimal, unscaledOf } from './decimals.js';
 import { fromStoredText, fromText } from './from-text.js';
 import { wrapTo } from './integers.js';
 import * as time from './timestamps.js';
@@ -47,9 +47,10 @@ function convert(value: Operand, to: HiveType, settings: Settings): Sql {
   if (from.kind === 'boolean') return lowerCast(typed(nativeCast(value, types.TINYINT), types.TINYINT), to, settings);
   if (types.isInteger(to)) return toInteger(value, to.kind);
   if (to.kind === 'decimal') {
+    if (!types.isFloating(from)) return rescaleDecimal(value, to);
     // Hive goes through a double's text, so 1.005 rounds up.
-    if (types.isFloating(from)) return bind(shortestDigits(value, from), (shown) => decimalFromText(shown, to));
-    return rescaleDecimal(value, to);
+    const throughText = bind(shortestDigits(value, from), (shown) => decimalFromText(shown, to));
+    return from.kind === 'double' ? decimalFromDouble(value, to, throughText) : throughText;
   }
   if (from.kind === 'double') return toFloat(value);
   // DuckDB divides the digits by a power of ten, which rounds twice once they outgrow a double's 53 bits.

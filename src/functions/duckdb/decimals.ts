@@ -131,6 +131,14 @@ function estimated(estimate: Sql, type: DecimalType): Way[] {
   return [[[isClear], sql`TRY_CAST(${shifted} AS ${engineType(type)})`]];
 }
 
+/** `throughText` is for a double that is near a tie, large, or so small that Hive refuses its text. The caller shares `value`. */
+export function decimalFromDouble(value: Sql, type: DecimalType, throughText: Sql): Sql {
+  const [way] = estimated(value, type);
+  if (!way) return throughText;
+  const [conditions, result] = way;
+  return sql`CASE WHEN ${join(conditions, ' AND ')} AND (${value} = 0 OR abs(${value}) > 1e-99) THEN ${result} ELSE ${throughText} END`;
+}
+
 function multiplied(a: Operand, b: Operand, estimate: Sql, type: DecimalType): Way[] {
   const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
   if (x + y > MAX_DECIMAL_PRECISION) return [];

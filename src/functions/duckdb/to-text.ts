@@ -52,6 +52,9 @@ const withYear = (time: Sql, rest: string) =>
     THEN strftime(${shared}, ${text(`%Y${rest}`)}) ELSE printf('%+05d', year(${shared})) || strftime(${shared}, ${text(rest)}) END`,
   );
 
+/** For these the engine's own text is Hive's, and it is several times as quick as a format. */
+const hasPlainYear = (time: Sql) => sql`${time} >= make_date(1, 1, 1) AND ${time} < make_date(10000, 1, 1)`;
+
 function clockText(clock: Sql, value: Operand): Sql {
   const full = sql`${withYear(clock, '-%m-%d %H:%M:%S.%f')} || ${padded(nanosOf(value), 3)}`;
   return sql`rtrim(${full}, '0')`;
@@ -83,11 +86,10 @@ function primitiveText(value: Operand, settings: Settings): Sql {
       // DuckDB leaves out the zero of 0.5 when the type has no whole digits.
       return type.precision > type.scale ? varchar(value) : sql`replace(${varchar(value)}, '.', '0.')`;
     case 'date':
-      return withYear(value, '-%m-%d');
+      return sql`CASE WHEN ${hasPlainYear(value)} THEN ${varchar(value)} ELSE ${withYear(value, '-%m-%d')} END`;
     case 'timestamp': {
       const clock = microsOf(value);
-      // For these the engine's own text is Hive's, and it is many times as quick.
-      return sql`CASE WHEN ${nanosOf(value)} = 0 AND ${clock} >= make_date(1, 1, 1) AND ${clock} < make_date(10000, 1, 1)
+      return sql`CASE WHEN ${nanosOf(value)} = 0 AND ${hasPlainYear(clock)}
         THEN ${varchar(clock)} ELSE rtrim(${clockText(clock, value)}, '.') END`;
     }
     case 'timestamptz': {

@@ -18,7 +18,8 @@ import { freshVariable, keyword, sql, type Operand, type Sql } from '../../sql.j
  */
 export function typeBeside(expr: Expr, other: HiveType): HiveType {
   if (expr.kind !== 'literal' || other.kind === 'string') return expr.type;
-  if (expr.type.kind === 'int' && expr.value !== null && (other.kind === 'int' || other.kind === 'bigint')) return other;
+  if (expr.type.kind === 'int' && expr.value !== null && (other.kind === 'int' || other.kind === 'bigint'))
+    return other;
   const isConvertible = () => convert(expr, other).kind === 'literal';
   if (other.kind === 'timestamp' && isConvertible()) return other;
   if (other.kind === 'char' && typeof expr.value === 'string')

@@ -34,6 +34,9 @@ const joinElements = (list: Operand, separator: Operand) =>
     sql`concat_ws(${separator}, ${mapList(list, STRING, (element) => sql`coalesce(${element}, 'null')`)})`,
   );
 
+/** Up to this length, adding too much padding and cutting it is quicker than the engine's `rpad`. */
+const MAX_JOINED_PAD = 1000;
+
 const padder = (name: string, side: string) =>
   scalarFunction({
     names: [name],
@@ -42,6 +45,9 @@ const padder = (name: string, side: string) =>
     takes: [asString, INT, asString],
     returns: STRING,
     duckdb([value, length, pad]) {
+      const isShort = typeof length.constant === 'number' && length.constant >= 0 && length.constant <= MAX_JOINED_PAD;
+      if (name === 'rpad' && isShort && pad.constant)
+        return sql`substr(${value} || repeat(${pad}, ${length}), 1, ${length})`;
       const padded = sql`${keyword(name)}(${value}, ${length}, nullif(${pad}, ''))`;
       if (typeof length.constant === 'number' && length.constant >= 0) return padded;
       return sql`CASE WHEN ${length} < 0 AND ${value} IS NOT NULL AND ${pad} <> ''

@@ -107,13 +107,10 @@ const monthsBetween = scalarFunction({
   takes: signature([asTimestamp, asTimestamp], { optional: [types.BOOLEAN] }),
   returns: types.DOUBLE,
   duckdb: ([end, start, ...rest]) => {
-    const difference = (measure: (time: Sql) => Sql) => sql`CAST((${measure(end)}) - (${measure(start)}) AS DOUBLE)`;
-    const months = difference((time) => sql`year(${time}) * 12 + month(${time})`);
-    const seconds = difference(
-      (time) => sql`day(${time}) * 86400 + hour(${time}) * 3600 + minute(${time}) * 60 + second(${time})`,
-    );
-    const exact = sql`${months} + CASE WHEN day(${end}) = day(${start}) OR ${isLastDay(end)} AND ${isLastDay(start)}
-      THEN 0 ELSE ${seconds} / ${31 * 86_400} END`;
+    const seconds = (time: Sql) => sql`(day(${time}) * 86400 + epoch_us(CAST(${time} AS TIME)) // 1000000)`;
+    const exact = sql`date_diff('month', ${start}, ${end}) + CASE WHEN day(${end}) = day(${start})
+      OR ${isLastDay(end)} AND ${isLastDay(start)} THEN 0
+      ELSE CAST(${seconds(end)} - ${seconds(start)} AS DOUBLE) / ${31 * 86_400} END`;
     if (rest.length === 0) return sql`round(${exact}, 8)`;
     return bind(exact, (value) => sql`CASE WHEN ${rest[0]} THEN round(${value}, 8) ELSE ${value} END`);
   },
