@@ -10,6 +10,7 @@ import { pruneColumns } from '../../dist/compiler/optimizer/rules/prune-columns.
 import { pushDownFilters } from '../../dist/compiler/optimizer/rules/push-down-filters.js';
 import { pushFilterIntoScan } from '../../dist/compiler/optimizer/rules/push-filter-into-scan.js';
 import { spreadSubqueries } from '../../dist/compiler/optimizer/rules/spread-subqueries.js';
+import { constantShift } from '../../dist/functions/families/time/constant-shifts.js';
 import { nodesOf, sourcesOf, subqueriesOf, transformUp } from '../../dist/spi/plan-traversal.js';
 import { repeated } from '../reliability/large-statements.js';
 import { analyzed, assertPrinted, useEngine } from './plans.js';
@@ -35,6 +36,30 @@ describe('the optimizer rule', () => {
             Scan db.t
               columns: s, p`,
       ));
+
+    it('moves a constant time as the engine does', async () => {
+      const times = ["DATE '2024-02-28'", "DATE '0001-01-01'", "TIMESTAMP '1969-12-31 23:59:59.999999999'"];
+      const steps = ["INTERVAL '2' DAY", "INTERVAL '-1 2:3:4.000000005' DAY TO SECOND", "INTERVAL '25' HOUR"];
+      const shifts = [
+        ...times.flatMap((time) =>
+          steps.flatMap((step) => [`${time} + ${step}`, `${time} - ${step}`, `${step} + ${time}`]),
+        ),
+        "date_add('2024-02-28', 2)",
+        "date_sub('1970-01-01', 800000)",
+      ];
+      const exprsOf = async (items) => (await analyzed(`SELECT ${items}`)).assignments.map(({ expr }) => expr);
+      const exprs = await exprsOf(shifts);
+      assert.deepEqual(
+        exprs.map((expr) => constantShift(expr).value),
+        await evaluate(exprs),
+      );
+      const others = await exprsOf([
+        `${times[0]} + INTERVAL '1' MONTH`,
+        `date_add(${times[0]}, 2000000000)`,
+        `${times[0]} - ${times[1]}`,
+      ]);
+      assert.deepEqual(others.map(constantShift), [undefined, undefined, undefined]);
+    });
 
     it('leaves what is volatile, and what fails', () =>
       leaves(

@@ -1,6 +1,7 @@
 // Replaces constant parts of conditions by their values, so that `day = date_sub(current_date, 1)` can skip files.
 import { at } from '../../../core/lists.js';
 import { isPrimitive } from '../../../core/data/types.js';
+import { constantShift } from '../../../functions/families/time/constant-shifts.js';
 import { isVolatile } from '../../../functions/registry.js';
 import { literal, someExpr, substitute, type Expr } from '../../../spi/expr.js';
 import { mapExpressions, scansOf } from '../../../spi/plan-traversal.js';
@@ -27,7 +28,7 @@ export const foldConstants = {
     inConditions(plan, (expr) => (isFoldable(expr) && constants.push(expr) ? expr : undefined));
     if (constants.length === 0 || scansOf(plan).length === 0) return undefined;
     // A constant that fails may stand in a branch that no row takes, so its error waits for the query.
-    const values = await evaluate(constants).catch(() => undefined);
+    const values = await evaluate(constants.map((expr) => constantShift(expr) ?? expr)).catch(() => undefined);
     if (!values) return undefined;
     const folded = new Map(constants.map((expr, i) => [expr, literal(at(values, i), expr.type)]));
     return inConditions(plan, (expr) => folded.get(expr));
