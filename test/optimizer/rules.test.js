@@ -45,6 +45,7 @@ describe('the optimizer rule', () => {
           steps.flatMap((step) => [`${time} + ${step}`, `${time} - ${step}`, `${step} + ${time}`]),
         ),
         "date_add('2024-02-28', 2)",
+        "CAST(date_add('2024-02-28', 2) AS TIMESTAMP)",
         "date_sub('1970-01-01', 800000)",
       ];
       const exprsOf = async (items) => (await analyzed(`SELECT ${items}`)).assignments.map(({ expr }) => expr);

@@ -2,6 +2,7 @@
 import { NANOS_PER_DAY } from '../../../core/data/datetime.js';
 import { toBigInt } from '../../../core/data/values.js';
 import { literal, type Expr, type Literal } from '../../../spi/expr.js';
+import { convert } from '../../convert.js';
 
 const SIGNS = new Map([
   ['datetime_plus', 1n],
@@ -18,9 +19,14 @@ function nanosOf(operand: Expr): bigint | undefined {
   return kind === 'timestamp' || kind === 'interval_day_time' ? toBigInt(operand.value) : undefined;
 }
 
-/** The value of such a call; undefined for any other expression. */
+/** The value of such a call, or of a plain cast of it; undefined for any other expression. */
 export function constantShift(expr: Expr): Literal | undefined {
   const { type } = expr;
+  if (expr.kind === 'cast') {
+    const shifted = constantShift(expr.operand);
+    const converted = shifted && convert(shifted, type);
+    return converted?.kind === 'literal' ? converted : undefined;
+  }
   if (expr.kind !== 'call' || (type.kind !== 'date' && type.kind !== 'timestamp')) return undefined;
   const sign = SIGNS.get(expr.name);
   const [left, right] = sign ? expr.args.map(nanosOf) : [];
