@@ -184,6 +184,18 @@ describe('the optimizer rule', () => {
               pushed: (p = 1 and id > 2)`,
       ));
 
+    it('pushes a long list whole, of which a plan shows the start', async () => {
+      const query = `SELECT p FROM t WHERE id IN (${repeated(1200, (i) => i)})`;
+      const plan = pushFilterIntoScan.rewrite(await pruned(query));
+      assert.equal(nodesOf(plan).find(({ kind }) => kind === 'scan').predicate.values.length, 1200);
+      assert.deepEqual(
+        explainPlan(plan)
+          .join()
+          .match(/\d+, … \d+ more/g),
+        ['998, … 201 more', '999, … 200 more'],
+      );
+    });
+
     it('leaves a filter that says nothing about files', () =>
       leaves(pushFilterIntoScan, 'SELECT id FROM t WHERE rand() < 0.5D', 'SELECT id FROM t'));
   });

@@ -1,5 +1,5 @@
 // Table functions whose rows the statement writes out, as those that unpivot do. Unnesting a list for each column takes the
-// engine half the time of a list of structs, and a third of that of a map.
+// engine less time than a list of structs, and far less than a map.
 import { isInteger } from '../../core/data/types.js';
 import { firstDuplicate } from '../../core/lists.js';
 import { literal, type Expr } from '../../spi/expr.js';

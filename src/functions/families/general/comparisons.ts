@@ -18,6 +18,7 @@ import { freshVariable, keyword, sql, type Operand, type Sql } from '../../sql.j
  */
 export function typeBeside(expr: Expr, other: HiveType): HiveType {
   if (expr.kind !== 'literal' || other.kind === 'string') return expr.type;
+  // Long IN lists are mostly these, which always fit.
   if (expr.type.kind === 'int' && expr.value !== null && (other.kind === 'int' || other.kind === 'bigint'))
     return other;
   const isConvertible = () => convert(expr, other).kind === 'literal';
