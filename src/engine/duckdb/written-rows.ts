@@ -1,7 +1,8 @@
 // Table functions whose rows the statement writes out, as those that unpivot do. Unnesting a list for each column takes the
 // engine less time than a list of structs, and far less than a map.
 import { isInteger } from '../../core/data/types.js';
-import { firstDuplicate } from '../../core/lists.js';
+import { at, firstDuplicate } from '../../core/lists.js';
+import { inRows } from '../../functions/families/collections/generators.js';
 import { literal, type Expr } from '../../spi/expr.js';
 import type { Generate } from '../../spi/plan.js';
 
@@ -23,9 +24,7 @@ function cellsOf({ name, args, columns }: Generate): readonly Expr[] | undefined
 export function writtenColumns(plan: Generate): Expr[][] | undefined {
   const cells = cellsOf(plan);
   if (!cells) return undefined;
-  const width = plan.columns.length;
-  const length = Math.ceil(cells.length / width);
-  return plan.columns.map(({ type }, column) =>
-    Array.from({ length }, (_, row) => cells[row * width + column] ?? literal(null, type)),
-  );
+  const types = plan.columns.map(({ type }) => type);
+  const rows = inRows(cells, types, (type) => literal(null, type));
+  return types.map((_, column) => rows.map((row) => at(row, column)));
 }

@@ -1,7 +1,7 @@
 // The functions that make rows of a value.
-import { at } from '../../../core/lists.js';
+import { at, chunksOf } from '../../../core/lists.js';
 import * as types from '../../../core/data/types.js';
-import { INT, type Field } from '../../../core/data/types.js';
+import { INT, type Field, type HiveType } from '../../../core/data/types.js';
 import type { Expr } from '../../../spi/expr.js';
 import { tableFunction, type Arguments, type CallSite } from '../../definition.js';
 import { fieldOf, nullOf, tableRow } from '../../duckdb/types.js';
@@ -21,6 +21,13 @@ function stackWidth([count, ...values]: Arguments<Expr>, site: CallSite): number
   if (rows < 1) site.fail('the number of rows must be a constant integer of at least 1', count);
   return Math.ceil(values.length / rows);
 }
+
+/** Lays cells out from left to right, and fills the last row with what `missing` gives. */
+export const inRows = <Cell>(
+  cells: readonly Cell[],
+  columns: readonly HiveType[],
+  missing: (type: HiveType) => Cell,
+): Cell[][] => [...chunksOf(cells, columns.length)].map((row) => columns.map((type, i) => row[i] ?? missing(type)));
 
 export const generators = [
   tableFunction({
@@ -89,15 +96,11 @@ export const generators = [
     },
     columns: (args, site) => numbered(args.slice(1, 1 + stackWidth(args, site))),
     duckdb([count, ...values], { columns }) {
-      const rows = Array.from({ length: Math.ceil(values.length / columns.length) }, (_, r) =>
-        tableRow(columns.map((type, c) => values.at(r * columns.length + c) ?? nullOf(type))),
-      );
+      const rows = inRows<Sql>(values, columns, nullOf).map(tableRow);
       return rows.length === count.constant ? sql`[${rows}]` : sql`list_resize([${rows}], ${count})`;
     },
     spark([count, ...values], { columns }) {
-      const rows = Array.from({ length: Math.ceil(values.length / columns.length) }, (_, r) =>
-        sparkRow(columns.map((type, c) => values.at(r * columns.length + c) ?? spark.nullOf(type))),
-      );
+      const rows = inRows<Sql>(values, columns, spark.nullOf).map(sparkRow);
       return sql`concat(array(${rows}), array_repeat(NULL, ${count} - ${rows.length}))`;
     },
   }),
