@@ -4,7 +4,7 @@ export const shortened = (text: string, maxLength: number): string =>
 
 const MAX_LISTED = 1000;
 
-/** Items between commas. Of a very long list it shows the first, and counts the others. */
+/** Items between commas. Of a very long list it shows the start, and counts the others. */
 export function listed<T>(items: readonly T[], show: (item: T) => string): string {
   const more = items.length > MAX_LISTED ? `, … ${items.length - MAX_LISTED} more` : '';
   return items.slice(0, MAX_LISTED).map(show).join(', ') + more;

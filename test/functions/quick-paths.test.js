@@ -175,6 +175,11 @@ describe('quick paths', () => {
       await assertAgree(values, `rpad(s, ${length}, '${pad}')`, `rpad(s, ${length} + 0 * length(s), '${pad}')`);
   });
 
+  it('does not repeat a long pad for each character that is wanted', async () => {
+    const pad = 'ab'.repeat(2_500_000);
+    assert.deepEqual(await rowsFor(['x'], `rpad(s, 1000, '${pad}')`), [['x', `x${pad.slice(0, 999)}`]]);
+  });
+
   it('unpivots by a map of constant keys as by one of computed keys', async () => {
     const source = "(VALUES ('1', 2), (NULL, 3), ('x', NULL)) t (s, n)";
     const rowsOf = (call) => fixture.client.rows(`SELECT s, k, v FROM ${source} LATERAL VIEW ${call} e AS k, v`);

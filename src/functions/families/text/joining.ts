@@ -34,8 +34,13 @@ const joinElements = (list: Operand, separator: Operand) =>
     sql`concat_ws(${separator}, ${mapList(list, STRING, (element) => sql`coalesce(${element}, 'null')`)})`,
   );
 
-/** Up to this length, adding too much padding and cutting it is quicker than the engine's `rpad`. */
+/** Adding up to this much padding and cutting it is quicker than the engine's `rpad`. */
 const MAX_JOINED_PAD = 1000;
+
+function isShortPadding({ constant: count }: Operand, { constant: pad }: Operand): boolean {
+  if (typeof count !== 'number' || typeof pad !== 'string') return false;
+  return count >= 0 && pad !== '' && count * pad.length <= MAX_JOINED_PAD;
+}
 
 const padder = (name: string, side: string) =>
   scalarFunction({
@@ -45,8 +50,7 @@ const padder = (name: string, side: string) =>
     takes: [asString, INT, asString],
     returns: STRING,
     duckdb([value, length, pad]) {
-      const isShort = typeof length.constant === 'number' && length.constant >= 0 && length.constant <= MAX_JOINED_PAD;
-      if (name === 'rpad' && isShort && pad.constant)
+      if (name === 'rpad' && isShortPadding(length, pad))
         return sql`substr(${value} || repeat(${pad}, ${length}), 1, ${length})`;
       const padded = sql`${keyword(name)}(${value}, ${length}, nullif(${pad}, ''))`;
       if (typeof length.constant === 'number' && length.constant >= 0) return padded;
