@@ -39,6 +39,14 @@ describe('arithmetic', () => {
   }
 
   for (const [p, s, q, t] of [
+    [2, 1, 2, 0],
+    [7, 2, 7, 2],
+    [9, 0, 3, 0],
+    [18, 18, 1, 0],
+    [20, 18, 20, 18],
+    [30, 20, 18, 0],
+    [38, 0, 18, 17],
+    [38, 12, 1, 0],
     [12, 2, 7, 2],
     [17, 2, 17, 2],
     [17, 2, 19, 0],
@@ -95,6 +103,18 @@ describe('arithmetic', () => {
       });
     });
   }
+
+  it('takes a tie in a quotient or a mean away from zero', async () => {
+    const pairs = [1, -1, 3, -3, 5].flatMap((a) => [128, -128].map((b) => [a, b]));
+    const { rows } = await evaluate(['CAST(a AS DECIMAL(3,0)) / CAST(b AS DECIMAL(3,0))'], pairs);
+    assert.deepEqual(
+      rows.map(([text]) => BigInt(text.replace('.', ''))),
+      pairs.map(([a, b]) => rounded(BigInt(a), BigInt(b), 6)),
+    );
+    const means = `SELECT avg(CAST(if(i = 0, 1, 0) AS DECIMAL(3,0))), avg(CAST(if(i = 0, -1, 0) AS DECIMAL(3,0)))
+      FROM (SELECT posexplode(split(space(31), ' ')) AS (i, x)) t`;
+    assert.deepEqual(await fixture.client.rows(means), [['0.0313', '-0.0313']]);
+  });
 
   for (const [p, s, q, t] of [
     [36, 2, 38, 6],

@@ -34,6 +34,7 @@ export interface Step {
 interface BegunStep extends Step {
   state: Step['state'];
   progress: number;
+  plan: Step['plan'];
   gauge?: ProgressGauge | undefined;
   /** The stretch of the statement's progress that the step covers. */
   readonly from: number;
@@ -86,9 +87,11 @@ export class Activity {
       share,
       state: 'running',
       progress: 0,
-      plan: planLines(plan, this.redact),
+      plan: [],
       scans: scanFacts(plan),
     };
+    // By then the engine has the statement, and this thread has time.
+    setImmediate(() => (step.plan = planLines(plan, this.redact)));
     if (this.begun.push(step) > MAX_KEPT_STEPS) this.begun.shift();
     return () => {
       if (step.state === 'running') step.state = 'done';

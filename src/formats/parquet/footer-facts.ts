@@ -4,7 +4,7 @@ import { closeSync, constants, fstatSync, openSync, read } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Pacer } from '../../core/runtime/pacer.js';
 import { footerBytes } from './footer.js';
-import { Converted, ELEMENT, FILE, LOGICAL, PAIR, TIME_UNIT, TIMESTAMP } from './ids.js';
+import { Converted, ELEMENT, FILE, LOGICAL, PAIR, Physical, TIME_UNIT, TIMESTAMP } from './ids.js';
 import { editsToTry, type SchemaEdit } from './schema-edits.js';
 import { Struct } from './thrift-struct.js';
 
@@ -19,6 +19,7 @@ export interface FooterFacts {
   readonly schema: string;
   /** The timestamp columns that count milliseconds, in lower case. */
   readonly millis: readonly string[];
+  readonly hasInt96: boolean;
   /** Those that DuckDB may need to read the file right. */
   readonly edits: readonly SchemaEdit[];
   readonly createdBy: string;
@@ -68,6 +69,7 @@ export async function readFooterFacts(file: string, pacer: Pacer): Promise<Foote
   return {
     schema: hash.digest('base64'),
     millis: elements.filter(countsMillis).map((element) => textOf(element, ELEMENT.name).toLowerCase()),
+    hasInt96: elements.some((element) => element.number(ELEMENT.type) === Physical.int96),
     edits: editsToTry(elements),
     createdBy: textOf(footer, FILE.createdBy),
     metadata: keyValuesOf(footer, MAX_VALUE_BYTES),

@@ -1,11 +1,11 @@
 // Exact decimal arithmetic. Each row takes the cheapest way that is exact for it: the engine's decimals, doubles,
-// 128-bit integers, or big integers. Sizes are estimated first, since `try` costs an exception for each row that fails.
+// or big integers. Sizes are estimated first, since `try` costs an exception for each row that fails.
 import * as exact from '../../core/data/decimals.js';
-import { decimal, MAX_DECIMAL_PRECISION, VOID, type DecimalType } from '../../core/data/types.js';
+import { decimal, MAX_DECIMAL_PRECISION, type DecimalType } from '../../core/data/types.js';
 import { partition } from '../../core/lists.js';
 import { asDecimalType } from '../coercion.js';
 import { hostFunction } from '../host.js';
-import { bind, join, keyword, share, sql, text, typed, type Operand, type Sql } from '../sql.js';
+import { bind, join, keyword, sql, text, typed, type Operand, type Sql } from '../sql.js';
 import { engineType, literalOperand, nativeCast } from './types.js';
 
 export type DecimalOperator = '+' | '-' | '*' | '/' | '%';
@@ -32,6 +32,7 @@ export function fromUnscaled(unscaled: Sql, type: DecimalType): Sql {
 
 /** The most digits that the engine keeps in 64 bits, where it divides several times as quickly as in 128. */
 const SHORT_PRECISION = 18;
+const MAX_ESTIMATED_QUOTIENT_SCALE = 12;
 
 function roundedTo(value: Operand, from: DecimalType, scale: number): Sql {
   const wide = (number: Sql) => nativeCast(number, decimal(MAX_DECIMAL_PRECISION, scale));
@@ -91,12 +92,6 @@ const bigArithmetic = hostFunction({
   },
 });
 
-const scaleUp = (unscaled: Sql, digits: number) =>
-  digits === 0 ? unscaled : sql`${unscaled} * ${exact.powerOfTen(digits)}`;
-
-const divideHalfUp = (dividend: Sql, divisor: Sql) =>
-  share([typed(dividend, VOID), typed(divisor, VOID)], ([x, y]) => sql`(${x} + sign(${x}) * (abs(${y}) // 2)) // ${y}`);
-
 /** What a row must pass for a way of computing to be exact, and its result. */
 type Way = readonly [conditions: readonly Sql[], result: Sql];
 
@@ -146,13 +141,18 @@ function multiplied(a: Operand, b: Operand, estimate: Sql, type: DecimalType): W
   return [[[sql`abs(${estimate}) < ${keyword(`9e${MAX_DECIMAL_PRECISION - 1 - x - y}`)}`], result]];
 }
 
+/**
+ * The engine rounds a half to even. A further digit on the dividend takes a tie away from zero, and is too small to
+ * move any other quotient.
+ */
 function divided(a: Operand, b: Operand, type: DecimalType): Way[] {
-  const [x, y] = [asDecimalType(a.type).scale, asDecimalType(b.type).scale];
-  const shift = type.scale + y - x;
-  if (Math.abs(shift) > MAX_DECIMAL_PRECISION) return [];
-  const [up, down] = [Math.max(shift, 0), Math.max(-shift, 0)];
-  const quotient = divideHalfUp(scaleUp(unscaledOf(a), up), scaleUp(unscaledOf(b), down));
-  return [[[...fits(a, x + up), ...fits(b, y + down)], fromUnscaled(quotient, type)]];
+  const [x, y] = [asDecimalType(a.type), asDecimalType(b.type)];
+  const scale = Math.max(x.scale, type.scale + y.scale) + 1;
+  if (scale >= MAX_DECIMAL_PRECISION) return [];
+  const wide = decimal(Math.min(x.precision - x.scale + scale, MAX_DECIMAL_PRECISION), scale);
+  const dividend = sql`${nativeCast(a, wide)} + sign(${a}) * ${literalOperand(1n, decimal(scale, scale))}`;
+  const quotient = sql`TRY_CAST(decimal_division(${dividend}, ${b}, ${type.scale}) AS ${engineType(type)})`;
+  return [[[...fits(a, scale), ...fits(b, scale - type.scale)], quotient]];
 }
 
 /** A quotient by a constant such as 2 or 100, whose reciprocal is exact, as a product. */
@@ -198,6 +198,9 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
       ELSE ${always[0]?.[1] ?? sql`TRY_CAST(${big} AS ${engineType(type)})`} END`;
   };
   if (operator !== '*' && operator !== '/') return firstOf([aligned(operator, a, b, type)]);
+  // The engine is slow only to divide by more than 64 bits, and a double decides no quotient of many digits.
+  if (operator === '/' && (y.precision <= SHORT_PRECISION || type.scale > MAX_ESTIMATED_QUOTIENT_SCALE))
+    return firstOf(divided(a, b, type));
 
   return bind(sql`${double(a)} ${keyword(operator)} ${double(b)}`, (estimate) =>
     firstOf([
@@ -207,5 +210,5 @@ export function decimalArithmetic(operator: DecimalOperator, a: Operand, b: Oper
   );
 }
 
-/** An engine integer of up to 19 digits, as a decimal operand. */
-export const wholeDecimal = (value: Sql): Operand => typed(nativeCast(value, decimal(19, 0)), decimal(19, 0));
+/** A count of rows as a decimal operand. */
+export const decimalCount = (count: Sql): Operand => typed(nativeCast(count, decimal(17, 0)), decimal(17, 0));

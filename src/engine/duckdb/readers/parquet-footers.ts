@@ -14,7 +14,7 @@ import type { Connection } from '../connection.js';
 import { withSchemaEdits } from './parquet-copies.js';
 import { fileList } from './reader.js';
 
-export interface ParquetFile extends Pick<FooterFacts, 'schema' | 'millis' | 'edits'> {
+export interface ParquetFile extends Pick<FooterFacts, 'schema' | 'millis' | 'hasInt96' | 'edits'> {
   /** Its position among the splits. */
   readonly index: number;
   readonly split: Split;
@@ -47,17 +47,21 @@ const knownFacts = new FileMemory<FooterFacts>();
 const knownColumns = new LruCache<StoredColumns>(MAX_REMEMBERED_SCHEMAS);
 const needsNoEdit = new FileMemory<true>();
 
-export const parquetSource = (files: Sql): Sql =>
-  sql`read_parquet(${files}, hive_partitioning = false, int96_as = 'struct')`;
+/** Each option takes time to parse and bind, so it stands only where it matters. */
+export function parquetSource(splits: readonly Split[], { hasInt96 }: ParquetFile): Sql {
+  const paths = splits.map(({ path }) => path);
+  const keyed = paths.some((path) => path.includes('=')) ? [sql`hive_partitioning = false`] : [];
+  return sql`read_parquet(${[fileList(paths), ...keyed, ...(hasInt96 ? [sql`int96_as = 'struct'`] : [])]})`;
+}
 
 function inspectAsStored(splits: readonly Split[], connection: Connection): Promise<ParquetFile[]> {
   const pacer = new Pacer(connection);
   const inspectOne = async ([index, split]: [number, Split]) => {
     try {
       const facts = knownFacts.get(split) ?? knownFacts.set(split, await readFooterFacts(split.path, pacer));
-      const { schema, millis, edits, createdBy, metadata } = facts;
+      const { schema, millis, hasInt96, edits, createdBy, metadata } = facts;
       const clock = clockOf(metadata, createdBy, connection.settings);
-      return { index, split, schema, millis, edits: needsNoEdit.get(split) ? [] : edits, clock };
+      return { index, split, schema, millis, hasInt96, edits: needsNoEdit.get(split) ? [] : edits, clock };
     } catch (error) {
       connection.throwIfAborted();
       const reason = messageOf(error).replaceAll(split.path, () => split.location);
@@ -79,10 +83,11 @@ export async function inspect(splits: readonly Split[], connection: Connection):
 }
 
 /** The engine's names and types. Asking costs as much as a small query, so it is done once for each schema. */
-export async function storedColumnsOf({ split, schema }: ParquetFile, connection: Connection): Promise<StoredColumns> {
+export async function storedColumnsOf(file: ParquetFile, connection: Connection): Promise<StoredColumns> {
+  const { split, schema } = file;
   const known = knownColumns.get(schema);
   if (known) return known;
-  const probe = await connection.run(sql`SELECT * FROM ${parquetSource(fileList([split.path]))} LIMIT 0`);
+  const probe = await connection.run(sql`SELECT * FROM ${parquetSource([split], file)} LIMIT 0`);
   const columns = { names: probe.columnNames().map((name) => name.toLowerCase()), types: probe.columnTypes() };
   return knownColumns.set(schema, columns);
 }

@@ -55,7 +55,7 @@ async function storedRows(
   connection: Connection,
 ): Promise<Sql> {
   const renaming = renamingOf(names);
-  const read = (splits: readonly Split[]) => sql`${parquetSource(fileList(splits.map(({ path }) => path)))}${renaming}`;
+  const read = (splits: readonly Split[]) => sql`${parquetSource(splits, at(files, 0))}${renaming}`;
   const splits = files.map(({ split }) => split);
   if (!isReadAsBytes(at(splits, 0), connection)) return read(splits);
   const items = types.map((type, i) => sql`${lowerWalk(columnAt(i), stringsRestored(type))} AS stored${i}`);

@@ -3,7 +3,7 @@ import * as types from '../../../core/data/types.js';
 import { BIGINT, DOUBLE, MAX_DECIMAL_PRECISION, type DecimalType, type HiveType } from '../../../core/data/types.js';
 import { aggregateFunction, portable, type AggregateContext } from '../../definition.js';
 import { lowerCast } from '../../duckdb/cast.js';
-import { decimalArithmetic, fromUnscaled, unscaledOf, wholeDecimal } from '../../duckdb/decimals.js';
+import { decimalArithmetic, fromUnscaled, unscaledOf, decimalCount } from '../../duckdb/decimals.js';
 import { wrapTo } from '../../duckdb/integers.js';
 import { engineType, literalOperand, nativeCast } from '../../duckdb/types.js';
 import { anyType, signature } from '../../parameters.js';
@@ -95,7 +95,7 @@ export function mean(value: Operand, context: AggregateContext): Sql {
   if (types.isText(value.type)) return ofNumbersIn('avg', value, context);
   if (returns.kind !== 'decimal' || value.type.kind !== 'decimal') return native('avg', value);
   const total = typed(decimalSum(value, value.type, sumType(value.type), context), sumType(value.type));
-  return share([total, wholeDecimal(native('count', value))], ([dividend, count]) =>
+  return share([total, decimalCount(native('count', value))], ([dividend, count]) =>
     decimalArithmetic('/', dividend, count, returns),
   );
 }

@@ -3,11 +3,12 @@ import type { Expr } from '../../../spi/expr.js';
 import { asDecimal } from '../../convert.js';
 import { derivedFunction, portable, scalarFunction, type CallSite } from '../../definition.js';
 import { accept, anyType, commonTypeOf } from '../../parameters.js';
-import { join, sql, type Sql } from '../../sql.js';
+import { join, sql, type Operand, type Sql } from '../../sql.js';
 
 const isCondition = (args: readonly unknown[], index: number) => index % 2 === 0 && index < args.length - 1;
 
-function caseWhen(args: readonly Sql[]): Sql {
+function caseWhen(all: readonly Operand[]): Sql {
+  const args = all.length % 2 === 1 && all.at(-1)?.constant === null ? all.slice(0, -1) : all;
   const clauses = args.map((argument, i) => {
     if (isCondition(args, i)) return sql`WHEN ${argument}`;
     return i % 2 === 1 ? sql`THEN ${argument}` : sql`ELSE ${argument}`;
