@@ -101,6 +101,8 @@ export class DuckDbEngine implements ExecutionEngine {
       disable_database_invalidation: 'true',
       // It would keep every file that was read in memory.
       enable_external_file_cache: 'false',
+      // It gets only local files, which are quicker to read than to hand to another thread.
+      async_threads: '0',
       ...(memoryLimit === '' ? {} : { memory_limit: memoryLimit }),
     });
     const setup = await instance.connect();
