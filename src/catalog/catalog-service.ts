@@ -1,6 +1,7 @@
 import { ErrorCode, executionError, permissionError, semanticError, unsupported } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
 import type { TableName } from '../core/names.js';
+import { KeyedLock } from '../core/runtime/keyed-lock.js';
 import type { FileStore } from '../fs/file-store.js';
 import { isWithin, pathOf } from '../fs/location.js';
 import { supports } from '../fs/schemes.js';
@@ -45,6 +46,8 @@ export interface CatalogParts {
   /** Why a table cannot be opened, by its id. */
   readonly unusable: Map<string, string>;
 }
+
+const changers = new KeyedLock();
 
 const NOBODY: Principal = { name: 'anonymous', isReadOnly: true };
 
@@ -144,6 +147,11 @@ export class CatalogService {
   /** Waits for a commit under way, since a native table loses its files a moment before its entry. */
   isGone(relation: Relation): Promise<boolean> {
     return this.catalog.withLock(relation, async () => (await this.catalog.named(relation))?.id !== relation.id);
+  }
+
+  /** Runs `work` while no other that was given here is under way for this table. */
+  changingRows<T>({ id }: Relation, work: () => Promise<T>): Promise<T> {
+    return changers.run(id, work);
   }
 
   tablesAt(location: string): Promise<Table[]> {

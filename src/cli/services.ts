@@ -14,7 +14,8 @@ import { isAuthenticationOn } from '../core/settings/access.js';
 import type { Settings } from '../core/settings/settings.js';
 import type { Services } from '../driver/command.js';
 import { planRunner } from '../driver/execution/plan-runner.js';
-import { serverContext } from '../driver/server-context.js';
+import { serverContext } from '../driver/contexts.js';
+import { StatementThreads } from '../driver/threads/statement-threads.js';
 import { startEngine } from '../engine/start.js';
 import { FileStore } from '../fs/file-store.js';
 import { locationOf, pathOf } from '../fs/location.js';
@@ -109,6 +110,8 @@ export async function openServices(
     DataDirectory.open(roots, metastore, state, guard, settings.flag('skep.copy.takeover')),
     createDefaultDatabase(metastore, warehouse, logger),
   ]);
+  fileStore.onRemoteRemoval(async (locations) => engine.forgetFiles?.(locations));
+  const threads = new StatementThreads(engine, scratchDirectory);
   const catalog = new Catalog(metastore, state, fileStore);
   const handlers = new HandlerRegistry({ catalog, guard, fileStore, scratchDirectory, settings });
   const columnIntents = new ColumnIntents(catalog, (table, session = settings) =>
@@ -123,6 +126,7 @@ export async function openServices(
     guard,
     fileStore,
     engine,
+    threads,
     handlers,
     warehouse: parts.warehouse,
   };
@@ -131,6 +135,7 @@ export async function openServices(
   return {
     services,
     async close() {
+      await threads.close();
       await engine.close();
       closeStores();
       unlock();

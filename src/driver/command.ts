@@ -1,5 +1,6 @@
 // What a command gets and what it gives back.
 import type { CatalogService } from '../catalog/catalog-service.js';
+import type { Workload } from '../compiler/workload.js';
 import { streamOfRows, type BatchStream } from '../core/data/column-batch.js';
 import { STRING, type Field } from '../core/data/types.js';
 import type { Value } from '../core/data/values.js';
@@ -7,9 +8,11 @@ import type { FileStore } from '../fs/file-store.js';
 import type { PathGuard } from '../fs/path-guard.js';
 import type { QueryEnvironment } from '../functions/definition.js';
 import type { ExecutionContext, ExecutionEngine } from '../spi/engine.js';
+import type { PlanRunner } from '../spi/row-changes.js';
 import type { HandlerRegistry } from '../storage/registry.js';
 import type { Activity } from './execution/activity.js';
 import type { SessionState } from './session-state.js';
+import type { StatementThreads } from './threads/statement-threads.js';
 
 /** The parts of the server that statements work with. */
 export interface Services {
@@ -18,14 +21,20 @@ export interface Services {
   /** To learn what a format can do. Its tables are reached through the catalog. */
   readonly handlers: HandlerRegistry;
   readonly engine: ExecutionEngine;
+  readonly threads: StatementThreads;
   readonly guard: PathGuard;
   readonly fileStore: FileStore;
   /** The warehouse's location. */
   readonly warehouse: string;
 }
 
+export type PlanBuilder = Pick<PlanRunner, 'call' | 'cast' | 'newColumn'>;
+
 export interface StatementContext extends Services, QueryEnvironment, ExecutionContext {
   readonly session: SessionState;
+  readonly workload: Workload;
+  /** For handlers, which call it and so need it on their own thread. Its columns follow the one with this id. */
+  readonly planBuilder: (lastColumnId?: number) => PlanBuilder;
   /** Adds a line to the operation log, which Beeline shows. */
   readonly log: (level: 'INFO' | 'WARN', message: string) => void;
   /** Throws if the statement was cancelled. From here on it cannot be, so a client is never told of a false rollback. */
@@ -38,13 +47,13 @@ export interface StatementContext extends Services, QueryEnvironment, ExecutionC
 
 export interface Outcome {
   readonly rows?: BatchStream;
-  readonly modifiedRows?: number;
+  readonly modifiedRows?: number | undefined;
 }
 
 /** A compiled statement. Compiling changes nothing, and reports what it can of what is wrong. */
 export interface Command {
   /** Absent when the statement gives no result set. */
-  readonly columns?: readonly Field[];
+  readonly columns?: readonly Field[] | undefined;
   /** Finishes before the client gets its reply, and never queues: it only touches the session or the catalog. */
   readonly immediate?: boolean;
   /** Likely to end at once, so it need not wait behind other statements. */

@@ -1,16 +1,31 @@
+import { macroFunction, type AnalyzedMacro } from '../compiler/analyzer/macros.js';
 import { isReadOnlyUser } from '../core/settings/access.js';
 import { changeSetting } from '../core/settings/changes.js';
 import { settingError } from '../core/errors.js';
-import { DEFAULT_DATABASE, type TableName } from '../core/names.js';
+import { DEFAULT_DATABASE } from '../core/names.js';
 import { isHiddenSetting, redactText } from '../core/settings/redaction.js';
 import { canonicalKey, type Settings } from '../core/settings/settings.js';
 import { systemProperty, VARIABLE } from '../core/settings/system-properties.js';
 import { FunctionCatalog } from '../functions/catalog.js';
+import { TemporaryTables } from './temporary-tables.js';
 
 const MAX_SUBSTITUTION_DEPTH = 40;
 
 /** The setting that a name such as `hiveconf:x` may stand for. */
 export const keyOf = (name: string): string => canonicalKey(name.replace(/^(hiveconf|metaconf|system):/, ''));
+
+/** What a query needs of its session on another thread. Only changes to the temporary tables reach the session itself. */
+export type SessionCopy = Pick<
+  SessionState,
+  | 'user'
+  | 'serverSettings'
+  | 'strictDescribe'
+  | 'temporaryTables'
+  | 'database'
+  | 'settings'
+  | 'variables'
+  | 'preparedQueries'
+> & { readonly macros: ReadonlyMap<string, AnalyzedMacro> };
 
 /** What statements of one session share. */
 export class SessionState {
@@ -19,23 +34,64 @@ export class SessionState {
   /** By their full names: `hivevar:x` or `system:x`. */
   readonly variables = new Map<string, string>();
 
-  /** The session's temporary tables: where the catalog keeps each, by the `database.name` that statements use. */
-  readonly temporaryTables = new Map<string, TableName>();
   readonly functions = new FunctionCatalog();
   /** What PREPARE named: the query's text around each `?`, and the database that it was written in. */
   readonly preparedQueries = new Map<string, { readonly pieces: readonly string[]; readonly database: string }>();
   /** What ADD JAR, ADD FILE and ADD ARCHIVE named, by type. Nothing is loaded. */
   readonly resources = new Map<string, readonly string[]>();
-  /** Run when the session closes. */
-  readonly cleanups: (() => Promise<void>)[] = [];
+  private readonly macros = new Map<string, AnalyzedMacro>();
 
   /** `strictDescribe` is for clients that fail on a section of DESCRIBE that Hive 2 did not have. */
   constructor(
     readonly user: string,
     readonly serverSettings: Settings,
     readonly strictDescribe = false,
+    readonly temporaryTables = new TemporaryTables(),
   ) {
     this.settings = serverSettings;
+  }
+
+  static of(copy: SessionCopy): SessionState {
+    const { user, serverSettings, strictDescribe, temporaryTables, database, settings, variables, preparedQueries } =
+      copy;
+    const state = new SessionState(user, serverSettings, strictDescribe, temporaryTables);
+    for (const [name, macro] of copy.macros) state.defineMacro(name, macro);
+    return Object.assign(state, { database, settings, variables, preparedQueries });
+  }
+
+  copy(): SessionCopy {
+    const {
+      user,
+      serverSettings,
+      strictDescribe,
+      temporaryTables,
+      database,
+      settings,
+      variables,
+      preparedQueries,
+      macros,
+    } = this;
+    return {
+      user,
+      serverSettings,
+      strictDescribe,
+      temporaryTables,
+      database,
+      settings,
+      variables,
+      preparedQueries,
+      macros,
+    };
+  }
+
+  defineMacro(name: string, macro: AnalyzedMacro): void {
+    this.macros.set(name, macro);
+    this.functions.define(name, macroFunction(name, macro));
+  }
+
+  dropMacro(name: string): void {
+    this.macros.delete(name);
+    this.functions.drop(name);
   }
 
   get isReadOnly(): boolean {

@@ -91,6 +91,14 @@ export class ChoosingEngine implements ExecutionEngine {
     this.embedded.forgetChangedFiles?.();
   }
 
+  async memoryInUse(): Promise<number> {
+    return (await this.embedded.memoryInUse?.()) ?? 0;
+  }
+
+  async leaveMemory(bytes: number): Promise<void> {
+    await this.embedded.leaveMemory?.(bytes);
+  }
+
   async close(): Promise<void> {
     await Promise.all([
       this.embedded.close(),

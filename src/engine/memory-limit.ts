@@ -17,9 +17,11 @@ export function defaultMemoryLimit(): string {
 // Each thread of a sort or a join keeps blocks that cannot spill.
 const BYTES_PER_THREAD = 128 * MEBIBYTE;
 
-/** How many threads the engine can spill with, under a limit such as `4GB`. */
-export function mostThreadsUnder(limit: string): number {
+/** Of a limit such as `4GB`. */
+export function bytesOf(limit: string): number {
   const [, amount = '', unit = '', binary] = /^([\d.]+) ?([KMGT])(i)?B$/i.exec(limit) ?? [];
-  const bytes = Number(amount) * (binary ? 1024 : 1000) ** ('KMGT'.indexOf(unit.toUpperCase()) + 1);
-  return Math.max(Math.floor(bytes / BYTES_PER_THREAD), 1);
+  return Number(amount) * (binary ? 1024 : 1000) ** ('KMGT'.indexOf(unit.toUpperCase()) + 1);
 }
+
+/** How many threads the engine can spill with. */
+export const mostThreadsUnder = (limit: string): number => Math.max(Math.floor(bytesOf(limit) / BYTES_PER_THREAD), 1);

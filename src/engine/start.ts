@@ -17,7 +17,6 @@ export async function startEngine({ scratchDirectory, settings, fileStore }: Eng
     scratchDirectory,
     memoryLimit: settings.text('skep.engine.memory.limit') || defaultMemoryLimit(),
   });
-  fileStore.onRemoteRemoval((locations) => embedded.forgetFiles(locations));
   return new ChoosingEngine(embedded, async () => {
     const { SparkEngine } = await import('./spark/spark-engine.js');
     return new SparkEngine(settings, fileStore, scratchDirectory);

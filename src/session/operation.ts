@@ -8,6 +8,7 @@ import { shortened } from '../core/shortened.js';
 import type { Field } from '../core/data/types.js';
 import { Activity, type Step } from '../driver/execution/activity.js';
 import type { Command, StatementContext } from '../driver/command.js';
+import { MAX_SHARED_LENGTH } from '../driver/compile.js';
 import type { Admission } from './admission.js';
 import { OperationLog } from './operation-log.js';
 import { canBecome, isActive, type OperationState } from './operation-state.js';
@@ -86,10 +87,12 @@ export class Operation {
     origin: OperationOrigin,
     private readonly logger: Logger,
   ) {
-    const secrets = secretsIn(origin.text);
+    // A longer statement gets a thread of its own, which keeps the later secrets out of what it reports.
+    const start = origin.text.slice(0, MAX_SHARED_LENGTH);
+    const secrets = secretsIn(start);
     this.redact = (text) => redactText(text, secrets);
     this.activity = new Activity(this.redact);
-    const text = secrets.length > 0 ? this.redact(origin.text) : origin.text;
+    const text = secrets.length > 0 ? this.redact(start) : start;
     this.origin = { ...origin, text: shortened(text, MAX_SHOWN_LENGTH) };
   }
 
@@ -107,6 +110,7 @@ export class Operation {
 
   summary(): OperationSummary {
     const { queryId, startedAt, compiledAt, runningAt, completedAt, modifiedRows, isCancellable, outcome } = this;
+    const { steps, progress } = this.activity.report();
     return {
       ...this.origin,
       ...{ queryId, startedAt, compiledAt, runningAt, completedAt, modifiedRows, isCancellable },
@@ -114,8 +118,8 @@ export class Operation {
       error:
         this.error && outcome !== 'finished' ? shortened(this.redact(this.error.message), MAX_SHOWN_LENGTH) : undefined,
       rowsReturned: this.columns && this.rowsReturned,
-      progress: outcome === 'finished' ? 1 : this.activity.progress(),
-      steps: this.activity.steps(),
+      progress: outcome === 'finished' ? 1 : progress,
+      steps,
     };
   }
 

@@ -7,7 +7,8 @@ import type { Settings } from '../core/settings/settings.js';
 import type { Command, Services, StatementContext } from '../driver/command.js';
 import { compile } from '../driver/compile.js';
 import type { MetadataCall } from '../driver/metadata/calls.js';
-import { bindParameters, type Parameter } from '../driver/statements/parameters.js';
+import { baseContext } from '../driver/contexts.js';
+import type { Parameter } from '../driver/statements/parameters.js';
 import type { SessionState } from '../driver/session-state.js';
 import type { Admission } from './admission.js';
 import type { OperationRegister } from './operation-register.js';
@@ -61,8 +62,8 @@ export class Session {
     const limits = [timeoutMs, settings.millis('hive.query.timeout.seconds')].filter((limit) => limit > 0);
     const operation = this.open(text, settings);
     this.host.register.add(operation);
-    const bound = () => (parameters?.length ? bindParameters(this.state.substitute(text), parameters) : text);
-    return this.start(operation, (context) => compile(bound(), context), settings, runAsync, Math.min(...limits));
+    const build = (context: StatementContext) => compile({ text, parameters }, context);
+    return this.start(operation, build, settings, runAsync, Math.min(...limits));
   }
 
   metadata(name: string, call: MetadataCall): Promise<Operation> {
@@ -93,7 +94,7 @@ export class Session {
   async close(): Promise<void> {
     const { report } = this;
     await Promise.all([...this.operations.values()].map((operation) => this.closeOperation(operation).catch(report)));
-    for (const cleanup of this.state.cleanups.splice(0)) await cleanup().catch(report);
+    for (const cleanup of this.state.temporaryTables.cleanups.splice(0)) await cleanup().catch(report);
   }
 
   private readonly report = (error: unknown) => this.host.logger.error({ err: error }, 'Closing failed in part');
@@ -127,18 +128,9 @@ export class Session {
     timeoutMs: number,
   ): Promise<Operation> {
     const { services, admission, register } = this.host;
-    const { database, user } = this.state;
-    const readablePath = (location: string) => services.guard.readableLocal(location);
     const context = {
-      ...services,
-      catalog: services.catalog.for({ name: user, isReadOnly: this.state.isReadOnly }),
-      session: this.state,
-      settings,
-      database,
-      user,
-      startedAt: operation.startedAt,
-      readablePath,
-      cancelQuery: (idOrTag: string) => register.cancel(idOrTag, user, operation),
+      ...baseContext(services, this.state, settings, operation.startedAt),
+      cancelQuery: (idOrTag: string) => register.cancel(idOrTag, this.state.user, operation),
     };
     void this.closeWhenIdle(operation, settings.millis('hive.server2.idle.operation.timeout'));
     try {

@@ -39,5 +39,9 @@ export interface ExecutionEngine {
   forgetFiles?(locations: readonly string[]): Promise<void>;
   /** The same, in the background, for local files that have gone or changed. It is never needed for a right answer. */
   forgetChangedFiles?(): void;
+  /** The bytes of this machine's memory that count against its limit. */
+  memoryInUse?(): Promise<number>;
+  /** Lowers that limit by the bytes that other engines of this process take now, but not below a quarter. */
+  leaveMemory?(bytes: number): Promise<void>;
   close(): Promise<void>;
 }

@@ -6,6 +6,7 @@ import { analyzeQuery } from '../../dist/compiler/analyzer/queries.js';
 import { loadTables } from '../../dist/compiler/analyzer/tables.js';
 import { explainPlan } from '../../dist/compiler/explain.js';
 import { StatementSize, weightOf } from '../../dist/compiler/limits.js';
+import { Workload } from '../../dist/compiler/workload.js';
 import { parseQueryText } from '../../dist/compiler/parser/parse.js';
 import { INT, STRING } from '../../dist/core/data/types.js';
 import { mapTests } from '../../dist/core/filters/predicate.js';
@@ -41,7 +42,13 @@ export async function analyzed(text, functions = new FunctionCatalog()) {
     columns: COLUMNS,
     pushdown,
   }));
-  const analysis = { environment: { settings }, tables, newColumn: columnFactory(), size: new StatementSize() };
+  const analysis = {
+    environment: { settings },
+    tables,
+    newColumn: columnFactory(),
+    size: new StatementSize(),
+    workload: new Workload(),
+  };
   return analyzeQuery(query, { ...analysis, functions, namedQueries: new NamedQueries() }).plan;
 }
 

@@ -6,6 +6,7 @@ import type { ColumnRef, Expr, NewColumn } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import { checkCount, type StatementSize } from '../limits.js';
 import type { Expression, Relation } from '../syntax/query.js';
+import type { Workload } from '../workload.js';
 import type { FindCommonTable } from './common-tables.js';
 import type { Place } from './expressions.js';
 import type { NamedQueries } from './named-queries.js';
@@ -13,10 +14,10 @@ import type { AnalyzedRelation } from './relations.js';
 import type { LoadedTables } from './tables.js';
 
 /** Gives the columns of one statement their ids. */
-export function columnFactory(): NewColumn {
-  let lastId = 0;
+export function columnFactory(lastId = 0, workload?: Workload): NewColumn {
   return (name, type) => {
     checkCount('columns', ++lastId);
+    workload?.add('column');
     return { kind: 'column', id: lastId, name, type };
   };
 }
@@ -27,6 +28,7 @@ export interface Analysis {
   readonly tables: LoadedTables;
   readonly newColumn: NewColumn;
   readonly size: StatementSize;
+  readonly workload: Workload;
   /** The values of the arguments that must be constants and are not literals. */
   readonly constants?: ReadonlyMap<Expression, Expr>;
   readonly functions: FunctionCatalog;

@@ -13,6 +13,7 @@ import { FLOATING } from '../../functions/spellings.js';
 import { literal, TRUE, type Callee, type Expr } from '../../spi/expr.js';
 import { freeColumns } from '../../spi/plan-traversal.js';
 import { checkComparison } from '../strict-checks.js';
+import { weightOf } from '../limits.js';
 import { nodesIn, type CallExpression, type Expression } from '../syntax/query.js';
 import {
   analyzeCast,
@@ -96,7 +97,11 @@ export function analyzeCall(node: CallExpression, place: Place): Expr {
   const dividesExactly = name === '/' && site.settings.text('hive.compat') !== '0.12';
   if (dividesExactly && operands.every(({ type }) => isInteger(type)))
     return resolveScalar(definition, operands.map(asDecimal), site);
-  return resolveScalar(temporal ? definitionOf({ name: temporal }) : definition, operands, site);
+  const expr = resolveScalar(temporal ? definitionOf({ name: temporal }) : definition, operands, site);
+  // A macro may be of any size.
+  if (place.analysis.functions.resolve(name)?.scope === 'session')
+    place.analysis.workload.add('operation', weightOf(expr));
+  return expr;
 }
 
 const IS_NUMBER = new RegExp(String.raw`^\s*${FLOATING}\s*$`);

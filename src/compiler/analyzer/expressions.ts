@@ -35,8 +35,9 @@ export interface Place {
 }
 
 export function analyzeExpression(node: Expression, place: Place): Expr {
-  const { size } = place.analysis;
+  const { size, workload } = place.analysis;
   size.add('expressions');
+  workload.add(node.kind === 'literal' ? 'literal' : node.kind === 'name' ? 'column' : 'operation');
   if (node.kind === 'literal' || node.kind === 'name') return analyzeNode(node, place);
   const expr = size.nested(() => analyzeNode(node, place));
   // Macros, and functions such as nullif, repeat their arguments.

@@ -26,6 +26,7 @@ export function analyzeRelation(relation: Relation, analysis: Analysis): Analyze
   switch (relation.kind) {
     case 'table':
       analysis.size.add('table references');
+      analysis.workload.add('table reference');
       return sampled(analyzeTable(relation, analysis), relation, analysis);
     case 'derived':
       return named(

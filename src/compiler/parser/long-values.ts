@@ -3,9 +3,13 @@
 import { HiveError, isStackOverflow } from '../../core/errors.js';
 import type { Pacer } from '../../core/runtime/pacer.js';
 import type { Expression } from '../syntax/query.js';
+import type { Workload } from '../workload.js';
 import { parseExpressions } from './expressions.js';
 import { Lexer, type Token } from './lexer.js';
 import { TokenStream } from './token-stream.js';
+
+/** A row with more is parsed in one long step. */
+const MAX_FREE_TOKENS = 1000;
 
 const isSymbol = (token: Token | undefined, text: string) => token?.kind === 'symbol' && token.text === text;
 
@@ -28,6 +32,7 @@ class PacedLexer {
   constructor(
     private readonly source: string,
     private readonly pacer: Pacer,
+    private readonly workload: Workload,
   ) {
     this.lexer = new Lexer(source);
     this.ahead = this.lexer.next();
@@ -38,6 +43,7 @@ class PacedLexer {
       if (this.pacer.isDue()) await this.pacer.pause();
       const token = this.take();
       this.tokens.push(token);
+      this.workload.add('token');
       if (token.kind === 'word' && token.value === 'VALUES' && isSymbol(this.ahead, '(')) await this.foldRows();
     }
     this.tokens.push(this.ahead);
@@ -54,7 +60,7 @@ class PacedLexer {
     let depth = 0;
     do {
       const token = this.take();
-      taken.push(token);
+      if (taken.push(token) > MAX_FREE_TOKENS) this.workload.add('token');
       if (token.kind === 'symbol') depth += token.text === '(' ? 1 : token.text === ')' ? -1 : 0;
     } while (depth > 0 && this.ahead.kind !== 'end');
     return taken;
@@ -82,8 +88,8 @@ class PacedLexer {
   }
 }
 
-export async function tokenizeInSlices(source: string, pacer: Pacer): Promise<Token[]> {
-  const lexer = new PacedLexer(source, pacer);
+export async function tokenizeInSlices(source: string, pacer: Pacer, workload: Workload): Promise<Token[]> {
+  const lexer = new PacedLexer(source, pacer, workload);
   await lexer.run();
   return lexer.tokens;
 }

@@ -4,6 +4,7 @@ import type { Settings } from '../../core/settings/settings.js';
 import { checkSyntaxSize } from '../limits.js';
 import type { Expression, Query } from '../syntax/query.js';
 import type { Statement } from '../syntax/statements.js';
+import type { Workload } from '../workload.js';
 import { parseCall } from './call.js';
 import { parseExpression } from './expressions.js';
 import { parseIcebergStatement } from './iceberg/index.js';
@@ -74,12 +75,18 @@ export const parseStatement = (source: string, settings?: Settings): Statement =
 const MIN_PACED_LENGTH = 50_000;
 
 /** Lets the event loop run while it reads a long statement. */
-export async function parseInSlices(source: string, settings: Settings, signal: AbortSignal): Promise<Statement> {
+export async function parseInSlices(
+  source: string,
+  settings: Settings,
+  signal: AbortSignal,
+  workload: Workload,
+): Promise<Statement> {
   if (source.length < MIN_PACED_LENGTH) return parseStatement(source, settings);
+  const command = parseSessionCommand(source);
+  if (command) return command;
   const text = respelled(source, settings);
   const pacer = new Pacer(signal);
-  const statement =
-    parseSessionCommand(source) ?? parseWhole(text, parseAnyStatement, await tokenizeInSlices(text, pacer));
+  const statement = parseWhole(text, parseAnyStatement, await tokenizeInSlices(text, pacer, workload));
   await pacer.pause();
   return statement;
 }

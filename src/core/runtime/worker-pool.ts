@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { Worker, type Transferable } from 'node:worker_threads';
 import { inBackground } from './thread-priority.js';
 
 /** A worker sends `ready` once, and then one reply for each task. */
@@ -7,7 +7,7 @@ export type WorkerReply<Result> = 'ready' | { readonly result: Result } | { read
 
 interface Job<Task, Result> {
   readonly task: Task;
-  readonly moved: readonly ArrayBuffer[];
+  readonly moved: readonly Transferable[];
   readonly resolve: (result: Result) => void;
   readonly reject: (error: unknown) => void;
 }
@@ -18,11 +18,14 @@ interface Thread<Task, Result> {
   readonly cancelled: Int32Array;
   isStarting: boolean;
   job?: Job<Task, Result> | undefined;
+  retirement?: NodeJS.Timeout;
 }
 
 export interface PoolOptions {
   /** How long a cancelled task has to stop before its thread is ended. That is not safe inside native code. */
   readonly terminatesAfterMs?: number;
+  /** How long a thread stays without a task. By default it stays for good. */
+  readonly idleMs?: number;
 }
 
 /** Threads start when there is work for them, and an idle one does not keep the process alive. */
@@ -36,8 +39,8 @@ export class WorkerPool<Task, Result> {
     private readonly options: PoolOptions = {},
   ) {}
 
-  /** When it rejects, the task is no longer running. The worker gets the buffers in `moved` with no copy. */
-  async run(task: Task, signal?: AbortSignal, moved: readonly ArrayBuffer[] = []): Promise<Result> {
+  /** When it rejects, the task is no longer running. The worker gets what is in `moved` with no copy. */
+  async run(task: Task, signal?: AbortSignal, moved: readonly Transferable[] = []): Promise<Result> {
     const { waiting, threads } = this;
     signal?.throwIfAborted();
     // A statement has a task for each core, and Node would take more than ten listeners for a leak.
@@ -81,6 +84,7 @@ export class WorkerPool<Task, Result> {
       const job = thread.isStarting || thread.job ? undefined : this.waiting.shift();
       if (!job) continue;
       thread.job = job;
+      clearTimeout(thread.retirement);
       Atomics.store(thread.cancelled, 0, 0);
       thread.worker.ref();
       thread.worker.postMessage(job.task, job.moved);
@@ -105,7 +109,14 @@ export class WorkerPool<Task, Result> {
     else thread.job?.resolve(reply.result);
     thread.job = undefined;
     thread.worker.unref();
+    const { idleMs } = this.options;
+    if (idleMs !== undefined) thread.retirement = setTimeout(() => this.retire(thread), idleMs).unref();
     this.dispatch();
+  }
+
+  private retire(thread: Thread<Task, Result>): void {
+    this.threads.delete(thread);
+    void thread.worker.terminate();
   }
 
   private fail(thread: Thread<Task, Result>, error: Error): void {

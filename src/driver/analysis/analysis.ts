@@ -27,12 +27,13 @@ import { checkHasHistory, openTable, resolveRelation } from './lookup.js';
 
 const analysisOf = (
   tables: LoadedTables,
-  { settings, database, user, startedAt, readablePath, session }: StatementContext,
+  { settings, database, user, startedAt, readablePath, session, workload }: StatementContext,
 ): Analysis => ({
   environment: { settings, database, user, startedAt, readablePath },
   tables,
-  newColumn: columnFactory(),
+  newColumn: columnFactory(0, workload),
   size: new StatementSize(),
+  workload,
   functions: session.functions,
   namedQueries: new NamedQueries(),
 });
@@ -45,8 +46,10 @@ export async function beginAnalysis(tree: unknown, context: StatementContext): P
     if (pacer.isOverdue()) await pacer.pause();
     const table = await resolveRelation(reference.table, { ...context, database });
     const { part } = reference.table;
-    if (!isTable(table) && !reference.asOf && part === undefined)
+    if (!isTable(table) && !reference.asOf && part === undefined) {
+      context.workload.add('character in one step', table.query.text.length);
       return { ...table.query, view: table, columns: allColumns(table) };
+    }
     if (!isTable(table)) checkHasHistory(table, context);
     if (reference.asOf) return openTable(table, context, { part, asOf: await timeTravel(reference.asOf, context) });
     const key = JSON.stringify([table.database, table.name, part]);

@@ -3,6 +3,7 @@ import { parseQueryText } from '../../compiler/parser/parse.js';
 import { nodesIn } from '../../compiler/syntax/query.js';
 import type { StatementOf } from '../../compiler/syntax/statements.js';
 import { invalid } from '../../core/errors.js';
+import { sumOf } from '../../core/lists.js';
 import { action, type Command, type StatementContext } from '../command.js';
 import { query } from './query.js';
 
@@ -24,6 +25,10 @@ export function execute({ name, values }: StatementOf<'execute'>, context: State
     throw invalid(`${name} has ${pieces.length - 1} parameter markers (?), but ${values.length} values were given`);
   const variable = values.find(({ expr }) => nodesIn(expr, ['name', 'star', 'subquery']).length > 0);
   if (variable) throw invalid('EXECUTE takes constants', variable.expr.at);
+  context.workload.add(
+    'character in one step',
+    sumOf(pieces, ({ length }) => length),
+  );
   const texts = values.map(({ text }) => text);
   return query(bound(pieces, texts), { ...context, database });
 }

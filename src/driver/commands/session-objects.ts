@@ -13,8 +13,8 @@ export async function createMacro(
 ): Promise<Command> {
   const repeated = firstDuplicate(macro.parameters.map((parameter) => parameter.name));
   if (repeated !== undefined) throw invalid(`At least one parameter name was used more than once: ${repeated}`);
-  const definition = analyzeMacro(name, macro, await beginAnalysis(macro, context));
-  return action(() => context.session.functions.define(name, definition));
+  const analyzed = analyzeMacro(macro, await beginAnalysis(macro, context));
+  return action(() => context.session.defineMacro(name, analyzed));
 }
 
 export function dropMacro(
@@ -28,7 +28,7 @@ export function dropMacro(
   ) {
     throw semanticError(ErrorCode.invalidFunction, `Invalid function ${name}`);
   }
-  return action(() => session.functions.drop(name));
+  return action(() => session.dropMacro(name));
 }
 
 export function dropFunction(

@@ -31,6 +31,13 @@ export interface Step {
   readonly scans: readonly ScanFacts[];
 }
 
+export interface ActivityReport {
+  /** The latest ones and the expected ones. */
+  readonly steps: readonly Step[];
+  /** Of the whole statement, from 0 to just below 1. It never falls. */
+  readonly progress: number;
+}
+
 interface BegunStep extends Step {
   state: Step['state'];
   progress: number;
@@ -61,6 +68,9 @@ export class Activity {
   private readonly begun: BegunStep[] = [];
   private readonly pending: string[] = [];
   private stepCount = 0;
+  /** Of a statement that runs on another thread. */
+  private mirrored: ActivityReport | undefined;
+  private isStopped = false;
 
   constructor(private readonly redact: (text: string) => string) {}
 
@@ -101,6 +111,7 @@ export class Activity {
 
   /** The statement failed or was cancelled, so its latest step did not get done. */
   stop(): void {
+    this.isStopped = true;
     const step = this.begun.at(-1);
     if (step) step.state = 'stopped';
   }
@@ -111,21 +122,25 @@ export class Activity {
     if (step?.state === 'running') step.gauge = gauge;
   };
 
-  /** The latest steps and the expected ones, as they stand now. */
-  steps(): Step[] {
+  mirror(report: ActivityReport): void {
+    this.mirrored = report;
+  }
+
+  report(): ActivityReport {
+    if (!this.mirrored) return this.ownReport();
+    const { steps, progress } = this.mirrored;
+    const stopped = this.isStopped ? steps.findLast(({ state }) => state !== 'pending') : undefined;
+    return { steps: steps.map((step) => (step === stopped ? { ...step, state: 'stopped' } : step)), progress };
+  }
+
+  private ownReport(): ActivityReport {
     const begun = this.begun.map((step) => {
       const { name, state, plan, scans } = step;
       return { name, state, plan, scans, progress: progressOf(step) };
     });
-    return [
-      ...begun,
-      ...this.pending.map((name): Step => ({ name, state: 'pending', progress: 0, plan: [], scans: [] })),
-    ];
-  }
-
-  /** Of the whole statement, from 0 to just below 1. It never falls. */
-  progress(): number {
-    const step = this.begun.at(-1);
-    return step ? Math.min(step.from + step.share * progressOf(step), NEARLY_DONE) : 0;
+    const pending = this.pending.map((name): Step => ({ name, state: 'pending', progress: 0, plan: [], scans: [] }));
+    const last = this.begun.at(-1);
+    const progress = last ? Math.min(last.from + last.share * progressOf(last), NEARLY_DONE) : 0;
+    return { steps: [...begun, ...pending], progress };
   }
 }

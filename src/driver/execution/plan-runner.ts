@@ -1,6 +1,3 @@
-import { columnFactory } from '../../compiler/analyzer/analysis.js';
-import { callSite } from '../../functions/resolve.js';
-import type { NewColumn } from '../../spi/expr.js';
 import type { Plan } from '../../spi/plan.js';
 import type { PlanRunner } from '../../spi/row-changes.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
@@ -25,18 +22,15 @@ export function writeFiles({ plan, target }: FileWrite, context: StatementContex
   return withPrepared(plan, context, (ready) => context.engine.write(ready, target, context));
 }
 
-/** `newColumn` is the statement's, if the handler is to build on a plan of its analysis. */
-export function planRunner(context: StatementContext, newColumn: NewColumn = columnFactory()): PlanRunner {
+/** `lastColumnId` is for a handler that is to build on a plan of the statement's. */
+export function planRunner(context: StatementContext, lastColumnId?: number): PlanRunner {
   const { engine, settings, signal, log, beginCommit } = context;
-  const { call, cast } = callSite('write', context);
   return {
+    ...context.planBuilder(lastColumnId),
     settings,
     signal,
     log,
     beginCommit,
-    newColumn,
-    call,
-    cast,
     values: (plan) => withPrepared(plan, context, (ready) => engine.values(ready, context)),
     write: (plan, target) => writeFiles(fileWrite(plan, target), context),
   };

@@ -1,11 +1,9 @@
 // From an analyzed plan to one that an engine can run.
-import { columnFactory } from '../../compiler/analyzer/analysis.js';
 import { scanSummary } from '../../compiler/explain.js';
 import { countFromMetadata } from '../../compiler/optimizer/rules/count-from-metadata.js';
 import { optimize } from '../../compiler/optimizer/optimize.js';
 import { sumOf } from '../../core/lists.js';
 import { Pacer } from '../../core/runtime/pacer.js';
-import { callSite } from '../../functions/resolve.js';
 import type { EngineChoice } from '../../spi/engine.js';
 import { scansOf, transformUp, withSourcesInline } from '../../spi/plan-traversal.js';
 import type { Plan, Scan } from '../../spi/plan.js';
@@ -39,12 +37,11 @@ function sampleOf(whole: ScanPlan, { unit, amount }: NonNullable<Scan['sample']>
 /** Lookups are small, so they run on this machine whichever engine has the query. */
 function lookupFor({ conditions = [] }: Scan, context: StatementContext): ScanLookup {
   const local = onThisMachine(context);
-  const { call, cast } = callSite('lookup', context);
   const values = (plan: Plan) => {
     context.activity.insertStep('Index lookup');
     return withPrepared(plan, local, (ready) => context.engine.values(ready, local));
   };
-  return { conditions, call, cast, newColumn: columnFactory(), values };
+  return { ...context.planBuilder(), conditions, values };
 }
 
 /** Optimizes a plan and gives each scan its splits. */

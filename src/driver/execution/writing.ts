@@ -1,7 +1,6 @@
 import { unsupported } from '../../core/errors.js';
 import { at, mapConcurrently, sumOf } from '../../core/lists.js';
 import { fullName } from '../../core/names.js';
-import { callSite } from '../../functions/resolve.js';
 import { outputOf, type Plan } from '../../spi/plan.js';
 import type { TableHandle } from '../../spi/storage-handler.js';
 import type { PendingWrite, WriteRequest, WrittenFile } from '../../spi/write.js';
@@ -13,7 +12,7 @@ export type WriteMode = Partial<Pick<WriteRequest, 'overwrite' | 'partition' | '
 
 /** The request for writing the rows of `plan`; by default an append. */
 export function writeRequest(plan: Plan, mode: WriteMode, context: StatementContext): WriteRequest {
-  const { call, cast } = callSite('insert', context);
+  const { call, cast } = context.planBuilder();
   const defaults = { overwrite: false, ifNotExists: false, partition: new Map() };
   return { ...defaults, ...mode, columns: outputOf(plan), settings: context.settings, call, cast };
 }

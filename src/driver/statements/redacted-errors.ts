@@ -4,23 +4,24 @@ import type { Command } from '../command.js';
 import type { SessionState } from '../session-state.js';
 
 /**
- * A command whose errors, from compiling, running or fetching, repeat no secret of its statement or its session. The server's
- * own secrets are not looked for: a client could test guesses by which of them vanish from an error that it provokes.
+ * Throws an error again, with no secret of its statement or its session. The server's own secrets are not looked for: a
+ * client could test guesses by which of them vanish from an error that it provokes.
  */
-export function withRedactedErrors(
-  text: string,
-  { settings, serverSettings, variables }: SessionState,
-  compile: () => Command | Promise<Command>,
-): Promise<Command> {
-  const rethrow = (error: unknown): never => {
+export function redacting(text: string, { settings, serverSettings, variables }: SessionState) {
+  return (error: unknown): never => {
     if (!(error instanceof Error)) throw error;
     const ownSettings = [...settings.changed].filter(([key]) => !serverSettings.changed.has(key));
     const message = redactText(error.message, [...secretsIn(text), ...secretsAmong([...ownSettings, ...variables])]);
     if (message === error.message) throw error;
     throw error instanceof HiveError ? new HiveError(message, error.sqlState, error.code) : new Error(message);
   };
-  return rethrowing(compile, rethrow);
 }
+
+export const withRedactedErrors = (
+  text: string,
+  session: SessionState,
+  compile: () => Command | Promise<Command>,
+): Promise<Command> => rethrowing(compile, redacting(text, session));
 
 /** A command whose errors, from compiling, running or fetching, pass through `rethrow`. */
 export async function rethrowing(

@@ -12,7 +12,7 @@ import { nodesOf } from '../../spi/plan-traversal.js';
 import { outputOf, type Plan, type StoredRows } from '../../spi/plan.js';
 import { scanLimits } from '../../spi/scan-limits.js';
 import type { WriteTarget, WrittenFile } from '../../spi/write.js';
-import { mostThreadsUnder } from '../memory-limit.js';
+import { bytesOf, mostThreadsUnder } from '../memory-limit.js';
 import { columnName, storedRowsOf } from '../relations.js';
 import { batchReader, toBatchForm } from './batches.js';
 import { ConnectionPool } from './connection-pool.js';
@@ -90,6 +90,7 @@ export class DuckDbEngine implements ExecutionEngine {
   private constructor(
     private readonly pool: ConnectionPool,
     private readonly scratchDirectory: string,
+    private readonly memoryLimit: string,
   ) {}
 
   static async start({ scratchDirectory, memoryLimit }: DuckDbOptions): Promise<DuckDbEngine> {
@@ -113,7 +114,7 @@ export class DuckDbEngine implements ExecutionEngine {
     if (memoryLimit !== '')
       await setup.run(`SET GLOBAL threads = least(current_setting('threads'), ${mostThreadsUnder(memoryLimit)})`);
     setup.closeSync();
-    return new DuckDbEngine(new ConnectionPool(instance), scratchDirectory);
+    return new DuckDbEngine(new ConnectionPool(instance), scratchDirectory, memoryLimit);
   }
 
   query(plan: Plan, context: ExecutionContext): Promise<BatchStream> {
@@ -170,10 +171,29 @@ export class DuckDbEngine implements ExecutionEngine {
     DecodedCache.find(this.scratchDirectory)?.sweep();
   }
 
+  async memoryInUse(): Promise<number> {
+    return Number(await this.administer(sql`SELECT sum(memory_usage_bytes) FROM duckdb_memory()`));
+  }
+
+  async leaveMemory(bytes: number): Promise<void> {
+    const whole = bytesOf(this.memoryLimit);
+    await this.administer(sql`SET GLOBAL memory_limit = '${Math.floor(Math.max(whole - bytes, whole / 4))} bytes'`);
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled([...this.connections].map((connection) => connection.close()));
     this.pool.close();
     DecodedCache.find(this.scratchDirectory)?.close();
+  }
+
+  /** Runs a statement that is no user's, and gives its first value. */
+  private async administer({ text }: Sql): Promise<unknown> {
+    const pooled = await this.pool.take();
+    try {
+      return (await pooled.raw.runAndReadAll(text)).getRowsJS()[0]?.[0];
+    } finally {
+      this.pool.giveBack(pooled, true);
+    }
   }
 
   /** On a connection of its own, which no cancel interrupts. */

@@ -64,6 +64,12 @@ export const SERVER_SETTINGS = {
   'skep.engine.niceness': server(
     integer(15, 0, 19, 'On Linux, how much lower the priority of queries is than that of answering clients.'),
   ),
+  'skep.statement.thread.threshold': integer(
+    6000,
+    0,
+    MAX_INT,
+    'A statement of more operations than about this gets a thread and an engine of its own, so that it holds up no other.',
+  ),
   'hive.server2.thrift.resultset.default.fetch.size': integer(
     1000,
     1,

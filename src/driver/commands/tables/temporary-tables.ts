@@ -1,16 +1,11 @@
 // A session keeps its temporary tables in hidden databases, one for each database that it sees some in.
-import { randomUUID } from 'node:crypto';
 import { fullName } from '../../../core/names.js';
 import { visibleName, type Database, isTemporary, type Relation, type Table } from '../../../spi/catalog.js';
 import type { StatementContext } from '../../command.js';
-import type { SessionState } from '../../session-state.js';
-
-const sessionIds = new WeakMap<SessionState, string>();
 
 /** It is in the catalog only once `openHiddenDatabase` has put it there. */
 export function hiddenDatabase(database: string, { session, warehouse, user }: StatementContext): Database {
-  const id = sessionIds.get(session) ?? randomUUID();
-  sessionIds.set(session, id);
+  const { id } = session.temporaryTables;
   // Each table gets a directory of a random name, so one for the session is enough.
   return { name: `${database}.${id}`, location: `${warehouse}/.temporary-${id}`, owner: user, properties: new Map() };
 }
@@ -18,7 +13,7 @@ export function hiddenDatabase(database: string, { session, warehouse, user }: S
 export async function openHiddenDatabase(database: string, context: StatementContext): Promise<Database> {
   const { catalog, session } = context;
   const hidden = hiddenDatabase(database, context);
-  if (await catalog.createDatabase(hidden)) session.cleanups.push(() => catalog.dropHiddenDatabase(hidden.name));
+  await session.temporaryTables.openDatabase(hidden, catalog);
   return hidden;
 }
 

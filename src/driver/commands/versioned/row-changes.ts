@@ -1,8 +1,8 @@
 import { analyzeRowChanges } from '../../../compiler/analyzer/row-changes.js';
 import { indent } from '../../../compiler/explain.js';
 import type { RowChangeStatement } from '../../../compiler/syntax/iceberg-statements.js';
+import { VOID } from '../../../core/data/types.js';
 import { fullName } from '../../../core/names.js';
-import { KeyedLock } from '../../../core/runtime/keyed-lock.js';
 import type { Relation } from '../../../spi/catalog.js';
 import { ConflictError } from '../../../spi/row-changes.js';
 import { beginAnalysis } from '../../analysis/analysis.js';
@@ -13,8 +13,6 @@ import { planRunner } from '../../execution/plan-runner.js';
 import { predicateOf } from './predicates.js';
 
 const TITLES = { delete: 'Delete from', update: 'Update', merge: 'Merge into' };
-
-const changers = new KeyedLock();
 
 /** Changes of one table's rows run one at a time, so only an insert or another engine can make one conflict and run again. */
 export function withRetries<T>(table: Relation, context: StatementContext, attempt: () => Promise<T>): Promise<T> {
@@ -34,14 +32,14 @@ export function withRetries<T>(table: Relation, context: StatementContext, attem
         }
       }
     };
-    changers.run(table.id, work).then(resolve, reject);
+    context.catalog.changingRows(table, work).then(resolve, reject);
   });
 }
 
 async function attemptChange(statement: RowChangeStatement, context: StatementContext): Promise<number> {
   const analysis = await beginAnalysis(statement, context);
   const { changer, changes, matched } = analyzeRowChanges(statement, analysis);
-  const runner = planRunner(context, analysis.newColumn);
+  const runner = planRunner(context, analysis.newColumn('last', VOID).id);
   if (statement.operation === 'delete' && context.settings.flag('hive.optimize.delete.metadata.only')) {
     const { predicate, exact } = await predicateOf(matched, context);
     const count = exact ? await changer.deleteWholeFiles?.(predicate, runner) : undefined;
