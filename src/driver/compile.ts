@@ -65,7 +65,7 @@ export interface StatementSource {
 }
 
 /** Merely searching a longer text would hold the main thread for too long. */
-export const MAX_SHARED_LENGTH = 4_000_000;
+export const MAX_SHARED_LENGTH = 1_000_000;
 
 const WITH_QUERIES = new Set<Statement['kind']>([
   'query',
@@ -74,9 +74,11 @@ const WITH_QUERIES = new Set<Statement['kind']>([
   'change-rows',
   'create-table',
   'create-view',
+  'create-macro',
+  'prepare',
 ]);
 
-/** Only these can run on another thread: other kinds change the session, or hand the catalog work that it cannot wait for. */
+/** Only these can run on another thread: other kinds change the session itself, or give the catalog functions to call. */
 const mayHaveQuery = (statement: Statement): boolean =>
   statement.kind === 'explain' ? mayHaveQuery(statement.statement) : WITH_QUERIES.has(statement.kind);
 

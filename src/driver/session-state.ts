@@ -14,29 +14,28 @@ const MAX_SUBSTITUTION_DEPTH = 40;
 /** The setting that a name such as `hiveconf:x` may stand for. */
 export const keyOf = (name: string): string => canonicalKey(name.replace(/^(hiveconf|metaconf|system):/, ''));
 
-/** What a query needs of its session on another thread. Only changes to the temporary tables reach the session itself. */
-export type SessionCopy = Pick<
-  SessionState,
-  | 'user'
-  | 'serverSettings'
-  | 'strictDescribe'
-  | 'temporaryTables'
-  | 'database'
-  | 'settings'
-  | 'variables'
-  | 'preparedQueries'
-> & { readonly macros: ReadonlyMap<string, AnalyzedMacro> };
+/** What a statement needs of its session on another thread. */
+export type SessionCopy = Pick<SessionState, 'original' | 'database' | 'settings' | 'variables' | 'preparedQueries'> & {
+  readonly macros: ReadonlyMap<string, AnalyzedMacro>;
+};
+
+/** The query's text around each `?`, and the database that it was written in. */
+interface PreparedQuery {
+  readonly pieces: readonly string[];
+  readonly database: string;
+}
 
 /** What statements of one session share. */
 export class SessionState {
+  /** Itself, unless this is another thread's copy. A change to a copy is lost. */
+  readonly original: SessionState = this;
   database = DEFAULT_DATABASE;
   settings: Settings;
   /** By their full names: `hivevar:x` or `system:x`. */
   readonly variables = new Map<string, string>();
 
   readonly functions = new FunctionCatalog();
-  /** What PREPARE named: the query's text around each `?`, and the database that it was written in. */
-  readonly preparedQueries = new Map<string, { readonly pieces: readonly string[]; readonly database: string }>();
+  readonly preparedQueries = new Map<string, PreparedQuery>();
   /** What ADD JAR, ADD FILE and ADD ARCHIVE named, by type. Nothing is loaded. */
   readonly resources = new Map<string, readonly string[]>();
   private readonly macros = new Map<string, AnalyzedMacro>();
@@ -51,37 +50,20 @@ export class SessionState {
     this.settings = serverSettings;
   }
 
-  static of(copy: SessionCopy): SessionState {
-    const { user, serverSettings, strictDescribe, temporaryTables, database, settings, variables, preparedQueries } =
-      copy;
+  static of({ macros, ...copied }: SessionCopy): SessionState {
+    const { user, serverSettings, strictDescribe, temporaryTables } = copied.original;
     const state = new SessionState(user, serverSettings, strictDescribe, temporaryTables);
-    for (const [name, macro] of copy.macros) state.defineMacro(name, macro);
-    return Object.assign(state, { database, settings, variables, preparedQueries });
+    for (const [name, macro] of macros) state.defineMacro(name, macro);
+    return Object.assign(state, copied);
   }
 
   copy(): SessionCopy {
-    const {
-      user,
-      serverSettings,
-      strictDescribe,
-      temporaryTables,
-      database,
-      settings,
-      variables,
-      preparedQueries,
-      macros,
-    } = this;
-    return {
-      user,
-      serverSettings,
-      strictDescribe,
-      temporaryTables,
-      database,
-      settings,
-      variables,
-      preparedQueries,
-      macros,
-    };
+    const { original, database, settings, variables, preparedQueries, macros } = this;
+    return { original, database, settings, variables, preparedQueries, macros };
+  }
+
+  prepare(name: string, query: PreparedQuery): void {
+    this.preparedQueries.set(name, query);
   }
 
   defineMacro(name: string, macro: AnalyzedMacro): void {

@@ -2,7 +2,8 @@
 import { NANOS_PER_DAY } from '../../core/data/datetime.js';
 import { powerOfTen } from '../../core/data/decimals.js';
 import { at } from '../../core/lists.js';
-import { allOf, ALWAYS, anyOf, NEGATED, NEVER, type Comparison, type Predicate } from '../../core/filters/predicate.js';
+import { allOf, ALWAYS, anyOf, NEGATED, NEVER, sizeOf, withoutLists } from '../../core/filters/predicate.js';
+import type { Comparison, Predicate } from '../../core/filters/predicate.js';
 import * as types from '../../core/data/types.js';
 import type { HiveType } from '../../core/data/types.js';
 import { floorDivide, integerValue, toBigInt, type PresentValue } from '../../core/data/values.js';
@@ -21,9 +22,19 @@ const exactly = (predicate: Predicate): Translation => ({ predicate, exact: true
 const MIRRORED = { '=': '=', '<>': '<>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 const isComparison = (name: string): name is Comparison => name in NEGATED;
 
+/** Handlers try a predicate on each file and partition, on the main thread. */
+export const MAX_PREDICATE_SIZE = 20_000;
+
 /** `columns` are the ids that the predicate may test. */
-export function toPredicate(expr: Expr, columns: ReadonlySet<number>, negated = false): Translation {
-  const translate = (part: Expr, negate = negated) => toPredicate(part, columns, negate);
+export function toPredicate(expr: Expr, columns: ReadonlySet<number>, maxSize = MAX_PREDICATE_SIZE): Translation {
+  const whole = translateWhole(expr, columns, false);
+  if (sizeOf(whole.predicate) <= maxSize) return whole;
+  const predicate = withoutLists(whole.predicate);
+  return sizeOf(predicate) <= maxSize ? { predicate, exact: false } : UNKNOWN;
+}
+
+function translateWhole(expr: Expr, columns: ReadonlySet<number>, negated: boolean): Translation {
+  const translate = (part: Expr, negate = negated) => translateWhole(part, columns, negate);
   const test = (name: string, ...args: Expr[]) => call(name, args, types.BOOLEAN);
   if (expr.kind === 'literal') return exactly(expr.value === !negated ? ALWAYS : NEVER);
   if (expr.kind === 'column') return translate(test('=', expr, TRUE));

@@ -1,7 +1,8 @@
+import { sumOf } from '../lists.js';
 import { listed } from '../shortened.js';
 import type { HiveType } from '../data/types.js';
 import { formatValue } from '../data/value-text.js';
-import type { PresentValue } from '../data/values.js';
+import { compareValues, type PresentValue } from '../data/values.js';
 
 export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
 
@@ -21,6 +22,8 @@ export type Predicate = ColumnTest | { readonly kind: 'and' | 'or'; readonly par
 export const ALWAYS: Predicate = { kind: 'and', parts: [] };
 export const NEVER: Predicate = { kind: 'or', parts: [] };
 
+const TEST_SIZE = 5;
+
 const isEmpty = (predicate: Predicate, kind: 'and' | 'or') => predicate.kind === kind && predicate.parts.length === 0;
 export const isAlways = (predicate: Predicate): boolean => isEmpty(predicate, 'and');
 
@@ -39,6 +42,25 @@ export function mapTests(predicate: Predicate, replace: (test: ColumnTest) => Pr
   const parts = predicate.parts.map((part) => mapTests(part, replace));
   return combine(predicate.kind, parts);
 }
+
+/** What trying a predicate on one file costs, in values of a list. */
+export function sizeOf(predicate: Predicate): number {
+  if (!('column' in predicate)) return sumOf(predicate.parts, sizeOf);
+  return TEST_SIZE + ('values' in predicate ? predicate.values.length : 0);
+}
+
+/** Holds wherever `predicate` does, with a range in place of each list. */
+export const withoutLists = (predicate: Predicate): Predicate =>
+  mapTests(predicate, (test) => {
+    if (!('values' in test)) return test;
+    const { column, type, values } = test;
+    if (test.kind === 'not-in') return { column, type, kind: 'not-null' };
+    const bound = (operator: Comparison, sign: number): Predicate => {
+      const value = values.reduce((most, each) => (sign * compareValues(each, most) > 0 ? each : most));
+      return { column, type, kind: 'compare', operator, value };
+    };
+    return allOf([bound('>=', -1), bound('<=', 1)]);
+  });
 
 export function formatPredicate(predicate: Predicate): string {
   if (!('column' in predicate)) {

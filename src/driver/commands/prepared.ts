@@ -14,7 +14,7 @@ const bound = (pieces: readonly string[], values: readonly string[]) =>
 export function prepare({ name, pieces }: StatementOf<'prepare'>, { session, database }: StatementContext): Command {
   // Only the syntax can be checked: the types depend on the values.
   bound(pieces, []);
-  return action(() => void session.preparedQueries.set(name, { pieces, database }));
+  return action(() => session.original.prepare(name, { pieces, database }));
 }
 
 export function execute({ name, values }: StatementOf<'execute'>, context: StatementContext): Promise<Command> {

@@ -14,7 +14,7 @@ export async function createMacro(
   const repeated = firstDuplicate(macro.parameters.map((parameter) => parameter.name));
   if (repeated !== undefined) throw invalid(`At least one parameter name was used more than once: ${repeated}`);
   const analyzed = analyzeMacro(macro, await beginAnalysis(macro, context));
-  return action(() => context.session.defineMacro(name, analyzed));
+  return action(() => context.session.original.defineMacro(name, analyzed));
 }
 
 export function dropMacro(

@@ -1,5 +1,6 @@
 // From an analyzed plan to one that an engine can run.
 import { scanSummary } from '../../compiler/explain.js';
+import { weightOf } from '../../compiler/limits.js';
 import { countFromMetadata } from '../../compiler/optimizer/rules/count-from-metadata.js';
 import { optimize } from '../../compiler/optimizer/optimize.js';
 import { sumOf } from '../../core/lists.js';
@@ -17,6 +18,9 @@ import { withLocalFiles } from './local-files.js';
 import { storeSources } from './materializing.js';
 import { partitionSelector } from './partition-selector.js';
 import { lastStage } from './staging.js';
+
+/** Of the conditions that a handler gets to look up, on the main thread. It allows a list of 20,000 keys. */
+const MAX_LOOKUP_WEIGHT = 1100;
 
 export interface ReadyPlan {
   readonly plan: Plan;
@@ -41,7 +45,9 @@ function lookupFor({ conditions = [] }: Scan, context: StatementContext): ScanLo
     context.activity.insertStep('Index lookup');
     return withPrepared(plan, local, (ready) => context.engine.values(ready, local));
   };
-  return { ...context.planBuilder(), conditions, values };
+  let left = MAX_LOOKUP_WEIGHT;
+  const small = conditions.filter((each) => weightOf(each) <= left && (left -= weightOf(each)) >= 0);
+  return { ...context.planBuilder(), conditions: small, values };
 }
 
 /** Optimizes a plan and gives each scan its splits. */

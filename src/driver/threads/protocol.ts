@@ -15,7 +15,7 @@ type Own = 'session' | 'engine' | 'activity' | 'watchProgress' | 'workload';
 export interface Assignment {
   readonly source: StatementSource;
   readonly context: Omit<StatementContext, Own>;
-  readonly session: SessionCopy;
+  readonly copy: SessionCopy;
   /** For its engine. */
   readonly scratchDirectory: string;
   /** Tells how far the statement is and how many bytes its engine takes. Gives the bytes that the other engines take. */

@@ -111,7 +111,7 @@ export class StatementThreads {
     return {
       source,
       context,
-      session: context.session.copy(),
+      copy: context.session.copy(),
       scratchDirectory,
       report: async (activity, bytes) => {
         context.activity.mirror(activity);

@@ -22,7 +22,8 @@ class Stay {
   private reporting: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
 
-  async compile({ source, context, session, scratchDirectory, report }: Assignment): Promise<Compiled> {
+  async compile({ source, context, copy, scratchDirectory, report }: Assignment): Promise<Compiled> {
+    const session = SessionState.of(copy);
     await mkdir(scratchDirectory);
     const { fileStore } = context;
     const engine = (this.engine = await startEngine({ scratchDirectory, settings: session.serverSettings, fileStore }));
@@ -37,7 +38,7 @@ class Stay {
       ...context,
       engine,
       activity,
-      session: SessionState.of(session),
+      session,
       workload: new Workload(),
       watchProgress: activity.watchProgress,
       log: (level, message) => context.log(level, redact(message)),

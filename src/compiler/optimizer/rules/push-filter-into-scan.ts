@@ -1,9 +1,9 @@
-import { allOf, isAlways } from '../../../core/filters/predicate.js';
+import { allOf, isAlways, sizeOf } from '../../../core/filters/predicate.js';
 import { conjunctsOf, type Expr } from '../../../spi/expr.js';
 import { outputOf, type Plan, type Scan } from '../../../spi/plan.js';
 import { filtered, idsOf, isMovableTo } from '../conditions.js';
 import { rewriteNodes, type Rule } from '../rule.js';
-import { toPredicate } from '../to-predicate.js';
+import { MAX_PREDICATE_SIZE, toPredicate } from '../to-predicate.js';
 
 /** Offers a filter to the table's handler, so that fewer partitions and files are listed. */
 export const pushFilterIntoScan = {
@@ -17,8 +17,10 @@ export const pushFilterIntoScan = {
 function offer(scan: Scan, offered: readonly Expr[]): Plan | undefined {
   const stored = idsOf(scan.columns.flatMap(({ column, virtual }) => (virtual ? [] : [column])));
   const pushed = [scan.predicate];
+  let room = MAX_PREDICATE_SIZE;
   const residual = offered.filter((condition) => {
-    const { predicate, exact } = toPredicate(condition, stored);
+    const { predicate, exact } = toPredicate(condition, stored, room);
+    room -= sizeOf(predicate);
     const pushdown = isAlways(predicate) ? 'unsupported' : scan.table.pushdown(predicate);
     if (pushdown !== 'unsupported') pushed.push(predicate);
     return !exact || pushdown !== 'exact';

@@ -24,7 +24,7 @@ function unwrapped(condition: Expr): Expr {
   const column = condition.args.find((argument) => argument.kind === 'cast')?.operand;
   if (column?.kind !== 'column') return condition;
   if (column.type.kind !== 'date' && column.type.kind !== 'decimal' && !isInteger(column.type)) return condition;
-  const { predicate, exact } = toPredicate(condition, new Set([column.id]));
+  const { predicate, exact } = toPredicate(condition, new Set([column.id]), Infinity);
   return (exact ? restated(predicate, column) : undefined) ?? condition;
 }
 

@@ -24,6 +24,14 @@ const SHAPES = new Map<unknown, Shape>([
   [Object.prototype, 'record'],
 ]);
 
+const uncopied = new WeakSet<object>();
+
+/** For large data that the other thread only passes back. It gets a stand-in. */
+export function withoutCopying<T extends object>(data: T): T {
+  uncopied.add(data);
+  return data;
+}
+
 const isObject = (value: unknown): value is object =>
   typeof value === 'function' || (typeof value === 'object' && value !== null);
 
@@ -46,7 +54,7 @@ export function* pack(
     numbers.set(value, number);
     if (ArrayBuffer.isView(value)) return [number, 'bytes', value];
     const shape = SHAPES.get(Object.getPrototypeOf(value));
-    if (!shape) return [number, 'foreign', standIn(value, holder)];
+    if (!shape || uncopied.has(value)) return [number, 'foreign', standIn(value, holder)];
     waiting.push([number, value as Container]);
     return [number, shape];
   };

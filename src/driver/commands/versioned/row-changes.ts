@@ -3,7 +3,9 @@ import { indent } from '../../../compiler/explain.js';
 import type { RowChangeStatement } from '../../../compiler/syntax/iceberg-statements.js';
 import { VOID } from '../../../core/data/types.js';
 import { fullName } from '../../../core/names.js';
+import { withoutCopying } from '../../../core/runtime/bridge/packing.js';
 import type { Relation } from '../../../spi/catalog.js';
+import { outputOf, projectOnto } from '../../../spi/plan.js';
 import { ConflictError } from '../../../spi/row-changes.js';
 import { beginAnalysis } from '../../analysis/analysis.js';
 import { resolveRelation } from '../../analysis/lookup.js';
@@ -45,7 +47,9 @@ async function attemptChange(statement: RowChangeStatement, context: StatementCo
     const count = exact ? await changer.deleteWholeFiles?.(predicate, runner) : undefined;
     if (count !== undefined) return count;
   }
-  return changer.change(changes, runner);
+  // The handler only builds on the plan, which may be large.
+  const plan = projectOnto(withoutCopying(changes.plan), outputOf(changes.plan));
+  return changer.change({ ...changes, plan }, runner);
 }
 
 export async function changeRows(statement: RowChangeStatement, context: StatementContext): Promise<Command> {
