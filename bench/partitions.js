@@ -8,27 +8,12 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../test/support/client.js';
 import { projectRoot, temporaryDirectory } from '../test/support/server.js';
+import { startBystander } from './bystander.js';
 import { median, timed } from './peers/timing.js';
 
 const SIZES = (process.argv[2] ?? '1000,20000,500000').split(',').map(Number);
 const HOURS = 20;
 const RUNS = 9;
-
-/** Runs in a process of its own, so that decoding a long result here is not counted against the server. */
-async function probe(port) {
-  const client = await Client.connect(port);
-  let worst = 0;
-  process.on('message', () => {
-    process.send(worst);
-    worst = 0;
-  });
-  process.on('disconnect', () => process.exit());
-  process.send('ready');
-  for (;;) {
-    worst = Math.max(await timed(() => client.rows('SELECT * FROM bystander')), worst);
-    await sleep(10);
-  }
-}
 
 /** One file of one row in each partition. */
 function fill(root, size) {
@@ -69,17 +54,14 @@ async function main() {
   const [{ port }] = await once(server, 'message');
   const client = await Client.connect(port);
   await client.run('CREATE TABLE bystander AS SELECT 1 AS n');
-  const bystander = fork(import.meta.filename, ['probe', port]);
+  const bystander = await startBystander(port, 'SELECT * FROM bystander');
   try {
-    await once(bystander, 'message');
-    const worstWait = async () => (bystander.send(''), (await once(bystander, 'message'))[0]);
+    const worstWait = bystander.slowest;
     const watched = async (statement) => {
       await worstWait();
       const millis = await timed(() => client.run(statement));
       await sleep(200);
-      console.log(
-        `${statement}: ${millis.toFixed(0)} ms; another client's slowest query ${(await worstWait()).toFixed(0)} ms`,
-      );
+      console.log(`${statement}: ${millis.toFixed(0)} ms; another client's slowest query ${await worstWait()} ms`);
     };
     for (const size of SIZES) {
       await client.run(`CREATE TABLE t${size} (n INT) PARTITIONED BY (day INT, hour INT)`);
@@ -101,17 +83,15 @@ async function main() {
       const figures = medians.map(
         (millis, i) => `${SIZES[i]}: ${millis.toFixed(1)} ms (${(millis / medians[0]).toFixed(2)}x)`,
       );
-      console.log(
-        `${title}: ${figures.join(', ')}; another client's slowest query ${(await worstWait()).toFixed(0)} ms`,
-      );
+      console.log(`${title}: ${figures.join(', ')}; another client's slowest query ${await worstWait()} ms`);
     }
     for (const statement of LONG(`t${SIZES.at(-1)}`, SIZES.at(-1))) await watched(statement);
   } finally {
-    bystander.disconnect();
+    await bystander.stop();
     await client.close();
     server.kill();
     await once(server, 'close');
   }
 }
 
-await (process.argv[2] === 'probe' ? probe(Number(process.argv[3])) : main());
+await main();

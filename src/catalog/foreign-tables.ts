@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { HiveError, systemCodeOf, unsupported } from '../core/errors.js';
 import { mapConcurrently } from '../core/lists.js';
+import { Pacer } from '../core/runtime/pacer.js';
 import type { FileStore } from '../fs/file-store.js';
 import { isHidden } from '../fs/globs.js';
 import { ancestorsOf, joinPath, parentOf, pathOf } from '../fs/location.js';
@@ -66,14 +67,14 @@ export class ForeignTables {
   }
 
   /** Throws if a directory lies at any depth in a Delta table. Hidden ones, such as the log, hold none of its rows. */
-  checkAbove(locations: readonly string[]): Promise<void> {
-    return this.refuseDeltaAt(
-      locations.flatMap((location) => {
-        const line = ancestorsOf(resolveLinks(pathOf(location)));
-        const end = line.findIndex((directory) => /\/[._][^/=]*$/.test(directory));
-        return line.slice(1, end < 0 ? undefined : end + 1);
-      }),
-    );
+  async checkAbove(locations: readonly string[]): Promise<void> {
+    const above = new Set<string>();
+    await new Pacer().forEach(locations, (location) => {
+      const line = ancestorsOf(resolveLinks(pathOf(location)));
+      const end = line.findIndex((directory) => /\/[._][^/=]*$/.test(directory));
+      for (const directory of line.slice(1, end < 0 ? undefined : end + 1)) above.add(directory);
+    });
+    await this.refuseDeltaAt([...above]);
   }
 
   /**

@@ -82,11 +82,13 @@ const WITH_QUERIES = new Set<Statement['kind']>([
 const mayHaveQuery = (statement: Statement): boolean =>
   statement.kind === 'explain' ? mayHaveQuery(statement.statement) : WITH_QUERIES.has(statement.kind);
 
-function textOf({ text, parameters }: StatementSource, { session, workload }: StatementContext): string {
+function textOf({ text, parameters }: StatementSource, { session, workload, log }: StatementContext): string {
   if (parameters?.length) workload.add('character in one step', text.length);
   const bound = parameters?.length ? bindParameters(session.substitute(text), parameters) : text;
   const substituted = session.substitute(withoutCommandComments(bound));
   workload.add('character', substituted.length);
+  if (substituted.includes('${env:'))
+    log('WARN', 'An ${env:…} stays as text, since it is not set or not in skep.exposed.environment.');
   return substituted;
 }
 
@@ -111,8 +113,6 @@ async function compileSmall(source: StatementSource, context: StatementContext):
   const metered = { ...context, workload };
   try {
     const text = textOf(source, metered);
-    if (text.includes('${env:'))
-      context.log('WARN', 'An ${env:…} stays as text, since it is not set or not in skep.exposed.environment.');
     const command = await withRedactedErrors(text, session, async () => {
       const statement = await parseInSlices(text, settings, signal, workload);
       if (!mayHaveQuery(statement)) workload.lift();

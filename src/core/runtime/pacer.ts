@@ -13,6 +13,17 @@ const SORTED_AT_ONCE = 4096;
 /** A clock that stands still while the thread waits. */
 const busyMillis = () => performance.now() - performance.nodeTiming.idleTime;
 
+/** The engine's threads have a lower priority, and get no core while this thread and the garbage collector take all. */
+const REST_EVERY_MS = 20;
+const REST_MS = 1;
+let lastRest = { at: 0, idleTime: -1 };
+
+function needsRest(): boolean {
+  const { idleTime } = performance.nodeTiming;
+  if (idleTime - lastRest.idleTime > REST_MS / 2) lastRest = { at: performance.now(), idleTime };
+  return performance.now() - lastRest.at > REST_EVERY_MS;
+}
+
 /** Cuts a long loop on the main thread into slices, between which other clients are served. */
 export class Pacer {
   private steps = 0;
@@ -34,7 +45,7 @@ export class Pacer {
   async pause(): Promise<void> {
     const wasLong = busyMillis() - this.busyAtStart > LONG_STEP_MS;
     await setImmediate();
-    if (wasLong) await setTimeout(LONG_PAUSE_MS);
+    if (wasLong || needsRest()) await setTimeout(wasLong ? LONG_PAUSE_MS : REST_MS);
     this.signal?.throwIfAborted();
     this.sliceStart = performance.now();
     this.busyAtStart = busyMillis();

@@ -123,7 +123,7 @@ export class Activity {
   };
 
   mirror(report: ActivityReport): void {
-    this.mirrored = report;
+    if (!this.isStopped && report.steps.length > 0) this.mirrored = report;
   }
 
   report(): ActivityReport {

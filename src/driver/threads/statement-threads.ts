@@ -60,7 +60,7 @@ export class StatementThreads {
 
   async compile(source: StatementSource, context: StatementContext): Promise<Compiled> {
     const { signal } = context;
-    const scratchDirectory = path.join(this.scratchDirectory, randomUUID());
+    const scratchDirectory = path.join(this.scratchDirectory, `thread-${randomUUID()}`);
     const { guest, end } = await this.enter(scratchDirectory, signal);
     const compiling = guest.compile(this.assignmentOf(source, context, scratchDirectory));
     try {

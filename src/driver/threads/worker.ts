@@ -11,6 +11,7 @@ import type { ExecutionEngine } from '../../spi/engine.js';
 import { compileLarge } from '../compile.js';
 import { Activity } from '../execution/activity.js';
 import { SessionState } from '../session-state.js';
+import { rethrowing } from '../statements/redacted-errors.js';
 import { COPIER, type Assignment, type Compiled, type Guest } from './protocol.js';
 
 const REPORT_EVERY_MS = 200;
@@ -34,7 +35,7 @@ class Stay {
       engine.leaveMemory?.(await report(activity.report(), (await engine.memoryInUse?.()) ?? 0));
     await this.reportNow();
     this.timer = setInterval(() => void this.reportNow(), REPORT_EVERY_MS);
-    return compileLarge(source, {
+    const compiled = await compileLarge(source, {
       ...context,
       engine,
       activity,
@@ -43,6 +44,14 @@ class Stay {
       watchProgress: activity.watchProgress,
       log: (level, message) => context.log(level, redact(message)),
     });
+    if ('statement' in compiled) return compiled;
+    return rethrowing(
+      () => compiled,
+      (error) => {
+        activity.stop();
+        throw error;
+      },
+    );
   }
 
   async close(): Promise<void> {

@@ -113,7 +113,8 @@ export class Bridge {
 
   private instance(id: number): object {
     const known = new Map<string, unknown>();
-    const get = (_: object, name: string | symbol) => {
+    const get = (target: object, name: string | symbol): unknown => {
+      if (name === Symbol.iterator && get(target, 'next')) return () => this.borrowed.get(id);
       if (typeof name === 'symbol') return undefined;
       if (!known.has(name)) known.set(name, this.waitFor(['get', this.newId(), id, name]));
       return known.get(name);
