@@ -11,7 +11,6 @@ import type { ExecutionEngine } from '../../spi/engine.js';
 import { compileLarge } from '../compile.js';
 import { Activity } from '../execution/activity.js';
 import { SessionState } from '../session-state.js';
-import { rethrowing } from '../statements/redacted-errors.js';
 import { COPIER, type Assignment, type Compiled, type Guest } from './protocol.js';
 
 const REPORT_EVERY_MS = 200;
@@ -45,13 +44,17 @@ class Stay {
       log: (level, message) => context.log(level, redact(message)),
     });
     if ('statement' in compiled) return compiled;
-    return rethrowing(
-      () => compiled,
-      (error) => {
-        activity.stop();
-        throw error;
-      },
-    );
+    const stop = (error: unknown) => {
+      activity.stop();
+      throw error;
+    };
+    // The metrics take a statement's scans from its steps as soon as it has run.
+    const run = () =>
+      compiled
+        .run()
+        .catch(stop)
+        .finally(() => this.reportNow());
+    return { ...compiled, run };
   }
 
   async close(): Promise<void> {
