@@ -81,13 +81,14 @@ export class ForeignTables {
    * Throws if a directory is a partition of a Delta table, which its own listing cannot show. It takes one look for all
    * the partitions of a table, and none for other directories, so every scan and commit can afford it.
    */
-  checkPartitions(locations: readonly string[]): Promise<void> {
-    const distinct = new Set(locations.map((location) => location.replace(/=[^/]*$/, '=')));
-    return this.refuseDeltaAt(
-      [...distinct]
-        .map(pathOf)
-        .flatMap((directory) => (PARTITION_LEVELS.test(directory) ? directory.replace(PARTITION_LEVELS, '') : [])),
-    );
+  async checkPartitions(locations: readonly string[]): Promise<void> {
+    const [distinct, tables, pacer] = [new Set<string>(), new Set<string>(), new Pacer()];
+    await pacer.forEach(locations, (location) => distinct.add(location.replace(/=[^/]*$/, '=')));
+    await pacer.forEach(distinct, (location) => {
+      const directory = pathOf(location);
+      if (PARTITION_LEVELS.test(directory)) tables.add(directory.replace(PARTITION_LEVELS, ''));
+    });
+    await this.refuseDeltaAt([...tables]);
   }
 
   /** Throws if the files are those of a foreign table. */

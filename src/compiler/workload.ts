@@ -9,7 +9,7 @@ const WORK = {
   literal: 0.02,
   operation: 1,
   column: 0.4,
-  'table reference': 4,
+  'table reference': 2,
 } as const;
 
 export class Workload {

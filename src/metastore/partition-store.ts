@@ -1,9 +1,9 @@
 // The partitions of all relations. A row counts from the generation `since` up to, but not in, the generation `until`. So
 // a large change is written in slices into the next generation, with other clients served in between, and shows at once.
-import { setImmediate } from 'node:timers/promises';
 import type { Predicate } from '../core/filters/predicate.js';
 import { at } from '../core/lists.js';
 import { LruCache } from '../core/runtime/lru-cache.js';
+import { giveWay } from '../core/runtime/pacer.js';
 import type { Partition, Relation } from '../spi/catalog.js';
 import type { Connection } from './connection.js';
 import { keyRanges, type KeyRange } from './partition-keys.js';
@@ -66,7 +66,7 @@ export class PartitionStore {
       if ((reads += 1 + rows.length) < PAGE_SIZE) continue;
       if (page.length > 0) yield page;
       [page, reads] = [[], 0];
-      await setImmediate();
+      await giveWay();
     }
     if (page.length > 0) yield page;
   }

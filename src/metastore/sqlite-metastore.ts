@@ -1,9 +1,9 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Field } from '../core/data/types.js';
 import { ALWAYS } from '../core/filters/predicate.js';
 import { chunksOf } from '../core/lists.js';
 import type { TableName } from '../core/names.js';
 import { KeyedLock } from '../core/runtime/keyed-lock.js';
+import { giveWay } from '../core/runtime/pacer.js';
 import { isTable } from '../spi/catalog.js';
 import type { Database, IndexTable, Partition, Relation, RelationRef, Table } from '../spi/catalog.js';
 import type { Alteration, LocationUse, Metastore, Pages, PartitionChanges, PartitionTotals } from '../spi/metastore.js';
@@ -98,7 +98,7 @@ export class SqliteMetastore implements Metastore {
       const page = this.relationStore.where(condition, database, relations.at(-1)?.name ?? '');
       relations.push(...page);
       if (page.length < PAGE_SIZE) return relations;
-      await setImmediate();
+      await giveWay();
     }
   }
 
@@ -205,7 +205,7 @@ export class SqliteMetastore implements Metastore {
           const rows: UseRow[] = this.db.all(select, after.location, after.id, before);
           if (rows.length > 0) yield usesOf(rows);
           after = rows[PAGE_SIZE - 1];
-          if (after) await setImmediate();
+          if (after) await giveWay();
         }
       }
     }
@@ -224,7 +224,7 @@ export class SqliteMetastore implements Metastore {
     const set = this.relationStore.partitionSet(id);
     if (!set) return () => undefined;
     while (this.unsweptKey(id) !== undefined && this.db.transaction(() => this.partitionStore.rollBack(set), false))
-      await setImmediate();
+      await giveWay();
     const [dropped, added] = [await fewOrPages(changes.drop ?? []), await fewOrPages(changes.put ?? [])];
     const [drop, put] = [dropped.few, added.few];
     if (drop && put) {
@@ -243,7 +243,7 @@ export class SqliteMetastore implements Metastore {
           page.forEach(write);
         };
         this.db.transaction(slice, false);
-        await setImmediate();
+        await giveWay();
       }
     };
     await inSlices(dropped.pages, (name) => writer.drop(name));
@@ -273,7 +273,7 @@ export class SqliteMetastore implements Metastore {
     this.sweeping.add(id);
     const slice = () => promised(() => this.db.transaction(() => this.sweepSlice(id), false));
     const sweep = async () => {
-      do await setImmediate();
+      do await giveWay();
       while (await this.writers.run(id, slice));
     };
     sweep()

@@ -24,6 +24,12 @@ function needsRest(): boolean {
   return performance.now() - lastRest.at > REST_EVERY_MS;
 }
 
+/** For between two slices of long work. */
+export async function giveWay(): Promise<void> {
+  await setImmediate();
+  if (needsRest()) await setTimeout(REST_MS);
+}
+
 /** Cuts a long loop on the main thread into slices, between which other clients are served. */
 export class Pacer {
   private steps = 0;
@@ -44,8 +50,8 @@ export class Pacer {
 
   async pause(): Promise<void> {
     const wasLong = busyMillis() - this.busyAtStart > LONG_STEP_MS;
-    await setImmediate();
-    if (wasLong || needsRest()) await setTimeout(wasLong ? LONG_PAUSE_MS : REST_MS);
+    await giveWay();
+    if (wasLong) await setTimeout(LONG_PAUSE_MS);
     this.signal?.throwIfAborted();
     this.sliceStart = performance.now();
     this.busyAtStart = busyMillis();

@@ -1,8 +1,8 @@
 // One record of all the steps of a large commit would hold the thread while it is written. So they go into the intent log
 // ahead of the commit's own intent, in chunks that count only while that intent names them.
-import { setImmediate } from 'node:timers/promises';
 import type { Intent, IntentLog } from '../../catalog/intent-log.js';
 import { chunksOf } from '../../core/lists.js';
+import { giveWay } from '../../core/runtime/pacer.js';
 import type { NativeIntent, Step } from './steps.js';
 
 const OWNER = 'native-steps';
@@ -22,7 +22,7 @@ export class StepChunks {
     for (const chunk of chunksOf(steps, STEPS_PER_CHUNK)) {
       this.chunks.push(this.log.begin(OWNER));
       this.chunks.at(-1)?.record(chunk);
-      await setImmediate();
+      await giveWay();
     }
   }
 
@@ -35,7 +35,7 @@ export class StepChunks {
   async remove(): Promise<void> {
     for (const chunk of this.chunks.splice(0)) {
       chunk.remove();
-      await setImmediate();
+      await giveWay();
     }
   }
 }
