@@ -55,13 +55,14 @@ async function main() {
   const client = await Client.connect(port);
   await client.run('CREATE TABLE bystander AS SELECT 1 AS n');
   const bystander = await startBystander(port, 'SELECT * FROM bystander');
+  const tableless = await startBystander(port, 'SELECT abs(-1)');
   try {
-    const worstWait = bystander.slowest;
+    const worstWait = async () => `${await bystander.slowest()} ms, or ${await tableless.slowest()} without a table`;
     const watched = async (statement) => {
       await worstWait();
       const millis = await timed(() => client.run(statement));
       await sleep(200);
-      console.log(`${statement}: ${millis.toFixed(0)} ms; another client's slowest query ${await worstWait()} ms`);
+      console.log(`${statement}: ${millis.toFixed(0)} ms; another client's slowest query ${await worstWait()}`);
     };
     for (const size of SIZES) {
       await client.run(`CREATE TABLE t${size} (n INT) PARTITIONED BY (day INT, hour INT)`);
@@ -83,11 +84,11 @@ async function main() {
       const figures = medians.map(
         (millis, i) => `${SIZES[i]}: ${millis.toFixed(1)} ms (${(millis / medians[0]).toFixed(2)}x)`,
       );
-      console.log(`${title}: ${figures.join(', ')}; another client's slowest query ${await worstWait()} ms`);
+      console.log(`${title}: ${figures.join(', ')}; another client's slowest query ${await worstWait()}`);
     }
     for (const statement of LONG(`t${SIZES.at(-1)}`, SIZES.at(-1))) await watched(statement);
   } finally {
-    await bystander.stop();
+    await Promise.all([bystander.stop(), tableless.stop()]);
     await client.close();
     server.kill();
     await once(server, 'close');
