@@ -1,4 +1,4 @@
-// Bounds on a statement's size. Compiling holds the event loop, and the engine cannot be interrupted while it plans.
+// Bounds on a statement's size. Compiling takes memory outside every limit, and the engine cannot be interrupted while it plans.
 import { invalid, nestedTooDeeply, MAX_NESTING, type HiveError } from '../core/errors.js';
 import { sumOf } from '../core/lists.js';
 import { childrenOf, type Expr } from '../spi/expr.js';

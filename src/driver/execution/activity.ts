@@ -1,5 +1,7 @@
 // What a statement has done so far, for progress bars and the web UI. It holds text and numbers, never a plan.
+import { setImmediate } from 'node:timers/promises';
 import { explainPlan } from '../../compiler/explain.js';
+import { messageOf } from '../../core/errors.js';
 import { fullName } from '../../core/names.js';
 import { shortened } from '../../core/shortened.js';
 import type { ProgressGauge } from '../../spi/engine.js';
@@ -101,7 +103,9 @@ export class Activity {
       scans: scanFacts(plan),
     };
     // By then the engine has the statement, and this thread has time.
-    setImmediate(() => (step.plan = planLines(plan, this.redact)));
+    setImmediate()
+      .then(() => (step.plan = planLines(plan, this.redact)))
+      .catch((error: unknown) => (step.plan = [this.redact(messageOf(error))]));
     if (this.begun.push(step) > MAX_KEPT_STEPS) this.begun.shift();
     return () => {
       if (step.state === 'running') step.state = 'done';

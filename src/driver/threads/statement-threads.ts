@@ -31,6 +31,7 @@ const lossOf = (error: unknown) =>
 /** Calls `end` once the command has run and its rows are closed, or when it is aborted before it runs. */
 function ending(command: Command, signal: AbortSignal, end: () => Promise<void>): Command {
   const giveUp = () => void end();
+  if (signal.aborted) giveUp();
   signal.addEventListener('abort', giveUp);
   return {
     columns: command.columns,

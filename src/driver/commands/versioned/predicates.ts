@@ -6,8 +6,8 @@ import { evaluate } from '../../analysis/analysis.js';
 import type { StatementContext } from '../../command.js';
 
 /** The condition of a filter over a scan, as a handler understands it. */
-export async function predicateOf(filtered: Plan, context: StatementContext): Promise<Translation> {
+export async function predicateOf(filtered: Plan, context: StatementContext, maxSize = Infinity): Promise<Translation> {
   const plan = (await foldConstants.rewrite(filtered, (constants) => evaluate(constants, context))) ?? filtered;
   if (plan.kind !== 'filter') return { predicate: ALWAYS, exact: false };
-  return toPredicate(plan.condition, new Set(outputOf(plan).map(({ id }) => id)));
+  return toPredicate(plan.condition, new Set(outputOf(plan).map(({ id }) => id)), maxSize);
 }

@@ -1,5 +1,6 @@
 import { analyzeRowChanges } from '../../../compiler/analyzer/row-changes.js';
 import { indent } from '../../../compiler/explain.js';
+import { MAX_PREDICATE_SIZE } from '../../../compiler/optimizer/to-predicate.js';
 import type { RowChangeStatement } from '../../../compiler/syntax/iceberg-statements.js';
 import { VOID } from '../../../core/data/types.js';
 import { fullName } from '../../../core/names.js';
@@ -43,7 +44,7 @@ async function attemptChange(statement: RowChangeStatement, context: StatementCo
   const { changer, changes, matched } = analyzeRowChanges(statement, analysis);
   const runner = planRunner(context, analysis.newColumn('last', VOID).id);
   if (statement.operation === 'delete' && context.settings.flag('hive.optimize.delete.metadata.only')) {
-    const { predicate, exact } = await predicateOf(matched, context);
+    const { predicate, exact } = await predicateOf(matched, context, MAX_PREDICATE_SIZE);
     const count = exact ? await changer.deleteWholeFiles?.(predicate, runner) : undefined;
     if (count !== undefined) return count;
   }
