@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { Client, wire } from '../support/client.js';
 import { eventually } from '../support/eventually.js';
 import { numbers } from './load-mix.js';
-import { useWatchedServer } from './watched-server.js';
+import { startWatchedServer, useWatchedServer } from './watched-server.js';
 
 const { RUNNING_STATE, FINISHED_STATE, CANCELED_STATE } = wire.TOperationState;
 const MEMORY_MEGABYTES = 48;
@@ -57,11 +58,16 @@ describe('a busy server', function () {
     assert.deepEqual((await client.drain(queued)).rows, [[ROWS - 1]]);
   });
 
-  onLinux("gives the engine's threads a lower priority than the event loop", () => {
-    const niceOf = (id) =>
-      Number(readFileSync(`/proc/${server.pid}/task/${id}/stat`, 'utf8').split(') ')[1].split(' ')[16]);
-    const lowered = Math.min(niceOf(server.pid) + 1, 19);
-    assert.ok(readdirSync(`/proc/${server.pid}/task`).filter((id) => niceOf(id) === lowered).length > 64);
+  onLinux("gives the engine's threads a lower priority than the event loop", async () => {
+    // With little memory, or one core, the engine has no threads beyond the 64 of Node's pool.
+    const { pid, stop } = await startWatchedServer({ 'skep.engine.niceness': '1' });
+    try {
+      const niceOf = (id) => Number(readFileSync(`/proc/${pid}/task/${id}/stat`, 'utf8').split(') ')[1].split(' ')[16]);
+      const lowered = readdirSync(`/proc/${pid}/task`).filter((id) => niceOf(id) === Math.min(niceOf(pid) + 1, 19));
+      assert.ok(lowered.length >= (availableParallelism() > 1 ? 65 : 64), String(lowered.length));
+    } finally {
+      await stop();
+    }
   });
 
   it('frees the slot and the place in the queue of a client that vanishes', async () => {
