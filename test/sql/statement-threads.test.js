@@ -146,6 +146,18 @@ describe('a statement on a thread of its own', () => {
     await client.run(`DELETE FROM versioned WHERE k IN (${list})`);
     assert.deepEqual(await found('versioned', 'true'), ['below', 'odd', 'above', 'none']);
   });
+
+  it('gives the default partition of a text column the same answer for a long NOT IN as for a short one', async () => {
+    const { client } = fixture;
+    await client.run(
+      'CREATE TABLE by_text (n INT) PARTITIONED BY (k STRING)',
+      "INSERT INTO by_text VALUES (1, 'v0'), (2, 'other'), (3, NULL)",
+    );
+    const found = (count) =>
+      client.rows(`SELECT n FROM by_text WHERE k NOT IN (${repeated(count, (i) => `'v${i}'`)}) ORDER BY n`);
+    assert.deepEqual(await found(3), [[2], [3]]);
+    assert.deepEqual(await found(30_000), [[2], [3]]);
+  });
 });
 
 describe('a server that stops', () => {

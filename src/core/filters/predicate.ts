@@ -54,7 +54,8 @@ export const withoutLists = (predicate: Predicate): Predicate =>
   mapTests(predicate, (test) => {
     if (!('values' in test)) return test;
     const { column, type, values } = test;
-    if (test.kind === 'not-in') return { column, type, kind: 'not-null' };
+    // Not `not-null`, which rules out a default partition whose name NOT IN would keep.
+    if (test.kind === 'not-in') return ALWAYS;
     const bound = (operator: Comparison, sign: number): Predicate => {
       const value = values.reduce((most, each) => (sign * compareValues(each, most) > 0 ? each : most));
       return { column, type, kind: 'compare', operator, value };
