@@ -150,8 +150,8 @@ export class CatalogService {
   }
 
   /** Runs `work` while no other that was given here is under way for this table. */
-  changingRows<T>({ id }: Relation, work: () => Promise<T>): Promise<T> {
-    return changers.run(id, work);
+  changingRows<T>({ id }: Relation, work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    return changers.run(id, work, signal);
   }
 
   tablesAt(location: string): Promise<Table[]> {

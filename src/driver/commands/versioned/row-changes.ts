@@ -20,23 +20,18 @@ const TITLES = { delete: 'Delete from', update: 'Update', merge: 'Merge into' };
 /** Changes of one table's rows run one at a time, so only an insert or another engine can make one conflict and run again. */
 export function withRetries<T>(table: Relation, context: StatementContext, attempt: () => Promise<T>): Promise<T> {
   const { signal, settings } = context;
-  return new Promise((resolve, reject) => {
-    const giveUp = () => reject(signal.reason as Error);
-    signal.addEventListener('abort', giveUp);
-    const work = async () => {
-      signal.removeEventListener('abort', giveUp);
-      for (let retries = settings.number('skep.conflict.retries'); ; retries--) {
-        signal.throwIfAborted();
-        try {
-          return await attempt();
-        } catch (error) {
-          if (!(error instanceof ConflictError) || retries === 0) throw error;
-          context.log('WARN', `Another commit changed ${fullName(table)}, so the statement runs again`);
-        }
+  const work = async () => {
+    for (let retries = settings.number('skep.conflict.retries'); ; retries--) {
+      signal.throwIfAborted();
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof ConflictError) || retries === 0) throw error;
+        context.log('WARN', `Another commit changed ${fullName(table)}, so the statement runs again`);
       }
-    };
-    context.catalog.changingRows(table, work).then(resolve, reject);
-  });
+    }
+  };
+  return context.catalog.changingRows(table, work, signal);
 }
 
 async function attemptChange(statement: RowChangeStatement, context: StatementContext): Promise<number> {
